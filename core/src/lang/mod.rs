@@ -1,0 +1,15 @@
+//! The language: operators, lines, programs and the interpreter that defines them.
+
+mod interpreter;
+mod line;
+mod op;
+mod program;
+mod style;
+
+pub use interpreter::{Fault, Interpreter, Outcome, WHILE_LIMIT};
+pub use line::{Array, Expr, Line, Operand, Span, Var};
+pub use op::{Form, Op};
+pub use program::{
+    Flaw, Invalid, Kind, MAX_DEPTH, MAX_LINES, MAX_PARAMS, MAX_SCRATCH, MAX_VARS, Program, Returns, Signature,
+};
+pub use style::{Notation, Radix, Style};

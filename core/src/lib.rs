@@ -1,0 +1,12 @@
+//! Example-to-code synthesis without the standard library or an allocator.
+//!
+//! The caller lends the memory, keeps the clock and names the vector level.
+
+#![cfg_attr(not(test), no_std)]
+
+pub mod arena;
+pub mod lang;
+pub mod resume;
+pub mod task;
+
+pub use fearless_simd::Level;

@@ -1,0 +1,74 @@
+//! Examples of a function, borrowed from the caller.
+
+use crate::lang::{Kind, MAX_PARAMS, Returns, Signature};
+
+/// One example. A number is a slice of one; unused parameters are empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Example<'a> {
+    /// One slice per parameter.
+    pub inputs: [&'a [i32]; MAX_PARAMS],
+    /// The wanted result.
+    pub output: &'a [i32],
+}
+
+/// Examples that share a signature, stored flat.
+#[derive(Clone, Copy, Debug)]
+pub struct Task<'a> {
+    signature: Signature,
+    values: &'a [i32],
+    ends: &'a [u32],
+}
+
+impl<'a> Task<'a> {
+    /// Borrows examples. `values` holds each example's inputs, then its output; `ends` holds the
+    /// index in `values` just past each of them.
+    ///
+    /// Gives nothing unless there is an example and the values match `signature`.
+    pub fn new(signature: Signature, values: &'a [i32], ends: &'a [u32]) -> Option<Self> {
+        let params = signature.params();
+        let fields = params.len() + 1;
+        if ends.is_empty() || !ends.len().is_multiple_of(fields) {
+            return None;
+        }
+        let mut start = 0;
+        for (at, &end) in ends.iter().enumerate() {
+            let field = values.get(start..end as usize)?;
+            let matches = match (params.get(at % fields), signature.returns) {
+                (Some(Kind::Array), _) | (None, Returns::Array) => true,
+                (None, Returns::YesNo) => matches!(field, [0 | 1]),
+                _ => field.len() == 1,
+            };
+            start = matches.then_some(end as usize)?;
+        }
+        Some(Self { signature, values, ends })
+    }
+
+    /// The types of the examples.
+    pub fn signature(&self) -> Signature {
+        self.signature
+    }
+
+    /// The number of examples: at least one.
+    pub fn count(&self) -> usize {
+        self.ends.len() / (self.signature.params().len() + 1)
+    }
+
+    /// The example at `index`, which must be below [`Self::count`].
+    pub fn example(&self, index: usize) -> Example<'a> {
+        let params = self.signature.params().len();
+        let field = |at: usize| {
+            let at = index * (params + 1) + at;
+            let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
+            &self.values[start as usize..self.ends[at] as usize]
+        };
+        Example {
+            inputs: core::array::from_fn(|at| if at < params { field(at) } else { &[] }),
+            output: field(params),
+        }
+    }
+
+    /// Every example, in order.
+    pub fn examples(self) -> impl ExactSizeIterator<Item = Example<'a>> + Clone {
+        (0..self.count()).map(move |index| self.example(index))
+    }
+}

@@ -1,0 +1,5 @@
+//! Exempla for hosts: memory, threads, deadlines and vector levels.
+
+mod settings;
+
+pub use settings::{Cancel, Settings, Stop, levels};
