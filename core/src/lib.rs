@@ -5,6 +5,7 @@
 #![cfg_attr(not(test), no_std)]
 
 pub mod arena;
+pub mod emit;
 pub mod lang;
 pub mod resume;
 pub mod task;

@@ -1,0 +1,95 @@
+//! The words that each target language keeps for itself.
+
+use super::Target;
+
+const C_WORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl \
+    complex const constexpr continue default delete do double else enum errno explicit export extern false float \
+    for friend goto i386 if inline int linux long main math_errhandling mutable namespace new noexcept not not_eq \
+    nullptr offsetof operator or or_eq private protected public register restrict return short signed sizeof \
+    static static_assert struct switch template this thread_local throw true try typedef typeid typename typeof \
+    typeof_unqual union unix unreachable unsigned using virtual void volatile while xor xor_eq \
+    HUGE_VAL HUGE_VALF HUGE_VALL INFINITY MAXFLOAT NAN NULL";
+
+/// Macros of `<stdint.h>`, `<math.h>` and `<float.h>` start with one of these.
+const C_MACRO_PREFIXES: &str = "DBL_ FLT_ FP_ INT8_ INT16_ INT32_ INT64_ INTMAX_ INTPTR_ INT_ LDBL_ MATH_ M_ \
+    PTRDIFF_ SIG_ATOMIC_ SIZE_ UINT WCHAR_ WINT_";
+
+/// Each also exists with the suffixes `f` and `l`.
+const C_MATH: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 \
+    fabs fdim floor fma fmax fmin fmod fpclassify frexp hypot ilogb isfinite isgreater isgreaterequal isinf \
+    isless islessequal islessgreater isnan isnormal isunordered ldexp lgamma llrint llround log log10 log1p log2 \
+    logb lrint lround modf nan nearbyint nextafter nexttoward pow remainder remquo rint round scalbln scalbn \
+    signbit sin sinh sqrt tan tanh tgamma trunc";
+
+/// Complex and traditional mathematics, with the same suffixes.
+const C_MORE_MATH: &str = "cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog clog10 \
+    conj cpow cproj creal csin csinh csqrt ctan ctanh drem exp10 finite gamma j0 j1 jn pow10 roundeven scalb \
+    significand sincos y0 y1 yn";
+
+const C_LIBRARY: &str = "abort abs access alarm aligned_alloc alloca asctime assert atexit atof atoi atol atoll \
+    bcmp bcopy bsearch bzero calloc clearerr clock close ctime dcgettext dgettext difftime div dup execl execle \
+    execlp execv execve execvp exit fclose feclearexcept fegetenv fegetexceptflag fegetround feholdexcept feof \
+    feraiseexcept ferror fesetenv fesetexceptflag fesetround fetestexcept feupdateenv fflush ffs ffsl ffsll fgetc \
+    fgetpos fgets fopen fork fprintf fputc fputs fread free freopen fscanf fseek fsetpos ftell fwrite getc \
+    getchar getenv getline gets gettext gmtime imaxabs imaxdiv index isalnum isalpha isascii isblank iscntrl \
+    isdigit isgraph islower isprint ispunct isspace isupper iswalnum iswalpha iswblank iswcntrl iswdigit \
+    iswgraph iswlower iswprint iswpunct iswspace iswupper iswxdigit isxdigit kill labs ldiv link llabs lldiv \
+    localeconv localtime longjmp malloc memchr memcmp memcpy memmove mempcpy memset mktime open pause perror \
+    pipe posix_memalign printf putc putchar puts qsort raise rand random read realloc remove rename rewind \
+    rindex scanf select setbuf setjmp setlocale setvbuf signal signgam sleep snprintf sprintf srand sscanf stat \
+    stderr stdin stdout stpcpy stpncpy strcasecmp strcat strchr strcmp strcoll strcpy strcspn strdup strerror \
+    strfmon strftime strlen strncasecmp strncat strncmp strncpy strndup strnlen strpbrk strrchr strspn strstr \
+    strtod strtof strtok strtol strtold strtoll strtoul strtoull strxfrm system time tmpfile tmpnam toascii \
+    tolower toupper towlower towupper ungetc vfprintf vfscanf vprintf vscanf vsnprintf vsprintf vsscanf wait write";
+
+const JAVA_WORDS: &str = "abstract assert boolean break byte case catch char class const continue default do \
+    double else enum extends false final finally float for goto if implements import instanceof int interface \
+    java long native new null package permits private protected public record return sealed short static \
+    strictfp super switch synchronized this throw throws transient true try var void volatile while yield \
+    Arrays Double IllegalArgumentException Integer Math Object StrictMath String System";
+
+/// A static method cannot hide these methods of `Object`.
+const JAVA_METHODS: &str = "clone equals finalize getClass hashCode notify notifyAll toString wait";
+
+const RUST_WORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern \
+    false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static \
+    struct super trait true try type typeof unsafe unsized use virtual where while yield";
+
+fn has(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+fn has_for_any_precision(list: &str, word: &str) -> bool {
+    has(list, word) || word.strip_suffix(['f', 'l']).is_some_and(|stem| has(list, stem))
+}
+
+/// Whether nothing may be called `word`.
+pub(super) fn everywhere(target: Target, word: &str) -> bool {
+    match target {
+        Target::C => {
+            let is_type = word.ends_with("_t")
+                && (word.starts_with("int")
+                    || word.starts_with("uint")
+                    || has("double_t float_t max_align_t nullptr_t ptrdiff_t size_t wchar_t", word));
+            is_type || has(C_WORDS, word) || has_for_any_precision(C_MATH, word) || is_c_macro(word)
+        }
+        Target::Java => has(JAVA_WORDS, word),
+        Target::Rust => has(RUST_WORDS, word),
+    }
+}
+
+/// No such macro ends in an underscore or a lone digit after one, so suffixes make a name free.
+fn is_c_macro(word: &str) -> bool {
+    let suffixed = word.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('_')
+        && !has("M_PI_2 M_PI_4 M_SQRT1_2", word);
+    !suffixed && C_MACRO_PREFIXES.split_ascii_whitespace().any(|prefix| word.starts_with(prefix))
+}
+
+/// Whether a variable may be called `word` but a function may not.
+pub(super) fn for_functions(target: Target, word: &str) -> bool {
+    match target {
+        Target::C => has(C_LIBRARY, word) || has_for_any_precision(C_MORE_MATH, word),
+        Target::Java => has(JAVA_METHODS, word),
+        Target::Rust => word == "main",
+    }
+}
