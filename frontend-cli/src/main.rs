@@ -1,12 +1,27 @@
 //! The `exempla` command.
 
+#![allow(dead_code, unreachable_code)]
+
+mod commands;
+mod error;
+mod input;
+mod options;
+mod output;
+mod progress;
+mod table;
+
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// Turns input/output examples into a C, Java or Rust function.
 #[derive(Parser)]
 #[command(name = "exempla", version)]
-struct Arguments {}
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
 
-fn main() {
-    Arguments::parse();
+fn main() -> ExitCode {
+    Arguments::parse().command.run().map_or_else(error::Error::report, |()| ExitCode::SUCCESS)
 }

@@ -83,6 +83,12 @@ impl Cancel {
     }
 }
 
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
+
 /// Every vector level this processor runs, with its name, from `scalar` to the widest.
 pub fn levels() -> Vec<(&'static str, Level)> {
     let best = Level::new();

@@ -1,1 +1,5 @@
 //! What the end-to-end tests share.
+
+mod command;
+
+pub use command::{Ended, Folder, command, exempla};

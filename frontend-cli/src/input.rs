@@ -1,0 +1,74 @@
+//! Files and standard input, as text.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+
+/// The largest input, in bytes.
+const MAX_BYTES: u64 = 512 << 20;
+
+/// Text, and what messages call it.
+pub struct Input {
+    pub name: String,
+    /// Has no byte-order mark, and every line ends in `\n` alone.
+    pub text: String,
+}
+
+impl Input {
+    /// Reads a file, or standard input for `-`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let (name, bytes) = if path == "-" {
+            ("standard input".to_owned(), read_bytes(io::stdin().lock(), 0))
+        } else {
+            (path.display().to_string(), read_file(path))
+        };
+        let bytes = bytes.map_err(|cause| Error::bad_input(format_args!("cannot read {name}: {cause}")))?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let input = Self::new(name, &text);
+        if input.text.contains('\0') {
+            return Err(input.error("this is not UTF-8 text, nor UTF-16 with a byte-order mark"));
+        }
+        Ok(input)
+    }
+
+    pub fn new(name: impl Into<String>, text: &str) -> Self {
+        let text =
+            if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() };
+        Self { name: name.into(), text }
+    }
+
+    /// The number, from 1, of the line that holds the byte at `offset`. Takes linear time.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    /// Bad input that belongs to no one line.
+    pub fn error(&self, cause: impl Display) -> Error {
+        Error::bad_input(format_args!("{}: {cause}", self.name))
+    }
+
+    /// Bad input on a line, numbered from 1.
+    pub fn error_on(&self, line: usize, cause: impl Display) -> Error {
+        Error::bad_input(format_args!("{}, line {line}: {cause}", self.name))
+    }
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    read_bytes(file, size)
+}
+
+fn read_bytes(reader: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if known_size <= MAX_BYTES {
+        bytes.try_reserve(known_size as usize)?;
+        if reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)))
+}

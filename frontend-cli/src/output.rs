@@ -1,0 +1,51 @@
+//! Results go to standard output or a file; everything else goes to standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+/// Writes `text` to standard output as it is.
+pub fn print(text: impl Display) -> Result {
+    to_stdout(|out| write!(out, "{text}"))
+}
+
+/// Writes `value` to standard output as one line of JSON.
+pub fn print_json(value: &impl Serialize) -> Result {
+    to_stdout(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let written = write(&mut out).and_then(|()| out.flush());
+    written.map_err(|cause| Error::Write { place: "to standard output".into(), cause })
+}
+
+/// Writes a line to standard error.
+pub fn note(text: impl Display) {
+    // There is nowhere to report a failure of standard error.
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// Writes a file. One that exists is replaced only once the new one is whole.
+pub fn save(path: &Path, contents: &str) -> Result {
+    replace(path, contents).map_err(|cause| Error::Write { place: path.display().to_string(), cause })
+}
+
+fn replace(path: &Path, contents: &str) -> io::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    if !path.is_file() {
+        return std::fs::write(path, contents);
+    }
+    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+    file.write_all(contents.as_bytes())?;
+    file.as_file().set_permissions(path.metadata()?.permissions())?;
+    file.persist(path)?;
+    Ok(())
+}

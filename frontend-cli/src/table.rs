@@ -1,0 +1,260 @@
+//! CSV tables as people and spreadsheets save them.
+
+use std::fmt::Display;
+use std::ops::Range;
+
+use csv::StringRecord;
+
+use crate::error::{Error, Result, quoted};
+use crate::input::Input;
+
+/// In order of preference: a file with semicolons may also hold decimal commas, but not the reverse.
+const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// How many rows decide the layout.
+const SAMPLE_ROWS: usize = 200;
+
+/// A table's layout. Title rows, `# comments`, empty rows and empty columns at either side are
+/// no part of it.
+pub struct Table<'a> {
+    input: &'a Input,
+    separator: u8,
+    columns: Range<usize>,
+    header: Option<Vec<String>>,
+    decimal_comma: bool,
+    /// The offset of the first row of data.
+    start: usize,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the separator, the columns and the header. There is at least one row of data.
+    pub fn new(input: &'a Input) -> Result<Self> {
+        let (separator, sample) = split_sample(&input.text);
+        let width = usual_width(&sample);
+        let is_full = |record: &StringRecord| filled_width(record) >= width;
+        let first_full = sample.iter().position(|record| is_full(record) && has_value(record));
+        let first_full = first_full.ok_or_else(|| input.error("there is no row of numbers"))?;
+        let header = sample[..first_full].iter().rposition(is_full);
+        let first =
+            header.map(|at| at + 1).or_else(|| sample.iter().position(has_value)).unwrap_or(first_full);
+
+        let body = &sample[header.unwrap_or(first)..];
+        let margin =
+            body.iter().filter_map(|record| record.iter().position(|cell| !cell.trim().is_empty())).min();
+        let columns = margin.unwrap_or(0)..header.map_or(width, |at| filled_width(&sample[at]));
+        let header = header.map(|at| {
+            let names = sample[at].iter().take(columns.end).skip(columns.start);
+            names.map(|name| name.trim().trim_start_matches("# ").to_owned()).collect()
+        });
+        let decimal_comma = sample[first..].iter().flatten().any(|cell| shows_decimal_comma(cell, separator));
+        Ok(Self { input, separator, columns, header, decimal_comma, start: offset(&sample[first]) })
+    }
+
+    /// The columns' names, if a row gives them.
+    pub fn header(&self) -> Option<&[String]> {
+        self.header.as_deref()
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// Visits each row of data, in order.
+    pub fn for_each_row(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
+        let mut records = Records::new(&self.input.text[self.start..], self.separator);
+        let mut record = StringRecord::new();
+        while records.read(&mut record) {
+            if record[0].starts_with("# ") {
+                continue;
+            }
+            let row = Row { table: self, record: &record };
+            let in_margin = record.iter().take(self.columns.start).any(|cell| !cell.trim().is_empty());
+            if in_margin || filled_width(&record) > self.columns.end {
+                return Err(row.error(format_args!(
+                    "this row has a cell outside the table's {} columns",
+                    self.width()
+                )));
+            }
+            visit(&row)?;
+        }
+        Ok(())
+    }
+}
+
+/// One row of data.
+pub struct Row<'a> {
+    table: &'a Table<'a>,
+    record: &'a StringRecord,
+}
+
+impl Row<'_> {
+    /// A cell without the space around it; empty if the row is too short.
+    pub fn cell(&self, column: usize) -> &str {
+        self.record.get(self.table.columns.start + column).map_or("", str::trim)
+    }
+
+    /// A cell as a finite number. Anything else is an error that names the cell.
+    pub fn number(&self, column: usize) -> Result<f64> {
+        let cell = self.cell(column);
+        let decimal_comma = self.table.decimal_comma;
+        let other_mark = if decimal_comma { '.' } else { ',' };
+        let cause = match decimal(cell) {
+            Some(_) if cell.contains(other_mark) && decimal_comma => {
+                "has a point, but other cells have a decimal comma"
+            }
+            Some(_) if cell.contains(other_mark) => {
+                "is ambiguous: use a decimal point and no thousands separator"
+            }
+            Some(number) => return Ok(number),
+            None if cell.is_empty() => return Err(self.cell_error(column, "the cell is blank")),
+            None => "is not a number",
+        };
+        Err(self.cell_error(column, format_args!("{} {cause}", quoted(cell))))
+    }
+
+    /// Where the row starts in the text, for [`Input::line_at`].
+    pub fn offset(&self) -> usize {
+        // The reader's position lies before any blank lines that it skipped.
+        let text = &self.table.input.text;
+        text.len() - text[self.table.start + offset(self.record)..].trim_start_matches('\n').len()
+    }
+
+    /// Bad input on this row's line.
+    pub fn error(&self, cause: impl Display) -> Error {
+        self.table.input.error_on(self.table.input.line_at(self.offset()), cause)
+    }
+
+    /// Bad input in one cell.
+    pub fn cell_error(&self, column: usize, cause: impl Display) -> Error {
+        let name = self.table.header().and_then(|names| names.get(column)).filter(|name| !name.is_empty());
+        let name = name.map_or_else(|| (column + 1).to_string(), |name| quoted(name));
+        self.error(format_args!("column {name}: {cause}"))
+    }
+}
+
+/// The rows that are not empty.
+struct Records<'a> {
+    reader: csv::Reader<&'a [u8]>,
+    aligned: bool,
+}
+
+impl<'a> Records<'a> {
+    fn new(text: &'a str, separator: u8) -> Self {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(separator).has_headers(false).flexible(true);
+        Self { reader: builder.from_reader(text.as_bytes()), aligned: separator == b' ' }
+    }
+
+    fn read(&mut self, record: &mut StringRecord) -> bool {
+        // A flexible reader of valid text in memory has no way to fail.
+        while self.reader.read_record(record).unwrap_or(false) {
+            if self.aligned {
+                let position = record.position().cloned();
+                *record = record.iter().filter(|cell| !cell.is_empty()).collect();
+                record.set_position(position);
+            }
+            if filled_width(record) > 0 {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The first separator that splits half of the first rows, and those rows.
+fn split_sample(text: &str) -> (u8, Vec<StringRecord>) {
+    let sample = |separator| {
+        let (mut records, mut record) = (Records::new(text, separator), StringRecord::new());
+        let rows = std::iter::from_fn(|| records.read(&mut record).then(|| record.clone()));
+        (separator, rows.take(SAMPLE_ROWS).collect::<Vec<_>>())
+    };
+    let splits = |(_, rows): &(u8, Vec<StringRecord>)| {
+        2 * rows.iter().filter(|row| filled_width(row) > 1).count() >= rows.len()
+    };
+    SEPARATORS.into_iter().map(sample).find(splits).unwrap_or_else(|| sample(b';'))
+}
+
+/// The commonest width of the rows that hold values; the widest of equally common ones.
+fn usual_width(sample: &[StringRecord]) -> usize {
+    let mut widths: Vec<_> = sample.iter().filter(|record| has_value(record)).map(filled_width).collect();
+    widths.sort_unstable();
+    widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
+}
+
+fn filled_width(record: &StringRecord) -> usize {
+    record.len() - record.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+}
+
+fn offset(record: &StringRecord) -> usize {
+    record.position().map_or(0, |position| position.byte() as usize)
+}
+
+/// Whether a row holds a number or an array, and so is neither a title nor a header.
+fn has_value(record: &StringRecord) -> bool {
+    record.iter().map(str::trim).any(|cell| {
+        let array = cell.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic()));
+        array || cell.starts_with("0x") || decimal(cell).is_some()
+    })
+}
+
+/// A finite number with a decimal point or comma.
+fn decimal(cell: &str) -> Option<f64> {
+    let number = cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse());
+    number.ok().filter(|number: &f64| number.is_finite())
+}
+
+/// `1,234` may be a thousand and more, unless semicolons show that the comma is the decimal mark.
+fn shows_decimal_comma(cell: &str, separator: u8) -> bool {
+    let cell = cell.trim();
+    cell.split_once(',').is_some_and(|(whole, fraction)| {
+        decimal(cell).is_some()
+            && (separator == b';' || fraction.len() != 3 || whole.ends_with("-0") || whole == "0")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<(String, Vec<f64>), String> {
+        let input = Input::new("t.csv", text);
+        let table = Table::new(&input).map_err(|error| error.to_string())?;
+        let mut numbers = Vec::new();
+        let rows = table.for_each_row(|row| {
+            (0..table.width()).try_for_each(|column| row.number(column).map(|number| numbers.push(number)))
+        });
+        rows.map_err(|error| error.to_string())?;
+        Ok((table.header().unwrap_or_default().join("/"), numbers))
+    }
+
+    #[test]
+    fn saved_forms_read_alike() {
+        for text in [
+            "x,y\n1.5,-2\n3,4\n",
+            "x;y\r\n1,5;\u{2212}2\r\n3;4\r\n",
+            "x\ty\r1.5\t-2\r3\t4",
+            "Bench readings\n\nx, y,\n1.5, -2,\n,,\n3, 4,\n\n",
+            "sep=;\n;x;y\n;1,5;-2\n;3;4\n",
+            "\"x\",\"y\"\n\"1,5\",\"-2\"\n# checked twice\n\"3\",\"4\"\n",
+            "  x    y\n1.5   -2\n  3    4\n",
+            "# x,y\n1.5,-2\n3,4\n",
+        ] {
+            assert_eq!(read(text), Ok(("x/y".into(), vec![1.5, -2.0, 3.0, 4.0])), "{text:?}");
+        }
+        assert_eq!(read("1,2\n3,4\n"), Ok((String::new(), vec![1.0, 2.0, 3.0, 4.0])));
+    }
+
+    #[test]
+    fn faults_are_named_with_their_line() {
+        for (text, message) in [
+            ("x,y\n\n\n1,\n3,4\n5,6\n", "t.csv, line 4: column `y`: the cell is blank"),
+            ("1,2\r\n\r\n3,NaN\r\n", "t.csv, line 3: column 2: `NaN` is not a number"),
+            ("x,y\n1,2\n3,4\n5,6,7\n", "t.csv, line 4: this row has a cell outside the table's 2 columns"),
+            ("x,y\n1,\"1,234\"\n", "t.csv, line 2: column `y`: `1,234` is ambiguous"),
+            ("x;y\n1,5;1.234\n", "t.csv, line 2: column `y`: `1.234` has a point"),
+            ("x,y\n", "t.csv: there is no row of numbers"),
+        ] {
+            assert!(read(text).is_err_and(|error| error.starts_with(message)), "{:?}", read(text));
+        }
+    }
+}
