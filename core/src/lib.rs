@@ -5,6 +5,7 @@
 #![cfg_attr(not(test), no_std)]
 
 pub mod arena;
+pub mod em;
 pub mod emit;
 pub mod lang;
 pub mod resume;
