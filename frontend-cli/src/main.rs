@@ -7,6 +7,7 @@ mod error;
 mod input;
 mod options;
 mod output;
+mod plot;
 mod progress;
 mod table;
 
