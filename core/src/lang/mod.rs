@@ -5,6 +5,7 @@ mod line;
 mod op;
 mod program;
 mod style;
+pub mod text;
 
 pub use interpreter::{Fault, Interpreter, Outcome, WHILE_LIMIT};
 pub use line::{Array, Expr, Line, Operand, Span, Var};

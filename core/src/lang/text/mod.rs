@@ -1,0 +1,57 @@
+//! Programs as text: one statement a line, under a version line and a signature.
+//!
+//! ```
+//! use exempla_core::lang::text;
+//!
+//! let source = "\
+//! exempla program 1
+//! fn double(n: int) -> int
+//!     v0 = n * 2
+//!     return v0
+//! ";
+//! let (program, style) = text::parse(source).unwrap();
+//! assert_eq!(text::styled(&program, &style).to_string(), source);
+//! ```
+
+mod cursor;
+mod error;
+mod literal;
+mod parse;
+mod print;
+mod scope;
+
+pub use error::{Mistake, ParseError};
+pub use literal::{BadLiteral, Literal};
+pub use parse::parse;
+pub use print::styled;
+
+use super::{Form, MAX_SCRATCH, MAX_VARS, Op};
+
+/// The version of the format that is printed and read.
+pub const VERSION: u32 = 1;
+
+/// Words that name no parameter, variable or scratch array.
+const KEYWORDS: &[&str] = &["if", "else", "end", "for", "while", "break", "return", "out"];
+
+/// Names such as `v3`, which stand for the variable or scratch array of that number.
+#[derive(Clone, Copy)]
+struct Series {
+    letter: char,
+    count: usize,
+}
+
+const VARS: Series = Series { letter: 'v', count: MAX_VARS };
+const SCRATCH: Series = Series { letter: 's', count: MAX_SCRATCH };
+
+impl Series {
+    fn number(self, name: &str) -> Option<u8> {
+        let digits =
+            name.strip_prefix(self.letter).filter(|digits| digits.len() == 1 || !digits.starts_with('0'))?;
+        digits.parse().ok().filter(|&number| usize::from(number) < self.count)
+    }
+}
+
+/// Whether `a = a op b` may be written `a op= b`.
+fn has_short_form(op: Op) -> bool {
+    op.form() == Form::Infix && !op.is_comparison()
+}

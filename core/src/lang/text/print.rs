@@ -1,0 +1,203 @@
+//! Writes a program's text.
+
+use core::fmt::{self, Display, Formatter};
+
+use super::{KEYWORDS, Literal, SCRATCH, VARS, VERSION, has_short_form};
+use crate::emit::{Identifier, Names};
+use crate::lang::{
+    Array, Expr, Form, Kind, Line, MAX_PARAMS, Notation, Op, Operand, Program, Radix, Returns, Span, Style,
+    Var,
+};
+
+const INDENT: usize = 4;
+
+/// The text of `program` with the user's names and notation, ending in a newline.
+pub fn styled<'a>(program: &'a Program, style: &Style<'_>) -> impl Display + use<'a> {
+    let mut names = Names::<MAX_PARAMS>::avoiding(KEYWORDS);
+    let mut params = <[Identifier; MAX_PARAMS]>::default();
+    let signature = program.signature();
+    // The user's names are claimed first, so that no default displaces one.
+    for named in [true, false] {
+        for (kind, defaults) in
+            [(Kind::Number, ["a", "b", "c", "d"]), (Kind::Array, ["xs", "ys", "zs", "ws"])]
+        {
+            for (at, default) in signature.positions(kind).map(usize::from).zip(defaults) {
+                if style.params[at].is_empty() != named {
+                    params[at] = names.claim(style.params[at], default);
+                }
+            }
+        }
+    }
+    Printer {
+        program,
+        name: Names::<1>::avoiding(&[]).claim(style.name, "f"),
+        params,
+        notation: style.notation,
+    }
+}
+
+impl Display for Program {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        styled(self, &Style::default()).fmt(f)
+    }
+}
+
+struct Printer<'a> {
+    program: &'a Program,
+    name: Identifier,
+    params: [Identifier; MAX_PARAMS],
+    notation: Notation,
+}
+
+impl Display for Printer<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.header(f)?;
+        let mut depth = 1;
+        for &line in self.program.lines() {
+            depth -= usize::from(matches!(line, Line::Else | Line::End));
+            writeln!(f, "{:indent$}{}", "", self.show(line), indent = depth * INDENT)?;
+            depth += usize::from(line.opens_block() || line == Line::Else);
+        }
+        Ok(())
+    }
+}
+
+impl Printer<'_> {
+    fn header(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "exempla program {VERSION}")?;
+        if self.notation != Notation::default() {
+            let radix = match self.notation.radix {
+                Radix::Decimal => "decimal",
+                Radix::Hex => "hex",
+                Radix::Binary => "binary",
+            };
+            writeln!(f, "numbers {}{radix}", if self.notation.unsigned { "unsigned " } else { "" })?;
+        }
+        write!(f, "fn {}(", self.name)?;
+        let signature = self.program.signature();
+        for (at, &kind) in (0..).zip(signature.params()) {
+            let kind = if kind == Kind::Array { "[int]" } else { "int" };
+            write!(f, "{}{}: {kind}", if at == 0 { "" } else { ", " }, self.show(Operand::Param(at)))?;
+        }
+        let returns = match signature.returns {
+            Returns::Number => "int",
+            Returns::YesNo => "bool",
+            Returns::Array => "[int]",
+        };
+        writeln!(f, ") -> {returns}")
+    }
+
+    fn show<T>(&self, part: T) -> Shown<'_, T> {
+        Shown { printer: self, part }
+    }
+}
+
+/// A part of a program, with what is needed to print it.
+struct Shown<'a, T> {
+    printer: &'a Printer<'a>,
+    part: T,
+}
+
+impl Display for Shown<'_, Line> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let p = self.printer;
+        match self.part {
+            Line::Assign { var, value } if value.a == var.into() && !value.op.is_unary() => {
+                update(f, &p.show(var), value.op, &p.show(value.b))
+            }
+            Line::Assign { var, value } => write!(f, "{} = {}", p.show(var), p.show(value)),
+            Line::Select { var, test, then, otherwise } => {
+                write!(f, "{} = {} ? {} : {}", p.show(var), p.show(test), p.show(then), p.show(otherwise))
+            }
+            Line::Load { var, array, index } => write!(f, "{} = {}", p.show(var), p.show((array, index))),
+            Line::Store { array, index, op, value } => match op {
+                Some(op) => update(f, &p.show((array, index)), op, &p.show(value)),
+                None => write!(f, "{} = {}", p.show((array, index)), p.show(value)),
+            },
+            Line::Push { array, value } => write!(f, "push({}, {})", p.show(array), p.show(value)),
+            Line::Resize { array, len } => write!(f, "resize({}, {})", p.show(array), p.show(len)),
+            Line::Sort { array, descending } => {
+                write!(f, "sort({}){}", p.show(array), if descending { " descending" } else { "" })
+            }
+            Line::If(test) => write!(f, "if {}", p.show(test)),
+            Line::Else => f.write_str("else"),
+            Line::For { var, low, high, span } => {
+                let dots = if span == Span::Through { "..=" } else { ".." };
+                let order = if span == Span::Down { " reversed" } else { "" };
+                write!(f, "for {} in {}{dots}{}{order}", p.show(var), p.show(low), p.show(high))
+            }
+            Line::While(test) => write!(f, "while {}", p.show(test)),
+            Line::Break => f.write_str("break"),
+            Line::End => f.write_str("end"),
+            Line::Return(Some(value)) => write!(f, "return {}", p.show(value)),
+            Line::Return(None) => f.write_str("return"),
+        }
+    }
+}
+
+fn update(f: &mut Formatter<'_>, place: &dyn Display, op: Op, value: &dyn Display) -> fmt::Result {
+    if has_short_form(op) {
+        return write!(f, "{place} {}= {value}", op.spelling());
+    }
+    write!(f, "{place} = ")?;
+    operation(f, op, place, value)
+}
+
+fn operation(f: &mut Formatter<'_>, op: Op, a: &dyn Display, b: &dyn Display) -> fmt::Result {
+    let spelling = op.spelling();
+    match op.form() {
+        Form::Prefix => write!(f, "{spelling}{a}"),
+        Form::Infix => write!(f, "{a} {spelling} {b}"),
+        Form::UnaryCall => write!(f, "{spelling}({a})"),
+        Form::BinaryCall => write!(f, "{spelling}({a}, {b})"),
+    }
+}
+
+impl Display for Shown<'_, Expr> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Expr { op, a, b } = self.part;
+        match (op, a) {
+            // Without brackets the sign would become part of the number.
+            (Op::Neg, Operand::Const(_)) => write!(f, "{}({})", op.spelling(), self.printer.show(a)),
+            _ => operation(f, op, &self.printer.show(a), &self.printer.show(b)),
+        }
+    }
+}
+
+impl Display for Shown<'_, Operand> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.part {
+            Operand::Var(var) => self.printer.show(var).fmt(f),
+            Operand::Param(at) => {
+                let name = &self.printer.params[usize::from(at)];
+                let is_numbered = VARS.number(name).or(SCRATCH.number(name)).is_some();
+                write!(f, "{name}{}", if is_numbered { "_" } else { "" })
+            }
+            Operand::Len(array) => write!(f, "len({})", self.printer.show(array)),
+            Operand::Const(digit @ 0..=9) => write!(f, "{digit}"),
+            Operand::Const(value) => Literal { value, notation: self.printer.notation }.fmt(f),
+        }
+    }
+}
+
+impl Display for Shown<'_, Var> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", VARS.letter, self.part.0)
+    }
+}
+
+impl Display for Shown<'_, Array> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.part {
+            Array::Param(at) => self.printer.show(Operand::Param(at)).fmt(f),
+            Array::Out => f.write_str("out"),
+            Array::Scratch(number) => write!(f, "{}{number}", SCRATCH.letter),
+        }
+    }
+}
+
+impl Display for Shown<'_, (Array, Operand)> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]", self.printer.show(self.part.0), self.printer.show(self.part.1))
+    }
+}
