@@ -1,5 +1,11 @@
 //! Exempla for hosts: memory, threads, deadlines and vector levels.
 
+mod examples;
+mod runner;
 mod settings;
+mod value;
 
+pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
+pub use runner::{MAX_BUILT_LEN, RunError, Runner};
 pub use settings::{Cancel, Settings, Stop, levels};
+pub use value::{Type, Value};

@@ -1,0 +1,91 @@
+//! Runs programs on a host's inputs.
+
+use exempla_core::lang::{Fault, Interpreter, Program, Returns};
+use exempla_core::task::Task;
+
+use crate::{Type, Value};
+
+/// The most elements of an array that a running program builds.
+pub const MAX_BUILT_LEN: usize = 1 << 24;
+const FIRST_LEN: usize = 1 << 8;
+const GROWTH: usize = 16;
+
+/// Why a run gave no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum RunError {
+    #[error("the number of inputs is {found}, but the program takes {wanted}")]
+    InputCount { found: usize, wanted: usize },
+    #[error("input {} is {found}, but the program takes {wanted}", .position + 1)]
+    InputType { position: usize, found: Type, wanted: Type },
+    #[error("the program builds an array longer than the limit of {MAX_BUILT_LEN} elements")]
+    OutOfSpace,
+    #[error("the program takes more than {0} steps")]
+    OutOfFuel(u64),
+}
+
+/// The plain interpreter, with space that grows as programs need it.
+#[derive(Clone, Debug)]
+pub struct Runner {
+    space: Vec<i32>,
+    /// The length that each of a program's arrays may reach in the space.
+    len: usize,
+    /// The most steps of one run. There is no limit by default.
+    pub fuel: u64,
+}
+
+impl Default for Runner {
+    fn default() -> Self {
+        Self { space: Vec::new(), len: FIRST_LEN, fuel: u64::MAX }
+    }
+}
+
+impl Runner {
+    /// What `program` returns for `inputs`.
+    pub fn run(&mut self, program: &Program, inputs: &[Value<'_>]) -> Result<Value<'static>, RunError> {
+        let signature = program.signature();
+        if inputs.len() != signature.params().len() {
+            return Err(RunError::InputCount { found: inputs.len(), wanted: signature.params().len() });
+        }
+        for (position, (found, &kind)) in
+            inputs.iter().map(Value::type_of).zip(signature.params()).enumerate()
+        {
+            if found.kind() != kind {
+                return Err(RunError::InputType { position, found, wanted: kind.into() });
+            }
+        }
+        self.run_slices(program, &inputs.iter().map(Value::as_slice).collect::<Vec<_>>())
+    }
+
+    /// The index of the first example that `program` does not reproduce.
+    pub fn first_miss(&mut self, program: &Program, task: Task<'_>) -> Option<usize> {
+        let [ours, theirs] = [program.signature(), task.signature()];
+        if ours.params() != theirs.params() || Type(ours.returns).kind() != Type(theirs.returns).kind() {
+            return Some(0);
+        }
+        task.examples().position(|example| {
+            !self.run_slices(program, &example.inputs).is_ok_and(|value| value.as_slice() == example.output)
+        })
+    }
+
+    fn run_slices(&mut self, program: &Program, inputs: &[&[i32]]) -> Result<Value<'static>, RunError> {
+        let returns = program.signature().returns;
+        let arrays = usize::from(returns == Returns::Array) + program.scratch_count();
+        loop {
+            if self.space.len() < arrays * self.len {
+                // A new allocation, unlike a resize, is touched only where the program writes.
+                self.space = vec![0; arrays * self.len];
+            }
+            let mut interpreter = Interpreter::new(&mut self.space[..arrays * self.len]);
+            interpreter.fuel = self.fuel;
+            match interpreter.run(program, inputs) {
+                Ok(outcome) if returns == Returns::Array => return Ok(outcome.value.to_vec().into()),
+                Ok(outcome) if returns == Returns::YesNo => return Ok((outcome.value != [0]).into()),
+                Ok(outcome) => return Ok(outcome.value[0].into()),
+                Err(Fault::OutOfFuel) => return Err(RunError::OutOfFuel(self.fuel)),
+                Err(Fault::OutOfSpace(_)) if self.len == MAX_BUILT_LEN => return Err(RunError::OutOfSpace),
+                Err(Fault::OutOfSpace(_)) => self.len = (self.len * GROWTH).min(MAX_BUILT_LEN),
+            }
+        }
+    }
+}
