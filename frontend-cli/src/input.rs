@@ -27,16 +27,16 @@ impl Input {
         };
         let bytes = bytes.map_err(|cause| Error::bad_input(format_args!("cannot read {name}: {cause}")))?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let input = Self::new(name, &text);
+        let input = Self::new(name, text);
         if input.text.contains('\0') {
             return Err(input.error("this is not UTF-8 text, nor UTF-16 with a byte-order mark"));
         }
         Ok(input)
     }
 
-    pub fn new(name: impl Into<String>, text: &str) -> Self {
-        let text =
-            if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() };
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        let text = text.into();
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
         Self { name: name.into(), text }
     }
 

@@ -1,13 +1,15 @@
 //! The `exempla` command.
 
-#![allow(dead_code, unreachable_code)]
+#![allow(dead_code)]
 
+mod cases;
 mod commands;
 mod error;
 mod input;
 mod options;
 mod output;
 mod plot;
+mod program;
 mod progress;
 mod table;
 

@@ -13,6 +13,11 @@ pub fn print(text: impl Display) -> Result {
     to_stdout(|out| write!(out, "{text}"))
 }
 
+/// Writes each item on a line of standard output.
+pub fn print_lines(mut lines: impl Iterator<Item: Display>) -> Result {
+    to_stdout(|out| lines.try_for_each(|line| writeln!(out, "{line}")))
+}
+
 /// Writes `value` to standard output as one line of JSON.
 pub fn print_json(value: &impl Serialize) -> Result {
     to_stdout(|out| {

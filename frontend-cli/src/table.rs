@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use csv::StringRecord;
+use exempla_core::lang::text::Literal;
 
 use crate::error::{Error, Result, quoted};
 use crate::input::Input;
@@ -193,7 +194,7 @@ fn offset(record: &StringRecord) -> usize {
 fn has_value(record: &StringRecord) -> bool {
     record.iter().map(str::trim).any(|cell| {
         let array = cell.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic()));
-        array || cell.starts_with("0x") || decimal(cell).is_some()
+        array || cell.parse::<Literal>().is_ok() || decimal(cell).is_some()
     })
 }
 

@@ -27,6 +27,11 @@ impl Value<'_> {
         }
     }
 
+    /// Whether the values are equal, with yes taken as 1 and no as 0.
+    pub fn matches(&self, other: &Value<'_>) -> bool {
+        self.type_of().kind() == other.type_of().kind() && self.as_slice() == other.as_slice()
+    }
+
     /// The value's type.
     pub fn type_of(&self) -> Type {
         Type(match self {

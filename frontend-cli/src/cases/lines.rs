@@ -1,0 +1,85 @@
+//! Cases as a person types them: `[1, 2, 3], 2 -> [3, 4, 5]`.
+
+use super::values::yes_or_no;
+use super::{Case, Place, Reader};
+use crate::error::Result;
+
+/// With what word processors make of the first.
+const ARROWS: [&str; 7] = ["-->", "->", "=>", "→", "⇒", "−>", "–>"];
+
+/// Whether the text is typed lines rather than a table. A table has no arrow, and has either a
+/// header or, where every case must be an example, nothing else that it could be.
+pub fn are_typed(text: &str, arity: Option<usize>) -> bool {
+    let Some((_, first)) = lines(text).next() else { return true };
+    let is_table = is_prose(first) || (arity.is_none() && !first.contains(['=', '>', ':']));
+    !is_table || lines(text).any(|(_, line)| split(line).is_some())
+}
+
+pub fn read(reader: &mut Reader<'_>) -> Result {
+    let mut in_preamble = true;
+    for (offset, line) in lines(&reader.input.text) {
+        let place = Place::at(offset);
+        let (inputs, output) = split(line).map_or((line, None), |(inputs, output)| (inputs, Some(output)));
+        let inputs = arguments(inputs);
+        if in_preamble && is_prose(inputs) && output.is_none_or(is_prose) {
+            // Above the examples, a line of words is a title or, with an arrow, names the parameters.
+            if output.is_some() {
+                reader.params = names(inputs);
+            }
+            continue;
+        }
+        in_preamble = false;
+        let error = |cause: String| place.error(reader.input, cause);
+        if output.is_none() && reader.arity.is_none() {
+            return Err(error(
+                "expected `->` between the inputs and the output, as in [1, 2, 3] -> 6".into(),
+            ));
+        }
+        let inputs = reader.values.inputs(inputs).map_err(error)?;
+        let output = output.map(|output| reader.values.output(output)).transpose().map_err(error)?;
+        (reader.visit)(Case { place, inputs, output })?;
+    }
+    Ok(())
+}
+
+/// The lines that hold more than a comment, without it, and their offsets.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut end = 0;
+    text.split('\n').filter_map(move |line| {
+        let start = end;
+        end += line.len() + 1;
+        let line = before(before(line, "#"), "//").trim();
+        (!line.is_empty()).then_some((start, line))
+    })
+}
+
+fn before<'a>(line: &'a str, mark: &str) -> &'a str {
+    // `contains` is several times faster than `find` on the long lines that lack the mark.
+    line.contains(mark).then(|| line.split(mark).next()).flatten().unwrap_or(line)
+}
+
+fn split(line: &str) -> Option<(&str, &str)> {
+    ARROWS.iter().find(|&arrow| line.contains(arrow)).and_then(|arrow| line.split_once(arrow))
+}
+
+/// The inside of `(1, 2)` or `f(1, 2)`, or else the text itself.
+fn arguments(text: &str) -> &str {
+    let text = text.trim();
+    let after_name = match text.starts_with(char::is_alphabetic) {
+        true => text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_'),
+        false => text,
+    };
+    after_name.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(text)
+}
+
+/// Whether the text starts with a word that is no value.
+fn is_prose(text: &str) -> bool {
+    let text = text.trim_start_matches(['"', ',', ';', ' ']);
+    let word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
+    !word.is_empty() && yes_or_no(word).is_none()
+}
+
+fn names(text: &str) -> Vec<String> {
+    let separators: &[char] = if text.contains([',', ';']) { &[',', ';'] } else { &[' ', '\t'] };
+    text.split(separators).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}

@@ -1,0 +1,197 @@
+//! Numbers, arrays and yes/no values, spelt the same way in every form of file.
+
+use std::fmt;
+
+use exempla_core::lang::text::{BadLiteral, Literal};
+use exempla_core::lang::{MAX_PARAMS, Notation, Radix};
+use exempla_infer::{MAX_ARRAY_LEN, Value};
+
+use crate::error::quoted;
+
+type Parsed<T> = Result<T, String>;
+
+/// Parses values and notes how their numbers are written.
+#[derive(Default)]
+pub struct Values {
+    inputs: Habits,
+    outputs: Habits,
+}
+
+impl Values {
+    /// Values with commas, semicolons or spaces between them.
+    pub fn inputs(&mut self, text: &str) -> Parsed<Vec<Value<'static>>> {
+        let mut scanner = Scanner { rest: text.trim_start(), habits: &mut self.inputs };
+        let mut inputs = Vec::new();
+        while !scanner.rest.is_empty() {
+            if inputs.len() == MAX_PARAMS {
+                return Err(format!(
+                    "a function has at most {MAX_PARAMS} inputs; write an array in brackets: [1, 2, 3]"
+                ));
+            }
+            inputs.push(scanner.value()?);
+            scanner.skip_separator();
+        }
+        Ok(inputs)
+    }
+
+    pub fn input(&mut self, text: &str) -> Parsed<Value<'static>> {
+        single(text, &mut self.inputs)
+    }
+
+    pub fn output(&mut self, text: &str) -> Parsed<Value<'static>> {
+        single(text, &mut self.outputs)
+    }
+
+    /// Results are printed in this notation, so the outputs decide its sign before the inputs do.
+    pub fn notation(&self) -> Notation {
+        let both = [&self.outputs, &self.inputs];
+        let radix = both.iter().find_map(|habits| habits.radix).unwrap_or_default();
+        let telling = both.iter().find(|habits| habits.unsigned || habits.negative);
+        Notation { radix, unsigned: telling.map_or(radix != Radix::Decimal, |habits| habits.unsigned) }
+    }
+}
+
+#[derive(Default)]
+struct Habits {
+    /// The first base other than ten.
+    radix: Option<Radix>,
+    unsigned: bool,
+    negative: bool,
+}
+
+impl Habits {
+    fn note(&mut self, Literal { value, notation }: Literal) -> i32 {
+        if notation.radix != Radix::Decimal {
+            self.radix.get_or_insert(notation.radix);
+        }
+        self.unsigned |= notation.unsigned;
+        self.negative |= value < 0 && !notation.unsigned;
+        value
+    }
+}
+
+fn single(text: &str, habits: &mut Habits) -> Parsed<Value<'static>> {
+    let text = unquoted(text.trim());
+    let mut scanner = Scanner { rest: text.trim_start(), habits };
+    let value = scanner.value()?;
+    scanner.skip_separator();
+    if !scanner.rest.is_empty() {
+        return Err(format!("{} is not one value; write an array in brackets: [1, 2, 3]", quoted(text)));
+    }
+    Ok(value)
+}
+
+fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text)
+}
+
+struct Scanner<'a> {
+    /// Starts with no space.
+    rest: &'a str,
+    habits: &'a mut Habits,
+}
+
+impl<'a> Scanner<'a> {
+    fn value(&mut self) -> Parsed<Value<'static>> {
+        let closing = match self.rest.as_bytes().first() {
+            Some(b'[') => ']',
+            Some(b'{') => '}',
+            _ => return self.word().and_then(|word| self.scalar(word)),
+        };
+        self.advance(1);
+        let mut elements = Vec::new();
+        while !self.rest.starts_with(closing) {
+            match self.rest.as_bytes().first() {
+                None => return Err(format!("an array has no closing `{closing}`")),
+                Some(b'[' | b'{') => return Err("an array holds numbers, not other arrays".into()),
+                _ if elements.len() == MAX_ARRAY_LEN => {
+                    return Err(format!("an array is longer than the limit of {MAX_ARRAY_LEN} elements"));
+                }
+                _ => {}
+            }
+            let word = self.word()?;
+            elements.push(match word.parse() {
+                Ok(literal) => self.habits.note(literal),
+                Err(_) => self.scalar(word)?.as_slice()[0],
+            });
+            self.skip_separator();
+        }
+        self.advance(1);
+        Ok(elements.into())
+    }
+
+    fn scalar(&mut self, word: &str) -> Parsed<Value<'static>> {
+        let word = unquoted(word);
+        if let Some(yes) = yes_or_no(word) {
+            return Ok(yes.into());
+        }
+        // Spreadsheets and Python write 3.0 for 3, but 3.000 may be three thousand.
+        let whole = word.strip_suffix(".0").or(word.strip_suffix(".00")).unwrap_or(word);
+        let literal = whole.parse().map_err(|cause: BadLiteral| format!("{} {cause}", quoted(word)))?;
+        Ok(self.habits.note(literal).into())
+    }
+
+    /// Takes the text up to the next space, separator or bracket.
+    #[inline]
+    fn word(&mut self) -> Parsed<&'a str> {
+        let ends_word = |c: char| matches!(c, ',' | ';' | '[' | ']' | '{' | '}') || c.is_whitespace();
+        let word = &self.rest[..self.rest.find(ends_word).unwrap_or(self.rest.len())];
+        match self.rest {
+            "" => Err("a value is missing".into()),
+            rest if word.is_empty() => Err(format!("a value is missing before {}", quoted(rest))),
+            _ => {
+                self.advance(word.len());
+                Ok(word)
+            }
+        }
+    }
+
+    #[inline]
+    fn skip_separator(&mut self) {
+        if matches!(self.rest.as_bytes().first(), Some(b',' | b';')) {
+            self.advance(1);
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, bytes: usize) {
+        self.rest = self.rest[bytes..].trim_start();
+    }
+}
+
+pub fn yes_or_no(word: &str) -> Option<bool> {
+    let words = [("true", true), ("false", false), ("yes", true), ("no", false)];
+    words.into_iter().find(|(spelling, _)| word.eq_ignore_ascii_case(spelling)).map(|(_, yes)| yes)
+}
+
+/// A value as a typed line spells it.
+pub struct Spelt<'a>(pub &'a Value<'a>, pub Notation);
+
+impl fmt::Display for Spelt<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let literal = |value| Literal { value, notation: self.1 };
+        match self.0 {
+            Value::Number(number) => literal(*number).fmt(f),
+            Value::YesNo(yes) => yes.fmt(f),
+            Value::Array(elements) => {
+                f.write_str("[")?;
+                for (at, &element) in elements.iter().enumerate() {
+                    write!(f, "{}{}", if at == 0 { "" } else { ", " }, literal(element))?;
+                }
+                f.write_str("]")
+            }
+        }
+    }
+}
+
+/// JSON has decimal numbers only, but keeps the notation's sign.
+impl serde::Serialize for Spelt<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let widened = |&bits: &i32| if self.1.unsigned { i64::from(bits as u32) } else { i64::from(bits) };
+        match self.0 {
+            Value::Number(number) => serializer.serialize_i64(widened(number)),
+            Value::YesNo(yes) => serializer.serialize_bool(*yes),
+            Value::Array(elements) => serializer.collect_seq(elements.iter().map(widened)),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! `exempla run`: runs a saved program on new inputs.
+
+use std::path::PathBuf;
+
+use exempla_infer::Runner;
+use serde::Serialize;
+
+use crate::cases::{self, Case, Source, Spelt};
+use crate::error::{Error, Result, quoted};
+use crate::input::Input;
+use crate::options::Format;
+use crate::{output, program};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A program, as `synth --emit program` prints it
+    program: PathBuf,
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    outputs: Vec<Spelt<'a>>,
+    misses: &'a [usize],
+}
+
+pub fn run(arguments: Arguments) -> Result {
+    let saved = Input::read(&arguments.program)?;
+    let (program, style) = program::parse(&saved)?;
+    if arguments.source.is_keyboard() {
+        output::note("Type the inputs of one call on each line, then press Ctrl-D.");
+    }
+    let input = arguments.source.read()?;
+
+    let (mut runner, mut outputs) = (Runner::default(), Vec::new());
+    let (mut misses, mut first_miss) = (Vec::new(), None);
+    let arity = program.signature().params().len();
+    cases::read(&input, Some(arity), &mut |Case { place, inputs, output }| {
+        let value = runner.run(&program, &inputs).map_err(|cause| place.error(&input, cause))?;
+        if let Some(wanted) = output.filter(|wanted| !value.matches(wanted)) {
+            misses.push(outputs.len());
+            first_miss.get_or_insert_with(|| {
+                let [got, wanted] =
+                    [&value, &wanted].map(|value| quoted(&Spelt(value, style.notation).to_string()));
+                place.error(&input, format_args!("the program gives {got}, not {wanted}"))
+            });
+        }
+        outputs.push(value);
+        Ok(())
+    })?;
+    if outputs.is_empty() {
+        return Err(input.error("there are no inputs"));
+    }
+
+    let spelt = outputs.iter().map(|value| Spelt(value, style.notation));
+    if arguments.format.json {
+        output::print_json(&Json { outputs: spelt.collect(), misses: &misses })?;
+    } else {
+        output::print_lines(spelt)?;
+    }
+    first_miss.map_or(Ok(()), |first| {
+        Err(Error::NotFound(format!(
+            "{} of {} outputs differ; the first is at {first}",
+            misses.len(),
+            outputs.len()
+        )))
+    })
+}
