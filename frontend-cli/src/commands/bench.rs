@@ -1,0 +1,191 @@
+//! `exempla bench`: scores a folder of tasks against their hidden tests.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use exempla_infer::{Runner, Stop};
+use serde::Serialize;
+
+use crate::cases::TaskFile;
+use crate::error::{Error, Result, quoted};
+use crate::input::Input;
+use crate::options::{Emit, Format};
+use crate::search::{self, Count, Figures};
+use crate::{output, program};
+
+const TESTS_SUFFIX: &str = ".tests.json";
+/// A program that takes more steps than this on one test has failed it.
+const FUEL: u64 = 200_000_000;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A folder of NAME.json, the examples, and NAME.tests.json, the hidden tests
+    folder: PathBuf,
+    /// Score only these tasks
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    only: Vec<String>,
+    #[command(flatten)]
+    format: Format,
+    /// Print each answer too, as a program or in the language given
+    #[arg(long, value_name = "LANGUAGE", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "program", ignore_case = true)]
+    programs: Option<Emit>,
+    #[command(flatten)]
+    search: search::Options,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+enum Verdict {
+    Right,
+    Overfit,
+    None,
+    Broken,
+}
+
+impl From<Verdict> for &str {
+    fn from(verdict: Verdict) -> Self {
+        ["right", "overfit", "none", "broken"][verdict as usize]
+    }
+}
+
+#[derive(Serialize)]
+struct Score {
+    name: String,
+    verdict: Verdict,
+    #[serde(flatten)]
+    figures: Figures,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    total: usize,
+    right: usize,
+    overfit: usize,
+    none: usize,
+    broken: usize,
+    /// Over the right answers.
+    median_seconds: Option<f64>,
+    median_work: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    tasks: &'a [Score],
+    summary: &'a Summary,
+}
+
+pub fn run(arguments: Arguments) -> Result {
+    let names = task_names(&arguments.folder, &arguments.only)?;
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    let mut synthesizer = arguments.search.synthesizer()?;
+    let mut runner = Runner::default();
+    runner.fuel = FUEL;
+
+    let mut scores = Vec::new();
+    for name in &names {
+        let read = |suffix| Input::read(&arguments.folder.join(format!("{name}{suffix}")));
+        let (input, tests_input) = (read(".json")?, read(TESTS_SUFFIX)?);
+        let (file, tests) = (TaskFile::read(&input)?, TaskFile::read(&tests_input)?);
+        if file.task().signature().params() != tests.task().signature().params() {
+            return Err(tests_input.error("the tests and the examples have different inputs"));
+        }
+        let report = search::solve(&mut synthesizer, file.task()).map_err(|cause| input.error(cause))?;
+        if report.stop == Stop::Cancelled {
+            break;
+        }
+        let answer = report.answer.as_ref().map(|answer| &answer.program);
+        let verdict = match answer {
+            None => Verdict::None,
+            Some(answer) if runner.first_miss(answer, file.task()).is_some() => Verdict::Broken,
+            Some(answer) if runner.first_miss(answer, tests.task()).is_some() => Verdict::Overfit,
+            Some(_) => Verdict::Right,
+        };
+        let shown = answer.filter(|_| arguments.programs.is_some());
+        let code = shown.map(|answer| program::code(answer, &file.style(name), arguments.programs));
+        let score = Score { name: name.clone(), verdict, figures: (&report).into(), code };
+        if !arguments.format.json {
+            output::print(format_args!("{name:width$}  {score}"))?;
+        }
+        scores.push(score);
+    }
+
+    let summary = Summary::of(&scores);
+    if arguments.format.json {
+        output::print_json(&Json { tasks: &scores, summary: &summary })?;
+    } else {
+        output::print(&summary)?;
+    }
+    if scores.len() < names.len() {
+        return Err(Error::NotFound(format!("interrupted after {} of {} tasks", scores.len(), names.len())));
+    }
+    Ok(())
+}
+
+/// The tasks to score, in order.
+fn task_names(folder: &Path, only: &[String]) -> Result<Vec<String>> {
+    let place = folder.display();
+    let entries = folder.read_dir().and_then(Iterator::collect::<std::io::Result<Vec<_>>>);
+    let entries = entries.map_err(|cause| Error::bad_input(format_args!("cannot read {place}: {cause}")))?;
+    let files = entries.iter().map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let mut names: Vec<_> =
+        files.filter_map(|file| file.strip_suffix(TESTS_SUFFIX).map(str::to_owned)).collect();
+    if let Some(missing) = only.iter().find(|name| !names.contains(name)) {
+        return Err(Error::bad_input(format_args!("{place} has no task named {}", quoted(missing))));
+    }
+    if names.is_empty() {
+        return Err(Error::bad_input(format_args!("{place} has no file named NAME{TESTS_SUFFIX}")));
+    }
+    names.retain(|name| only.is_empty() || only.contains(name));
+    names.sort_unstable();
+    Ok(names)
+}
+
+impl Summary {
+    fn of(scores: &[Score]) -> Self {
+        let with = |verdict| scores.iter().filter(move |score| score.verdict == verdict);
+        let right =
+            |figure: fn(&Figures) -> f64| median(with(Verdict::Right).map(|score| figure(&score.figures)));
+        Self {
+            total: scores.len(),
+            right: with(Verdict::Right).count(),
+            overfit: with(Verdict::Overfit).count(),
+            none: with(Verdict::None).count(),
+            broken: with(Verdict::Broken).count(),
+            median_seconds: right(|figures| figures.seconds),
+            median_work: right(|figures| figures.work as f64).map(|work| work as u64),
+        }
+    }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    let last = values.len().checked_sub(1)?;
+    Some(values[last / 2].midpoint(values[values.len() / 2]))
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Figures { cost, search, work, seconds, .. } = self.figures;
+        write!(f, "{:8}{:9.1} ms{:>8} work", <&str>::from(self.verdict), seconds * 1e3, Count(work))?;
+        if let Some((cost, search)) = cost.zip(search) {
+            write!(f, "{cost:5} bits  {search}")?;
+        }
+        writeln!(f)?;
+        self.code.iter().try_for_each(|code| writeln!(f, "{code}"))
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { total, right, overfit, none, broken, .. } = self;
+        write!(f, "{right}/{total} right, {overfit} overfit, {none} none, {broken} broken")?;
+        if let Some((seconds, work)) = self.median_seconds.zip(self.median_work) {
+            write!(f, "; median {:.1} ms, {} work", seconds * 1e3, Count(work))?;
+        }
+        writeln!(f)
+    }
+}

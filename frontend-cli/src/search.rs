@@ -1,0 +1,94 @@
+//! The search for a program, as `synth` and `bench` both run it.
+
+use exempla_core::resume::Work;
+use exempla_core::task::Task;
+use exempla_infer::{Report, Stop, Synthesizer};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::options::Resources;
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub struct Options {
+    /// The language to search
+    #[arg(long, default_value = "full", ignore_case = true)]
+    language: Language,
+    /// Use no trained guide. None is shipped yet, so costs are hand-set either way
+    #[arg(long)]
+    no_model: bool,
+    #[command(flatten)]
+    resources: Resources,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    Full,
+    Paper,
+}
+
+impl Options {
+    /// From this call on, Ctrl-C cancels the search.
+    pub fn synthesizer(&self) -> Result<Synthesizer> {
+        let mut synthesizer = Synthesizer::new(self.resources.settings()).map_err(Error::bad_input)?;
+        synthesizer.language = match self.language {
+            Language::Full => exempla_core::search::Language::Full,
+            Language::Paper => exempla_core::search::Language::Paper,
+        };
+        Ok(synthesizer)
+    }
+}
+
+/// Searches, with progress on a terminal. An error says why the task cannot be searched.
+pub fn solve(synthesizer: &mut Synthesizer, task: Task<'_>) -> Result<Report, String> {
+    let mut progress = Progress::new();
+    let solved = synthesizer.solve(task, &mut |report| {
+        let state = if report.answer.is_some() { "one fits, seeking a likelier one" } else { "no fit yet" };
+        progress.show(format_args!("{} candidates, {state}", Count(report.candidates)));
+    });
+    solved.map_err(|cause| cause.to_string())
+}
+
+/// What `--json` says of a search.
+#[derive(Serialize)]
+pub struct Figures {
+    pub cost: Option<u32>,
+    pub search: Option<&'static str>,
+    pub stop: &'static str,
+    pub work: Work,
+    pub candidates: u64,
+    pub seconds: f64,
+}
+
+impl From<&Report> for Figures {
+    fn from(report: &Report) -> Self {
+        Self {
+            cost: report.answer.as_ref().map(|answer| answer.cost),
+            search: report.answer.as_ref().map(|answer| answer.search),
+            stop: match report.stop {
+                Stop::Finished => "finished",
+                Stop::OutOfBudget => "budget",
+                Stop::OutOfTime => "timeout",
+                Stop::Cancelled => "interrupted",
+            },
+            work: report.work,
+            candidates: report.candidates,
+            seconds: report.elapsed.as_secs_f64(),
+        }
+    }
+}
+
+/// A large number in a few digits, with the suffixes that `--budget` takes.
+pub struct Count(pub u64);
+
+impl std::fmt::Display for Count {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let count = self.0 as f64;
+        let unit =
+            [(1e12, 'T'), (1e9, 'G'), (1e6, 'M'), (1e3, 'K')].into_iter().find(|&(unit, _)| count >= unit);
+        f.pad(
+            &unit.map_or_else(|| self.0.to_string(), |(unit, suffix)| format!("{:.1}{suffix}", count / unit)),
+        )
+    }
+}
