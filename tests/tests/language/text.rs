@@ -1,0 +1,214 @@
+//! Program text prints, parses back, and names its mistakes.
+
+use exempla_core::lang::text::{Mistake, ParseError, parse, styled};
+use exempla_core::lang::*;
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::{program, source};
+
+/// Draws any line at all; `Program::new` decides which are kept.
+struct Dice(Xoshiro256PlusPlus);
+
+impl Dice {
+    fn below(&mut self, bound: usize) -> u8 {
+        (self.0.next_u32() as usize % bound) as u8
+    }
+
+    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
+        options[usize::from(self.below(options.len()))]
+    }
+
+    fn array(&mut self) -> Array {
+        let options =
+            [Array::Out, Array::Param(self.below(MAX_PARAMS)), Array::Scratch(self.below(MAX_SCRATCH))];
+        self.pick(&options)
+    }
+
+    fn operand(&mut self) -> Operand {
+        match self.below(6) {
+            0 => Var(self.below(MAX_VARS)).into(),
+            1 => Var(self.below(2)).into(),
+            2 => Operand::Param(self.below(MAX_PARAMS)),
+            3 => Operand::Len(self.array()),
+            4 => self.pick(&[0, 1, -1, 10, i32::MIN, i32::MAX]).into(),
+            _ => (self.0.next_u32() as i32).into(),
+        }
+    }
+
+    fn line(&mut self) -> Line {
+        let (a, b, array, op) = (self.operand(), self.operand(), self.array(), self.pick(Op::ALL));
+        let (var, value) = (Var(self.pick(&[0, 1, 17, 63])), Expr::new(op, a, b));
+        let options = [
+            Line::Assign { var, value },
+            Line::Assign { var, value: Expr::new(op, var, b) },
+            Line::Select { var, test: a, then: b, otherwise: self.operand() },
+            Line::Load { var, array, index: a },
+            Line::Store { array, index: a, op: None, value: b },
+            Line::Store { array, index: a, op: Some(op), value: b },
+            Line::Push { array, value: a },
+            Line::Resize { array, len: a },
+            Line::Sort { array, descending: self.pick(&[false, true]) },
+            Line::If(value),
+            Line::Else,
+            Line::For { var, low: a, high: b, span: self.pick(&[Span::Up, Span::Through, Span::Down]) },
+            Line::While(value),
+            Line::Break,
+            Line::Return(self.pick(&[None, Some(a)])),
+        ];
+        self.pick(&options)
+    }
+
+    /// Grows a program by putting lines and empty blocks anywhere in it.
+    fn program(&mut self) -> Program {
+        let kinds = [(); MAX_PARAMS].map(|()| self.pick(&[Kind::Number, Kind::Array]));
+        let returns = self.pick(&[Returns::Number, Returns::YesNo, Returns::Array]);
+        let signature = Signature::new(&kinds[..self.below(MAX_PARAMS + 1).into()], returns).unwrap();
+        let ending = if returns == Returns::Array { &[][..] } else { &[Line::Return(Some(0.into()))] };
+        let mut program = Program::new(signature, ending).unwrap();
+        for _ in 0..self.below(120) {
+            let (line, mut lines) = (self.line(), program.lines().to_vec());
+            let at = usize::from(self.below(lines.len() + 1));
+            lines.splice(at..at, [line].into_iter().chain(line.opens_block().then_some(Line::End)));
+            program = Program::new(signature, &lines).unwrap_or(program);
+        }
+        program
+    }
+
+    fn style(&mut self) -> Style<'static> {
+        const NAMES: &[&str] = &[
+            "", "xs", "a", "v0", "v1", "v", "s0", "out", "end", "len", "min", "push", "reversed", "in",
+            "é #\n", "2",
+        ];
+        let radix = self.pick(&[Radix::Decimal, Radix::Hex, Radix::Binary]);
+        let notation = Notation { radix, unsigned: self.pick(&[false, true]) };
+        Style { name: self.pick(NAMES), params: [(); MAX_PARAMS].map(|()| self.pick(NAMES)), notation }
+    }
+}
+
+#[test]
+fn printing_then_parsing_changes_nothing() {
+    let mut dice = Dice(SeedableRng::seed_from_u64(1));
+    for _ in 0..3000 {
+        let (program, style) = (dice.program(), dice.style());
+        let text = styled(&program, &style).to_string();
+        let (parsed, parsed_style) = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        assert_eq!((&parsed, parsed_style.notation), (&program, style.notation), "{text}");
+        assert_eq!(styled(&parsed, &parsed_style).to_string(), text);
+    }
+}
+
+#[test]
+fn damaged_text_is_a_program_or_an_error_on_one_of_its_lines() {
+    let mut dice = Dice(SeedableRng::seed_from_u64(2));
+    for _ in 0..5000 {
+        let mut letters: Vec<_> = dice.program().to_string().chars().collect();
+        let at = dice.0.next_u32() as usize % letters.len();
+        letters[at] = dice.pick(&['\n', ' ', '(', '[', '-', '=', '9', 'v', '#', '−']);
+        let text = String::from_iter(letters);
+        match parse(&text) {
+            Ok((program, _)) => assert_eq!(parse(&program.to_string()).unwrap().0, program),
+            Err(error) => assert!((1..=text.lines().count()).contains(&error.line), "{error}\n{text}"),
+        }
+    }
+}
+
+#[test]
+fn a_persons_text_prints_in_the_standard_form() {
+    let typed = "# Adds up the big bytes.\r\n\r\nexempla program 1\r\nnumbers unsigned hex\r\n\
+        fn total( data:[int],end_:int )->int  // v1 is not used\r\n\
+        for i in 0 .. len( data )\nbyte=data[ i ]\nif byte>0b1111\nv0=v0+byte\nelse\npush(small,-1)\nend\nend\n\
+        v0 = v0 -1\nreturn v0";
+    let printed = "\
+exempla program 1
+numbers unsigned hex
+fn total(data: [int], end_: int) -> int
+    for v1 in 0..len(data)
+        v2 = data[v1]
+        if v2 > 0x0F
+            v0 += v2
+        else
+            push(s0, 0xFFFFFFFF)
+        end
+    end
+    v0 -= 1
+    return v0
+";
+    let (program, style) = parse(typed).unwrap();
+    assert_eq!(styled(&program, &style).to_string(), printed);
+}
+
+#[test]
+fn each_flaw_is_named_with_its_line() {
+    let many_vars = (0..22).map(|n| format!("a{n} = b{n} + c{n};")).collect::<String>();
+    for (body, line, flaw) in [
+        (&*"x = 1;".repeat(MAX_LINES + 1), 67, Flaw::TooLong),
+        (&"if 1;".repeat(MAX_DEPTH + 1), 13, Flaw::TooDeep),
+        (&many_vars, 24, Flaw::TooManyVars),
+        ("push(out, 1); return 0", 3, Flaw::NoSuchArray),
+        ("xs[0] = 1; return 0", 3, Flaw::ChangesParam),
+        ("# a comment; k += 1; return 0", 4, Flaw::ChangesParam),
+        ("if k; else; else; end; return 0", 5, Flaw::StrayElse),
+        ("while k; else; end; return 0", 4, Flaw::StrayElse),
+        (";; end; return 0", 5, Flaw::StrayEnd),
+        ("if k; break; end; return 0", 4, Flaw::StrayBreak),
+        ("x = 1; while k; return 0", 4, Flaw::Unclosed),
+        ("return", 3, Flaw::WrongReturn),
+        ("if k; return 1; end", 5, Flaw::NoReturn),
+        ("", 2, Flaw::NoReturn),
+    ] {
+        let text = source("(xs: [int], k: int) -> int", body);
+        assert_eq!(parse(&text).err(), Some(ParseError { line, mistake: Mistake::Flaw(flaw) }), "{body}");
+    }
+}
+
+#[test]
+fn flaws_that_text_cannot_spell_are_found_too() {
+    let signature = program("(xs: [int]) -> [int]", "").signature();
+    for (line, flaw) in [
+        (Line::Push { array: Array::Out, value: Operand::Param(0) }, Flaw::NoSuchNumber),
+        (
+            Line::Store { array: Array::Out, index: 0.into(), op: Some(Op::Abs), value: 0.into() },
+            Flaw::UnaryUpdate,
+        ),
+        (Line::Sort { array: Array::Scratch(MAX_SCRATCH as u8), descending: false }, Flaw::NoSuchArray),
+    ] {
+        assert_eq!(Program::new(signature, &[line]), Err(Invalid { line: 0, flaw }));
+    }
+}
+
+#[test]
+fn mistakes_are_named_with_their_line() {
+    let body = |body| source("(xs: [int], k: int) -> [int]", body);
+    for (text, message) in [
+        (String::new(), "line 1: a program starts with the line `exempla program 1`"),
+        (
+            "\nexempla program 2".into(),
+            "line 2: this program has format version 2, and this build reads version 1",
+        ),
+        (source("(a: long) -> int", ""), "line 2: expected `int` or `[int]`, found `long) -> int`"),
+        (source("(a: int, a: int) -> int", ""), "line 2: the name `a` is taken"),
+        (
+            source("(a: int, b: int, c: int, d: int, e: int)", ""),
+            "line 2: a function has at most 4 parameters",
+        ),
+        (body("total = 1; push(out, totl)"), "line 4: `totl` is not a parameter, and no line sets it"),
+        (
+            body("x = k + 1 + 2"),
+            "line 3: expected the end of the line, which holds one operation, found `+ 2`",
+        ),
+        (body("x = sqrt(k)"), "line 3: expected a number, a name or `len(...)`, found `sqrt(k)`"),
+        (body("x = xs[k"), "line 3: expected `]` before the end of the line"),
+        (body("x = 4294967296"), "line 3: `4294967296` is out of range"),
+        (body("push(out, xs[0])"), "line 3: `xs` is an array, and a number is needed here"),
+        (body("x = k[0]"), "line 3: `k` is a number, and an array is needed here"),
+        (body("out[0] = out[1] + 1"), "line 3: an element is set to one value"),
+        (
+            body("sort(a); sort(b); sort(c); sort(d); sort(e)"),
+            "line 7: a program has at most 4 scratch arrays",
+        ),
+    ] {
+        let error = parse(&text).unwrap_err().to_string();
+        assert!(error.starts_with(message), "{error}");
+    }
+}
