@@ -22,14 +22,14 @@ pub struct Table<'a> {
     columns: Range<usize>,
     header: Option<Vec<String>>,
     decimal_comma: bool,
-    /// The offset of the first row of data.
-    start: usize,
+    /// The first rows of data; there is at least one.
+    sample: Vec<StringRecord>,
 }
 
 impl<'a> Table<'a> {
     /// Finds the separator, the columns and the header. There is at least one row of data.
     pub fn new(input: &'a Input) -> Result<Self> {
-        let (separator, sample) = split_sample(&input.text);
+        let (separator, mut sample) = split_sample(&input.text);
         let width = usual_width(&sample);
         let is_full = |record: &StringRecord| filled_width(record) >= width;
         let first_full = sample.iter().position(|record| is_full(record) && has_value(record));
@@ -47,7 +47,7 @@ impl<'a> Table<'a> {
             names.map(|name| name.trim().trim_start_matches("# ").to_owned()).collect()
         });
         let decimal_comma = sample[first..].iter().flatten().any(|cell| shows_decimal_comma(cell, separator));
-        Ok(Self { input, separator, columns, header, decimal_comma, start: offset(&sample[first]) })
+        Ok(Self { input, separator, columns, header, decimal_comma, sample: sample.split_off(first) })
     }
 
     /// The columns' names, if a row gives them.
@@ -60,9 +60,14 @@ impl<'a> Table<'a> {
         self.columns.len()
     }
 
+    /// The first cells of a column, enough to tell what it holds.
+    pub fn sample(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.sample.iter().filter_map(move |record| record.get(self.columns.start + column)).map(str::trim)
+    }
+
     /// Visits each row of data, in order.
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
-        let mut records = Records::new(&self.input.text[self.start..], self.separator);
+        let mut records = Records::new(&self.input.text[offset(&self.sample[0])..], self.separator);
         let mut record = StringRecord::new();
         while records.read(&mut record) {
             if record[0].starts_with("# ") {
@@ -117,7 +122,8 @@ impl Row<'_> {
     pub fn offset(&self) -> usize {
         // The reader's position lies before any blank lines that it skipped.
         let text = &self.table.input.text;
-        text.len() - text[self.table.start + offset(self.record)..].trim_start_matches('\n').len()
+        let position = offset(&self.table.sample[0]) + offset(self.record);
+        text.len() - text[position..].trim_start_matches('\n').len()
     }
 
     /// Bad input on this row's line.
@@ -190,12 +196,16 @@ fn offset(record: &StringRecord) -> usize {
     record.position().map_or(0, |position| position.byte() as usize)
 }
 
-/// Whether a row holds a number or an array, and so is neither a title nor a header.
+/// Whether a row is neither a title nor a header.
 fn has_value(record: &StringRecord) -> bool {
-    record.iter().map(str::trim).any(|cell| {
-        let array = cell.strip_prefix('[').is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic()));
-        array || cell.parse::<Literal>().is_ok() || decimal(cell).is_some()
-    })
+    record.iter().map(str::trim).any(is_value)
+}
+
+/// Whether a cell holds a number, an array, or true or false.
+pub fn is_value(cell: &str) -> bool {
+    let is_array = cell.strip_prefix(['[', '{']).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
+    let is_truth = ["true", "false"].iter().any(|truth| cell.eq_ignore_ascii_case(truth));
+    is_array || is_truth || cell.parse::<Literal>().is_ok() || decimal(cell).is_some()
 }
 
 /// A finite number with a decimal point or comma.

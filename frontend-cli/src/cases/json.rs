@@ -26,12 +26,16 @@ struct Record<'a> {
     output2: Option<&'a RawValue>,
 }
 
-/// Whether the text opens an object, perhaps in an array. `{1, 2}` is an array as C writes it.
+/// Whether the text opens an object, perhaps in an array or below a stray line. `{1, 2}` is an array
+/// as C writes it.
 pub fn is_json(text: &str) -> bool {
-    let inside = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace()).strip_prefix('{');
-    inside.is_some_and(|inside| {
-        inside.trim_start().starts_with(|c: char| "\"'/".contains(c) || c.is_alphabetic())
-    })
+    let opens_object = |text: &str| {
+        let inside = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace()).strip_prefix('{');
+        inside.is_some_and(|inside| {
+            inside.trim_start().starts_with(|c: char| "\"'/".contains(c) || c.is_alphabetic())
+        })
+    };
+    opens_object(text) || text.split_once('\n').is_some_and(|(_, below)| opens_object(below))
 }
 
 pub fn read(reader: &mut Reader<'_>) -> Result {

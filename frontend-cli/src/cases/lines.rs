@@ -7,11 +7,11 @@ use crate::error::Result;
 /// With what word processors make of the first.
 const ARROWS: [&str; 7] = ["-->", "->", "=>", "→", "⇒", "−>", "–>"];
 
-/// Whether the text is typed lines rather than a table. A table has no arrow, and has either a
-/// header or, where every case must be an example, nothing else that it could be.
-pub fn are_typed(text: &str, arity: Option<usize>) -> bool {
+/// Whether the text is typed lines rather than a table, which has no arrow. Where outputs may be left
+/// out, typed lines may have none either, and a table is known by its header.
+pub fn are_typed(text: &str, needs_outputs: bool) -> bool {
     let Some((_, first)) = lines(text).next() else { return true };
-    let is_table = is_prose(first) || (arity.is_none() && !first.contains(['=', '>', ':']));
+    let is_table = is_prose(first) || (needs_outputs && !first.contains(['=', '>', ':']));
     !is_table || lines(text).any(|(_, line)| split(line).is_some())
 }
 
@@ -30,7 +30,7 @@ pub fn read(reader: &mut Reader<'_>) -> Result {
         }
         in_preamble = false;
         let error = |cause: String| place.error(reader.input, cause);
-        if output.is_none() && reader.arity.is_none() {
+        if output.is_none() && reader.fixed.is_none() {
             return Err(error(
                 "expected `->` between the inputs and the output, as in [1, 2, 3] -> 6".into(),
             ));

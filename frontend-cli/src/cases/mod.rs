@@ -74,8 +74,8 @@ pub struct Case {
 /// What the readers of the three forms share.
 struct Reader<'a> {
     input: &'a Input,
-    /// The number of inputs, if a program has fixed it. Outputs may then be left out.
-    arity: Option<usize>,
+    /// The parameters' names, if a program has fixed them. Outputs may then be left out.
+    fixed: Option<&'a [&'a str]>,
     values: Values,
     params: Vec<String>,
     visit: &'a mut dyn FnMut(Case) -> Result,
@@ -84,14 +84,16 @@ struct Reader<'a> {
 /// Visits each case in `input`, and gives the parameters' names and the way numbers were written.
 pub fn read(
     input: &Input,
-    arity: Option<usize>,
+    fixed: Option<&[&str]>,
     visit: &mut dyn FnMut(Case) -> Result,
 ) -> Result<(Vec<String>, Notation)> {
-    let mut reader = Reader { input, arity, values: Values::default(), params: Vec::new(), visit };
+    let mut reader = Reader { input, fixed, values: Values::default(), params: Vec::new(), visit };
     let extension = input.name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
     if json::is_json(&input.text) {
         json::read(&mut reader)?;
-    } else if matches!(extension.as_deref(), Some("csv" | "tsv")) || !lines::are_typed(&input.text, arity) {
+    } else if matches!(extension.as_deref(), Some("csv" | "tsv"))
+        || !lines::are_typed(&input.text, fixed.is_none())
+    {
         csv::read(&mut reader)?;
     } else {
         lines::read(&mut reader)?;

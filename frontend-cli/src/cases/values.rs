@@ -125,10 +125,18 @@ impl<'a> Scanner<'a> {
         if let Some(yes) = yes_or_no(word) {
             return Ok(yes.into());
         }
-        // Spreadsheets and Python write 3.0 for 3, but 3.000 may be three thousand.
-        let whole = word.strip_suffix(".0").or(word.strip_suffix(".00")).unwrap_or(word);
-        let literal = whole.parse().map_err(|cause: BadLiteral| format!("{} {cause}", quoted(word)))?;
-        Ok(self.habits.note(literal).into())
+        let literal = match word.parse() {
+            Err(BadLiteral::Malformed) if is_doubtful_float(word) => {
+                return Err(format!(
+                    "{} may be rounded or hold a thousands separator; write plain digits",
+                    quoted(word)
+                ));
+            }
+            // Spreadsheets and Python write 3.0 or 3e+00 for 3.
+            Err(BadLiteral::Malformed) => word.parse::<f64>().unwrap_or(f64::NAN).to_string().parse(),
+            literal => literal,
+        };
+        Ok(self.habits.note(literal.map_err(|cause| format!("{} {cause}", quoted(word)))?).into())
     }
 
     /// Takes the text up to the next space, separator or bracket.
@@ -156,6 +164,19 @@ impl<'a> Scanner<'a> {
     #[inline]
     fn advance(&mut self, bytes: usize) {
         self.rest = self.rest[bytes..].trim_start();
+    }
+}
+
+/// `1.000` may be a thousand, and `1.23457E+09` is how a spreadsheet cuts a long number short.
+fn is_doubtful_float(word: &str) -> bool {
+    let Some((_, fraction)) = word.split_once('.').filter(|_| word.parse::<f64>().is_ok()) else {
+        return false;
+    };
+    match fraction.split_once(['e', 'E']) {
+        Some((digits, exponent)) => {
+            digits.len() > 1 && exponent.parse().is_ok_and(|shift: usize| shift > digits.len())
+        }
+        None => fraction.len() == 3,
     }
 }
 

@@ -37,8 +37,8 @@ pub fn run(arguments: Arguments) -> Result {
 
     let (mut runner, mut outputs) = (Runner::default(), Vec::new());
     let (mut misses, mut first_miss) = (Vec::new(), None);
-    let arity = program.signature().params().len();
-    cases::read(&input, Some(arity), &mut |Case { place, inputs, output }| {
+    let params = &style.params[..program.signature().params().len()];
+    cases::read(&input, Some(params), &mut |Case { place, inputs, output }| {
         let value = runner.run(&program, &inputs).map_err(|cause| place.error(&input, cause))?;
         if let Some(wanted) = output.filter(|wanted| !value.matches(wanted)) {
             misses.push(outputs.len());
