@@ -4,9 +4,6 @@ use super::values::yes_or_no;
 use super::{Case, Place, Reader};
 use crate::error::Result;
 
-/// With what word processors make of the first.
-const ARROWS: [&str; 7] = ["-->", "->", "=>", "→", "⇒", "−>", "–>"];
-
 /// Whether the text is typed lines rather than a table, which has no arrow. Where outputs may be left
 /// out, typed lines may have none either, and a table is known by its header.
 pub fn are_typed(text: &str, needs_outputs: bool) -> bool {
@@ -16,19 +13,20 @@ pub fn are_typed(text: &str, needs_outputs: bool) -> bool {
 }
 
 pub fn read(reader: &mut Reader<'_>) -> Result {
+    // Above the cases there may be titles, and a line that names the parameters.
     let mut in_preamble = true;
     for (offset, line) in lines(&reader.input.text) {
         let place = Place::at(offset);
         let (inputs, output) = split(line).map_or((line, None), |(inputs, output)| (inputs, Some(output)));
         let inputs = arguments(inputs);
-        if in_preamble && is_prose(inputs) && output.is_none_or(is_prose) {
-            // Above the examples, a line of words is a title or, with an arrow, names the parameters.
-            if output.is_some() {
+        match output {
+            None if in_preamble && is_prose(inputs) && !inputs.contains(['=', '[']) => continue,
+            Some(output) if in_preamble && are_names(inputs, output) => {
                 reader.params = names(inputs);
+                continue;
             }
-            continue;
+            _ => in_preamble = false,
         }
-        in_preamble = false;
         let error = |cause: String| place.error(reader.input, cause);
         if output.is_none() && reader.fixed.is_none() {
             return Err(error(
@@ -48,18 +46,24 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     text.split('\n').filter_map(move |line| {
         let start = end;
         end += line.len() + 1;
-        let line = before(before(line, "#"), "//").trim();
+        let line = without_comment(line).trim();
         (!line.is_empty()).then_some((start, line))
     })
 }
 
-fn before<'a>(line: &'a str, mark: &str) -> &'a str {
-    // `contains` is several times faster than `find` on the long lines that lack the mark.
-    line.contains(mark).then(|| line.split(mark).next()).flatten().unwrap_or(line)
+/// Searches for single characters, which is fast on long lines.
+fn without_comment(line: &str) -> &str {
+    let line = line.split('#').next().unwrap_or(line);
+    let slashes = line.match_indices('/').find(|&(at, _)| line[at..].starts_with("//"));
+    slashes.map_or(line, |(at, _)| &line[..at])
 }
 
+/// The two sides of an arrow, as it is typed or as word processors change it.
 fn split(line: &str) -> Option<(&str, &str)> {
-    ARROWS.iter().find(|&arrow| line.contains(arrow)).and_then(|arrow| line.split_once(arrow))
+    const SHAFTS: [char; 4] = ['-', '=', '−', '–'];
+    let typed = line.split_once('>').filter(|(left, _)| left.ends_with(SHAFTS));
+    let typed = typed.map(|(left, right)| (left.trim_end_matches(SHAFTS), right));
+    typed.or_else(|| line.split_once('→')).or_else(|| line.split_once('⇒'))
 }
 
 /// The inside of `(1, 2)` or `f(1, 2)`, or else the text itself.
@@ -77,6 +81,12 @@ fn is_prose(text: &str) -> bool {
     let text = text.trim_start_matches(['"', ',', ';', ' ']);
     let word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
     !word.is_empty() && yes_or_no(word).is_none()
+}
+
+/// `A1 B2 -> FF` is more likely hex without `0x`, which must be refused rather than lost.
+fn are_names(inputs: &str, output: &str) -> bool {
+    let is_byte = |word: &str| word.len() == 2 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
+    is_prose(inputs) && is_prose(output) && !is_byte(output.trim())
 }
 
 fn names(text: &str) -> Vec<String> {

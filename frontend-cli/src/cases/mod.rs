@@ -91,12 +91,14 @@ pub fn read(
     let extension = input.name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
     if json::is_json(&input.text) {
         json::read(&mut reader)?;
-    } else if matches!(extension.as_deref(), Some("csv" | "tsv"))
-        || !lines::are_typed(&input.text, fixed.is_none())
-    {
+    } else if matches!(extension.as_deref(), Some("csv" | "tsv")) {
         csv::read(&mut reader)?;
-    } else {
+    } else if lines::are_typed(&input.text, fixed.is_none()) {
         lines::read(&mut reader)?;
+    } else {
+        let explained =
+            |error| Error::bad_input(format_args!("{error} (read as CSV, since no line has `->`)"));
+        csv::read(&mut reader).map_err(explained)?;
     }
     Ok((reader.params, reader.values.notation()))
 }

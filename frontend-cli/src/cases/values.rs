@@ -140,10 +140,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// Takes the text up to the next space, separator or bracket.
-    #[inline]
+    #[inline(always)]
     fn word(&mut self) -> Parsed<&'a str> {
         let ends_word = |c: char| matches!(c, ',' | ';' | '[' | ']' | '{' | '}') || c.is_whitespace();
-        let word = &self.rest[..self.rest.find(ends_word).unwrap_or(self.rest.len())];
+        // Most words are all signs and digits, which need no decoding.
+        let plain = self.rest.bytes().take_while(|byte| (b'-'..=b'9').contains(byte)).count();
+        let word =
+            &self.rest[..self.rest[plain..].find(ends_word).map_or(self.rest.len(), |end| plain + end)];
         match self.rest {
             "" => Err("a value is missing".into()),
             rest if word.is_empty() => Err(format!("a value is missing before {}", quoted(rest))),
@@ -163,7 +166,10 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn advance(&mut self, bytes: usize) {
-        self.rest = self.rest[bytes..].trim_start();
+        self.rest = self.rest[bytes..].trim_ascii_start();
+        if self.rest.as_bytes().first().is_some_and(|byte| !byte.is_ascii_graphic()) {
+            self.rest = self.rest.trim_start();
+        }
     }
 }
 
