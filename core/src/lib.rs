@@ -9,6 +9,8 @@ pub mod em;
 pub mod emit;
 pub mod lang;
 pub mod resume;
+pub mod search;
 pub mod task;
+pub mod vector;
 
 pub use fearless_simd::Level;

@@ -3,9 +3,11 @@
 mod examples;
 mod runner;
 mod settings;
+mod synthesizer;
 mod value;
 
 pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
 pub use runner::{MAX_BUILT_LEN, RunError, Runner};
 pub use settings::{Cancel, Settings, Stop, levels};
+pub use synthesizer::{Report, ReserveError, Synthesizer};
 pub use value::{Type, Value};

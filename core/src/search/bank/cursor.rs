@@ -1,0 +1,274 @@
+//! Walks through every way to make a node, cheapest first.
+
+use super::grammar::Production;
+use super::rule::{Rule, Scope, Sort, Until};
+use super::store::{BATCH, Id, LEVELS, Node, Store, flag};
+use crate::lang::Op;
+use crate::resume::Meter;
+use crate::search::costs::{Costs, roundest};
+
+pub(super) type Batch = heapless::Vec<Node, BATCH>;
+
+/// No leaf costs more than this.
+const DEAREST_LEAF: usize = 20;
+/// Thresholds are taken from this many cells of a column.
+const THRESHOLD_CELLS: usize = 64;
+/// A move that finds no valid arguments still ends after this many tries.
+const TRIES_A_MOVE: usize = 512;
+
+/// The next node to make.
+#[derive(Default)]
+pub(super) struct Cursor {
+    pub(super) level: usize,
+    sort: usize,
+    production: usize,
+    /// The costs of all arguments but the last, as two digits in base [`LEVELS`].
+    split: usize,
+    /// The argument ranges of the current split, and the position in them.
+    ranges: [[Id; 2]; 3],
+    position: [Id; 3],
+    /// Whether `position` is valid.
+    open: bool,
+}
+
+impl Cursor {
+    /// Fills `batch` with nodes of one production. False at the end of a level.
+    pub(super) fn fill(
+        &mut self,
+        store: &Store<'_>,
+        costs: &Costs,
+        batch: &mut Batch,
+        meter: &mut Meter,
+    ) -> bool {
+        while let Some(&sort) = Sort::ALL.get(self.sort) {
+            let lag = if sort.scope() == Scope::Turn { store.grammar.lag.into() } else { 0 };
+            let cost = self.level.checked_sub(lag).filter(|_| store.layout.count(sort.scope()) > 0);
+            while let (Some(cost), Some(&production)) =
+                (cost, store.grammar.productions().get(self.production))
+            {
+                meter.spend(4);
+                if let Some(budget) = cost.checked_sub(production.cost.into())
+                    && let Some(sorts) = production.rule.arguments(sort)
+                {
+                    let template = Node {
+                        production: self.production as u8,
+                        sort: sort as u8,
+                        flags: 0,
+                        cost: cost as u8,
+                        args: [0; 3],
+                        column: 0,
+                    };
+                    let more = if sorts.is_empty() {
+                        self.leaves(store, costs, production.rule, template, budget, batch, meter)
+                    } else {
+                        self.compounds(store, production, sorts, template, budget, batch, meter)
+                    };
+                    if !more {
+                        (self.production, self.split) = (self.production + 1, 0);
+                    }
+                    if more || !batch.is_empty() {
+                        return true;
+                    }
+                } else {
+                    self.production += 1;
+                }
+            }
+            (self.sort, self.production) = (self.sort + 1, 0);
+        }
+        (self.level, self.sort) = (self.level + 1, 0);
+        false
+    }
+
+    /// Adds the leaves that cost `budget` beyond their production. True if there may be more.
+    #[expect(clippy::too_many_arguments)]
+    fn leaves(
+        &mut self,
+        store: &Store<'_>,
+        costs: &Costs,
+        rule: Rule,
+        mut node: Node,
+        budget: usize,
+        batch: &mut Batch,
+        meter: &mut Meter,
+    ) -> bool {
+        node.flags = match rule {
+            Rule::Const => 0,
+            Rule::Previous { .. } => flag::INPUT | flag::TURN | flag::OUTPUT,
+            Rule::State => flag::INPUT | flag::TURN | flag::STATE,
+            Rule::OlderState => flag::INPUT | flag::TURN | flag::STATE | flag::OLDER_STATE,
+            _ if node.sort().scope() == Scope::Turn => flag::INPUT | flag::TURN,
+            _ => flag::INPUT,
+        };
+        if !matches!(rule, Rule::Const | Rule::Field(_)) {
+            batch.extend((budget == 0).then_some(node));
+            return false;
+        }
+        while budget <= DEAREST_LEAF
+            && let Some((value, cost)) = store.grammar.variant(rule, self.split, costs)
+        {
+            meter.spend(4);
+            self.split += 1;
+            if cost as usize == budget {
+                batch.extend([Node { args: [value as u32, 0, 0], ..node }]);
+                if batch.len() == store.batch {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// Adds nodes whose arguments cost `budget` together. True if there may be more.
+    #[expect(clippy::too_many_arguments)]
+    fn compounds(
+        &mut self,
+        store: &Store<'_>,
+        production: Production,
+        sorts: &[Sort],
+        mut node: Node,
+        budget: usize,
+        batch: &mut Batch,
+        meter: &mut Meter,
+    ) -> bool {
+        let (rule, arity) = (production.rule, sorts.len());
+        let digits = if matches!(rule, Rule::Threshold(_)) { 2 } else { arity };
+        for _ in 0..TRIES_A_MOVE {
+            if !self.open && !self.open_split(store, rule, sorts, budget, meter) {
+                return false;
+            }
+            meter.spend(3);
+            node.args = self.position;
+            let mut flags = [0; 3];
+            for (flags, &id) in flags.iter_mut().zip(&self.position[..arity]) {
+                *flags = store.node(id).flags;
+            }
+            // A first argument that can never serve is skipped with all its partners.
+            let hopeless = !accepts_first(rule, flags[0]);
+            let repeated = rule.commutes() && node.args[0] < node.args[1];
+            if !hopeless
+                && !repeated
+                && let Some(flags) = combined_flags(rule, node.sort().scope(), flags)
+                && let Some(args) = resolve(store, rule, node.args, meter)
+            {
+                batch.extend([Node { flags, args, ..node }]);
+            }
+            self.advance(if hopeless { 1 } else { digits });
+            if batch.len() == store.batch {
+                break;
+            }
+        }
+        true
+    }
+
+    /// Moves to the next position, counting in the first `digits` arguments.
+    #[inline]
+    fn advance(&mut self, digits: usize) {
+        for digit in (0..3).rev() {
+            self.position[digit] += 1;
+            if digit < digits && self.position[digit] < self.ranges[digit][1] {
+                return;
+            }
+            self.position[digit] = self.ranges[digit][0];
+        }
+        self.open = false;
+    }
+
+    /// Finds the next way to share `budget` among arguments that exist.
+    fn open_split(
+        &mut self,
+        store: &Store<'_>,
+        rule: Rule,
+        sorts: &[Sort],
+        budget: usize,
+        meter: &mut Meter,
+    ) -> bool {
+        let next_cost = |argument: usize, from: usize, most: usize| {
+            if argument + 1 >= sorts.len() {
+                return (from == 0).then_some(0);
+            }
+            let later = store.occupied[sorts[argument] as usize] >> from;
+            Some(from + later.trailing_zeros() as usize).filter(|&cost| cost <= most)
+        };
+        loop {
+            meter.spend(3);
+            let Some(first) = next_cost(0, self.split / LEVELS, budget) else { return false };
+            let from = if first == self.split / LEVELS { self.split % LEVELS } else { 0 };
+            let Some(second) = next_cost(1, from, budget - first) else {
+                self.split = (first + 1) * LEVELS;
+                continue;
+            };
+            self.split = first * LEVELS + second + 1;
+            let mut costs = [first, second, 0];
+            costs[sorts.len() - 1] = budget - first - second;
+            self.ranges = [[0; 2]; 3];
+            for ((range, &sort), cost) in self.ranges.iter_mut().zip(sorts).zip(costs) {
+                let ids = store.range(sort, cost);
+                *range = [ids.start, ids.end];
+            }
+            let repeated = rule.commutes() && costs[0] < costs[1];
+            if !repeated && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
+                if matches!(rule, Rule::Threshold(_)) {
+                    self.ranges[1] = [0, store.layout.count(sorts[0].scope()).min(THRESHOLD_CELLS) as Id];
+                }
+                (self.position, self.open) = (self.ranges.map(|range| range[0]), true);
+                return true;
+            }
+        }
+    }
+}
+
+#[inline]
+fn accepts_first(rule: Rule, flags: u8) -> bool {
+    let has = |wanted| flags & wanted != 0;
+    match rule {
+        Rule::Loop { two_states, .. } => has(flag::STATE) && has(flag::OLDER_STATE) == two_states,
+        Rule::Spread { leaf } => leaf != has(flag::COMPOUND),
+        Rule::Threshold(_) => has(flag::INPUT) && !has(flag::STATE),
+        Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } => !has(flag::STATE | flag::OUTPUT),
+        _ => rule.is_pointwise() || !has(flag::STATE),
+    }
+}
+
+/// The flags of a node with these arguments, or nothing if a cheaper node says the same.
+#[inline]
+fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> Option<u8> {
+    let all = first | second | third;
+    let once = flag::INPUT | flag::COMPOUND;
+    let (useful, flags) = match rule {
+        Rule::Spread { .. } => (true, all),
+        Rule::Loop { until, .. } => (until == Until::FrameEnds || second & flag::INPUT != 0, once),
+        Rule::Fold { guarded: true, .. } | Rule::Find { .. } => {
+            (first & second & flag::TURN != 0 && all & flag::OUTPUT == 0, once)
+        }
+        Rule::Fold { .. } | Rule::FoldTest(_) => (true, once),
+        Rule::Scan { .. } | Rule::ScanTest(_) => (true, all | once | flag::TURN),
+        Rule::Gather(_) | Rule::Tally(..) if scope == Scope::Example => (true, once),
+        // What is the same on every turn is worked out once and spread.
+        _ if scope == Scope::Turn => (all & flag::TURN != 0, all | once),
+        _ => (all & flag::INPUT != 0, once),
+    };
+    useful.then_some(flags)
+}
+
+/// Turns a threshold's cell number into its constant.
+#[inline]
+fn resolve(store: &Store<'_>, rule: Rule, args: [u32; 3], meter: &mut Meter) -> Option<[u32; 3]> {
+    let Rule::Threshold(op) = rule else { return Some(args) };
+    let (column, at) = (store.column(args[0]), args[1] as usize);
+    let value = column[at];
+    meter.spend(column.len() as u64);
+    if column[..at].contains(&value) {
+        return None;
+    }
+    if matches!(op, Op::Eq | Op::Ne) {
+        // Singling out one cell memorises it.
+        return column[at + 1..store.layout.count(store.node(args[0]).sort().scope())]
+            .contains(&value)
+            .then_some([args[0], value as u32, 0]);
+    }
+    meter.spend(300);
+    let next = column.iter().copied().filter(|&other| other > value).min()?;
+    let round = roundest(value, next);
+    let constant = if op == Op::Gt { round.min(next - 1) } else { round.max(value + 1) };
+    Some([args[0], constant as u32, 0])
+}

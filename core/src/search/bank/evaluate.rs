@@ -1,0 +1,315 @@
+//! Computes the columns of a batch of nodes.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::grammar::{Grammar, Production};
+use super::layout::{Cell, Layout};
+use super::recur;
+use super::rule::{Among, Fallback, Rule, Scope, Source, Walk, identity};
+use super::store::{Node, Store, flag};
+use crate::lang::Op;
+use crate::resume::Work;
+use crate::search::idiom::Input;
+use crate::vector::{self, Hasher, LANES, Lanes, Mask, first_lanes, load, scramble, store};
+
+/// The part of the store that evaluation reads.
+#[derive(Clone, Copy)]
+pub(super) struct Stored<'a> {
+    pub(super) layout: &'a Layout<'a>,
+    pub(super) grammar: &'a Grammar,
+    pub(super) nodes: &'a [Node],
+    cells: &'a [i32],
+    /// The index of `cells[0]` in the store.
+    offset: usize,
+}
+
+impl<'a> Stored<'a> {
+    /// A stored column and everything after it.
+    #[inline(always)]
+    pub(super) fn column(&self, id: u32) -> &'a [i32] {
+        &self.cells[self.nodes[id as usize].column as usize - self.offset..]
+    }
+}
+
+/// Gives each node of `batch`, all of one production, a column and a hash, or no hash if it is of
+/// no use. Returns the work done.
+pub(super) fn evaluate(
+    level: Level,
+    bank: &mut Store<'_>,
+    batch: &mut [Node],
+    hashes: &mut [Option<u64>],
+) -> Work {
+    let stride = bank.batch_stride();
+    let offset = bank.batch * stride;
+    let (outputs, cells) = bank.cells.split_at_mut(offset);
+    let stored = Stored { layout: &bank.layout, grammar: &bank.grammar, nodes: bank.nodes, cells, offset };
+    let production = bank.grammar.productions()[usize::from(batch[0].production)];
+    let mut work = 0;
+    dispatch!(level, simd => {
+        for (at, (node, hash)) in batch.iter_mut().zip(hashes).enumerate() {
+            node.column = (at * stride) as u32;
+            let out = &mut outputs[at * stride..][..stride];
+            let sound = fill(simd, stored, production, node, out, &mut work);
+            *hash = if sound { seal(simd, stored.layout, node, out) } else { None };
+        }
+    });
+    work
+}
+
+/// Pads a column and hashes it. A test that never varies gets no hash.
+#[inline(always)]
+fn seal<S: Simd>(simd: S, layout: &Layout<'_>, node: &Node, column: &mut [i32]) -> Option<u64> {
+    let count = layout.count(node.sort().scope());
+    let (first, last) = (Lanes::splat(simd, column[0]), (count - 1) / LANES * LANES);
+    store(first_lanes(simd, count - last).select(load(simd, &column[last..]), first), &mut column[last..]);
+    let (mut hasher, mut differences) = (Hasher::new(simd), Lanes::splat(simd, 0));
+    for chunk in column[..last + LANES].chunks_exact(LANES) {
+        hasher.add(load(simd, chunk));
+        differences |= load(simd, chunk) ^ first;
+    }
+    if node.sort().is_test() && differences.simd_eq(0).all_true() {
+        return None;
+    }
+    // A value that needs an earlier output must not hide an equal one that a fold could use.
+    Some(hasher.finish(u64::from(node.sort) + 4 * u64::from(node.flags & (flag::STATE | flag::OUTPUT))))
+}
+
+/// The hash under which a column of this sort would be stored.
+pub(super) fn hash_of(level: Level, sort: super::rule::Sort, column: &[i32]) -> u64 {
+    dispatch!(level, simd => {
+        let mut hasher = Hasher::new(simd);
+        for chunk in column.chunks_exact(LANES) {
+            hasher.add(load(simd, chunk));
+        }
+        hasher.finish(sort as u64)
+    })
+}
+
+/// Writes a node's cells. False if it leans on forgiving semantics that it has not paid for.
+#[inline(always)]
+fn fill<S: Simd>(
+    simd: S,
+    stored: Stored<'_>,
+    production: Production,
+    node: &Node,
+    out: &mut [i32],
+    work: &mut Work,
+) -> bool {
+    let (rule, layout) = (production.rule, stored.layout);
+    let scope = node.sort().scope();
+    let vectors = (layout.width(scope) / LANES) as Work;
+    let [first, second, third] = node.args;
+    *work += 8 + vectors;
+    match rule {
+        _ if rule.is_pointwise() => {
+            *work += vectors * pointwise_work(rule);
+            // Unused arguments are node 0, whose cells are there to be read and ignored.
+            let b = if matches!(rule, Rule::Threshold(_)) { 0 } else { second };
+            let (a, b, c) = (stored.column(first), stored.column(b), stored.column(third));
+            let mut strained = Mask::splat(simd, false);
+            for at in (0..layout.width(scope)).step_by(LANES) {
+                let arguments = [load(simd, &a[at..]), load(simd, &b[at..]), load(simd, &c[at..])];
+                store(pointwise(rule, second, arguments, &mut strained), &mut out[at..]);
+            }
+            node.has(flag::STATE) || !strained.any_true()
+        }
+        Rule::Spread { .. } => {
+            for group in 0..layout.groups() {
+                let values = load(simd, &stored.column(first)[group * LANES..]);
+                for strip in layout.strips(group) {
+                    store(values, &mut out[strip.start as usize..]);
+                    *work += 2;
+                }
+            }
+            true
+        }
+        Rule::Fold { .. } | Rule::Scan { .. } | Rule::FoldTest(_) | Rule::ScanTest(_) | Rule::Find { .. } => {
+            *work += accumulate(simd, stored, rule, node, out);
+            true
+        }
+        Rule::Loop { .. } => recur::run(simd, stored, rule, node, out, work),
+        _ => fill_by_cell(stored, production, node, out, work),
+    }
+}
+
+pub(super) fn pointwise_work(rule: Rule) -> Work {
+    let op_work = |op: Op| if op.divides() { 5 } else { 1 };
+    match rule {
+        Rule::Op(op) => op_work(op),
+        Rule::Idiom(idiom) => idiom.steps().iter().map(|step| 1 + op_work(step.0)).sum(),
+        _ => 1,
+    }
+}
+
+/// One vector of a pointwise rule. `constant` is a threshold's.
+#[inline(always)]
+pub(super) fn pointwise<S: Simd>(
+    rule: Rule,
+    constant: u32,
+    arguments: [Lanes<S>; 3],
+    strained: &mut Mask<S>,
+) -> Lanes<S> {
+    let [a, b, c] = arguments;
+    let zero = Lanes::splat(a.simd, 0);
+    match rule {
+        Rule::Op(op) | Rule::Logic(op) | Rule::Threshold(op) => {
+            let b = if matches!(rule, Rule::Threshold(_)) { zero + constant as i32 } else { b };
+            *strained |= vector::strains(op, b);
+            vector::apply(op, a, b)
+        }
+        Rule::Idiom(idiom) => {
+            let mut value = zero;
+            for &(op, left, right) in idiom.steps() {
+                let right = idiom_input(right, arguments, value);
+                *strained |= vector::strains(op, right);
+                value = vector::apply(op, idiom_input(left, arguments, value), right);
+            }
+            value
+        }
+        Rule::Choice => a.simd_eq(zero).select(c, b),
+        Rule::ChoiceOrZero => a.simd_eq(zero).select(zero, b),
+        _ => a,
+    }
+}
+
+#[inline(always)]
+fn idiom_input<S: Simd>(input: Input, arguments: [Lanes<S>; 3], previous: Lanes<S>) -> Lanes<S> {
+    match input {
+        Input::Argument(0) => arguments[0],
+        Input::Argument(1) => arguments[1],
+        Input::Argument(_) => arguments[2],
+        Input::Previous => previous,
+        Input::Const(value) => Lanes::splat(previous.simd, value),
+    }
+}
+
+/// Runs an accumulator down the strips, keeping its last value or every value.
+#[inline(always)]
+fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out: &mut [i32]) -> Work {
+    let layout = stored.layout;
+    let (op, guarded, start) = match rule {
+        Rule::Fold { op, guarded } | Rule::Scan { op, guarded } => (op, guarded, identity(op, false)),
+        Rule::FoldTest(op) | Rule::ScanTest(op) => (op, false, identity(op, true)),
+        Rule::Find { fallback: Fallback::Const(value), .. } => (Op::Copy, true, value.into()),
+        _ => (Op::Copy, true, 0),
+    };
+    let (values, guards) = (stored.column(node.args[0]), stored.column(node.args[1]));
+    let (running, stops) =
+        (node.sort().scope() == Scope::Turn, matches!(rule, Rule::Find { first: true, .. }));
+    let mut work = 0;
+    for group in 0..layout.groups() {
+        let mut total = Lanes::splat(simd, start);
+        if let Rule::Find { fallback: Fallback::Length(array), .. } = rule {
+            for lane in group * LANES..layout.count(Scope::Example).min((group + 1) * LANES) {
+                total[lane % LANES] = layout.input(Source::plain(array), lane as u32).len() as i32;
+            }
+        }
+        let mut looking = Mask::splat(simd, true);
+        for strip in layout.strips(group) {
+            let at = strip.start as usize;
+            let mut active = first_lanes(simd, strip.count as usize) & looking;
+            if guarded {
+                active &= load(simd, &guards[at..]).simd_ne(0);
+            }
+            total = active.select(vector::apply(op, load(simd, &values[at..]), total), total);
+            if stops {
+                looking &= !active;
+            }
+            if running {
+                store(total, &mut out[at..]);
+            }
+            work += 2;
+        }
+        if !running {
+            store(total, &mut out[group * LANES..]);
+        }
+    }
+    work
+}
+
+/// Leaves and lookups, which no vector level can speed up.
+#[inline(never)]
+fn fill_by_cell(
+    stored: Stored<'_>,
+    production: Production,
+    node: &Node,
+    out: &mut [i32],
+    work: &mut Work,
+) -> bool {
+    let (rule, layout, scope) = (production.rule, stored.layout, node.sort().scope());
+    let argument =
+        if matches!(rule, Rule::Gather(_) | Rule::Tally(..)) { stored.column(node.args[0]) } else { &[] };
+    for (at, out) in out[..layout.count(scope)].iter_mut().enumerate() {
+        let argument = argument.get(at).copied().unwrap_or(node.args[0] as i32);
+        *work += 3;
+        *out = match cell_value(layout, rule, layout.cell(scope, at), argument, work) {
+            Some(value) => value,
+            None if production.loose => 0,
+            None => return false,
+        };
+    }
+    true
+}
+
+/// One cell of a leaf or lookup; nothing if it reads outside an array.
+#[inline(always)]
+fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32, work: &mut Work) -> Option<i32> {
+    let input = |param| layout.input(Source::plain(param), cell.lane);
+    let element =
+        |source, index: i32| layout.input(source, cell.lane).get(usize::try_from(index).ok()?).copied();
+    let len = |source: Source| input(source.param).len() as i32;
+    Some(match rule {
+        Rule::Param(param) => input(param)[0],
+        Rule::Length(array) => input(array).len() as i32,
+        Rule::Field(source) => element(source, if argument < 0 { len(source) + argument } else { argument })?,
+        Rule::Whole(op, array) => {
+            input(array).iter().fold(identity(op, false), |total, &x| op.apply(total, x))
+        }
+        Rule::Counter => cell.counter,
+        Rule::Inner => cell.inner,
+        Rule::Digit => layout.frame.digit().0.apply(cell.inner, layout.frame.digit().1),
+        Rule::Read(source, Walk { stride: 0, .. }) => element(source, cell.inner)?,
+        Rule::Read(source, Walk { stride, offset }) => {
+            let origin = if stride < 0 { len(source) - 1 } else { 0 };
+            element(source, origin + i32::from(stride) * cell.counter + i32::from(offset))?
+        }
+        Rule::Previous { back, start } => match cell.turn.checked_sub(back.into()) {
+            Some(turn) => layout.output(cell.lane as usize)[turn as usize],
+            None => start.map_or(Some(0), |array| element(Source::plain(array), 0))?,
+        },
+        Rule::State | Rule::OlderState => made_up_state(cell, rule == Rule::State, input(0)),
+        Rule::Gather(source) => element(source, argument)?,
+        Rule::Tally(op, array, among) => {
+            let (all, counter) = (input(array), cell.counter as usize);
+            let others = match among {
+                Among::All => all,
+                Among::Earlier => &all[..counter],
+                Among::Later => &all[counter + 1..],
+            };
+            *work += 2 + others.len() as Work / 2;
+            let holds = |x: i32| match op {
+                Op::Eq => x == argument,
+                Op::Lt => x < argument,
+                _ => x > argument,
+            };
+            others.iter().map(|&x| i32::from(holds(x))).sum()
+        }
+        _ => argument,
+    })
+}
+
+/// A state that is sometimes the current input, often small and sometimes large, so that loop
+/// bodies that differ get different columns.
+fn made_up_state(cell: Cell, newest: bool, input: &[i32]) -> i32 {
+    let noise = scramble(u64::from(cell.lane) << 33 | u64::from(cell.turn) << 1 | u64::from(newest)) >> 32;
+    let draw = (noise >> 3) as i32;
+    match noise & 7 {
+        0 => input.get(cell.counter as usize).copied().unwrap_or(0),
+        1 | 2 => draw % 4,
+        3 => -(draw % 30),
+        4 | 5 => draw % 30,
+        6 => draw % 256,
+        _ => draw % 70_000,
+    }
+}

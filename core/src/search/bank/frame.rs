@@ -1,0 +1,152 @@
+//! Loop shapes with a hole for the body.
+
+use crate::lang::{Array, Expr, Line, Op, Operand, Span, Var};
+use crate::search::builder::Builder;
+use crate::task::Example;
+
+/// The loop whose turns give a bank its cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Frame {
+    /// No loop.
+    Straight,
+    /// Over an array's indices, less some at each end.
+    Each { array: u8, front: u8, back: u8 },
+    /// From 0 to half an array's length.
+    Chunks { array: u8 },
+    /// Over the pairs `i < j` of an array's indices.
+    Pairs { array: u8 },
+    /// Over the result's indices; its length is solved separately.
+    Output,
+    /// From 1 through a number.
+    Count { param: u8 },
+    /// While a number is not 0, dividing it by 10 or shifting it by a bit.
+    Digits { param: u8, decimal: bool },
+    /// Made-up turns that tell apart the bodies of a `while` loop.
+    Probe,
+}
+
+/// The variables of an open loop.
+#[derive(Clone, Copy)]
+pub(crate) struct Header {
+    pub(crate) counter: Operand,
+    /// A pair's second index, or what is left of a number.
+    pub(crate) inner: Operand,
+}
+
+impl Frame {
+    pub(crate) const fn each(array: u8) -> Self {
+        Self::Each { array, front: 0, back: 0 }
+    }
+
+    pub(crate) fn turns(self, example: Example<'_>) -> usize {
+        let input = |at: u8| example.inputs[usize::from(at)];
+        match self {
+            Self::Straight => 0,
+            Self::Each { array, front, back } => input(array).len().saturating_sub(usize::from(front + back)),
+            Self::Chunks { array } => input(array).len() / 2,
+            Self::Pairs { array } => {
+                input(array).len().saturating_mul(input(array).len().saturating_sub(1)) / 2
+            }
+            Self::Output => example.output.len(),
+            Self::Count { param } => input(param)[0].max(0) as usize,
+            Self::Digits { param, decimal } => {
+                shrinking(input(param)[0], decimal).take_while(|&rest| rest != 0).count()
+            }
+            Self::Probe => 5,
+        }
+    }
+
+    /// The values of [`Header`]'s variables on a turn.
+    pub(crate) fn counters(self, example: Example<'_>, turn: usize) -> (i32, i32) {
+        let input = |at: u8| example.inputs[usize::from(at)];
+        match self {
+            Self::Each { front, .. } => (turn as i32 + i32::from(front), 0),
+            Self::Count { .. } => (turn as i32 + 1, 0),
+            Self::Digits { param, decimal } => {
+                (turn as i32, shrinking(input(param)[0], decimal).nth(turn).unwrap_or(0))
+            }
+            Self::Pairs { array } => {
+                let (mut first, mut offset) = (0, turn);
+                while offset >= input(array).len() - first - 1 {
+                    offset -= input(array).len() - first - 1;
+                    first += 1;
+                }
+                (first as i32, (first + 1 + offset) as i32)
+            }
+            _ => (turn as i32, 0),
+        }
+    }
+
+    /// The operation that takes the lowest digit from what is left of a number.
+    pub(crate) fn digit(self) -> (Op, i32) {
+        if matches!(self, Self::Digits { decimal: true, .. }) { (Op::Rem, 10) } else { (Op::And, 1) }
+    }
+
+    /// Whether the counter indexes arrays.
+    pub(crate) fn reads_arrays(self) -> bool {
+        matches!(self, Self::Each { .. } | Self::Chunks { .. } | Self::Pairs { .. } | Self::Output)
+    }
+
+    /// Whether `break` leaves the whole frame.
+    pub(crate) fn can_break(self) -> bool {
+        !matches!(self, Self::Pairs { .. })
+    }
+
+    /// Writes the loop's opening lines. Only [`Self::Output`] reads `length`.
+    pub(crate) fn open(self, code: &mut Builder, length: Operand) -> Header {
+        let len = |array| Operand::Len(Array::Param(array));
+        let mut inner = Operand::Const(0);
+        let counter = match self {
+            Self::Straight | Self::Probe | Self::Output => code.open_for(0, length, Span::Up),
+            Self::Each { array, front, back } => {
+                let high = code.op(Op::Sub, len(array), i32::from(back));
+                code.open_for(i32::from(front), high, Span::Up)
+            }
+            Self::Chunks { array } => {
+                let high = code.op(Op::Div, len(array), 2);
+                code.open_for(0, high, Span::Up)
+            }
+            Self::Pairs { array } => {
+                let first = code.open_for(0, len(array), Span::Up);
+                let next = code.op(Op::Add, first, 1);
+                inner = code.open_for(next, len(array), Span::Up);
+                first
+            }
+            Self::Count { param } => code.open_for(1, Operand::Param(param), Span::Through),
+            Self::Digits { param, .. } => {
+                let counter = code.variable(0);
+                inner = code.variable(Operand::Param(param)).into();
+                code.line(Line::While(Expr::new(Op::Ne, inner, 0)));
+                counter.into()
+            }
+        };
+        Header { counter, inner }
+    }
+
+    /// Writes the loop's closing lines.
+    pub(crate) fn close(self, code: &mut Builder, header: Header) {
+        match (self, header.counter, header.inner) {
+            (Self::Pairs { .. }, ..) => code.close(),
+            (Self::Digits { decimal, .. }, Operand::Var(counter), Operand::Var(rest)) => {
+                advance(code, decimal, counter, rest)
+            }
+            _ => {}
+        }
+        code.close();
+    }
+}
+
+fn shrink_step(decimal: bool) -> (Op, i32) {
+    if decimal { (Op::Div, 10) } else { (Op::Ushr, 1) }
+}
+
+fn advance(code: &mut Builder, decimal: bool, counter: Var, rest: Var) {
+    let (op, by) = shrink_step(decimal);
+    code.update(counter, Op::Add, 1);
+    code.update(rest, op, by);
+}
+
+fn shrinking(number: i32, decimal: bool) -> impl Iterator<Item = i32> {
+    let (op, by) = shrink_step(decimal);
+    core::iter::successors(Some(number), move |&rest| Some(op.apply(rest, by)))
+}

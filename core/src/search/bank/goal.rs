@@ -1,0 +1,152 @@
+//! What a bank is looking for, and the program that each find stands for.
+
+use fearless_simd::Level;
+
+use super::filter::Filter;
+use super::frame::Frame;
+use super::lower::Lowerer;
+use super::pieces::Pieces;
+use super::rule::Scope;
+use super::solve::{Bench, Target};
+use super::store::{Id, Store};
+use super::{Aim, Shape};
+use crate::arena::Arena;
+use crate::lang::{Line, Operand, Program};
+use crate::search::costs::Cost;
+use crate::task::Task;
+
+/// The most values that one turn appends.
+pub(crate) const MOST_PER_TURN: usize = 3;
+
+#[expect(clippy::large_enum_variant, reason = "there is no allocator to box with")]
+pub(super) enum Goal<'m> {
+    Value(Target<'m>),
+    Map { values: heapless::Vec<Target<'m>, MOST_PER_TURN>, length: Option<Target<'m>> },
+    Filter(Filter),
+    Pieces(Pieces<'m>),
+}
+
+impl<'m> Goal<'m> {
+    pub(super) fn new(
+        task: Task<'_>,
+        shape: Shape,
+        (examples, size): (usize, usize),
+        arena: &mut Arena<'m>,
+    ) -> Option<Self> {
+        let bytes = arena.bytes_left() / 16;
+        let mut target = |scope, salt| {
+            Target::new(scope, salt, if scope == Scope::Turn { size } else { examples }, bytes, arena)
+        };
+        Some(match shape.aim {
+            Aim::Value | Aim::Recurrence => Self::Value(target(Scope::Example, 0)?),
+            Aim::Map { per_turn } => Self::Map {
+                values: (1..=per_turn.into()).map(|salt| target(Scope::Turn, salt)).collect::<Option<_>>()?,
+                length: if shape.frame == Frame::Output { Some(target(Scope::Example, 0)?) } else { None },
+            },
+            Aim::Filter => Self::Filter(Filter::new(task)),
+            Aim::Pieces => Self::Pieces(Pieces::new(examples, bytes, arena)?),
+        })
+    }
+
+    pub(super) fn restart(&mut self, store: &Store<'_>, level: Level) {
+        let layout = &store.layout;
+        match self {
+            Self::Value(target) => target.aim(store, level, |lane| layout.output(lane)[0]),
+            Self::Map { values, length } => {
+                let per_turn = values.len();
+                for (place, target) in values.iter_mut().enumerate() {
+                    target.aim(store, level, |at| {
+                        let cell = layout.cell(Scope::Turn, at);
+                        layout.output(cell.lane as usize)[cell.turn as usize * per_turn + place]
+                    });
+                }
+                if let Some(length) = length {
+                    length.aim(store, level, |lane| layout.output(lane).len() as i32);
+                }
+            }
+            Self::Filter(filter) => filter.restart(layout),
+            Self::Pieces(pieces) => pieces.restart(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn consider(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
+        match self {
+            Self::Filter(filter) => filter.consider(bench, id),
+            _ => self.each_target(bench, |target, bench| target.consider(bench, id)),
+        }
+    }
+
+    pub(super) fn end_level(&mut self, bench: &mut Bench<'_, '_>, level: usize) {
+        match self {
+            Self::Pieces(pieces) => pieces.end_level(bench, level),
+            _ => self.each_target(bench, |target, bench| target.end_level(bench, level)),
+        }
+    }
+
+    /// The cost of the best whole program so far.
+    pub(super) fn cost(&self) -> Option<Cost> {
+        let cost = |target: &Target<'_>| target.best.map(|best| best.cost);
+        match self {
+            Self::Value(target) => cost(target),
+            Self::Map { values, length } => values.iter().chain(length).map(cost).sum(),
+            Self::Filter(filter) => filter.best.map(|best| best.cost),
+            Self::Pieces(pieces) => pieces.best,
+        }
+    }
+
+    /// Gives up the best program, which turned out wrong in a way that the bank cannot see.
+    pub(super) fn forget(&mut self) {
+        match self {
+            Self::Value(target) => target.best = None,
+            Self::Map { values, .. } => values[0].best = None,
+            Self::Filter(filter) => filter.best = None,
+            Self::Pieces(pieces) => pieces.best = None,
+        }
+    }
+
+    pub(super) fn program(&self, store: &Store<'_>) -> Option<Program> {
+        let mut lowerer = Lowerer::new(store);
+        match self {
+            Self::Value(target) => {
+                let value = lowerer.number(target.best?.id)?;
+                lowerer.code.line(Line::Return(Some(value)));
+            }
+            Self::Map { values, length } => {
+                let roots: heapless::Vec<Id, MOST_PER_TURN> =
+                    values.iter().map(|target| Some(target.best?.id)).collect::<Option<_>>()?;
+                let length = length
+                    .as_ref()
+                    .map_or(Some(Operand::Const(0)), |length| lowerer.number(length.best?.id))?;
+                lowerer.open(&roots, length)?;
+                for root in roots {
+                    let value = lowerer.in_turn(root)?;
+                    lowerer.output(value);
+                }
+                lowerer.close();
+            }
+            Self::Filter(filter) => filter.best?.lower(&mut lowerer)?,
+            Self::Pieces(pieces) => pieces.lower(&mut lowerer)?,
+        }
+        lowerer.finish()
+    }
+
+    /// Each target tightens the limit for itself only.
+    #[inline]
+    fn each_target(
+        &mut self,
+        bench: &mut Bench<'_, '_>,
+        mut visit: impl FnMut(&mut Target<'m>, &mut Bench<'_, '_>),
+    ) {
+        let (values, length) = match self {
+            Self::Value(target) => (core::slice::from_mut(target), None),
+            Self::Map { values, length } => (values.as_mut_slice(), length.as_mut()),
+            Self::Filter(_) | Self::Pieces(_) => return,
+        };
+        let limit = bench.limit;
+        for target in values.iter_mut().chain(length) {
+            visit(target, bench);
+            bench.limit = limit;
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! Which rules a bank uses, and what each costs.
+
+use super::frame::Frame;
+use super::rule::{Among, Fallback, Rule, Source, Until, Walk, Yield};
+use super::{Aim, Shape};
+use crate::lang::{Kind, Op, Signature};
+use crate::search::costs::{Cost, Costs, Part, constant_cost};
+use crate::search::idiom::Idiom;
+use crate::task::Task;
+
+/// The cost of a rule that only solvers use.
+const NEVER: u8 = u8::MAX;
+/// Sorted copies and inner loops are offered for this many arrays.
+const RICH_ARRAYS: usize = 2;
+const FOLD_OPS: [Op; 7] = [Op::Add, Op::Max, Op::Min, Op::Mul, Op::Xor, Op::Or, Op::And];
+
+#[derive(Clone, Copy)]
+pub(super) struct Production {
+    pub(super) rule: Rule,
+    pub(super) cost: u8,
+    /// Whether reading outside an array is allowed, and paid for.
+    pub(super) loose: bool,
+}
+
+pub(super) struct Grammar {
+    productions: heapless::Vec<Production, 255>,
+    seen_constants: heapless::Vec<i32, 4>,
+    /// How many levels the turn columns trail by, because a fold must still be paid for.
+    pub(super) lag: u8,
+}
+
+impl Grammar {
+    pub(super) fn new(task: Task<'_>, shape: Shape, costs: &Costs) -> Self {
+        let mut grammar =
+            Self { productions: heapless::Vec::new(), seen_constants: seen_constants(task), lag: 0 };
+        let mut writer = Writer { grammar: &mut grammar, costs, shape, signature: task.signature() };
+        writer.leaves();
+        writer.pointwise();
+        if shape.frame != Frame::Straight {
+            writer.turn_leaves();
+        }
+        if shape.aim == Aim::Recurrence {
+            writer.loops();
+        } else {
+            writer.inner_loops();
+            writer.folds();
+        }
+        grammar.lag = match shape.aim {
+            Aim::Value => 1,
+            Aim::Recurrence => 2,
+            _ => 0,
+        };
+        grammar
+    }
+
+    #[inline]
+    pub(super) fn productions(&self) -> &[Production] {
+        &self.productions
+    }
+
+    /// The index of a rule that every grammar has.
+    pub(super) fn index_of(&self, rule: Rule) -> u8 {
+        self.productions.iter().position(|production| production.rule == rule).unwrap_or(0) as u8
+    }
+
+    /// The `variant`th value that a `Const` or a `Field` can hold, and what it adds to the cost.
+    pub(super) fn variant(&self, rule: Rule, variant: usize, costs: &Costs) -> Option<(i32, Cost)> {
+        const LARGE: [i32; 10] = [256, 360, 1000, 1023, 1024, 3600, 4095, 32768, 65535, 65536];
+        if rule == Rule::Const {
+            if let Some(&seen) = self.seen_constants.get(variant) {
+                return Some((seen, constant_cost(seen).min(costs.of(Part::SeenConstant))));
+            }
+            let value = (0..256).chain(-10..0).chain(LARGE).nth(variant - self.seen_constants.len())?;
+            return Some((value, constant_cost(value)));
+        }
+        let index = (0..64).chain(-8..0).nth(variant)?;
+        let cost = match index {
+            0 | -1 => costs.of(Part::End),
+            1 | -2 => costs.of(Part::Field).min(costs.of(Part::End) + 2),
+            2..8 => costs.of(Part::Field),
+            _ => costs.of(Part::Field) + 2,
+        };
+        Some((index, cost))
+    }
+}
+
+/// Values that many outputs hold although their inputs do not.
+fn seen_constants(task: Task<'_>) -> heapless::Vec<i32, 4> {
+    const SAMPLE: usize = 16;
+    let fresh = |index: usize| {
+        let example = task.example(index);
+        let is_input = move |value: &i32| {
+            example.inputs.iter().any(|input| input.iter().take(64).any(|seen| seen == value))
+        };
+        example.output.iter().take(SAMPLE).filter(move |value| !is_input(value))
+    };
+    let examples = task.count().min(SAMPLE);
+    let mut seen = heapless::Vec::new();
+    for &value in (0..examples / 2).flat_map(fresh).filter(|value| !(0..=3).contains(*value)) {
+        let holders = (0..examples)
+            .filter(|&index| task.example(index).output.iter().take(SAMPLE).any(|&held| held == value));
+        if !seen.contains(&value)
+            && holders.count() >= (examples / 2).clamp(2, 3)
+            && seen.push(value).is_err()
+        {
+            break;
+        }
+    }
+    seen
+}
+
+struct Writer<'a> {
+    grammar: &'a mut Grammar,
+    costs: &'a Costs,
+    shape: Shape,
+    signature: Signature,
+}
+
+impl Writer<'_> {
+    fn add(&mut self, rule: Rule, cost: Cost) {
+        self.push(Production { rule, cost: cost.min(NEVER.into()) as u8, loose: false });
+    }
+
+    /// Adds a rule that reads an array, and its dearer twin that may read outside it.
+    fn add_read(&mut self, rule: Rule, cost: Cost) {
+        self.add(rule, cost);
+        self.push(Production {
+            rule,
+            cost: (cost + self.costs.of(Part::Strain)).min(NEVER.into()) as u8,
+            loose: true,
+        });
+    }
+
+    fn push(&mut self, production: Production) {
+        let pushed = self.grammar.productions.push(production);
+        debug_assert!(pushed.is_ok(), "the grammar outgrew its table");
+    }
+
+    /// Each readable array, with the extra cost of reading it so.
+    fn sources(&self) -> impl Iterator<Item = (Source, Cost)> + use<> {
+        let (arrays, sorting) = (self.signature.positions(Kind::Array), self.costs.of(Part::Sorted));
+        let sorted =
+            arrays.clone().take(RICH_ARRAYS).map(move |param| (Source { param, sorted: true }, sorting));
+        arrays.map(|param| (Source::plain(param), 0)).chain(sorted)
+    }
+
+    fn leaves(&mut self) {
+        let costs = self.costs;
+        for param in self.signature.positions(Kind::Number) {
+            self.add(Rule::Param(param), costs.of(Part::Param));
+        }
+        for array in self.signature.positions(Kind::Array) {
+            self.add(Rule::Length(array), costs.of(Part::Length));
+            for op in [Op::Add, Op::Max, Op::Min, Op::Xor] {
+                self.add(
+                    Rule::Whole(op, array),
+                    costs.of(Part::Fold) + costs.of(op) + costs.of(Part::Element),
+                );
+            }
+        }
+        self.add(Rule::Const, 0);
+        for (source, extra) in self.sources() {
+            self.add_read(Rule::Field(source), extra);
+        }
+    }
+
+    fn pointwise(&mut self) {
+        let costs = self.costs;
+        for &op in Op::ALL {
+            // Both orders of the operands are tried, so `>` and `>=` would only repeat `<` and `<=`.
+            let repeats = matches!(op, Op::Copy | Op::Gt | Op::Ge);
+            self.add(Rule::Op(op), if repeats { NEVER.into() } else { costs.of(op).max(1) });
+        }
+        for &idiom in Idiom::ALL {
+            self.add(Rule::Idiom(idiom), costs.of(idiom).max(1));
+        }
+        for op in [Op::Gt, Op::Lt, Op::Eq, Op::Ne] {
+            self.add(Rule::Threshold(op), costs.of(op) + costs.of(Part::Threshold));
+        }
+        for op in [Op::And, Op::Or] {
+            self.add(Rule::Logic(op), costs.of(Part::Logic).max(1));
+        }
+        self.add(Rule::AsNumber, costs.of(Part::AsNumber).max(1));
+        self.add(Rule::Choice, costs.of(Part::Choice).max(1));
+        self.add(Rule::ChoiceOrZero, costs.of(Part::ChoiceOrZero).max(1));
+        for (source, extra) in self.sources() {
+            self.add_read(Rule::Gather(source), costs.of(Part::Gather).max(1) + extra);
+        }
+    }
+
+    fn turn_leaves(&mut self) {
+        let (costs, frame) = (self.costs, self.shape.frame);
+        if frame.reads_arrays() {
+            self.reads();
+        }
+        match frame {
+            Frame::Probe => {}
+            Frame::Count { .. } => self.add(Rule::Counter, costs.of(Part::Element)),
+            _ => self.add(Rule::Counter, costs.of(Part::Counter)),
+        }
+        if matches!(frame, Frame::Digits { .. }) {
+            self.add(Rule::Digit, costs.of(Part::Element));
+        }
+        if matches!(frame, Frame::Digits { .. } | Frame::Pairs { .. }) {
+            self.add(Rule::Inner, costs.of(Part::Counter));
+        }
+        self.add(Rule::Spread { leaf: true }, 0);
+        self.add(Rule::Spread { leaf: false }, 1);
+        if self.shape.aim == (Aim::Map { per_turn: 1 }) {
+            let state = costs.of(Part::State) + 1;
+            self.add(Rule::Previous { back: 1, start: None }, state);
+            self.add(Rule::Previous { back: 2, start: None }, costs.of(Part::OlderState) + 3);
+            if let Some(array) = self.signature.positions(Kind::Array).next() {
+                self.add(Rule::Previous { back: 1, start: Some(array) }, state + 1);
+            }
+        }
+    }
+
+    fn reads(&mut self) {
+        let (costs, frame) = (self.costs, self.shape.frame);
+        for (source, extra) in self.sources() {
+            let read = |stride, offset| Rule::Read(source, Walk { stride, offset });
+            let [element, neighbour, mirror, stride] =
+                [Part::Element, Part::Neighbour, Part::Mirror, Part::Stride]
+                    .map(|part| costs.of(part) + extra);
+            match frame {
+                Frame::Chunks { .. } => (0..2).for_each(|offset| self.add(read(2, offset), element)),
+                Frame::Pairs { .. } => (0..2).for_each(|stride| self.add(read(stride, 0), element)),
+                _ if source.sorted => {
+                    self.add(read(1, 0), element);
+                    self.add(read(-1, 0), element + 1);
+                    [-1, 1].into_iter().for_each(|offset| self.add(read(1, offset), neighbour));
+                }
+                _ => {
+                    self.add_read(read(1, 0), element);
+                    self.add(read(-1, 0), mirror);
+                    [-1, 1].into_iter().for_each(|offset| self.add_read(read(1, offset), neighbour));
+                    if frame == Frame::Output {
+                        (2..4).for_each(|offset| self.add(read(1, offset), neighbour + 1));
+                        (0..2).for_each(|offset| self.add(read(2, offset), stride));
+                        (0..3).for_each(|offset| self.add(read(3, offset), stride + 1));
+                    }
+                }
+            }
+        }
+    }
+
+    fn inner_loops(&mut self) {
+        let tally = self.costs.of(Part::Tally);
+        for array in self.signature.positions(Kind::Array).take(RICH_ARRAYS) {
+            for (op, extra) in [(Op::Eq, 0), (Op::Lt, 1), (Op::Gt, 1)] {
+                self.add(Rule::Tally(op, array, Among::All), tally + extra);
+                if self.shape.frame == Frame::each(array) {
+                    self.add(Rule::Tally(op, array, Among::Earlier), tally + extra + 1);
+                    self.add(Rule::Tally(op, array, Among::Later), tally + extra + 2);
+                }
+            }
+        }
+    }
+
+    fn folds(&mut self) {
+        let (costs, frame) = (self.costs, self.shape.frame);
+        if frame == Frame::Straight {
+            return;
+        }
+        let (running, guard) = (costs.of(Part::Running), costs.of(Part::Guard));
+        let fold = |op| {
+            costs.of(Part::Fold) + costs.of(op).max(1) + Cost::from(matches!(op, Op::Mul | Op::And | Op::Or))
+        };
+        let fold_test = |op| costs.of(if op == Op::Add { Part::Count } else { Part::Quantifier }).max(1);
+        for op in FOLD_OPS {
+            self.add(Rule::Scan { op, guarded: false }, fold(op) + running);
+            self.add(Rule::Scan { op, guarded: true }, fold(op) + running + guard + 2);
+        }
+        for op in [Op::Add, Op::And, Op::Or] {
+            self.add(Rule::ScanTest(op), fold_test(op) + running + 1);
+        }
+        // The result's own length cannot depend on a loop over the result.
+        if frame == Frame::Output {
+            return;
+        }
+        // Inside another loop, a fold is a whole loop more.
+        let nested = if matches!(self.shape.aim, Aim::Map { .. } | Aim::Filter) { 2 } else { 0 };
+        for op in FOLD_OPS {
+            self.add(Rule::Fold { op, guarded: false }, fold(op) + nested);
+            self.add(Rule::Fold { op, guarded: true }, fold(op) + guard + nested);
+        }
+        for op in [Op::Add, Op::And, Op::Or] {
+            self.add(Rule::FoldTest(op), fold_test(op) + nested);
+        }
+        let length =
+            if let Frame::Each { array, .. } = frame { Some((Fallback::Length(array), 2)) } else { None };
+        for (fallback, extra) in [(Fallback::Const(-1), 1), (Fallback::Const(0), 1)].into_iter().chain(length)
+        {
+            if frame.can_break() {
+                self.add(Rule::Find { first: true, fallback }, costs.of(Part::First) + extra + nested);
+            }
+            self.add(Rule::Find { first: false, fallback }, costs.of(Part::Last) + extra + nested);
+        }
+    }
+
+    fn loops(&mut self) {
+        self.add(Rule::State, self.costs.of(Part::State));
+        let older = self.costs.of(Part::OlderState);
+        let endings: &[_] = if self.shape.frame == Frame::Probe {
+            self.add(Rule::OlderState, older.saturating_sub(1));
+            &[
+                (Until::Zero, Yield::Turns, 1),
+                (Until::AtMostOne, Yield::Turns, 1),
+                (Until::Zero, Yield::OlderState, 1),
+                (Until::AtMostOne, Yield::Peak, 3),
+            ]
+        } else {
+            self.add(Rule::OlderState, if self.shape.frame.reads_arrays() { older + 2 } else { older });
+            &[(Until::FrameEnds, Yield::State, 1), (Until::FrameEnds, Yield::Peak, 2)]
+        };
+        for &(until, gives, cost) in endings {
+            for two_states in [false, true] {
+                self.add(Rule::Loop { until, gives, two_states }, cost);
+            }
+        }
+    }
+}

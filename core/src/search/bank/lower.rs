@@ -1,0 +1,355 @@
+//! Turns nodes into ordinary lines and loops.
+
+use super::frame::Header;
+use super::rule::{Among, Fallback, Rule, Scope, Source, Walk, Yield, identity};
+use super::store::{Id, Store};
+use crate::lang::{Array, Expr, Line, MAX_PARAMS, Op, Operand, Program, Span, Var};
+use crate::search::builder::Builder;
+use crate::search::idiom::Input;
+
+const MOST_NODES: usize = 96;
+const ZERO: Operand = Operand::Const(0);
+
+type Ids = heapless::Vec<Id, MOST_NODES>;
+
+/// Every method gives nothing if the program outgrows its limits.
+pub(super) struct Lowerer<'a> {
+    store: &'a Store<'a>,
+    pub(super) code: Builder,
+    /// The nodes written so far. Those of a loop's turns are forgotten when it closes.
+    values: heapless::Vec<(Id, Operand), MOST_NODES>,
+    /// The variables that the open loop carries from turn to turn, and their nodes.
+    carried: heapless::Vec<(Id, Var), 8>,
+    /// The scratch array that holds each parameter in order.
+    sorted: [Option<u8>; MAX_PARAMS],
+    header: Header,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn new(store: &'a Store<'a>) -> Self {
+        let header = Header { counter: ZERO, inner: ZERO };
+        Self {
+            store,
+            code: Builder::default(),
+            values: heapless::Vec::new(),
+            carried: heapless::Vec::new(),
+            sorted: [None; MAX_PARAMS],
+            header,
+        }
+    }
+
+    pub(super) fn finish(&self) -> Option<Program> {
+        self.code.finish(self.store.layout.task.signature())
+    }
+
+    /// Writes a once-per-example node, and all it needs.
+    pub(super) fn number(&mut self, id: Id) -> Option<Operand> {
+        self.prepare(&[id])?;
+        self.known(id)
+    }
+
+    /// Opens the frame's loop, ready for [`Self::in_turn`] of each root.
+    pub(super) fn open(&mut self, roots: &[Id], length: Operand) -> Option<()> {
+        self.prepare(roots)?;
+        self.open_prepared(roots, length)
+    }
+
+    /// Writes a node inside the open loop.
+    pub(super) fn in_turn(&mut self, root: Id) -> Option<Operand> {
+        for id in self.needed(&[root], false)? {
+            let value = self.plain(id)?;
+            self.values.push((id, value)).ok()?;
+        }
+        self.known(root)
+    }
+
+    /// Appends `value` to the result, and keeps it for the nodes that read earlier outputs.
+    pub(super) fn output(&mut self, value: Operand) {
+        self.code.push(Array::Out, value);
+        let mut readers = self.carried.clone();
+        readers.retain(|&(id, _)| matches!(self.store.rule(id), Rule::Previous { .. }));
+        for (_, var) in readers {
+            self.code.set(var, value);
+        }
+    }
+
+    pub(super) fn close(&mut self) {
+        self.store.layout.frame.close(&mut self.code, self.header);
+        self.forget_turn();
+    }
+
+    /// The array that holds `source`. The first call for a sorted one writes the copy.
+    pub(super) fn array(&mut self, source: Source) -> Array {
+        if !source.sorted {
+            return Array::Param(source.param);
+        }
+        if let Some(number) = self.sorted[usize::from(source.param)] {
+            return Array::Scratch(number);
+        }
+        let number = self.sorted.iter().flatten().count() as u8;
+        self.sorted[usize::from(source.param)] = Some(number);
+        let element = self.code.open_each(Array::Param(source.param));
+        self.code.push(Array::Scratch(number), element);
+        self.code.close();
+        self.code.line(Line::Sort { array: Array::Scratch(number), descending: false });
+        Array::Scratch(number)
+    }
+
+    fn known(&self, id: Id) -> Option<Operand> {
+        self.values.iter().find(|value| value.0 == id).map(|value| value.1)
+    }
+
+    fn scope(&self, id: Id) -> Scope {
+        self.store.node(id).sort().scope()
+    }
+
+    fn forget_turn(&mut self) {
+        let store = self.store;
+        self.values.retain(|value| store.node(value.0).sort().scope() == Scope::Example);
+        self.carried.clear();
+    }
+
+    /// The unwritten nodes under `roots`, arguments first.
+    fn needed(&self, roots: &[Id], through_loops: bool) -> Option<Ids> {
+        let mut ids = Ids::new();
+        let add = |ids: &mut Ids, id: Id| {
+            let wanted = through_loops || self.scope(id) == Scope::Turn;
+            if wanted && self.known(id).is_none() && !ids.contains(&id) {
+                ids.push(id).ok()
+            } else {
+                Some(())
+            }
+        };
+        roots.iter().try_for_each(|&root| add(&mut ids, root))?;
+        let mut next = 0;
+        while let Some(&id) = ids.get(next) {
+            self.store.arguments(id).iter().try_for_each(|&argument| add(&mut ids, argument))?;
+            next += 1;
+        }
+        ids.sort_unstable();
+        Some(ids)
+    }
+
+    /// Writes everything under `roots` that is worked out once per example.
+    fn prepare(&mut self, roots: &[Id]) -> Option<()> {
+        for id in self.needed(roots, true)? {
+            let rule = self.store.rule(id);
+            if let Rule::Field(source) | Rule::Read(source, _) | Rule::Gather(source) = rule {
+                self.array(source);
+            }
+            if self.scope(id) == Scope::Example {
+                let value = match rule {
+                    Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } => self.fold(id)?,
+                    Rule::Loop { .. } => self.recurrence(id)?,
+                    _ => self.plain(id)?,
+                };
+                self.values.push((id, value)).ok()?;
+            }
+        }
+        Some(())
+    }
+
+    fn open_prepared(&mut self, roots: &[Id], length: Operand) -> Option<()> {
+        let mut scans = self.needed(roots, false)?;
+        for &id in &scans {
+            let start = match self.store.rule(id) {
+                Rule::Scan { op, .. } => identity(op, false).into(),
+                Rule::ScanTest(op) => identity(op, true).into(),
+                Rule::Previous { back: 1, start } => {
+                    start.map_or(ZERO, |array| self.code.load(Array::Param(array), 0))
+                }
+                _ => continue,
+            };
+            self.carried.push((id, self.code.variable(start))).ok()?;
+        }
+        self.header = self.store.layout.frame.open(&mut self.code, length);
+        // Accumulators move on every turn, so they come before any condition.
+        scans.retain(|&id| matches!(self.store.rule(id), Rule::Scan { .. } | Rule::ScanTest(_)));
+        scans.into_iter().try_for_each(|id| self.in_turn(id).map(drop))
+    }
+
+    fn fold(&mut self, id: Id) -> Option<Operand> {
+        let (rule, arguments) = (self.store.rule(id), self.store.arguments(id));
+        let total = self.code.variable(match rule {
+            Rule::Find { fallback: Fallback::Length(array), .. } => Operand::Len(Array::Param(array)),
+            Rule::Find { fallback: Fallback::Const(value), .. } => i32::from(value).into(),
+            Rule::Fold { op, .. } => identity(op, false).into(),
+            _ => i32::from(rule == Rule::FoldTest(Op::And)).into(),
+        });
+        self.open_prepared(arguments, ZERO)?;
+        let guard = if matches!(rule, Rule::FoldTest(_)) { arguments.first() } else { arguments.get(1) };
+        if let Some(&guard) = guard {
+            let test = self.in_turn(guard)?;
+            let test = if rule == Rule::FoldTest(Op::And) { self.code.op(Op::Eq, test, 0) } else { test };
+            self.code.open_if(test);
+        }
+        let value = self.in_turn(arguments[0])?;
+        match rule {
+            Rule::Fold { op, .. } => self.code.update(total, op, value),
+            Rule::FoldTest(Op::Add) => self.code.update(total, Op::Add, 1),
+            Rule::FoldTest(op) => self.code.set(total, i32::from(op == Op::Or)),
+            _ => self.code.set(total, value),
+        }
+        if matches!(rule, Rule::Find { first: true, .. } | Rule::FoldTest(Op::And | Op::Or)) {
+            self.code.line(Line::Break);
+        }
+        if guard.is_some() {
+            self.code.close();
+        }
+        self.close();
+        Some(total.into())
+    }
+
+    fn recurrence(&mut self, id: Id) -> Option<Operand> {
+        let Rule::Loop { until, gives, .. } = self.store.rule(id) else { return None };
+        let arguments = self.store.arguments(id);
+        let older = self.code.variable(arguments.get(2).map_or(Some(ZERO), |&start| self.known(start))?);
+        let state = self.code.variable(self.known(arguments[1])?);
+        let (peak, turns) = (self.code.variable(i32::MIN), self.code.variable(0));
+        for leaf in self.needed(&arguments[..1], false)? {
+            match self.store.rule(leaf) {
+                Rule::State => self.values.push((leaf, state.into())).ok()?,
+                Rule::OlderState => self.values.push((leaf, older.into())).ok()?,
+                _ => {}
+            }
+        }
+        match until.condition() {
+            Some((op, limit)) => self.code.line(Line::While(Expr::new(op, state, limit))),
+            None => self.open_prepared(&arguments[..1], ZERO)?,
+        }
+        let next = self.in_turn(arguments[0])?;
+        self.code.set(older, state);
+        self.code.set(state, next);
+        self.code.update(peak, Op::Max, state);
+        self.code.update(turns, Op::Add, 1);
+        self.close();
+        let result = match gives {
+            Yield::State => state,
+            Yield::OlderState => older,
+            Yield::Peak => peak,
+            Yield::Turns => turns,
+        };
+        Some(result.into())
+    }
+
+    /// Writes one node whose arguments are known.
+    fn plain(&mut self, id: Id) -> Option<Operand> {
+        let (rule, raw) = (self.store.rule(id), self.store.node(id).args.map(|arg| arg as i32));
+        let mut arguments = [ZERO; 3];
+        for (operand, &argument) in arguments.iter_mut().zip(self.store.arguments(id)) {
+            *operand = self.known(argument)?;
+        }
+        let ([a, b, c], header) = (arguments, self.header);
+        let carried = self.carried.iter().find(|entry| entry.0 == id).map(|entry| entry.1);
+        Some(match rule {
+            Rule::Const => raw[0].into(),
+            Rule::Param(param) => Operand::Param(param),
+            Rule::Length(array) => Operand::Len(Array::Param(array)),
+            Rule::Field(source) => {
+                let array = self.array(source);
+                let index =
+                    self.code.op(Op::Add, if raw[0] < 0 { Operand::Len(array) } else { ZERO }, raw[0]);
+                self.code.load(array, index)
+            }
+            Rule::Whole(op, array) => {
+                let total = self.code.variable(identity(op, false));
+                let element = self.code.open_each(Array::Param(array));
+                self.code.update(total, op, element);
+                self.code.close();
+                total.into()
+            }
+            Rule::Counter => header.counter,
+            Rule::Inner => header.inner,
+            Rule::Digit => {
+                let (op, by) = self.store.layout.frame.digit();
+                self.code.op(op, header.inner, by)
+            }
+            Rule::Read(source, walk) => self.read(source, walk),
+            Rule::Previous { back: 1, .. } => carried?.into(),
+            Rule::Previous { back, .. } => {
+                let index = self.code.op(Op::Sub, header.counter, i32::from(back));
+                self.code.load(Array::Out, index)
+            }
+            Rule::Op(op) | Rule::Logic(op) => self.operation(op, id, a, b),
+            Rule::Idiom(idiom) => idiom.steps().iter().fold(ZERO, |previous, &(op, left, right)| {
+                let [left, right] = [left, right].map(|input| match input {
+                    Input::Argument(at) => arguments[usize::from(at)],
+                    Input::Previous => previous,
+                    Input::Const(value) => value.into(),
+                });
+                self.code.op(op, left, right)
+            }),
+            Rule::Threshold(op) => self.code.op(op, a, raw[1]),
+            Rule::AsNumber | Rule::Spread { .. } => a,
+            Rule::Choice | Rule::ChoiceOrZero => self.code.select(a, b, c),
+            Rule::Gather(source) => {
+                let array = self.array(source);
+                self.code.load(array, a)
+            }
+            Rule::Tally(op, array, among) => self.tally(op, Array::Param(array), among, a),
+            Rule::Scan { op, guarded: true } => {
+                self.code.open_if(b);
+                self.code.update(carried?, op, a);
+                self.code.close();
+                carried?.into()
+            }
+            Rule::Scan { op, .. } | Rule::ScanTest(op) => {
+                self.code.update(carried?, op, a);
+                carried?.into()
+            }
+            Rule::State | Rule::OlderState => return None,
+            Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Loop { .. } => return None,
+        })
+    }
+
+    /// Puts the operand that changes first, as in `x > limit` and `state + x`.
+    fn operation(&mut self, op: Op, id: Id, a: Operand, b: Operand) -> Operand {
+        use super::store::flag::{OUTPUT, STATE, TURN};
+        let node = self.store.node(id);
+        let liveliness = |at: usize| {
+            let argument = self.store.node(node.args[at]);
+            (
+                argument.has(STATE | OUTPUT),
+                argument.has(TURN),
+                argument.cost,
+                core::cmp::Reverse(node.args[at]),
+            )
+        };
+        match op.swapped() {
+            Some(swapped) if !self.store.is_draft(id) && liveliness(1) > liveliness(0) => {
+                self.code.op(swapped, b, a)
+            }
+            _ => self.code.op(op, a, b),
+        }
+    }
+
+    fn read(&mut self, source: Source, Walk { stride, offset }: Walk) -> Operand {
+        let (array, counter) = (self.array(source), self.header.counter);
+        let base = match stride {
+            0 => self.header.inner,
+            1.. => self.code.op(Op::Mul, counter, i32::from(stride)),
+            _ => {
+                let last = self.code.op(Op::Sub, Operand::Len(array), 1);
+                self.code.op(Op::Sub, last, counter)
+            }
+        };
+        let index = self.code.op(Op::Add, base, i32::from(offset));
+        self.code.load(array, index)
+    }
+
+    fn tally(&mut self, op: Op, array: Array, among: Among, value: Operand) -> Operand {
+        let count = self.code.variable(0);
+        let (low, high) = match among {
+            Among::All => (ZERO, Operand::Len(array)),
+            Among::Earlier => (ZERO, self.header.counter),
+            Among::Later => (self.code.op(Op::Add, self.header.counter, 1), Operand::Len(array)),
+        };
+        let index = self.code.open_for(low, high, Span::Up);
+        let element = self.code.load(array, index);
+        self.code.line(Line::If(Expr::new(op, element, value)));
+        self.code.update(count, Op::Add, 1);
+        self.code.close();
+        self.code.close();
+        count.into()
+    }
+}

@@ -1,0 +1,189 @@
+//! The value bank: a bottom-up search over what lines compute, not how they are spelled.
+//!
+//! A value is a column with one cell per example, or per example and loop turn. Columns are made
+//! cheapest first, equal ones are merged by hash, and each new one is shown to the goal's solvers.
+
+mod cursor;
+mod evaluate;
+mod filter;
+mod frame;
+mod goal;
+mod grammar;
+mod layout;
+mod lower;
+mod pieces;
+mod recur;
+mod rule;
+mod solve;
+mod store;
+mod table;
+
+pub(crate) use filter::Order;
+pub(crate) use frame::Frame;
+pub(crate) use goal::MOST_PER_TURN;
+
+use self::cursor::{Batch, Cursor};
+use self::goal::Goal;
+use self::grammar::Grammar;
+use self::layout::Layout;
+use self::solve::Bench;
+use self::store::{BATCH, LEVELS, Store};
+use super::costs::{Cost, Costs};
+use super::focus::{Appetite, Focus, MAX_FOCUS};
+use super::job::{Brief, Move, Search};
+use crate::arena::Arena;
+use crate::resume::Meter;
+use crate::task::Task;
+
+/// How a bank's columns become a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aim {
+    /// One number, with folds over the frame.
+    Value,
+    /// One number, with loops that carry a state.
+    Recurrence,
+    /// An array with this many values for each turn.
+    Map { per_turn: u8 },
+    /// An array of the turns that pass a test.
+    Filter,
+    /// An array put together from pieces.
+    Pieces,
+}
+
+/// The program shape that a bank fills in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub(crate) frame: Frame,
+    pub(crate) aim: Aim,
+    /// What the shape adds to each of its programs.
+    pub(crate) cost: Cost,
+}
+
+pub(crate) struct Bank<'m> {
+    shape: Shape,
+    focus: Focus,
+    store: Store<'m>,
+    goal: Goal<'m>,
+    cursor: Cursor,
+    /// The cost of the last program proposed since the focus changed.
+    proposed: Cost,
+    fresh: bool,
+    candidates: u64,
+}
+
+impl<'m> Bank<'m> {
+    /// Nothing if `arena` is too small for any example.
+    pub(crate) fn new(task: Task<'m>, shape: Shape, costs: &Costs, mut arena: Arena<'m>) -> Option<Self> {
+        let bytes = arena.bytes_left();
+        let room = ((bytes / 1024).clamp(4, MAX_FOCUS), (bytes / 384).min(1 << 15));
+        // A yes or no says little, so it takes more examples to tell programs apart.
+        let yes_no = task.examples().take(64).all(|example| matches!(example.output, [0 | 1]));
+        let appetite = match shape.aim {
+            Aim::Value | Aim::Recurrence if yes_no => Appetite { examples: 32, size: 512, room },
+            Aim::Map { .. } | Aim::Filter => Appetite { examples: 16, size: 96, room },
+            _ => Appetite { examples: 16, size: 192, room },
+        };
+        let focus = Focus::new(task, appetite, |example| Layout::size_of(shape.frame, example));
+        if focus.indices().len() == 0 {
+            return None;
+        }
+        let mut layout = Layout::new(task, shape.frame, room, &mut arena)?;
+        layout.arrange(&focus);
+        let goal = Goal::new(task, shape, room, &mut arena)?;
+        let store = Store::new(layout, Grammar::new(task, shape, costs), &mut arena)?;
+        Some(Self {
+            shape,
+            focus,
+            store,
+            goal,
+            cursor: Cursor::default(),
+            proposed: Cost::MAX,
+            fresh: true,
+            candidates: 0,
+        })
+    }
+
+    /// Makes the next batch of nodes and shows the new ones to the goal.
+    fn grow(&mut self, brief: &Brief<'_>, meter: &mut Meter) {
+        let mut batch = Batch::new();
+        let in_level = self.cursor.fill(&self.store, brief.costs, &mut batch, meter);
+        let limit = brief.bound.saturating_sub(self.shape.cost);
+        let mut bench =
+            Bench { store: &mut self.store, costs: brief.costs, level: brief.level, meter, limit };
+        if !in_level {
+            self.goal.end_level(&mut bench, self.cursor.level - 1);
+            return bench.store.drop_drafts();
+        }
+        if batch.is_empty() {
+            return;
+        }
+        let mut hashes = [None; BATCH];
+        let work = evaluate::evaluate(brief.level, bench.store, &mut batch, &mut hashes);
+        bench.meter.spend(work + 10 * batch.len() as u64);
+        self.candidates += batch.len() as u64;
+        core::hint::black_box(
+            hashes.iter().flatten().fold(0, |all, &hash| all | bench.store.table.touch(hash)),
+        );
+        for (&node, hash) in batch.iter().zip(hashes) {
+            if let Some(hash) = hash.filter(|&hash| bench.store.table.get(hash).is_none()) {
+                let id = bench.store.add(node, hash);
+                bench.meter.spend(15 + bench.store.column(id).len() as u64 / 4);
+                self.goal.consider(&mut bench, id);
+                bench.store.drop_drafts();
+            }
+        }
+    }
+}
+
+impl Search for Bank<'_> {
+    fn name(&self) -> &'static str {
+        "bank"
+    }
+
+    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
+        if core::mem::take(&mut self.fresh) {
+            if !self.store.clear() {
+                return Move::Finished;
+            }
+            self.goal.restart(&self.store, brief.level);
+            (self.cursor, self.proposed) = (Cursor::default(), Cost::MAX);
+            meter.spend(5000 + 50 * self.store.layout.widest() as u64);
+        }
+        while meter.has_credit() {
+            if self.cursor.level >= LEVELS || self.floor() >= brief.bound {
+                return Move::Finished;
+            }
+            self.grow(brief, meter);
+            if let Some(cost) =
+                self.goal.cost().map(|cost| cost + self.shape.cost).filter(|&cost| cost < self.proposed)
+            {
+                meter.spend(2000);
+                self.proposed = cost;
+                match self.goal.program(&self.store) {
+                    Some(program) => return Move::Propose(program, cost),
+                    None => self.reject(None),
+                }
+            }
+        }
+        Move::Paused
+    }
+
+    fn reject(&mut self, missed: Option<usize>) {
+        let (task, frame) = (self.store.layout.task, self.shape.frame);
+        if missed.is_some_and(|index| self.focus.admit(index, Layout::size_of(frame, task.example(index)))) {
+            self.store.layout.arrange(&self.focus);
+            (self.fresh, self.cursor) = (true, Cursor::default());
+        } else {
+            self.goal.forget();
+            self.proposed = Cost::MAX;
+        }
+    }
+
+    fn floor(&self) -> Cost {
+        self.shape.cost + self.cursor.level as Cost
+    }
+
+    fn candidates(&self) -> u64 {
+        self.candidates
+    }
+}

@@ -1,0 +1,249 @@
+//! The ways to make a column from other columns.
+
+use crate::lang::Op;
+use crate::search::idiom::Idiom;
+
+/// What a column has one cell for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scope {
+    Example,
+    Turn,
+}
+
+/// A column's type. Tests hold only 0 and 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sort {
+    Number,
+    Test,
+    TurnNumber,
+    TurnTest,
+}
+
+impl Sort {
+    /// In the order that a level is built.
+    pub(super) const ALL: [Self; 4] = [Self::Number, Self::Test, Self::TurnNumber, Self::TurnTest];
+
+    pub(super) const fn scope(self) -> Scope {
+        match self {
+            Self::Number | Self::Test => Scope::Example,
+            Self::TurnNumber | Self::TurnTest => Scope::Turn,
+        }
+    }
+
+    pub(super) const fn is_test(self) -> bool {
+        matches!(self, Self::Test | Self::TurnTest)
+    }
+
+    pub(super) const fn of(scope: Scope, is_test: bool) -> Self {
+        Self::ALL[2 * scope as usize + is_test as usize]
+    }
+}
+
+/// A parameter, as given or in ascending order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Source {
+    pub(super) param: u8,
+    pub(super) sorted: bool,
+}
+
+impl Source {
+    pub(super) const fn plain(param: u8) -> Self {
+        Self { param, sorted: false }
+    }
+}
+
+/// An index that follows the loop: `stride * counter + offset`. A negative stride counts from the
+/// last element, and a stride of 0 is the inner counter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Walk {
+    pub(super) stride: i8,
+    pub(super) offset: i8,
+}
+
+/// Which elements an inner loop visits, relative to the counter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Among {
+    All,
+    Earlier,
+    Later,
+}
+
+/// The value of a search that finds nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fallback {
+    Const(i8),
+    Length(u8),
+}
+
+/// When a loop with its own state ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Until {
+    FrameEnds,
+    Zero,
+    AtMostOne,
+}
+
+impl Until {
+    /// The comparison of the state that keeps a `while` loop going.
+    pub(super) const fn condition(self) -> Option<(Op, i32)> {
+        match self {
+            Self::FrameEnds => None,
+            Self::Zero => Some((Op::Ne, 0)),
+            Self::AtMostOne => Some((Op::Gt, 1)),
+        }
+    }
+}
+
+/// What such a loop gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Yield {
+    State,
+    OlderState,
+    Peak,
+    Turns,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rule {
+    /// The constant in the node's first argument.
+    Const,
+    Param(u8),
+    Length(u8),
+    /// The element at the index in the node's first argument; negative ones count from the end.
+    Field(Source),
+    /// A whole array folded by an operator.
+    Whole(Op, u8),
+    Counter,
+    Inner,
+    Digit,
+    Read(Source, Walk),
+    /// The output `back` turns ago. Before the start it is 0, or the first element of an array.
+    Previous {
+        back: u8,
+        start: Option<u8>,
+    },
+    /// The state of a [`Self::Loop`]; its column holds made-up values.
+    State,
+    OlderState,
+
+    Op(Op),
+    Idiom(Idiom),
+    /// A comparison with the constant in the node's second argument.
+    Threshold(Op),
+    /// Two tests joined by `And` or `Or`.
+    Logic(Op),
+    AsNumber,
+    /// `test ? a : b`.
+    Choice,
+    /// `test ? a : 0`.
+    ChoiceOrZero,
+    /// An example's value, on each of its turns.
+    Spread {
+        leaf: bool,
+    },
+    Gather(Source),
+    /// How many elements `x` satisfy `x op argument`.
+    Tally(Op, u8, Among),
+
+    /// Accumulates over the turns where the second argument holds, or all of them.
+    Fold {
+        op: Op,
+        guarded: bool,
+    },
+    /// The same, seen on each turn.
+    Scan {
+        op: Op,
+        guarded: bool,
+    },
+    /// Folds a test: `Add` counts, `Or` asks for any, `And` for all.
+    FoldTest(Op),
+    ScanTest(Op),
+    /// A value on the first or last turn where a test holds.
+    Find {
+        first: bool,
+        fallback: Fallback,
+    },
+    /// Repeats `state = first argument` from the second argument; the third starts the older state.
+    Loop {
+        until: Until,
+        gives: Yield,
+        two_states: bool,
+    },
+}
+
+impl Rule {
+    /// The sorts of the arguments that make a `result`, if the rule can make one.
+    pub(super) fn arguments(self, result: Sort) -> Option<&'static [Sort]> {
+        use Sort::{Number, Test, TurnNumber, TurnTest};
+        let in_turn = result.scope() == Scope::Turn;
+        let numbers: &[Sort] = if in_turn { &[TurnNumber; 3] } else { &[Number; 3] };
+        let tests: &[Sort] = if in_turn { &[TurnTest; 2] } else { &[Test; 2] };
+        let choice: &[Sort] =
+            if in_turn { &[TurnTest, TurnNumber, TurnNumber] } else { &[Test, Number, Number] };
+        let guarded_value = |guarded: bool| &[TurnNumber, TurnTest][..1 + usize::from(guarded)];
+        let (makes, arguments): (Sort, &[Sort]) = match self {
+            Self::Const | Self::Param(_) | Self::Length(_) | Self::Field(_) | Self::Whole(..) => {
+                (Number, &[])
+            }
+            Self::Counter | Self::Inner | Self::Digit | Self::Read(..) => (TurnNumber, &[]),
+            Self::Previous { .. } | Self::State | Self::OlderState => (TurnNumber, &[]),
+            Self::Op(op) => {
+                (Sort::of(result.scope(), op.is_comparison()), &numbers[..2 - usize::from(op.is_unary())])
+            }
+            Self::Idiom(idiom) => (Sort::of(result.scope(), idiom.is_test()), &numbers[..idiom.arity()]),
+            Self::Threshold(_) => (tests[0], &numbers[..1]),
+            Self::Logic(_) => (tests[0], tests),
+            Self::AsNumber => (numbers[0], &tests[..1]),
+            Self::Choice => (numbers[0], choice),
+            Self::ChoiceOrZero => (numbers[0], &choice[..2]),
+            Self::Spread { .. } if result == TurnTest => (TurnTest, &[Test]),
+            Self::Spread { .. } => (TurnNumber, &[Number]),
+            Self::Gather(_) | Self::Tally(_, _, Among::All) => (numbers[0], &numbers[..1]),
+            Self::Tally(..) => (TurnNumber, &[TurnNumber]),
+            Self::Fold { guarded, .. } => (Number, guarded_value(guarded)),
+            Self::Scan { guarded, .. } => (TurnNumber, guarded_value(guarded)),
+            Self::FoldTest(op) => (Sort::of(Scope::Example, op != Op::Add), &[TurnTest]),
+            Self::ScanTest(op) => (Sort::of(Scope::Turn, op != Op::Add), &[TurnTest]),
+            Self::Find { .. } => (Number, guarded_value(true)),
+            Self::Loop { two_states, .. } => {
+                (Number, &[TurnNumber, Number, Number][..2 + usize::from(two_states)])
+            }
+        };
+        (makes == result).then_some(arguments)
+    }
+
+    /// Whether each cell depends only on the same cell of the arguments.
+    pub(super) const fn is_pointwise(self) -> bool {
+        matches!(
+            self,
+            Self::Op(_)
+                | Self::Idiom(_)
+                | Self::Threshold(_)
+                | Self::Logic(_)
+                | Self::AsNumber
+                | Self::Choice
+                | Self::ChoiceOrZero
+        )
+    }
+
+    /// Whether the first two arguments may change places.
+    pub(super) fn commutes(self) -> bool {
+        match self {
+            Self::Op(op) | Self::Logic(op) => op.commutes(),
+            Self::Idiom(idiom) => matches!(idiom, Idiom::Distance | Idiom::SharesBits | Idiom::Clamp),
+            _ => false,
+        }
+    }
+}
+
+/// The value from which a fold by `op` starts.
+pub(super) const fn identity(op: Op, of_tests: bool) -> i32 {
+    match op {
+        Op::Mul => 1,
+        Op::And if of_tests => 1,
+        Op::And => -1,
+        Op::Min => i32::MAX,
+        Op::Max => i32::MIN,
+        _ => 0,
+    }
+}

@@ -1,0 +1,292 @@
+//! Solves for the constants that turn one column into the wanted one.
+//!
+//! Each solver only proposes: it looks at a few cells, and its formula is then checked on all.
+
+use super::formula::{Chain, Formula};
+use super::{Bench, Solution, linear};
+use crate::lang::Op;
+use crate::search::bank::store::Id;
+use crate::search::costs::{Cost, constant_cost, roundest};
+
+const ANCHORS: usize = 8;
+
+/// What the solvers need to know of a wanted column.
+#[derive(Clone, Copy, Default)]
+pub(in crate::search::bank) struct Wanted {
+    /// Some cells and their values: first as many different ones as can be, smallest first.
+    anchors: [(u32, i32); ANCHORS],
+    /// How many of them differ.
+    distinct: u8,
+    min: i32,
+    max: i32,
+    set_bits: i32,
+}
+
+impl Wanted {
+    pub(in crate::search::bank) fn new(wanted: &[i32]) -> Self {
+        let cells = || wanted.iter().enumerate().map(|(at, &value)| (at as u32, value));
+        let (Some(min), Some(max)) = (cells().min_by_key(|cell| cell.1), cells().max_by_key(|cell| cell.1))
+        else {
+            return Self::default();
+        };
+        let mut anchors = heapless::Vec::<(u32, i32), ANCHORS>::new();
+        for cell in [min, max].into_iter().chain(cells()) {
+            if anchors.iter().all(|anchor| anchor.1 != cell.1) && anchors.push(cell).is_err() {
+                break;
+            }
+        }
+        let distinct = anchors.len() as u8;
+        anchors.sort_unstable_by_key(|anchor| anchor.1);
+        let mut others = cells().cycle().step_by(1 + wanted.len() / ANCHORS);
+        let anchors =
+            core::array::from_fn(|at| anchors.get(at).copied().or_else(|| others.next()).unwrap_or(min));
+        Self {
+            anchors,
+            distinct,
+            min: min.1,
+            max: max.1,
+            set_bits: wanted.iter().fold(0, |bits, value| bits | value),
+        }
+    }
+
+    pub(super) fn is_yes_no(&self) -> bool {
+        self.set_bits & !1 == 0
+    }
+
+    /// Whether the values are varied, and none is a small negative number.
+    pub(super) fn is_bit_pattern(&self) -> bool {
+        self.distinct >= 4 && (self.min >= 0 && self.max > 7 || self.min < -(1 << 20))
+    }
+
+    pub(super) fn is_large(&self) -> bool {
+        self.min < -(1 << 18) || self.max > 1 << 18
+    }
+
+    pub(super) fn bits_per_cell(&self) -> Cost {
+        self.max.abs_diff(self.min).max(2).ilog2().min(4)
+    }
+
+    /// The low bits that hold every value.
+    fn mask(&self) -> i32 {
+        (u32::MAX >> self.set_bits.leading_zeros().min(31)) as i32
+    }
+
+    /// The masks to solve under: none, then the one that the values suggest.
+    pub(super) fn moduli(&self) -> impl Iterator<Item = i32> + use<> {
+        [-1, self.mask()].into_iter().take(if self.min >= 0 && self.max > 3 { 2 } else { 1 })
+    }
+
+    /// Whether one column is a multiple of the other plus a constant, as far as the anchors tell.
+    pub(super) fn are_proportional(&self, a: &[i32], b: &[i32]) -> bool {
+        let from_first = |at: u32| {
+            let (at, first) = (at as usize, self.anchors[0].0 as usize);
+            (a[at].wrapping_sub(a[first]), b[at].wrapping_sub(b[first]))
+        };
+        let mut steps = self.anchors[1..].iter().map(|anchor| from_first(anchor.0));
+        let Some((da, db)) = steps.find(|&step| step != (0, 0)) else { return true };
+        steps.all(|(ea, eb)| da.wrapping_mul(eb) == db.wrapping_mul(ea))
+    }
+
+    /// Whether `column` divides the anchors.
+    #[inline]
+    pub(super) fn may_be_multiple_of(&self, column: &[i32]) -> bool {
+        let divides = |&(at, value): &(u32, i32)| {
+            value.checked_rem(column[at as usize]).map_or(value == 0, |rest| rest == 0)
+        };
+        self.distinct > 2 && self.anchors[..self.distinct.into()].iter().rev().all(divides)
+    }
+
+    /// The anchors' values in `column`, each beside its wanted value.
+    #[inline]
+    fn pairs(&self, column: &[i32]) -> Pairs {
+        self.anchors.map(|(at, value)| (column[at as usize], value))
+    }
+}
+
+type Pairs = [(i32, i32); ANCHORS];
+
+/// The cheapest way to get `wanted` from a node and constants. `slow` adds the dearer solvers.
+pub(in crate::search::bank) fn solve(
+    bench: &mut Bench<'_, '_>,
+    id: Id,
+    wanted: &[i32],
+    facts: &Wanted,
+    slow: bool,
+) -> Option<Solution> {
+    if facts.distinct < 2 || bench.store.cost(id) + 3 >= bench.limit {
+        return None;
+    }
+    let column = &bench.store.column(id)[..wanted.len()];
+    let pairs = facts.pairs(column);
+    let mut best: Option<(Cost, Chain, Chain)> = None;
+    let mut work = 12;
+    let mut propose = |term: Chain, finish: Chain| {
+        let gives = |from: i32, to: i32| finish.apply(term.apply(from)) == to;
+        if pairs.iter().all(|&(from, to)| gives(from, to)) {
+            let cost = term.cost(bench.costs) + finish.cost(bench.costs);
+            if best.is_none_or(|best| cost < best.0)
+                && column.iter().zip(wanted).all(|(&from, &to)| gives(from, to))
+            {
+                best = Some((cost, term, finish));
+            }
+        }
+    };
+    for mask in facts.moduli() {
+        affine(&pairs, mask, &mut propose);
+        if (pairs[0].0 ^ pairs[0].1 ^ pairs[1].0 ^ pairs[1].1) & mask == 0 {
+            propose(
+                Chain::EMPTY,
+                Chain::EMPTY.then(Op::And, mask).then(Op::Xor, (pairs[0].0 ^ pairs[0].1) & mask),
+            );
+        }
+    }
+    if slow {
+        work += 60;
+        let mut finish = |chain: Chain| propose(Chain::EMPTY, chain);
+        limits(&pairs, facts, &mut finish);
+        masks(&pairs, facts, &mut finish);
+        remainders(&pairs, facts, &mut finish);
+        work += scales(column, wanted, &pairs[..facts.distinct.into()], &mut finish);
+    }
+    bench.meter.spend(work);
+    let (_, term, finish) = best?;
+    bench.realise(&Formula::single(id, term, finish), wanted)
+}
+
+/// `A * x + B` under `mask`.
+#[inline]
+fn affine(pairs: &Pairs, mask: i32, propose: &mut impl FnMut(Chain, Chain)) {
+    let step = |at: usize| (pairs[at].0.wrapping_sub(pairs[0].0), pairs[at].1.wrapping_sub(pairs[0].1));
+    let (dx, dy) = step(1);
+    if (2..ANCHORS).map(step).any(|(ex, ey)| (dx.wrapping_mul(ey) ^ dy.wrapping_mul(ex)) & mask != 0) {
+        return;
+    }
+    let oddest = (1..ANCHORS).map(step).min_by_key(|step| step.0.trailing_zeros());
+    if let Some(factor) = oddest.and_then(|(dx, dy)| linear::quotient(dy, dx, mask)) {
+        let constant = pairs[0].1.wrapping_sub(factor.wrapping_mul(pairs[0].0));
+        propose(Chain::EMPTY.then(Op::Mul, factor), linear::finish(constant, mask));
+    }
+}
+
+/// `min` and `max` with the extremes, and sign extension.
+fn limits(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
+    let [(lowest, _), (from, to), ..] = *pairs;
+    if from == to || to == facts.max {
+        let floor = Chain::EMPTY.then(Op::Max, facts.min);
+        [floor, Chain::EMPTY.then(Op::Min, facts.max), floor.then(Op::Min, facts.max)]
+            .into_iter()
+            .for_each(&mut *propose);
+    }
+    if facts.min < 0 && lowest as i8 == facts.min as i8 {
+        propose(Chain::EMPTY.then(Op::Signed8, 0));
+        propose(Chain::EMPTY.then(Op::Signed16, 0));
+    }
+}
+
+/// `(x >> S) & K` and `x | K`.
+fn masks(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
+    let (from, to) = pairs[usize::from(facts.distinct) - 1];
+    if from & !to == 0 {
+        propose(Chain::EMPTY.then(Op::Or, pairs.iter().fold(0, |added, pair| added | (pair.1 & !pair.0))));
+    }
+    for shift in (0..32 - from.leading_zeros() as i32).filter(|shift| (from >> shift) & facts.set_bits == to)
+    {
+        let shifted = Chain::EMPTY.then(Op::Shr, shift);
+        [facts.mask(), facts.set_bits].into_iter().for_each(|mask| propose(shifted.then(Op::And, mask)));
+        propose(Chain::EMPTY.then(Op::Ushr, shift));
+    }
+}
+
+/// `(x + B) % M`.
+fn remainders(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
+    let least = facts.max.unsigned_abs().max(facts.min.unsigned_abs());
+    let excess = |pair: &(i32, i32)| pair.0.wrapping_sub(pair.1);
+    let mut period = 0;
+    for pair in &pairs[1..] {
+        let mut other = excess(pair).abs_diff(excess(&pairs[0]));
+        while other != 0 {
+            (period, other) = (other, period % other);
+        }
+        if (1..=least).contains(&period) {
+            return;
+        }
+    }
+    let moduli = (1..=8).filter(|&part| period.is_multiple_of(part) && period / part > least);
+    for modulus in moduli.filter_map(|part| i32::try_from(period / part).ok()) {
+        let offset = Chain::EMPTY.then(Op::Add, excess(&pairs[0]).wrapping_neg().rem_euclid(modulus));
+        propose(offset.then(Op::Rem, modulus));
+        propose(offset.then(Op::FloorMod, modulus));
+    }
+}
+
+/// `x * A / D + B` and `(x * A + B) / D`. Returns the work done.
+fn scales(column: &[i32], wanted: &[i32], pairs: &[(i32, i32)], propose: &mut impl FnMut(Chain)) -> u64 {
+    let wide = |pair: &(i32, i32)| (i64::from(pair.0), i64::from(pair.1));
+    let ((x0, y0), (x1, y1)) = (wide(&pairs[0]), wide(&pairs[pairs.len() - 1]));
+    let (run, rise) = (x1 - x0, y1 - y0);
+    let near_line = |(x, y): (i64, i64)| {
+        ((x - x0).wrapping_mul(rise).wrapping_sub((y - y0).wrapping_mul(run))).unsigned_abs()
+            < 2 * run.unsigned_abs()
+    };
+    let cells = || column.iter().zip(wanted).map(|(&x, &y)| wide(&(x, y)));
+    let monotone = pairs.windows(2).all(|two| (two[1].0 > two[0].0) == (run > 0));
+    if pairs.len() < 4 || !monotone || !pairs.iter().map(wide).all(near_line) || !cells().all(near_line) {
+        return 0;
+    }
+    let mut divide = |scaled: Chain, by: i32, offset: i32| {
+        propose(scaled.then(Op::Div, by).then(Op::Add, offset));
+        if by.count_ones() == 1 {
+            propose(scaled.then(Op::Shr, by.ilog2() as i32).then(Op::Add, offset));
+        }
+        propose(scaled.then(Op::FloorDiv, by).then(Op::Add, offset));
+    };
+    let (mut low, mut high) = (2, i64::from(i32::MAX));
+    for (x, y) in cells().map(|(x, y)| (x.abs(), y.abs())) {
+        (low, high) = (low.max(x / (y + 1) + 1), if y > 0 { high.min(x / y) } else { high });
+    }
+    if low <= high {
+        divide(Chain::EMPTY, roundest(low as i32, high as i32), 0);
+    }
+    let mut work = 2000;
+    for by in (2..=256).chain([360, 1000, 1023, 1024, 3600, 4095, 4096, 10_000, 65_535, 65_536]) {
+        // The line's ends are each known to within one unit.
+        let [least, most] = [rise - 1, rise + 1].map(|rise| rise * by / run.abs());
+        let (Ok(least), Ok(most)) = (i32::try_from(least.max(1)), i32::try_from(most + 1)) else { break };
+        let factors =
+            if most - least > 3 { roundest(least, most)..=roundest(least, most) } else { least..=most };
+        for factor in factors
+            .filter(|&factor| constant_cost(factor) < 18)
+            .map(|factor| i64::from(factor) * run.signum())
+        {
+            work += 40;
+            let (mut low, mut high) = (i64::MIN, i64::MAX);
+            for (x, y) in pairs.iter().map(wide) {
+                let least = (y * by).wrapping_sub(x * factor);
+                (low, high) = (low.max(least), high.min(least.wrapping_add(by - 1)));
+            }
+            if high.saturating_sub(low) <= -by {
+                continue;
+            }
+            work += 100;
+            let scaled = Chain::EMPTY.then(Op::Mul, factor as i32);
+            for rounding in [Op::Div, Op::FloorDiv] {
+                divide(
+                    scaled,
+                    by as i32,
+                    (y1 as i32).wrapping_sub(rounding.apply(scaled.apply(x1 as i32), by as i32)),
+                );
+            }
+            if let (Ok(low), Ok(high), true) = (i32::try_from(low), i32::try_from(high), low <= high) {
+                let half = by as i32 / 2;
+                divide(
+                    scaled
+                        .then(Op::Add, if (low..=high).contains(&half) { half } else { roundest(low, high) }),
+                    by as i32,
+                    0,
+                );
+                work += 400;
+            }
+        }
+    }
+    work
+}

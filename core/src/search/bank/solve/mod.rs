@@ -1,0 +1,287 @@
+//! Solves the last steps of a program instead of searching for them.
+
+mod bits;
+pub(super) mod constants;
+mod formula;
+mod join;
+mod linear;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use self::constants::Wanted;
+use self::formula::{Formula, MOST_TERMS};
+use self::join::{Agreement, Join};
+use super::evaluate::hash_of;
+use super::rule::{Rule, Scope, Sort};
+use super::store::{Id, Store, flag};
+use crate::arena::Arena;
+use crate::lang::Op;
+use crate::resume::Meter;
+use crate::search::costs::{Cost, Costs};
+use crate::vector::{self, LANES, Lanes, load, scramble};
+
+/// A node, usually a draft, that gives the wanted cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Solution {
+    pub(super) id: Id,
+    pub(super) cost: Cost,
+}
+
+/// What solvers work with.
+pub(super) struct Bench<'a, 'm> {
+    pub(super) store: &'a mut Store<'m>,
+    pub(super) costs: &'a Costs,
+    pub(super) level: Level,
+    pub(super) meter: &'a mut Meter,
+    /// Solutions must cost less than this.
+    pub(super) limit: Cost,
+}
+
+impl Bench<'_, '_> {
+    /// `formula` as a solution, if it is cheap enough and gives `wanted`.
+    fn realise(&mut self, formula: &Formula, wanted: &[i32]) -> Option<Solution> {
+        let cost = formula.cost(self.store, self.costs);
+        self.meter.spend(40);
+        (cost < self.limit && formula.gives(self.store, wanted))
+            .then(|| Solution { id: formula.draft(self.store), cost })
+    }
+}
+
+/// A column that the bank is looking for.
+pub(super) struct Target<'m> {
+    scope: Scope,
+    /// The wanted column, room for one more, and three sets of weights that each add up to 0.
+    columns: &'m mut [i32],
+    facts: Wanted,
+    projections: [i32; 3],
+    join: Join<'m>,
+    /// Keeps this target's keys apart from the other entries of the table.
+    salt: u64,
+    seen: usize,
+    pub(super) best: Option<Solution>,
+}
+
+/// Solvers that are slow, and whose answers are dear, see only the first so many columns.
+const FOR_SLOW_SOLVERS: usize = 6000;
+const FOR_BIT_SOLVERS: usize = 40;
+
+impl<'m> Target<'m> {
+    /// `cells` is the most that a column may have; `bytes` is for partial matches.
+    pub(super) fn new(
+        scope: Scope,
+        salt: u64,
+        cells: usize,
+        bytes: usize,
+        arena: &mut Arena<'m>,
+    ) -> Option<Self> {
+        let columns = arena.take(5 * cells.next_multiple_of(LANES))?;
+        let join = Join::new(bytes, arena)?;
+        Some(Self {
+            scope,
+            columns,
+            facts: Wanted::default(),
+            projections: [0; 3],
+            join,
+            salt,
+            seen: 0,
+            best: None,
+        })
+    }
+
+    /// Starts over, wanting `value(index)` in each cell.
+    pub(super) fn aim(&mut self, store: &Store<'_>, level: Level, value: impl Fn(usize) -> i32) {
+        let (count, width) = (store.layout.count(self.scope), store.layout.width(self.scope));
+        (self.seen, self.best) = (0, None);
+        self.join.clear(count);
+        for (at, cell) in self.columns[..width].iter_mut().enumerate() {
+            *cell = value(if at < count { at } else { 0 });
+        }
+        for set in 2..5 {
+            let noise = |at: usize| (scramble((set * width + at % width) as u64) >> 54) as i32;
+            for at in 0..width {
+                self.columns[set * width + at] = noise(at) - noise(at + 1);
+            }
+        }
+        self.facts = Wanted::new(&self.columns[..count]);
+        self.projections = compare(level, &self.columns[..width], self.columns).1;
+    }
+
+    /// Tries every way of finishing a new node.
+    pub(super) fn consider(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
+        let node = *bench.store.node(id);
+        if node.sort().scope() != self.scope || node.has(flag::STATE) {
+            return;
+        }
+        bench.limit = bench.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
+        let cost = Cost::from(node.cost);
+        if cost >= bench.limit {
+            return;
+        }
+        let (count, width) = (bench.store.layout.count(self.scope), bench.store.layout.width(self.scope));
+        bench.meter.spend(25 + width as u64 / 6);
+        if node.sort().is_test() {
+            let found = self.join.add_test(bench, id, &self.columns[..count]);
+            self.adopt(bench, found);
+            if !self.facts.is_yes_no() {
+                return;
+            }
+        }
+        let (agreement, projections) = compare(bench.level, bench.store.column(id), self.columns);
+        if agreement.never_above && agreement.never_below {
+            return self.adopt(bench, Some(Solution { id, cost }));
+        }
+        if !node.sort().is_test() && node.has(flag::INPUT) {
+            self.seen += 1;
+            self.solve_constants(bench, id);
+            self.find_partner(bench, id, projections);
+        }
+        let found = self.join.add_value(bench, id, agreement, &self.columns[..count]);
+        self.adopt(bench, found);
+    }
+
+    /// Runs the solvers that look at many nodes at once.
+    pub(super) fn end_level(&mut self, bench: &mut Bench<'_, '_>, level: usize) {
+        bench.limit = bench.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
+        let count = bench.store.layout.count(self.scope);
+        if count == 0 {
+            return;
+        }
+        if matches!(level, 6 | 8 | 10) {
+            let store = &*bench.store;
+            let is_input = |&id: &Id| {
+                let node = store.node(id);
+                let source = if let Rule::Spread { .. } = store.rule(id) { node.args[0] } else { id };
+                let plain = match store.rule(source) {
+                    Rule::Field(source) | Rule::Read(source, _) => !source.sorted,
+                    Rule::Whole(op, _) => op == Op::Add,
+                    _ => true,
+                };
+                plain && node.has(flag::INPUT) && !node.has(flag::COMPOUND | flag::STATE)
+            };
+            let inputs = store.all(Sort::of(self.scope, false)).filter(is_input);
+            let basis: heapless::Vec<Id, MOST_TERMS> = inputs.take(MOST_TERMS).collect();
+            self.solve_linear(bench, &basis);
+        }
+        if level >= 8 && level.is_multiple_of(2) {
+            let found = self.join.decision_list(bench, &self.columns[..count], self.facts.bits_per_cell());
+            self.adopt(bench, found);
+        }
+    }
+
+    /// Makes a solution the best if it is cheap enough and its drafts are whole.
+    fn adopt(&mut self, bench: &mut Bench<'_, '_>, found: Option<Solution>) {
+        if let Some(solution) =
+            found.filter(|solution| solution.cost < bench.limit && bench.store.keep_drafts())
+        {
+            (self.best, bench.limit) = (Some(solution), solution.cost);
+        }
+    }
+
+    fn try_formula(&mut self, bench: &mut Bench<'_, '_>, formula: Option<Formula>) {
+        let wanted = &self.columns[..bench.store.layout.count(self.scope)];
+        let found = formula.and_then(|formula| bench.realise(&formula, wanted));
+        self.adopt(bench, found);
+    }
+
+    fn solve_constants(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
+        let count = bench.store.layout.count(self.scope);
+        let found =
+            constants::solve(bench, id, &self.columns[..count], &self.facts, self.seen < FOR_SLOW_SOLVERS);
+        self.adopt(bench, found);
+        if self.seen < FOR_BIT_SOLVERS
+            && self.facts.is_bit_pattern()
+            && bench.store.cost(id) + 14 < bench.limit
+        {
+            for solver in [bits::move_bits, bits::xor_shifts] {
+                let formula =
+                    solver(id, &bench.store.column(id)[..count], &self.columns[..count], bench.meter);
+                self.try_formula(bench, formula);
+            }
+        }
+    }
+
+    fn solve_linear(&mut self, bench: &mut Bench<'_, '_>, ids: &[Id]) {
+        for mask in self.facts.moduli() {
+            let wanted = &self.columns[..bench.store.layout.count(self.scope)];
+            let formula = linear::solve(bench.store, ids, wanted, mask, bench.meter);
+            self.try_formula(bench, formula);
+        }
+    }
+
+    /// Looks for an earlier node that gives the target together with this one.
+    fn find_partner(&mut self, bench: &mut Bench<'_, '_>, id: Id, projections: [i32; 3]) {
+        if bench.store.cost(id) + 4 >= bench.limit {
+            return;
+        }
+        // With the target and the constants projected away, two columns that make the target as
+        // `A * a + B * b + C` are parallel. Their common slope finds one from the other.
+        let [(a0, b0), (a1, b1), (a2, b2)] =
+            [0, 1, 2].map(|at| (i64::from(projections[at]), i64::from(self.projections[at])));
+        let (rise, run) = ((a1 * b0).wrapping_sub(a0 * b1), (a2 * b0).wrapping_sub(a0 * b2));
+        if rise != 0 && run != 0 {
+            bench.meter.spend(15);
+            let key = scramble((rise as f64 / run as f64).to_bits() ^ self.salt);
+            match bench.store.table.get(key) {
+                Some(other) if bench.store.node(other).sort().scope() == self.scope => {
+                    let cheap = bench.store.cost(id) + bench.store.cost(other) + 2 < bench.limit;
+                    if cheap
+                        && !self.facts.are_proportional(bench.store.column(id), bench.store.column(other))
+                    {
+                        self.solve_linear(bench, &[id, other]);
+                    }
+                }
+                None if !bench.store.is_draft(id) => bench.store.table.insert(key, id),
+                _ => {}
+            }
+        }
+        if self.facts.is_bit_pattern() {
+            self.look_up(bench, id, Op::Xor, Op::Xor);
+        }
+        // Projections of large values wrap, and the slope misses them.
+        if self.facts.is_large() {
+            self.look_up(bench, id, Op::Sub, Op::Add);
+        }
+        if self.facts.may_be_multiple_of(bench.store.column(id)) {
+            self.look_up(bench, id, Op::Div, Op::Mul);
+        }
+    }
+
+    /// Looks for the column `target undo node`, which `redo` turns into the target.
+    fn look_up(&mut self, bench: &mut Bench<'_, '_>, id: Id, undo: Op, redo: Op) {
+        let column = bench.store.column(id);
+        let (wanted, rest) = self.columns.split_at_mut(column.len());
+        let rest = &mut rest[..column.len()];
+        bench.meter.spend(25 + column.len() as u64 / 8);
+        dispatch!(bench.level, simd => {
+            for at in (0..column.len()).step_by(LANES) {
+                vector::store(vector::apply(undo, load(simd, &wanted[at..]), load(simd, &column[at..])), &mut rest[at..]);
+            }
+        });
+        let other = bench.store.table.get(hash_of(bench.level, Sort::of(self.scope, false), rest));
+        if let Some(other) = other.filter(|&other| bench.store.node(other).sort().scope() == self.scope) {
+            self.try_formula(bench, Some(Formula::pair(redo, id, other)));
+        }
+    }
+}
+
+/// Where `column` agrees with the first of a target's `columns`, and its weighted sums.
+fn compare(level: Level, column: &[i32], columns: &[i32]) -> (Agreement, [i32; 3]) {
+    let width = column.len();
+    dispatch!(level, simd => {
+        let mut agreement = Agreement::default();
+        let mut sums = [Lanes::splat(simd, 0); 3];
+        let (mut above, mut below) = (0, 0);
+        for at in (0..width).step_by(LANES) {
+            let (values, wanted) = (load(simd, &column[at..]), load(simd, &columns[at..]));
+            let (greater, less) = (values.simd_gt(wanted).to_bitmask(), values.simd_lt(wanted).to_bitmask());
+            (above, below) = (above | greater, below | less);
+            agreement.cells.set_lanes(at, !(greater | less));
+            for (set, sum) in sums.iter_mut().enumerate() {
+                *sum += values * load(simd, &columns[(set + 2) * width + at..]);
+            }
+        }
+        (agreement.never_above, agreement.never_below) = (above == 0, below == 0);
+        (agreement, [sums[0].reduce_sum(), sums[1].reduce_sum(), sums[2].reduce_sum()])
+    })
+}

@@ -1,0 +1,255 @@
+//! The cost table: how unlikely each piece of a program is, in bits.
+
+use core::ops::{Index, IndexMut};
+
+use super::idiom::Idiom;
+use crate::lang::Op;
+use crate::task::Task;
+
+/// A description length in bits. Of the programs that fit, the cheapest is the answer.
+pub type Cost = u32;
+
+macro_rules! parts {
+    ($($(#[$doc:meta])* $name:ident = $bits:literal,)*) => {
+        /// A piece of a program other than an operator or an idiom.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Part { $($(#[$doc])* $name),* }
+
+        const HAND_SET_PARTS: &[u8] = &[$($bits),*];
+    };
+}
+
+parts! {
+    /// A number parameter.
+    Param = 2,
+    /// An array's length.
+    Length = 3,
+    /// The first or last element of an array.
+    End = 4,
+    /// An element at another fixed position.
+    Field = 7,
+    /// The element at the loop counter.
+    Element = 2,
+    /// An element beside the loop counter.
+    Neighbour = 3,
+    /// The element as far from the end as the loop counter is from the start.
+    Mirror = 4,
+    /// An element at a multiple of the loop counter.
+    Stride = 4,
+    /// An element at a computed index.
+    Gather = 4,
+    /// Reading an array in sorted order, or sorting the result.
+    Sorted = 4,
+    /// The loop counter.
+    Counter = 3,
+    /// The previous output, or a loop's own state.
+    State = 2,
+    /// The state one turn earlier.
+    OlderState = 4,
+    /// A constant that the outputs keep repeating.
+    SeenConstant = 7,
+    /// A constant that divides a value's range in two.
+    Threshold = 9,
+    /// A condition used as 0 or 1.
+    AsNumber = 3,
+    /// Two conditions joined by "and" or "or".
+    Logic = 3,
+    /// A choice between two values.
+    Choice = 4,
+    /// A value under a condition, and otherwise 0.
+    ChoiceOrZero = 4,
+    /// Accumulating over a loop, beside the operator's own cost.
+    Fold = 0,
+    /// Accumulating only under a condition.
+    Guard = 1,
+    /// Using the accumulator on each turn.
+    Running = 3,
+    /// Counting the turns where a condition holds.
+    Count = 2,
+    /// Whether a condition holds on any turn, or on all.
+    Quantifier = 2,
+    /// A value on the first turn where a condition holds.
+    First = 3,
+    /// A value on the last such turn.
+    Last = 4,
+    /// An inner loop that counts the elements equal to, below or above a value.
+    Tally = 6,
+    /// Appending only under a condition.
+    Filter = 1,
+    /// Reversing a run of elements.
+    Reversed = 3,
+    /// One more piece of an assembled output.
+    Piece = 2,
+    /// A loop with a state of its own.
+    Recurrence = 3,
+    /// A loop that leaves out the first or last element.
+    TrimmedLoop = 2,
+    /// A loop over pairs of elements.
+    PairLoop = 5,
+    /// A loop that takes two elements a turn.
+    ChunkLoop = 6,
+    /// A loop from 1 to a parameter.
+    CountLoop = 2,
+    /// A loop over a parameter's digits or bits.
+    DigitLoop = 4,
+    /// A `while` loop.
+    WhileLoop = 4,
+    /// A register that is stirred once for each element.
+    Register = 14,
+    /// One line of a program that was built line by line.
+    Line = 2,
+    /// A variable that such a line reads.
+    Variable = 1,
+    /// A parameter that the program ignores.
+    UnusedParam = 4,
+    /// Leaning on an index out of range, a zero divisor or an oversized shift.
+    Strain = 6,
+}
+
+/// The cost of everything a search can choose. Index it by [`Op`], [`Idiom`] or [`Part`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Costs {
+    ops: [u8; Op::ALL.len()],
+    idioms: [u8; Idiom::ALL.len()],
+    parts: [u8; HAND_SET_PARTS.len()],
+}
+
+macro_rules! index_by {
+    ($($key:ty => $table:ident),*) => {$(
+        impl Index<$key> for Costs {
+            type Output = u8;
+
+            fn index(&self, key: $key) -> &u8 {
+                &self.$table[key as usize]
+            }
+        }
+
+        impl IndexMut<$key> for Costs {
+            fn index_mut(&mut self, key: $key) -> &mut u8 {
+                &mut self.$table[key as usize]
+            }
+        }
+    )*};
+}
+
+index_by!(Op => ops, Idiom => idioms, Part => parts);
+
+impl Costs {
+    /// One entry, widened for adding up.
+    pub fn of<K>(&self, key: K) -> Cost
+    where
+        Self: Index<K, Output = u8>,
+    {
+        Cost::from(self[key])
+    }
+}
+
+/// Turns a task into the costs that steer every search.
+pub trait Guide {
+    /// The costs for `task`.
+    fn costs(&self, task: Task<'_>) -> Costs;
+}
+
+/// Costs set by hand.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct HandSet;
+
+impl Guide for HandSet {
+    fn costs(&self, task: Task<'_>) -> Costs {
+        let bit_surcharge = if looks_like_bits(task) { 0 } else { 3 };
+        let op_cost = |op| match op {
+            Op::Copy => 1,
+            Op::Add | Op::Sub | Op::Eq | Op::Lt | Op::Gt => 2,
+            Op::Mul | Op::Min | Op::Max | Op::Ne | Op::Le | Op::Ge | Op::Neg | Op::Abs => 3,
+            Op::Div | Op::Rem => 4,
+            Op::FloorDiv | Op::FloorMod => 6,
+            Op::And | Op::Xor => 3 + bit_surcharge,
+            Op::Or | Op::Shl | Op::Shr => 4 + bit_surcharge,
+            Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 5 + bit_surcharge,
+        };
+        let mut costs = Costs {
+            ops: core::array::from_fn(|at| op_cost(Op::ALL[at])),
+            idioms: core::array::from_fn(|at| Idiom::ALL[at].hand_set_cost(bit_surcharge)),
+            parts: core::array::from_fn(|at| HAND_SET_PARTS[at]),
+        };
+        let first = task.example(0).inputs.map(<[i32]>::len);
+        if task.count() > 2 && task.examples().all(|example| example.inputs.map(<[i32]>::len) == first) {
+            // Arrays of one length are records, whose positions have meanings.
+            costs[Part::Field] = costs[Part::End] + 1;
+        }
+        costs
+    }
+}
+
+/// Bit patterns are rarely small negative numbers, and are often large or just 0 and 1.
+fn looks_like_bits(task: Task<'_>) -> bool {
+    let values = || {
+        task.examples().take(64).flat_map(|example| example.inputs).flat_map(|input| input.iter().take(64))
+    };
+    let largest = values().map(|&value| value as u32).max().unwrap_or(0);
+    !values().any(|value| (-65536..0).contains(value)) && !(2..100).contains(&largest)
+}
+
+/// The cost of writing `value` in a program: small and round numbers are cheap.
+pub fn constant_cost(value: i32) -> Cost {
+    let size = value.unsigned_abs();
+    let digits = size.checked_ilog2().map_or(0, |log| log + 1);
+    let binary_round = size.is_power_of_two() || size.wrapping_add(1).is_power_of_two();
+    let magnitude = match size {
+        0..=2 => 3,
+        3 => 5,
+        4 | 8 | 10 | 255 => 6,
+        5 | 7 | 15 | 16 | 100 | 256 => 7,
+        6 | 9 | 32 | 127 | 128 | 1000 | 65535 => 8,
+        _ if binary_round => 9 + digits / 12,
+        _ => {
+            let tens = (1..10).take_while(|&power| size.is_multiple_of(10u32.pow(power))).count() as Cost;
+            (5 + digits).saturating_sub(5 * tens / 2 + size.trailing_zeros() / 4 * 2).max(9)
+        }
+    };
+    magnitude + if value < 0 { 2 } else { 0 }
+}
+
+/// The cheapest constant from `low` to `high`.
+pub fn roundest(low: i32, high: i32) -> i32 {
+    let (low, high) = (i64::from(low), i64::from(high));
+    let steps = (0..31).map(|power| 1i64 << power).chain((1..10).map(|power| 10i64.pow(power)));
+    let multiples =
+        steps.flat_map(|step| [high.div_euclid(step) * step, (high + 1).div_euclid(step) * step - 1]);
+    let candidates = multiples.chain([0, low]).filter(|value| (low..=high).contains(value));
+    candidates
+        .map(|value| value as i32)
+        .min_by_key(|&value| (constant_cost(value), value.unsigned_abs()))
+        .unwrap_or(0)
+}
+
+/// Roughly how many bits the outputs hold. A program far cheaper than this is no coincidence.
+pub fn evidence(task: Task<'_>) -> Cost {
+    const ENOUGH: usize = 64;
+    let outputs = || task.examples().take(ENOUGH).flat_map(|example| example.output.iter().take(ENOUGH));
+    let yes_no = outputs().all(|value| matches!(value, 0 | 1));
+    let per_example = task.examples().take(4 * ENOUGH).map(|example| {
+        let bits = |&value: &i32| match value {
+            _ if yes_no => 1,
+            0 => 2,
+            _ if example.inputs.iter().any(|input| input.iter().take(ENOUGH).any(|&seen| seen == value)) => 3,
+            _ => 3 + value.unsigned_abs().ilog2(),
+        };
+        example.output.iter().take(ENOUGH).map(bits).sum::<Cost>().max(1)
+    });
+    per_example.sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::roundest;
+
+    #[test]
+    fn the_roundest_constant_is_the_one_a_person_would_write() {
+        for (low, high, round) in
+            [(-4, 9, 0), (47, 52, 50), (93, 120, 100), (981, 1019, 1000), (-57, -41, -50), (77, 77, 77)]
+        {
+            assert_eq!(roundest(low, high), round);
+        }
+    }
+}

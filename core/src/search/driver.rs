@@ -1,0 +1,219 @@
+//! Shares a budget among the searches, and decides when an answer is good enough.
+//!
+//! Work goes out in rounds. Within a round the jobs know nothing of each other, so they may run in
+//! any order or at once; what they find is merged by cost and then by job number.
+
+use fearless_simd::Level;
+
+use super::bank::Bank;
+use super::costs::{Cost, Costs, evidence};
+use super::job::{Answer, AnySearch, Brief, Job};
+use super::plan::{Method, plan};
+use crate::arena::{Arena, Block};
+use crate::resume::{Resumable, Status, Work};
+use crate::task::Task;
+
+const FIRST_ROUND: Work = 60_000;
+const LONGEST_ROUND: Work = 24_000_000;
+/// A job with less memory than this is not worth having beside the others.
+const LEAST_MEMORY: usize = 8 << 10;
+/// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
+const SLACK: Cost = 28;
+
+/// Which programs to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    /// Everything the language can say.
+    #[default]
+    Full,
+    /// Wild and Porter's nine lines over an array and a number.
+    Paper,
+}
+
+/// What steers a synthesis.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Which programs to search.
+    pub language: Language,
+    /// What each piece of a program costs.
+    pub costs: Costs,
+    /// The seed of every random choice.
+    pub seed: u64,
+    /// The vector instructions to use. They do not change the answer.
+    pub level: Level,
+}
+
+/// Why a synthesis cannot start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SetupError {
+    /// No search fits in the memory.
+    #[error("the memory is too small for these examples")]
+    OutOfMemory,
+    /// The task does not have the paper's types.
+    #[error("the paper's language takes an array and a number, and returns an array of the same length")]
+    NotForPaper,
+}
+
+/// Room for one search. [`MAX_JOBS`](super::MAX_JOBS) are enough for any task; with fewer, the
+/// likeliest searches are kept.
+pub type Slot<'m> = Option<Job<'m>>;
+
+/// One synthesis.
+pub struct Driver<'s, 'm> {
+    config: Config,
+    slots: &'s mut [Slot<'m>],
+    evidence: Cost,
+    /// The best answer and the number of its job.
+    best: Option<(Answer, usize)>,
+    /// The bound that this round's jobs were given.
+    bound: Cost,
+    work: Work,
+    /// The work done when the answer last improved.
+    found_at: Work,
+    finished: bool,
+}
+
+impl<'s, 'm> Driver<'s, 'm> {
+    /// Plans the searches for `task` and divides `memory` among them.
+    pub fn new(
+        task: Task<'m>,
+        config: Config,
+        slots: &'s mut [Slot<'m>],
+        memory: &'m mut [Block],
+    ) -> Result<Self, SetupError> {
+        let mut arena = Arena::new(memory);
+        let mut plan = plan(task, &config.costs);
+        plan.truncate(slots.len().min((arena.bytes_left() / LEAST_MEMORY).max(1)));
+        let longest = task
+            .examples()
+            .flat_map(|example| example.inputs.into_iter().chain([example.output]))
+            .map(<[i32]>::len)
+            .max()
+            .unwrap_or(0);
+        let spread = arena.bytes_left().saturating_sub(plan.len() * LEAST_MEMORY) as u64;
+        let shares: u64 = plan.iter().map(|entry| u64::from(entry.1)).sum();
+        slots.fill_with(|| None);
+        for (slot, &(method, share)) in slots.iter_mut().zip(&plan) {
+            let bytes =
+                (LEAST_MEMORY + (spread * u64::from(share) / shares) as usize).min(arena.bytes_left());
+            let part =
+                Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
+            *slot = Job::new(task, longest, share, part, |arena| match method {
+                Method::Bank(shape) => Bank::new(task, shape, &config.costs, arena).map(AnySearch::Bank),
+            });
+        }
+        if slots.iter().all(Option::is_none) {
+            return Err(SetupError::OutOfMemory);
+        }
+        let evidence = evidence(task);
+        let mut driver = Self {
+            config,
+            slots,
+            evidence,
+            best: None,
+            bound: evidence + SLACK,
+            work: 0,
+            found_at: 0,
+            finished: false,
+        };
+        driver.next_round();
+        Ok(driver)
+    }
+
+    /// The cheapest program so far that fits every example.
+    pub fn answer(&self) -> Option<&Answer> {
+        self.best.as_ref().map(|best| &best.0)
+    }
+
+    /// The work handed out so far.
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    /// How many programs and columns have been run.
+    pub fn candidates(&self) -> u64 {
+        self.slots.iter().flatten().map(Job::candidates).sum()
+    }
+
+    /// Whether further steps do nothing.
+    pub fn status(&self) -> Status {
+        if self.finished { Status::Finished } else { Status::Running }
+    }
+
+    /// The work that is left in this round.
+    pub fn round_left(&self) -> Work {
+        self.slots.iter().flatten().map(Job::quota).sum()
+    }
+
+    /// Lends the jobs to `run`, which may step them in any order or at once and returns their
+    /// answers with their slot numbers. If it spends every quota, the effect is that of
+    /// `step(self.round_left())`.
+    pub fn lend_round<Found>(&mut self, run: impl FnOnce(&mut [Slot<'m>], &Brief<'_>) -> Found)
+    where
+        Found: IntoIterator<Item = (Answer, usize)>,
+    {
+        let before = self.round_left();
+        let brief = Brief { costs: &self.config.costs, level: self.config.level, bound: self.bound };
+        for found in run(self.slots, &brief) {
+            if self.best.as_ref().is_none_or(|best| (found.0.cost, found.1) < (best.0.cost, best.1)) {
+                self.best = Some(found);
+            }
+        }
+        self.work += before - self.round_left();
+        if before > 0 && self.round_left() == 0 {
+            self.next_round();
+        }
+    }
+
+    fn next_round(&mut self) {
+        if let Some(cost) = self.answer().map(|answer| answer.cost).filter(|&cost| cost < self.bound) {
+            (self.bound, self.found_at) = (cost, self.work);
+        }
+        let bound = self.bound;
+        let is_live = |job: &Job<'_>| !job.finished && job.floor() < bound;
+        let checking = self.slots.iter().flatten().any(Job::is_checking);
+        let shares: Work =
+            self.slots.iter().flatten().filter(|job| is_live(job)).map(|job| Work::from(job.share)).sum();
+        self.finished = shares == 0 || (self.best.is_some() && !checking && self.work >= self.patience());
+        if self.finished {
+            return;
+        }
+        let round = (self.work / 3).clamp(FIRST_ROUND, LONGEST_ROUND);
+        for job in self.slots.iter_mut().flatten().filter(|job| is_live(job)) {
+            job.quota = round * Work::from(job.share) / shares;
+        }
+    }
+
+    /// The work after which a cheaper answer is not worth waiting for. The less an answer's cost
+    /// falls short of what the outputs hold, the likelier it is a coincidence.
+    fn patience(&self) -> Work {
+        let margin = self.evidence.saturating_sub(self.bound);
+        let (least, times): (Work, Work) = match margin {
+            0..8 => (1_000_000_000, 16),
+            8..20 => (100_000_000, 8),
+            20..40 => (15_000_000, 4),
+            _ => (1_500_000, 2),
+        };
+        // A long answer has had more chances to be a patchwork.
+        (least << (self.bound.saturating_sub(24) / 4).min(5))
+            .min(least.max(100_000_000))
+            .max(self.found_at.saturating_mul(times))
+    }
+}
+
+impl Resumable for Driver<'_, '_> {
+    fn step(&mut self, mut budget: Work) -> Status {
+        while budget > 0 && !self.finished {
+            let before = self.work;
+            self.lend_round(|slots, brief| {
+                let (number, job) = slots
+                    .iter_mut()
+                    .enumerate()
+                    .find_map(|(number, slot)| Some((number, slot.as_mut().filter(|job| job.quota > 0)?)))?;
+                Some((job.step(brief, budget)?, number))
+            });
+            budget -= self.work - before;
+        }
+        self.status()
+    }
+}

@@ -1,0 +1,158 @@
+//! Chooses the searches that suit a task's types and lengths, and their shares of the work.
+
+use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
+use super::costs::{Cost, Costs, Part};
+use crate::lang::{Kind, Returns};
+use crate::task::{Example, Task};
+
+/// The most searches that any task gets.
+pub const MAX_JOBS: usize = 20;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Method {
+    Bank(Shape),
+}
+
+/// Searches with their shares, largest first.
+pub(crate) type Plan = heapless::Vec<(Method, u32), MAX_JOBS>;
+
+struct Planner<'a> {
+    task: Task<'a>,
+    costs: &'a Costs,
+    plan: Plan,
+}
+
+pub(crate) fn plan(task: Task<'_>, costs: &Costs) -> Plan {
+    let mut planner = Planner { task, costs, plan: Plan::new() };
+    if task.signature().returns == Returns::Array {
+        planner.for_array();
+    } else {
+        planner.for_number();
+    }
+    planner.plan
+}
+
+impl Planner<'_> {
+    fn add(&mut self, method: Method, share: u32) {
+        let place = self.plan.partition_point(|entry| entry.1 >= share);
+        if place < MAX_JOBS {
+            self.plan.truncate(MAX_JOBS - 1);
+            let _ = self.plan.insert(place, (method, share));
+        }
+    }
+
+    fn bank(&mut self, frame: Frame, aim: Aim, cost: Cost, share: u32) {
+        self.add(Method::Bank(Shape { frame, aim, cost }), share);
+    }
+
+    fn always(&self, holds: impl Fn(Example<'_>) -> bool) -> bool {
+        self.task.examples().all(holds)
+    }
+
+    /// One array of each length: a loop over it reads the others of that length too.
+    fn arrays(&self) -> heapless::Vec<u8, 4> {
+        let mut arrays = heapless::Vec::<u8, 4>::new();
+        for array in self.task.signature().positions(Kind::Array) {
+            let same_length = |&other: &u8| {
+                self.always(|example| Frame::each(array).turns(example) == Frame::each(other).turns(example))
+            };
+            if !arrays.iter().any(same_length) {
+                arrays.extend([array]);
+            }
+        }
+        arrays
+    }
+
+    /// The loops that run on a number, each with its cost.
+    fn number_frames(&self) -> heapless::Vec<(Frame, Cost), 12> {
+        const LONGEST_COUNT: i32 = 600;
+        let mut frames = heapless::Vec::new();
+        for param in self.task.signature().positions(Kind::Number) {
+            let values = || self.task.examples().map(move |example| example.inputs[usize::from(param)][0]);
+            if values().filter(|value| (2..=LONGEST_COUNT).contains(value)).count()
+                >= self.task.count().min(4).div_ceil(2)
+            {
+                frames.extend([(Frame::Count { param }, self.costs.of(Part::CountLoop))]);
+            }
+            if values().any(|value| value.unsigned_abs() > 12) {
+                frames.extend(
+                    [true, false]
+                        .map(|decimal| (Frame::Digits { param, decimal }, self.costs.of(Part::DigitLoop))),
+                );
+            }
+        }
+        frames
+    }
+
+    fn for_number(&mut self) {
+        let (costs, arrays) = (self.costs, self.arrays());
+        let recurrence = costs.of(Part::Recurrence);
+        for &array in &arrays {
+            self.bank(Frame::each(array), Aim::Value, 0, 48 / arrays.len() as u32);
+        }
+        if let Some(&array) = arrays.first() {
+            let trimmed = costs.of(Part::TrimmedLoop);
+            self.bank(Frame::each(array), Aim::Recurrence, recurrence, 24);
+            self.bank(Frame::Each { array, front: 1, back: 0 }, Aim::Value, trimmed, 10);
+            self.bank(Frame::Each { array, front: 1, back: 1 }, Aim::Value, trimmed + 2, 4);
+            self.bank(Frame::Pairs { array }, Aim::Value, costs.of(Part::PairLoop), 4);
+            self.bank(Frame::Chunks { array }, Aim::Value, costs.of(Part::ChunkLoop), 3);
+        }
+        self.bank(Frame::Straight, Aim::Value, 0, if arrays.is_empty() { 40 } else { 12 });
+        if !arrays.is_empty() {
+            return;
+        }
+        let frames = self.number_frames();
+        for &(frame, cost) in &frames {
+            let share = 24 / frames.len() as u32;
+            self.bank(frame, Aim::Value, cost, share);
+            self.bank(frame, Aim::Recurrence, cost + recurrence, share.div_ceil(2));
+        }
+        if !frames.is_empty() {
+            self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop), 20);
+        }
+    }
+
+    fn for_array(&mut self) {
+        let (costs, arrays) = (self.costs, self.arrays());
+        let (trimmed, sorted) = (costs.of(Part::TrimmedLoop), Order::of_outputs(self.task).is_some());
+        let mut loops = heapless::Vec::<(Frame, Cost, u32), 20>::new();
+        loops.extend(arrays.iter().map(|&array| (Frame::each(array), 0, 40)));
+        if let Some(&array) = arrays.first() {
+            loops.extend([
+                (Frame::Each { array, front: 1, back: 0 }, trimmed, 8),
+                (Frame::Each { array, front: 1, back: 1 }, trimmed + 2, 4),
+            ]);
+        } else {
+            loops.extend(self.number_frames().iter().map(|&(frame, cost)| (frame, cost, 12)));
+        }
+        let mut has_own_loop = false;
+        for (frame, cost, share) in loops {
+            let ratio = (1..=MOST_PER_TURN)
+                .find(|ratio| self.always(|example| example.output.len() == ratio * frame.turns(example)));
+            if let Some(ratio) = ratio {
+                self.bank(
+                    frame,
+                    Aim::Map { per_turn: ratio as u8 },
+                    cost + 2 * (ratio as Cost - 1),
+                    share.max(30),
+                );
+                has_own_loop |= ratio == 1 && cost == 0;
+            }
+            let filters =
+                ratio.is_none() && self.always(|example| example.output.len() <= frame.turns(example));
+            if filters || ratio == Some(1) {
+                self.bank(frame, Aim::Filter, cost, if filters || sorted { share } else { share / 8 + 1 });
+            }
+        }
+        if !has_own_loop {
+            self.bank(Frame::Output, Aim::Map { per_turn: 1 }, 0, 30);
+        }
+        self.bank(
+            arrays.first().map_or(Frame::Straight, |&array| Frame::each(array)),
+            Aim::Pieces,
+            0,
+            if has_own_loop { 6 } else { 12 },
+        );
+    }
+}

@@ -1,0 +1,145 @@
+//! Rewrites that shorten a program and keep its meaning on every input.
+
+use crate::lang::{Array, Expr, Line, MAX_LINES, MAX_VARS, Op, Operand, Program, Var};
+
+type Lines = heapless::Vec<Line, MAX_LINES>;
+
+/// `program` without dead lines, needless copies and operations that change nothing.
+pub fn simplify(program: &Program) -> Program {
+    let mut lines: Lines = program.lines().iter().copied().collect();
+    loop {
+        let count = lines.len();
+        fold_constants(&mut lines);
+        merge_with_next(&mut lines);
+        remove_dead(&mut lines);
+        if lines.len() == count {
+            break;
+        }
+    }
+    renumber(&mut lines);
+    Program::new(program.signature(), &lines).unwrap_or_else(|_| program.clone())
+}
+
+/// The plainest spelling of `expr`.
+pub(crate) fn reduced(expr: Expr) -> Expr {
+    use Operand::Const;
+    match (expr.op, expr.a, expr.b) {
+        (op, Const(a), Const(b)) => Expr::of(op.apply(a, b)),
+        (Op::Sub, Const(0), b) => Expr::new(Op::Neg, b, 0),
+        (op, Const(a), b) => op.swapped().map_or(expr, |swapped| with_constant(swapped, b, a)),
+        (op, a, Const(b)) => with_constant(op, a, b),
+        _ => expr,
+    }
+}
+
+fn with_constant(op: Op, a: Operand, b: i32) -> Expr {
+    match (op, b) {
+        (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Ushr, 0) => Expr::of(a),
+        (Op::Mul | Op::Div | Op::FloorDiv, 1) | (Op::And, -1) => Expr::of(a),
+        (Op::Mul, -1) => Expr::new(Op::Neg, a, 0),
+        (Op::Add, -65536..0) => Expr::new(Op::Sub, a, -b),
+        (Op::Sub, -65536..0) => Expr::new(Op::Add, a, -b),
+        _ => Expr::new(op, a, b),
+    }
+}
+
+/// Replaces variables that are never set by 0, and reduces every expression.
+fn fold_constants(lines: &mut Lines) {
+    let set = lines.iter().filter_map(Line::target).fold(0, |set, var| set | var.bit());
+    for line in lines {
+        for operand in line.operands_mut() {
+            if matches!(*operand, Operand::Var(var) if set & var.bit() == 0) {
+                *operand = Operand::Const(0);
+            }
+        }
+        if let Line::Assign { value, .. } | Line::If(value) | Line::While(value) = line {
+            *value = reduced(*value);
+        }
+    }
+}
+
+/// Joins `t = ...` with a following `v = t` or `if t`, when nothing else reads `t`.
+fn merge_with_next(lines: &mut Lines) {
+    for at in (1..lines.len()).rev() {
+        let Some(temporary) = lines[at - 1].target() else { continue };
+        if lines.iter().flat_map(|line| line.operands()).filter(|&read| read == temporary.into()).count() != 1
+        {
+            continue;
+        }
+        let plain = Expr::of(temporary);
+        lines[at - 1] = match (lines[at - 1], lines[at]) {
+            (Line::Assign { value, .. }, Line::If(test)) if test == plain => Line::If(value),
+            (first, Line::Assign { var, value }) if value == plain && !first.opens_block() => {
+                retargeted(first, var)
+            }
+            _ => continue,
+        };
+        lines.remove(at);
+    }
+}
+
+fn retargeted(mut line: Line, to: Var) -> Line {
+    if let Line::Assign { var, .. }
+    | Line::Select { var, .. }
+    | Line::Load { var, .. }
+    | Line::For { var, .. } = &mut line
+    {
+        *var = to;
+    }
+    line
+}
+
+/// Removes lines whose results never reach the function's result, and blocks left empty.
+fn remove_dead(lines: &mut Lines) {
+    let scratch_bit = |array| if let Array::Scratch(number) = array { 1u8 << number } else { 0 };
+    let (mut vars, mut scratch) = (0, 0);
+    let matters = |line: &Line, vars: u64, scratch: u8| match (line.target(), line.changed_array()) {
+        (Some(var), _) if !line.opens_block() => {
+            vars & var.bit() != 0 && *line != Line::Assign { var, value: Expr::of(var) }
+        }
+        (_, Some(array @ Array::Scratch(_))) => scratch & scratch_bit(array) != 0,
+        _ => true,
+    };
+    loop {
+        let known = (vars, scratch);
+        for line in lines.iter().filter(|line| matters(line, known.0, known.1)) {
+            vars |= line.reads();
+            scratch |= line.arrays().map(scratch_bit).fold(0, |set, bit| set | bit);
+        }
+        if known == (vars, scratch) {
+            break;
+        }
+    }
+    lines.retain(|line| matters(line, vars, scratch));
+    let mut at = 1;
+    while at < lines.len() {
+        let counter_is_read = lines[at - 1].target().is_some_and(|var| vars & var.bit() != 0);
+        match (lines[at - 1], lines[at]) {
+            (Line::Else, Line::End) => drop(lines.remove(at - 1)),
+            (opener, Line::End) if opener.opens_block() && !counter_is_read => drop(lines.drain(at - 1..=at)),
+            _ => at += 1,
+        }
+    }
+}
+
+/// Numbers the variables in order of appearance.
+fn renumber(lines: &mut Lines) {
+    let mut seen = heapless::Vec::<Var, MAX_VARS>::new();
+    let mut rename = |var: Var| {
+        let number = seen.iter().position(|&other| other == var).unwrap_or_else(|| {
+            seen.extend([var]);
+            seen.len() - 1
+        });
+        Var(number as u8)
+    };
+    for line in lines {
+        for operand in line.operands_mut() {
+            if let Operand::Var(var) = operand {
+                *var = rename(*var);
+            }
+        }
+        if let Some(var) = line.target() {
+            *line = retargeted(*line, rename(var));
+        }
+    }
+}
