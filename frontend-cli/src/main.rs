@@ -11,6 +11,7 @@ mod output;
 mod plot;
 mod program;
 mod progress;
+mod search;
 mod table;
 
 use std::process::ExitCode;

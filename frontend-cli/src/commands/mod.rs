@@ -1,23 +1,31 @@
 //! One module for each subcommand.
 
 mod emit;
+mod bench;
 mod run;
+mod synth;
 
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Find a function that fits examples
+    Synth(synth::Arguments),
     /// Run a saved program on new inputs
     Run(run::Arguments),
     /// Print a saved program as C, Java or Rust
     Emit(emit::Arguments),
+    /// Score a folder of tasks against their hidden tests
+    Bench(bench::Arguments),
 }
 
 impl Command {
     pub fn run(self) -> Result {
         match self {
+            Self::Synth(arguments) => synth::run(arguments),
             Self::Run(arguments) => run::run(arguments),
             Self::Emit(arguments) => emit::run(arguments),
+            Self::Bench(arguments) => bench::run(arguments),
         }
     }
 }
