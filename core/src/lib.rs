@@ -7,6 +7,7 @@
 pub mod arena;
 pub mod em;
 pub mod emit;
+pub mod formula;
 pub mod lang;
 pub mod resume;
 pub mod search;

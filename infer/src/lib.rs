@@ -1,12 +1,14 @@
 //! Exempla for hosts: memory, threads, deadlines and vector levels.
 
 mod examples;
+mod fit;
 mod runner;
 mod settings;
 mod synthesizer;
 mod value;
 
 pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
+pub use fit::{FitReport, Fitted, PaperFit, PaperOptions, fit, fit_paper_machine};
 pub use runner::{MAX_BUILT_LEN, RunError, Runner};
 pub use settings::{Cancel, Settings, Stop, levels};
 pub use synthesizer::{Report, ReserveError, Synthesizer};

@@ -2,6 +2,7 @@
 
 mod emit;
 mod bench;
+mod fit;
 mod run;
 mod synth;
 
@@ -11,6 +12,8 @@ use crate::error::Result;
 pub enum Command {
     /// Find a function that fits examples
     Synth(synth::Arguments),
+    /// Find the formula behind a table
+    Fit(fit::Arguments),
     /// Run a saved program on new inputs
     Run(run::Arguments),
     /// Print a saved program as C, Java or Rust
@@ -23,6 +26,7 @@ impl Command {
     pub fn run(self) -> Result {
         match self {
             Self::Synth(arguments) => synth::run(arguments),
+            Self::Fit(arguments) => fit::run(arguments),
             Self::Run(arguments) => run::run(arguments),
             Self::Emit(arguments) => emit::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),

@@ -1,0 +1,124 @@
+//! Scores a fitted formula by validation and size, and rules out poles among the data.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::columns::{self, set, total};
+use super::cost;
+use super::fitter::Fitter;
+use super::math::splat;
+use super::sample::{Noise, Sample};
+use super::tree::{Formula, Function, MAX_NODES, Node};
+
+/// What proportional noise costs, as the rarer kind.
+const PROPORTIONAL_BITS: f32 = 4.0;
+
+/// A formula and how well it did.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Candidate {
+    /// The formula.
+    pub formula: Formula,
+    /// Its size in bits.
+    pub size: f32,
+    /// The bits that its errors take to describe, each from a fit that left that row out.
+    pub loss: f32,
+    /// The root mean square of those errors, as a share of the target's.
+    pub error: f32,
+    is_proportional: u16,
+    is_exact: u16,
+}
+
+impl Candidate {
+    /// The bits that describe the table by way of this formula. Less is better.
+    pub fn score(&self) -> f32 {
+        self.size + self.loss
+    }
+
+    /// Whether it leaves nothing but the rounding of floating-point arithmetic.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact != 0
+    }
+
+    /// The kind of noise it was fitted for.
+    pub fn noise(&self) -> Noise {
+        if self.is_proportional == 0 { Noise::Even } else { Noise::Proportional }
+    }
+}
+
+impl Fitter<'_> {
+    /// Judges the formula that was fitted last.
+    pub fn judge(&mut self, sample: &Sample, formula: &Formula, noise: Noise) -> Option<Candidate> {
+        let (level, weight, target) = (sample.level, sample.weights(noise), sample.target);
+        let fitted = self.basis.len();
+        self.work += 600 + columns::work(fitted + formula.len() + 8, sample.padded());
+        if fitted >= sample.rows {
+            return None;
+        }
+        // Leaving a row out divides its error by one minus its leverage.
+        let (leverage, column) = self.basis.columns.edit(fitted);
+        leverage.fill(0.0);
+        (0..fitted).map(column).for_each(|unit| set!(level, leverage, |sum; unit| sum + unit * unit));
+        let (leverage, value) = (&*leverage, self.tape.evaluate(formula, &sample.inputs));
+        let squares = total!(level, |value, target, weight, leverage| {
+            let error = (value - target) * weight / (-leverage + 1.0).max(splat(value, 1e-2));
+            error * error
+        });
+        let is_exact = squares <= 4.0 * sample.floor(noise) && sample.rows > fitted + 1;
+        if !squares.is_finite() || !(is_exact || self.behaves(sample, formula)) {
+            return None;
+        }
+        let share = squares / sample.squares(noise).max(f64::MIN_POSITIVE);
+        let loss = match noise {
+            _ if is_exact => {
+                sample.error_bits(0.0, Noise::Even).min(sample.error_bits(0.0, Noise::Proportional))
+            }
+            Noise::Even => sample.error_bits(squares, noise),
+            // Weights taken from the targets flatter a formula that is far too low.
+            Noise::Proportional => {
+                sample.error_bits(squares * (1.0 + 4.0 * share), noise) + PROPORTIONAL_BITS
+            }
+        };
+        Some(Candidate {
+            formula: *formula,
+            size: cost::bits(formula, sample.input_bits),
+            loss,
+            error: libm::sqrt(share) as f32,
+            is_proportional: (noise == Noise::Proportional).into(),
+            is_exact: is_exact.into(),
+        })
+    }
+
+    /// Whether the formula, whose values are on the tape, stays near the targets between the rows,
+    /// and nothing that it divides by or takes the logarithm of changes sign.
+    fn behaves(&mut self, sample: &Sample, formula: &Formula) -> bool {
+        let guarded = must_not_vanish(formula);
+        let signs = |fitter: &Self| {
+            (0..formula.len()).filter(|&at| guarded[at]).try_fold(0u128, |signs, at| {
+                let (low, high) = columns::range(sample.level, &fitter.tape.values[at])?;
+                (low > 0.0 || high < 0.0).then_some(signs << 1 | u128::from(low > 0.0))
+            })
+        };
+        let on_rows = signs(self);
+        let (low, high) = sample.bounds;
+        let margin = (high - low) * if sample.inputs.count() == 1 { 0.5 } else { 2.0 };
+        let between = columns::range(sample.level, self.tape.evaluate(formula, &sample.probes));
+        between.is_some_and(|(least, most)| least >= low - margin && most <= high + margin)
+            && on_rows.is_some()
+            && on_rows == signs(self)
+    }
+}
+
+/// The nodes whose zeros would be poles.
+fn must_not_vanish(formula: &Formula) -> [bool; MAX_NODES] {
+    let mut guarded = [false; MAX_NODES];
+    for at in (1..formula.len()).rev() {
+        match formula.node(at) {
+            Node::Call(Function::Log) => guarded[at - 1] = true,
+            Node::Power(exponent) => guarded[at - 1] = guarded[at] || exponent.value < 0.0,
+            Node::Scale(_) | Node::Call(Function::Abs) => guarded[at - 1] = guarded[at],
+            Node::Multiply => (guarded[at - 1], guarded[formula.left(at)]) = (guarded[at], guarded[at]),
+            _ => {}
+        }
+    }
+    guarded
+}

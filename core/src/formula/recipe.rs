@@ -1,0 +1,71 @@
+//! The instruction set of the search. A recipe is a short program of steps: it starts from a solved
+//! relation or a known formula, and edits that.
+
+use super::edit::Edit::{self, Bend, Curve, Cut, Free, Graft, Jolt, Spread, Swap, Wrap};
+use super::edit::Joint;
+use super::relation::Method::{self, Polynomial, Rational, Sparse, SparseRatio};
+use super::relation::Transform::{self, Exp, Identity, Log, Power, Undo};
+use super::tidy::Freedom;
+use super::tree::Function::{Sin, Tanh};
+use crate::em::Instruction;
+
+/// The most steps in a recipe.
+pub const MAX_STEPS: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Solve(Transform, Method),
+    /// Takes a formula from the archive.
+    Recall,
+    Edit(Edit),
+    Stop,
+}
+
+/// Every step, with its prior weight. The first few relations are the ones tried in order.
+pub const STEPS: [(Step, f32); 33] = [
+    (Step::Solve(Log, Sparse), 4.0),
+    (Step::Solve(Identity, Sparse), 3.0),
+    (Step::Solve(Power(2), Sparse), 1.0),
+    (Step::Solve(Power(-1), Sparse), 1.5),
+    (Step::Solve(Identity, SparseRatio), 2.0),
+    (Step::Solve(Identity, Polynomial), 1.5),
+    (Step::Solve(Identity, Rational), 3.0),
+    (Step::Solve(Power(2), Polynomial), 0.5),
+    (Step::Solve(Exp, Sparse), 0.3),
+    (Step::Solve(Power(-2), Sparse), 0.5),
+    (Step::Solve(Undo(Sin), Sparse), 0.2),
+    (Step::Solve(Undo(Tanh), Sparse), 0.2),
+    (Step::Solve(Power(-1), Polynomial), 0.5),
+    (Step::Solve(Log, Polynomial), 0.5),
+    (Step::Solve(Log, Rational), 0.7),
+    (Step::Solve(Power(2), SparseRatio), 0.3),
+    (Step::Solve(Exp, Rational), 0.2),
+    (Step::Recall, 60.0),
+    (Step::Edit(Graft(Joint::Sum)), 5.0),
+    (Step::Edit(Graft(Joint::Factor)), 4.0),
+    (Step::Edit(Graft(Joint::Power)), 3.0),
+    (Step::Edit(Curve(Joint::Sum)), 1.5),
+    (Step::Edit(Curve(Joint::Factor)), 1.0),
+    (Step::Edit(Bend), 3.0),
+    (Step::Edit(Wrap), 1.0),
+    (Step::Edit(Spread), 1.0),
+    (Step::Edit(Cut), 4.0),
+    (Step::Edit(Swap), 2.0),
+    (Step::Edit(Free(Freedom::Coefficients)), 0.2),
+    (Step::Edit(Free(Freedom::Arguments)), 0.5),
+    (Step::Edit(Free(Freedom::Exponents)), 0.5),
+    (Step::Edit(Jolt), 0.5),
+    (Step::Stop, 12.0),
+];
+
+/// The steps that may follow `recipe`, with their priors.
+pub fn choices(recipe: &[Instruction]) -> impl Iterator<Item = (Instruction, f32)> + Clone {
+    let last = recipe.last().map(|&last| STEPS[last as usize].0);
+    let valid = (0..).zip(STEPS).filter(move |(_, (step, _))| match step {
+        Step::Solve(..) | Step::Recall => last.is_none(),
+        Step::Edit(_) => last.is_some(),
+        Step::Stop => last.is_some_and(|last| last != Step::Recall),
+    });
+    let total: f32 = valid.clone().map(|(_, (_, weight))| weight).sum();
+    valid.map(move |(instruction, (_, weight))| (instruction, weight / total))
+}

@@ -1,0 +1,445 @@
+//! Solves for formulas outright: a sparse linear relation between a function of the target and
+//! terms, their logarithms, or their products with the target.
+
+use bytemuck::Zeroable;
+
+use super::bank::{ONE, Term};
+use super::columns::{self, multiply, multiply_by, set};
+use super::cost::FREE_BITS;
+use super::math;
+use super::scan::Picks;
+use super::squares::MAX_COLUMNS;
+use super::tree::{Formula, Function, MAX_INPUTS, Node, Number};
+use super::worker::Attempt;
+
+/// The function of the target that is to be linear.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transform {
+    Identity,
+    /// The target to this power: -2, -1 or 2.
+    Power(i8),
+    Log,
+    Exp,
+    /// The inverse of the sine or of the hyperbolic tangent.
+    Undo(Function),
+}
+
+impl Transform {
+    /// The transformed target, and how fast the target moves with it.
+    fn of(self, y: f64) -> (f64, f64) {
+        match self {
+            Self::Identity => (y, 1.0),
+            Self::Power(2) => (y * y, 0.5 / y),
+            Self::Power(-1) => (1.0 / y, y * y),
+            Self::Power(_) => (1.0 / (y * y), 0.5 * y * y * y),
+            Self::Log if y == 0.0 => (0.0, 0.0),
+            Self::Log => (libm::log(y.abs()), y),
+            Self::Exp => (libm::exp(y), libm::exp(-y)),
+            Self::Undo(Function::Sin) => (libm::asin(y), libm::sqrt(1.0 - y * y)),
+            Self::Undo(_) => (libm::atanh(y), 1.0 - y * y),
+        }
+    }
+
+    fn undone(self, formula: Formula) -> Formula {
+        match self {
+            Self::Identity => formula,
+            Self::Power(power) => formula.power(Number::fixed(1.0 / f64::from(power))),
+            Self::Log => formula.call(Function::Exp),
+            Self::Exp => formula.call(Function::Log),
+            Self::Undo(function) => formula.call(function),
+        }
+    }
+}
+
+/// How the columns of a relation are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Picked from the bank one or two at a time.
+    Sparse,
+    /// The same, above and below a fraction line.
+    SparseRatio,
+    /// Every product of a few features, up to some degree.
+    Polynomial,
+    /// The same, above and below a fraction line.
+    Rational,
+}
+
+/// What a term does in a relation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Summand,
+    /// It is a summand of the denominator.
+    Divisor,
+    /// Its logarithm is a summand, so it is a factor of the target.
+    Factor,
+}
+
+const ROLES: [Role; 3] = [Role::Summand, Role::Divisor, Role::Factor];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Source {
+    Bank(u32),
+    /// The powers of the features.
+    Monomial([u8; MAX_INPUTS]),
+}
+
+type Column = (Role, Source);
+
+/// The worker's spare columns: the weights, the transformed target times them, and that times the pivot.
+const WEIGHT: usize = 0;
+const WEIGHTED: usize = 1;
+pub const SPARE_COLUMNS: usize = 2;
+
+struct Relation<'r, 'a, 'm> {
+    attempt: &'r mut Attempt<'a, 'm>,
+    transform: Transform,
+    /// The denominator's term whose coefficient is one.
+    pivot: usize,
+    features: heapless::Vec<u32, MAX_INPUTS>,
+    columns: heapless::Vec<Column, MAX_COLUMNS>,
+}
+
+impl Attempt<'_, '_> {
+    /// A formula whose numbers are near their best, from one linear relation.
+    pub fn solve(&mut self, transform: Transform, method: Method) -> Option<Formula> {
+        let (features, columns) = Default::default();
+        let mut relation = Relation { attempt: self, transform, pivot: ONE, features, columns };
+        relation.weigh()?;
+        match method {
+            Method::Sparse => {
+                relation.pursue(if transform == Transform::Log { Role::Factor } else { Role::Summand })
+            }
+            Method::SparseRatio => relation.pursue(Role::Divisor),
+            Method::Polynomial => relation.expand(&[Role::Summand]),
+            Method::Rational => relation.expand(&[Role::Summand, Role::Divisor]),
+        }
+        relation.prune();
+        relation.formula()
+    }
+}
+
+impl Relation<'_, '_, '_> {
+    /// Weights each row so that an error in the relation counts as the error in the target would.
+    fn weigh(&mut self) -> Option<()> {
+        let Attempt { sample, noise, worker, .. } = &mut *self.attempt;
+        if matches!(self.transform, Transform::Power(2 | -2))
+            && sample.bounds.0 < 0.0
+            && sample.bounds.1 > 0.0
+        {
+            return None;
+        }
+        for (at, (&y, weight)) in sample.target.iter().zip(sample.weights(*noise)).enumerate() {
+            let (value, slope) = self.transform.of(y);
+            let weight = if slope.is_infinite() && y == 0.0 { 0.0 } else { weight * slope.abs() };
+            (worker.spare[WEIGHT][at], worker.spare[WEIGHTED][at]) = (weight, weight * value);
+        }
+        worker.fitter.work += 8 * sample.padded() as u64;
+        columns::range(sample.level, &worker.spare[WEIGHTED]).map(drop)
+    }
+
+    fn restart(&mut self) {
+        let Attempt { sample, bank, worker, .. } = &mut *self.attempt;
+        multiply(
+            sample.level,
+            worker.fitter.basis.restart(),
+            &worker.spare[WEIGHTED],
+            &bank.values[self.pivot],
+        );
+        for column in core::mem::take(&mut self.columns) {
+            self.add(column);
+        }
+    }
+
+    fn multiplier(role: Role) -> usize {
+        if role == Role::Divisor { WEIGHTED } else { WEIGHT }
+    }
+
+    fn add(&mut self, column @ (role, source): Column) {
+        let Attempt { sample, bank, worker, .. } = &mut *self.attempt;
+        let (level, out) = (sample.level, worker.fitter.basis.next());
+        out.copy_from_slice(&worker.spare[Self::multiplier(role)]);
+        match source {
+            Source::Bank(term) if role == Role::Factor => multiply_by(level, out, &bank.logs[term as usize]),
+            Source::Bank(term) => multiply_by(level, out, &bank.values[term as usize]),
+            Source::Monomial(powers) => {
+                for (&feature, power) in self.features.iter().zip(powers).filter(|&(_, power)| power > 0) {
+                    let feature = &bank.values[feature as usize];
+                    set!(level, out, |old; feature| old * math::whole_power(feature, power.into()));
+                }
+            }
+        }
+        if worker.fitter.basis.push() {
+            self.columns.extend([column]);
+        }
+    }
+
+    fn is_exact(&self) -> bool {
+        self.attempt.worker.fitter.basis.squares() < self.floor()
+    }
+
+    /// Transforms and cancellation leave more rounding than a direct fit does.
+    fn floor(&self) -> f64 {
+        100.0 * self.attempt.sample.floor(self.attempt.noise)
+    }
+
+    fn room(&self) -> usize {
+        let Attempt { sample, worker, .. } = &*self.attempt;
+        worker.fitter.basis.capacity().min(2 * sample.rows / 3 + 1).saturating_sub(self.columns.len())
+    }
+
+    fn accepts(role: Role, index: usize, term: &Term, pivot: usize) -> bool {
+        match role {
+            Role::Summand => true,
+            // Sums below the line would satisfy identities that say nothing about the target.
+            Role::Divisor => index != pivot && !term.has(Term::SUM),
+            Role::Factor => !term.has(Term::ZERO),
+        }
+    }
+
+    /// Adds the best summand or term in the `other` role, again and again.
+    fn pursue(&mut self, other: Role) {
+        let roles = &[Role::Summand, other][..if other == Role::Summand { 1 } else { 2 }];
+        let Attempt { sample, bank, terms, is_plain, random, .. } = &mut *self.attempt;
+        let (inputs, terms, is_plain) = (sample.inputs.count(), *terms, *is_plain);
+        if other == Role::Divisor && !is_plain && random.chance(0.6) {
+            let simple = bank.terms().iter().enumerate().take(1 + inputs * (1 + random.below(6)));
+            self.pivot =
+                random.pick(simple.filter(|(_, term)| !term.has(Term::SUM))).map_or(ONE, |(index, _)| index);
+        }
+        let forces_inputs = if other == Role::Factor {
+            is_plain || random.chance(0.85)
+        } else {
+            !is_plain && random.chance(0.2)
+        };
+        let turns = if terms > 3000 {
+            2
+        } else if is_plain {
+            5
+        } else {
+            1 + random.below(8)
+        };
+        self.restart();
+        self.add((Role::Summand, Source::Bank(ONE as u32)));
+        for input in (1..=inputs).filter(|_| forces_inputs) {
+            if Self::accepts(other, input, &self.attempt.bank.terms()[input], self.pivot) && self.room() > 0 {
+                self.add((other, Source::Bank(input as u32)));
+            }
+        }
+        for turn in 0..turns {
+            let Some((column, is_final)) = self.best_column(roles).filter(|_| self.room() > 0) else {
+                return;
+            };
+            if !is_final && turn < 3 && self.room() > 1 && self.close_with_pair(roles) {
+                return;
+            }
+            self.add(column);
+        }
+    }
+
+    /// The next column, and whether it should leave next to nothing.
+    fn best_column(&mut self, roles: &[Role]) -> Option<(Column, bool)> {
+        if self.is_exact() {
+            return None;
+        }
+        let Attempt { sample, bank, terms, is_plain, random, worker, .. } = &mut *self.attempt;
+        let mut picks = Picks::<Column, 4>::new();
+        for &role in roles {
+            let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
+            worker.scanner.multiplier().copy_from_slice(&worker.spare[Self::multiplier(role)]);
+            worker.scanner.aim(&worker.fitter.basis);
+            for (index, term) in bank.terms()[..*terms].iter().enumerate() {
+                if Self::accepts(role, index, term, self.pivot) {
+                    worker.scanner.test(
+                        &columns[index],
+                        term.bits,
+                        (role, Source::Bank(index as u32)),
+                        &mut picks,
+                    );
+                }
+            }
+        }
+        let is_final = picks.0.first()?.gain > 12.0 * sample.rows as f32;
+        let rank = if is_final || *is_plain || random.chance(0.5) { 0 } else { random.below(picks.0.len()) };
+        Some((picks.0[rank].item, is_final))
+    }
+
+    fn close_with_pair(&mut self, roles: &[Role]) -> bool {
+        let Attempt { bank, terms, random, worker, .. } = &mut *self.attempt;
+        worker.scanner.begin_pairs(&worker.fitter.basis, roles.len() * *terms, random);
+        for &role in roles {
+            let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
+            worker.scanner.multiplier().copy_from_slice(&worker.spare[Self::multiplier(role)]);
+            worker.scanner.aim_at_pairs(&worker.fitter.basis);
+            for (index, term) in bank.terms()[..*terms].iter().enumerate() {
+                if Self::accepts(role, index, term, self.pivot) {
+                    worker.scanner.match_up(&columns[index], (index as u32) << 2 | role as u32);
+                }
+            }
+        }
+        let Some(pair) = worker.scanner.pair() else { return false };
+        let (before, len) = (worker.fitter.basis.squares(), self.columns.len());
+        pair.into_iter().for_each(|label| self.add((ROLES[label as usize & 3], Source::Bank(label >> 2))));
+        let closes = self.attempt.worker.fitter.basis.squares() < 1e-6 * before;
+        if !closes {
+            self.columns.truncate(len);
+            self.restart();
+        }
+        closes
+    }
+
+    /// Adds every product of the features, degree by degree.
+    fn expand(&mut self, roles: &[Role]) {
+        self.choose_features();
+        let Attempt { is_plain, random, .. } = &mut *self.attempt;
+        let highest = if roles.len() > 1 { 4 } else { 8 };
+        let degree = if *is_plain { highest } else { 1 + random.below(highest) };
+        self.restart();
+        for powers in monomials(self.features.len())
+            .take_while(|powers| usize::from(powers.iter().sum::<u8>()) <= degree)
+        {
+            for &role in roles.iter().filter(|&&role| role == Role::Summand || powers != [0; MAX_INPUTS]) {
+                if self.room() == 0 || self.is_exact() {
+                    return;
+                }
+                self.add((role, Source::Monomial(powers)));
+            }
+        }
+    }
+
+    /// The inputs, of which some may give way to, or be joined by, a simple term.
+    fn choose_features(&mut self) {
+        const LOG: Node = Node::Call(Function::Log);
+        let Attempt { sample, bank, is_plain, random, .. } = &mut *self.attempt;
+        let inputs = sample.inputs.count();
+        for input in 0..inputs {
+            let views = [LOG, LOG, LOG, Node::Power(Number::fixed(-1.0)), Node::Power(Number::fixed(0.5))];
+            let views =
+                views.into_iter().chain([Function::Sin, Function::Cos, Function::Exp].map(Node::Call));
+            let view =
+                (!*is_plain && random.chance(0.5)).then(|| bank.function_of(input, random.pick(views)?));
+            self.features.extend([view.flatten().unwrap_or(input + 1) as u32]);
+        }
+        if !*is_plain && random.chance(0.3) {
+            let term = random.magnitude(1.0, bank.terms().len().min(40 * inputs) as f64) as u32;
+            if random.chance(0.5) {
+                self.features.swap_remove(random.below(inputs));
+            }
+            _ = self.features.push(term);
+        }
+    }
+
+    fn bits(&self, (_, source): Column) -> f32 {
+        let terms = self.attempt.bank.terms();
+        match source {
+            Source::Bank(term) => terms[term as usize].bits,
+            Source::Monomial(powers) => {
+                let factors = self.features.iter().zip(powers).filter(|&(_, power)| power > 0);
+                factors.map(|(&feature, power)| terms[feature as usize].bits + f32::from(power)).sum()
+            }
+        }
+    }
+
+    /// Drops the columns that do not pay for themselves, and at times a few that do.
+    fn prune(&mut self) {
+        let (floor, sample, noise) = (self.floor(), self.attempt.sample, self.attempt.noise);
+        let is_thinned = !self.attempt.is_plain && !self.is_exact() && self.attempt.random.chance(0.5);
+        let most = if is_thinned { 1 + self.attempt.random.below(self.columns.len()) } else { 14 };
+        let mut squares = self.attempt.worker.fitter.basis.squares();
+        while self.columns.len() > 1 {
+            let triangle = &self.attempt.worker.fitter.basis.triangle;
+            let error_bits = |squares: f64| sample.error_bits(squares.max(floor), noise);
+            let losses = triangle.solve().into_iter().enumerate().map(|(index, value)| {
+                let added =
+                    error_bits(squares + value * value / triangle.variance(index)) - error_bits(squares);
+                (index, added - self.bits(self.columns[index]) - 0.5 * FREE_BITS)
+            });
+            let least = losses.min_by(|a, b| a.1.total_cmp(&b.1));
+            let fitter = &mut self.attempt.worker.fitter;
+            fitter.work += (self.columns.len().pow(2) * (self.columns.len() + 60) / 6) as u64;
+            let Some((index, _)) = least.filter(|&(_, loss)| loss < 0.0 || self.columns.len() > most) else {
+                return;
+            };
+            squares += fitter.basis.triangle.remove(index);
+            self.columns.remove(index);
+        }
+    }
+
+    fn term(&self, source: Source) -> Formula {
+        let bank = self.attempt.bank;
+        match source {
+            Source::Bank(term) => bank.formula(term as usize),
+            Source::Monomial(powers) => {
+                let factors = self.features.iter().zip(powers).filter(|&(_, power)| power > 0);
+                let product = factors.fold(bank.formula(ONE), |product, (&feature, power)| {
+                    product.times(&bank.formula(feature as usize).power(Number::fixed(power.into())))
+                });
+                product.simplified().unwrap_or(product)
+            }
+        }
+    }
+
+    fn formula(&mut self) -> Option<Formula> {
+        let mut coefficients = self.attempt.worker.fitter.basis.triangle.solve();
+        let whole_part = self.divide_out(&mut coefficients);
+        let (mut sum, mut product) = (Formula::zeroed(), Formula::zeroed());
+        let mut divisor = self.attempt.bank.formula(self.pivot).scaled(Number::free(1.0));
+        for (&(role, source), &value) in
+            self.columns.iter().zip(&coefficients).filter(|(_, value)| **value != 0.0)
+        {
+            let term = self.term(source);
+            match role {
+                Role::Summand => sum = sum.plus(&term.scaled(Number::free(value))),
+                Role::Divisor => divisor = divisor.plus(&term.scaled(Number::free(-value))),
+                Role::Factor => product = product.times(&self.factor(source, term, value)),
+            }
+        }
+        self.attempt.worker.fitter.work += 500 * self.columns.len() as u64;
+        if sum.len() == 0 {
+            sum = Formula::constant(Number::fixed(0.0));
+        }
+        if self.pivot != ONE || self.columns.iter().any(|&(role, _)| role == Role::Divisor) {
+            sum = sum.times(&divisor.reciprocal());
+        }
+        sum = whole_part.map_or(sum, |whole| sum.shifted(Number::free(whole)));
+        Some(self.transform.undone(sum).times(&product))
+    }
+
+    /// Turns a ratio into a constant plus a ratio, if that leaves fewer terms above the line.
+    fn divide_out(&self, coefficients: &mut [f64]) -> Option<f64> {
+        let place = |column| self.columns.iter().position(|&other| other == column);
+        let divisors = self.columns.iter().enumerate().filter(|(_, (role, _))| *role == Role::Divisor);
+        let above = |(_, &(_, source)): (usize, &Column)| place((Role::Summand, source));
+        let unit = place((Role::Summand, Source::Monomial([0; MAX_INPUTS])))?;
+        let last = divisors
+            .clone()
+            .next_back()
+            .filter(|_| divisors.clone().all(|divisor| above(divisor).is_some()))?;
+        let whole = -coefficients[above(last)?] / coefficients[last.0];
+        for divisor in divisors {
+            let (at, removed) = (above(divisor)?, whole * coefficients[divisor.0]);
+            let left = coefficients[at] + removed;
+            coefficients[at] = if left.abs() < 1e-6 * removed.abs() { 0.0 } else { left };
+        }
+        coefficients[unit] -= whole;
+        Some(whole)
+    }
+
+    /// A term that may be negative can only have a whole exponent.
+    fn factor(&self, source: Source, term: Formula, exponent: f64) -> Formula {
+        let is_signed = matches!(source, Source::Bank(index) if self.attempt.bank.terms()[index as usize].has(Term::NEGATIVE));
+        term.power(if is_signed { Number::fixed(libm::round(exponent)) } else { Number::free(exponent) })
+    }
+}
+
+/// The exponents of every product of `count` features, by rising degree.
+fn monomials(count: usize) -> impl Iterator<Item = [u8; MAX_INPUTS]> {
+    core::iter::successors(Some([0; MAX_INPUTS]), move |&powers| {
+        let mut next = powers;
+        let last = core::mem::take(&mut next[count - 1]);
+        match next.iter().rposition(|&power| power > 0) {
+            Some(at) => (next[at], next[at + 1]) = (next[at] - 1, last + 1),
+            None => next[0] = last + 1,
+        }
+        Some(next)
+    })
+}
