@@ -1,11 +1,10 @@
 //! The `exempla` command.
 
-#![allow(dead_code)]
-
 mod cases;
 mod commands;
 mod error;
 mod input;
+mod interrupt;
 mod options;
 mod output;
 mod plot;

@@ -1,15 +1,14 @@
 //! Groups of options that several subcommands share.
 
 use std::num::NonZero;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exempla_core::Level;
 use exempla_core::resume::Work;
-use exempla_infer::{Cancel, Settings, levels};
-use signal_hook::consts::SIGINT;
+use exempla_infer::{Settings, levels};
+
+use crate::interrupt;
 
 const MAX_THREADS: usize = 1024;
 
@@ -50,18 +49,9 @@ impl Resources {
             seed: self.seed,
             memory: self.memory,
             level: self.vector.unwrap_or(defaults.level),
-            cancel: cancel_on_interrupt(),
+            cancel: interrupt::catch(),
         }
     }
-}
-
-/// A flag that the first Ctrl-C sets. The second ends the process.
-fn cancel_on_interrupt() -> Cancel {
-    let flag = Arc::new(AtomicBool::new(false));
-    // Without a handler Ctrl-C still ends the process, so a failure here loses little.
-    let _ = signal_hook::flag::register_conditional_default(SIGINT, Arc::clone(&flag))
-        .and_then(|_| signal_hook::flag::register(SIGINT, Arc::clone(&flag)));
-    flag.into()
 }
 
 /// Whether to print for a person or for a program.

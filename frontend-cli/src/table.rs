@@ -34,9 +34,11 @@ impl<'a> Table<'a> {
         let is_full = |record: &StringRecord| filled_width(record) >= width;
         let first_full = sample.iter().position(|record| is_full(record) && has_value(record));
         let first_full = first_full.ok_or_else(|| input.error("there is no row of numbers"))?;
-        let header = sample[..first_full].iter().rposition(is_full);
-        let first =
-            header.map(|at| at + 1).or_else(|| sample.iter().position(has_value)).unwrap_or(first_full);
+        let headings = (0..first_full).filter(|&at| is_full(&sample[at]));
+        let below_headings = headings.clone().next_back().map(|at| at + 1);
+        let first = below_headings.or_else(|| sample.iter().position(has_value)).unwrap_or(first_full);
+        // A row of units, such as `(V)`, `°C` or `-`, has fewer words than the names above it.
+        let header = headings.max_by_key(|&at| sample[at].iter().filter(|cell| is_word(cell)).count());
 
         let body = &sample[header.unwrap_or(first)..];
         let margin =
@@ -188,6 +190,10 @@ fn usual_width(sample: &[StringRecord]) -> usize {
     widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
 }
 
+fn is_word(cell: &str) -> bool {
+    cell.trim_start_matches([' ', '#']).starts_with(char::is_alphabetic)
+}
+
 fn filled_width(record: &StringRecord) -> usize {
     record.len() - record.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
 }
@@ -249,6 +255,7 @@ mod tests {
             "\"x\",\"y\"\n\"1,5\",\"-2\"\n# checked twice\n\"3\",\"4\"\n",
             "  x    y\n1.5   -2\n  3    4\n",
             "# x,y\n1.5,-2\n3,4\n",
+            "Sensor,A\nx,y\nV,°C\n1.5,-2\n3,4\n",
         ] {
             assert_eq!(read(text), Ok(("x/y".into(), vec![1.5, -2.0, 3.0, 4.0])), "{text:?}");
         }

@@ -1,7 +1,7 @@
 //! One module for each subcommand.
 
-mod emit;
 mod bench;
+mod emit;
 mod fit;
 mod run;
 mod synth;
