@@ -67,6 +67,12 @@ impl<'a> Task<'a> {
         }
     }
 
+    /// The length of the longest input or output.
+    pub fn longest(&self) -> usize {
+        let starts = [&0].into_iter().chain(self.ends);
+        starts.zip(self.ends).map(|(start, end)| (end - start) as usize).max().unwrap_or(0)
+    }
+
     /// Every example, in order.
     pub fn examples(self) -> impl ExactSizeIterator<Item = Example<'a>> + Clone {
         (0..self.count()).map(move |index| self.example(index))

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use exempla_core::arena::Block;
 use exempla_core::resume::{Resumable, Status, Work};
 use exempla_core::search::{
-    Answer, Brief, Config, Driver, Guide, HandSet, Language, MAX_JOBS, SetupError, Slot,
+    Answer, Brief, Config, Driver, Guide, HandSet, Language, MAX_JOBS, Searches, SetupError, Slot,
 };
 use exempla_core::task::Task;
 use memmap2::MmapMut;
@@ -47,6 +47,8 @@ pub struct Synthesizer {
     settings: Settings,
     /// Which programs to search.
     pub language: Language,
+    /// Which searches may run.
+    pub searches: Searches,
     memory: MmapMut,
 }
 
@@ -55,7 +57,7 @@ impl Synthesizer {
     pub fn new(settings: Settings) -> Result<Self, ReserveError> {
         let memory = MmapMut::map_anon(settings.memory)
             .map_err(|cause| ReserveError { bytes: settings.memory, cause })?;
-        Ok(Self { settings, language: Language::Full, memory })
+        Ok(Self { settings, language: Language::Full, searches: Searches::default(), memory })
     }
 
     /// Searches until the answer is good enough or a limit is reached, calling `progress` often.
@@ -63,6 +65,7 @@ impl Synthesizer {
         let (start, settings) = (Instant::now(), &self.settings);
         let config = Config {
             language: self.language,
+            searches: self.searches,
             costs: HandSet.costs(task),
             seed: settings.seed,
             level: settings.level,

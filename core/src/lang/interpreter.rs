@@ -1,6 +1,7 @@
 //! The plain interpreter. What it does is what a program means.
 
 use super::{Array, Expr, Line, MAX_DEPTH, MAX_SCRATCH, MAX_VARS, Op, Operand, Program, Returns, Span};
+use crate::task::Example;
 
 /// A `while` loop ends after this many turns, unless the limit is overridden.
 pub const WHILE_LIMIT: u32 = 100_000_000;
@@ -47,6 +48,11 @@ impl<'m> Interpreter<'m> {
     /// The steps of all runs so far.
     pub fn steps(&self) -> u64 {
         self.steps
+    }
+
+    /// Whether `program` gives an example's output.
+    pub fn fits(&mut self, program: &Program, example: Example<'_>) -> bool {
+        self.run(program, &example.inputs).is_ok_and(|outcome| outcome.value == example.output)
     }
 
     /// Runs `program` on one slice per parameter; a number is a slice of one.

@@ -95,7 +95,7 @@ parts! {
     /// A `while` loop.
     WhileLoop = 4,
     /// A register that is stirred once for each element.
-    Register = 14,
+    Register = 11,
     /// One line of a program that was built line by line.
     Line = 2,
     /// A variable that such a line reads.

@@ -8,7 +8,9 @@ use fearless_simd::Level;
 use super::bank::Bank;
 use super::costs::{Cost, Costs, evidence};
 use super::job::{Answer, AnySearch, Brief, Job};
-use super::plan::{Method, plan};
+use super::lines::{CheapestFirst, Repair, suits_paper};
+use super::plan::{Method, Searches, plan};
+use super::sweep::Sweep;
 use crate::arena::{Arena, Block};
 use crate::resume::{Resumable, Status, Work};
 use crate::task::Task;
@@ -35,6 +37,8 @@ pub enum Language {
 pub struct Config {
     /// Which programs to search.
     pub language: Language,
+    /// Which searches may run.
+    pub searches: Searches,
     /// What each piece of a program costs.
     pub costs: Costs,
     /// The seed of every random choice.
@@ -70,6 +74,8 @@ pub struct Driver<'s, 'm> {
     work: Work,
     /// The work done when the answer last improved.
     found_at: Work,
+    /// Jobs with no longer a delay than this have started.
+    unlocked: Work,
     finished: bool,
 }
 
@@ -81,15 +87,12 @@ impl<'s, 'm> Driver<'s, 'm> {
         slots: &'s mut [Slot<'m>],
         memory: &'m mut [Block],
     ) -> Result<Self, SetupError> {
+        if config.language == Language::Paper && !suits_paper(task) {
+            return Err(SetupError::NotForPaper);
+        }
         let mut arena = Arena::new(memory);
-        let mut plan = plan(task, &config.costs);
+        let mut plan = plan(task, &config);
         plan.truncate(slots.len().min((arena.bytes_left() / LEAST_MEMORY).max(1)));
-        let longest = task
-            .examples()
-            .flat_map(|example| example.inputs.into_iter().chain([example.output]))
-            .map(<[i32]>::len)
-            .max()
-            .unwrap_or(0);
         let spread = arena.bytes_left().saturating_sub(plan.len() * LEAST_MEMORY) as u64;
         let shares: u64 = plan.iter().map(|entry| u64::from(entry.1)).sum();
         slots.fill_with(|| None);
@@ -98,8 +101,16 @@ impl<'s, 'm> Driver<'s, 'm> {
                 (LEAST_MEMORY + (spread * u64::from(share) / shares) as usize).min(arena.bytes_left());
             let part =
                 Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
-            *slot = Job::new(task, longest, share, part, |arena| match method {
+            *slot = Job::new(task, (share, method.delay()), part, |arena| match method {
                 Method::Bank(shape) => Bank::new(task, shape, &config.costs, arena).map(AnySearch::Bank),
+                Method::Sweep { data } => Sweep::new(task, data, arena).map(AnySearch::Sweep),
+                Method::Enumeration => {
+                    CheapestFirst::new(task, config.language, arena).map(AnySearch::Enumeration)
+                }
+                Method::Repair { stream } => {
+                    let seed = config.seed ^ u64::from(stream) << 56;
+                    Repair::new(task, config.language, seed, config.searches.em, arena).map(AnySearch::Repair)
+                }
             });
         }
         if slots.iter().all(Option::is_none) {
@@ -114,6 +125,7 @@ impl<'s, 'm> Driver<'s, 'm> {
             bound: evidence + SLACK,
             work: 0,
             found_at: 0,
+            unlocked: 0,
             finished: false,
         };
         driver.next_round();
@@ -170,7 +182,13 @@ impl<'s, 'm> Driver<'s, 'm> {
             (self.bound, self.found_at) = (cost, self.work);
         }
         let bound = self.bound;
-        let is_live = |job: &Job<'_>| !job.finished && job.floor() < bound;
+        let is_open = |job: &Job<'_>| !job.finished && job.floor() < bound;
+        // Without an answer, a waiting job starts as soon as nothing else is left to do.
+        let earliest = self.slots.iter().flatten().filter(|job| is_open(job)).map(|job| job.delay).min();
+        self.unlocked =
+            self.unlocked.max(self.work).max(earliest.filter(|_| self.best.is_none()).unwrap_or(0));
+        let now = self.unlocked;
+        let is_live = |job: &Job<'_>| is_open(job) && job.delay <= now;
         let checking = self.slots.iter().flatten().any(Job::is_checking);
         let shares: Work =
             self.slots.iter().flatten().filter(|job| is_live(job)).map(|job| Work::from(job.share)).sum();

@@ -28,8 +28,12 @@ pub(crate) struct Focus {
 }
 
 impl Focus {
-    /// Picks short examples with varied outputs.
-    pub(crate) fn new(task: Task<'_>, appetite: Appetite, size_of: impl Fn(Example<'_>) -> usize) -> Self {
+    /// Picks short examples with varied outputs. Nothing if there is room for none.
+    pub(crate) fn new(
+        task: Task<'_>,
+        appetite: Appetite,
+        size_of: impl Fn(Example<'_>) -> usize,
+    ) -> Option<Self> {
         // A sample of a huge task serves as well as all of it.
         const CONSIDERED: usize = 4096;
         let mut shortlist = heapless::Vec::<(u32, u32), MAX_FOCUS>::new();
@@ -56,7 +60,7 @@ impl Focus {
                 focus.members.extend([(index, size)]);
             }
         }
-        focus
+        (!focus.members.is_empty()).then_some(focus)
     }
 
     /// Brings in an example that an answer missed, in place of the oldest if need be. False if that

@@ -4,7 +4,9 @@ use fearless_simd::Level;
 
 use super::bank::Bank;
 use super::costs::{Cost, Costs, Part};
+use super::lines::{CheapestFirst, Repair};
 use super::simplify;
+use super::sweep::Sweep;
 use crate::arena::Arena;
 use crate::lang::{Array, Interpreter, Operand, Program};
 use crate::resume::{Meter, Work};
@@ -47,20 +49,30 @@ pub(crate) trait Search {
     fn candidates(&self) -> u64;
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 pub(crate) enum AnySearch<'m> {
     Bank(Bank<'m>),
+    Sweep(Sweep<'m>),
+    Enumeration(CheapestFirst<'m>),
+    Repair(Repair<'m>),
 }
 
 impl AnySearch<'_> {
     fn get(&self) -> &dyn Search {
         match self {
             Self::Bank(search) => search,
+            Self::Sweep(search) => search,
+            Self::Enumeration(search) => search,
+            Self::Repair(search) => search,
         }
     }
 
     fn get_mut(&mut self) -> &mut dyn Search {
         match self {
             Self::Bank(search) => search,
+            Self::Sweep(search) => search,
+            Self::Enumeration(search) => search,
+            Self::Repair(search) => search,
         }
     }
 }
@@ -93,6 +105,8 @@ pub struct Job<'m> {
     /// The cost of its best answer.
     best: Cost,
     pub(crate) share: u32,
+    /// It waits until this much work has been done, so that easy tasks do not pay for its start.
+    pub(crate) delay: Work,
     /// The work it has left in this round.
     pub(crate) quota: Work,
     pub(crate) finished: bool,
@@ -102,13 +116,12 @@ impl<'m> Job<'m> {
     /// Takes the interpreter's space from `arena` and gives the rest to the search.
     pub(crate) fn new(
         task: Task<'m>,
-        longest: usize,
-        share: u32,
+        (share, delay): (u32, Work),
         mut arena: Arena<'m>,
         search: impl FnOnce(Arena<'m>) -> Option<AnySearch<'m>>,
     ) -> Option<Self> {
         // The result and two sorted copies.
-        let space = arena.take(3 * longest)?;
+        let space = arena.take(3 * task.longest())?;
         let search = search(arena)?;
         Some(Self {
             search,
@@ -118,6 +131,7 @@ impl<'m> Job<'m> {
             trial: None,
             best: Cost::MAX,
             share,
+            delay,
             quota: 0,
             finished: false,
         })
@@ -176,9 +190,7 @@ impl<'m> Job<'m> {
         let mut interpreter = Interpreter::new(self.space);
         // Enough for a loop in a loop, or for a count that is no array's length.
         interpreter.fuel = 4_000_000 + 8 * size.pow(2).min(1 << 25);
-        let fits = interpreter
-            .run(&trial.answer.program, &example.inputs)
-            .is_ok_and(|outcome| outcome.value == example.output);
+        let fits = interpreter.fits(&trial.answer.program, example);
         self.meter.spend(40 + 3 * interpreter.steps());
         if !fits {
             self.search.get_mut().reject(Some(trial.passed));

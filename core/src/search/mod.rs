@@ -7,12 +7,16 @@ mod driver;
 mod focus;
 mod idiom;
 mod job;
+mod lines;
+mod machine;
 mod plan;
 mod simplify;
+mod sweep;
 
 pub use costs::{Cost, Costs, Guide, HandSet, Part};
 pub use driver::{Config, Driver, Language, SetupError, Slot};
 pub use idiom::Idiom;
 pub use job::{Answer, Brief, Job};
-pub use plan::MAX_JOBS;
+pub use lines::{PAPER_LINES, PAPER_OPTIONS, TopN, paper_line, paper_program};
+pub use plan::{MAX_JOBS, Searches};
 pub use simplify::simplify;

@@ -2,7 +2,9 @@
 
 use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
 use super::costs::{Cost, Costs, Part};
+use super::driver::{Config, Language};
 use crate::lang::{Kind, Returns};
+use crate::resume::Work;
 use crate::task::{Example, Task};
 
 /// The most searches that any task gets.
@@ -11,6 +13,46 @@ pub const MAX_JOBS: usize = 20;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
     Bank(Shape),
+    Sweep {
+        data: u8,
+    },
+    Enumeration,
+    /// Repairs differ in their random streams.
+    Repair {
+        stream: u8,
+    },
+}
+
+impl Method {
+    /// The work that the searches with a quicker start get to themselves.
+    pub(crate) fn delay(self) -> Work {
+        match self {
+            Self::Bank(_) => 0,
+            Self::Sweep { .. } => 500_000,
+            Self::Enumeration | Self::Repair { .. } => 5_000_000,
+        }
+    }
+}
+
+/// Which searches may run. Switching one off shows what it is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Searches {
+    /// The value bank, in all its loop shapes.
+    pub bank: bool,
+    /// Loop shapes whose constants are swept.
+    pub sweep: bool,
+    /// Ranked enumeration over lines.
+    pub enumeration: bool,
+    /// Stochastic repair.
+    pub repair: bool,
+    /// EM's adapting of the lines that repair draws.
+    pub em: bool,
+}
+
+impl Default for Searches {
+    fn default() -> Self {
+        Self { bank: true, sweep: true, enumeration: true, repair: true, em: true }
+    }
 }
 
 /// Searches with their shares, largest first.
@@ -19,23 +61,32 @@ pub(crate) type Plan = heapless::Vec<(Method, u32), MAX_JOBS>;
 struct Planner<'a> {
     task: Task<'a>,
     costs: &'a Costs,
+    searches: Searches,
     plan: Plan,
 }
 
-pub(crate) fn plan(task: Task<'_>, costs: &Costs) -> Plan {
-    let mut planner = Planner { task, costs, plan: Plan::new() };
-    if task.signature().returns == Returns::Array {
-        planner.for_array();
-    } else {
-        planner.for_number();
+pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
+    let mut planner = Planner { task, costs: &config.costs, searches: config.searches, plan: Plan::new() };
+    match (config.language, task.signature().returns) {
+        (Language::Paper, _) => {}
+        (_, Returns::Array) => planner.for_array(),
+        _ => planner.for_number(),
     }
+    planner.add(Method::Enumeration, 4);
+    (0..2).for_each(|stream| planner.add(Method::Repair { stream }, 4));
     planner.plan
 }
 
 impl Planner<'_> {
     fn add(&mut self, method: Method, share: u32) {
         let place = self.plan.partition_point(|entry| entry.1 >= share);
-        if place < MAX_JOBS {
+        let allowed = match method {
+            Method::Bank(_) => self.searches.bank,
+            Method::Sweep { .. } => self.searches.sweep,
+            Method::Enumeration => self.searches.enumeration,
+            Method::Repair { .. } => self.searches.repair,
+        };
+        if allowed && place < MAX_JOBS {
             self.plan.truncate(MAX_JOBS - 1);
             let _ = self.plan.insert(place, (method, share));
         }
@@ -90,6 +141,9 @@ impl Planner<'_> {
         for &array in &arrays {
             self.bank(Frame::each(array), Aim::Value, 0, 48 / arrays.len() as u32);
         }
+        if let [a, b, ..] = arrays[..] {
+            self.bank(Frame::Zip { arrays: [a, b] }, Aim::Value, 0, 16);
+        }
         if let Some(&array) = arrays.first() {
             let trimmed = costs.of(Part::TrimmedLoop);
             self.bank(Frame::each(array), Aim::Recurrence, recurrence, 24);
@@ -97,6 +151,10 @@ impl Planner<'_> {
             self.bank(Frame::Each { array, front: 1, back: 1 }, Aim::Value, trimmed + 2, 4);
             self.bank(Frame::Pairs { array }, Aim::Value, costs.of(Part::PairLoop), 4);
             self.bank(Frame::Chunks { array }, Aim::Value, costs.of(Part::ChunkLoop), 3);
+            let is_data = self.always(|example| example.inputs[usize::from(array)].iter().all(|&x| x >= 0));
+            if is_data && self.task.examples().any(|example| example.output[0] as u32 > 15) {
+                self.add(Method::Sweep { data: array }, 24);
+            }
         }
         self.bank(Frame::Straight, Aim::Value, 0, if arrays.is_empty() { 40 } else { 12 });
         if !arrays.is_empty() {
@@ -118,6 +176,9 @@ impl Planner<'_> {
         let (trimmed, sorted) = (costs.of(Part::TrimmedLoop), Order::of_outputs(self.task).is_some());
         let mut loops = heapless::Vec::<(Frame, Cost, u32), 20>::new();
         loops.extend(arrays.iter().map(|&array| (Frame::each(array), 0, 40)));
+        if let [a, b, ..] = arrays[..] {
+            loops.extend([(Frame::Zip { arrays: [a, b] }, 0, 20)]);
+        }
         if let Some(&array) = arrays.first() {
             loops.extend([
                 (Frame::Each { array, front: 1, back: 0 }, trimmed, 8),

@@ -139,7 +139,7 @@ impl Selection {
     }
 
     pub(super) fn lower(&self, lowerer: &mut Lowerer<'_>) -> Option<()> {
-        lowerer.open(&[self.value, self.test.unwrap_or(self.value)], Operand::Const(0))?;
+        lowerer.open(&[self.value, self.test.unwrap_or(self.value)], None)?;
         if let Some(test) = self.test {
             let test = lowerer.in_turn(test)?;
             lowerer.code.open_if(test);

@@ -11,6 +11,8 @@ pub(crate) enum Frame {
     Straight,
     /// Over an array's indices, less some at each end.
     Each { array: u8, front: u8, back: u8 },
+    /// Over the indices that two arrays share.
+    Zip { arrays: [u8; 2] },
     /// From 0 to half an array's length.
     Chunks { array: u8 },
     /// Over the pairs `i < j` of an array's indices.
@@ -43,6 +45,7 @@ impl Frame {
         match self {
             Self::Straight => 0,
             Self::Each { array, front, back } => input(array).len().saturating_sub(usize::from(front + back)),
+            Self::Zip { arrays } => input(arrays[0]).len().min(input(arrays[1]).len()),
             Self::Chunks { array } => input(array).len() / 2,
             Self::Pairs { array } => {
                 input(array).len().saturating_mul(input(array).len().saturating_sub(1)) / 2
@@ -84,7 +87,10 @@ impl Frame {
 
     /// Whether the counter indexes arrays.
     pub(crate) fn reads_arrays(self) -> bool {
-        matches!(self, Self::Each { .. } | Self::Chunks { .. } | Self::Pairs { .. } | Self::Output)
+        matches!(
+            self,
+            Self::Each { .. } | Self::Zip { .. } | Self::Chunks { .. } | Self::Pairs { .. } | Self::Output
+        )
     }
 
     /// Whether `break` leaves the whole frame.
@@ -92,24 +98,30 @@ impl Frame {
         !matches!(self, Self::Pairs { .. })
     }
 
-    /// Writes the loop's opening lines. Only [`Self::Output`] reads `length`.
-    pub(crate) fn open(self, code: &mut Builder, length: Operand) -> Header {
+    /// Where a loop over indices ends, and the arrays that this end keeps it inside, as a bit set.
+    pub(crate) fn end(self, code: &mut Builder) -> (Operand, u8) {
         let len = |array| Operand::Len(Array::Param(array));
+        match self {
+            Self::Each { array, back, .. } => (code.op(Op::Sub, len(array), i32::from(back)), 1 << array),
+            Self::Zip { arrays: [a, b] } => (code.op(Op::Min, len(a), len(b)), 1 << a | 1 << b),
+            Self::Chunks { array } => (code.op(Op::Div, len(array), 2), 1 << array),
+            Self::Pairs { array } => (len(array), 1 << array),
+            _ => (Operand::Const(0), 0),
+        }
+    }
+
+    /// Writes the loop's opening lines. A loop over indices stops before `end`.
+    pub(crate) fn open(self, code: &mut Builder, end: Operand) -> Header {
         let mut inner = Operand::Const(0);
         let counter = match self {
-            Self::Straight | Self::Probe | Self::Output => code.open_for(0, length, Span::Up),
-            Self::Each { array, front, back } => {
-                let high = code.op(Op::Sub, len(array), i32::from(back));
-                code.open_for(i32::from(front), high, Span::Up)
+            Self::Each { front, .. } => code.open_for(i32::from(front), end, Span::Up),
+            Self::Straight | Self::Probe | Self::Output | Self::Zip { .. } | Self::Chunks { .. } => {
+                code.open_for(0, end, Span::Up)
             }
-            Self::Chunks { array } => {
-                let high = code.op(Op::Div, len(array), 2);
-                code.open_for(0, high, Span::Up)
-            }
-            Self::Pairs { array } => {
-                let first = code.open_for(0, len(array), Span::Up);
+            Self::Pairs { .. } => {
+                let first = code.open_for(0, end, Span::Up);
                 let next = code.op(Op::Add, first, 1);
-                inner = code.open_for(next, len(array), Span::Up);
+                inner = code.open_for(next, end, Span::Up);
                 first
             }
             Self::Count { param } => code.open_for(1, Operand::Param(param), Span::Through),

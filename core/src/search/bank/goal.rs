@@ -11,7 +11,7 @@ use super::solve::{Bench, Target};
 use super::store::{Id, Store};
 use super::{Aim, Shape};
 use crate::arena::Arena;
-use crate::lang::{Line, Operand, Program};
+use crate::lang::{Line, Program};
 use crate::search::costs::Cost;
 use crate::task::Task;
 
@@ -115,9 +115,8 @@ impl<'m> Goal<'m> {
             Self::Map { values, length } => {
                 let roots: heapless::Vec<Id, MOST_PER_TURN> =
                     values.iter().map(|target| Some(target.best?.id)).collect::<Option<_>>()?;
-                let length = length
-                    .as_ref()
-                    .map_or(Some(Operand::Const(0)), |length| lowerer.number(length.best?.id))?;
+                let length =
+                    length.as_ref().map_or(Some(None), |length| length.best.map(|best| Some(best.id)))?;
                 lowerer.open(&roots, length)?;
                 for root in roots {
                     let value = lowerer.in_turn(root)?;

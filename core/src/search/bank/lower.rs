@@ -48,8 +48,11 @@ impl<'a> Lowerer<'a> {
         self.known(id)
     }
 
-    /// Opens the frame's loop, ready for [`Self::in_turn`] of each root.
-    pub(super) fn open(&mut self, roots: &[Id], length: Operand) -> Option<()> {
+    /// Opens the frame's loop, ready for [`Self::in_turn`] of each root. `length` ends a loop over the result.
+    pub(super) fn open(&mut self, roots: &[Id], length: Option<Id>) -> Option<()> {
+        if let Some(length) = length {
+            self.prepare(&[length])?;
+        }
         self.prepare(roots)?;
         self.open_prepared(roots, length)
     }
@@ -79,7 +82,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The array that holds `source`. The first call for a sorted one writes the copy.
-    pub(super) fn array(&mut self, source: Source) -> Array {
+    fn array(&mut self, source: Source) -> Array {
         if !source.sorted {
             return Array::Param(source.param);
         }
@@ -111,14 +114,14 @@ impl<'a> Lowerer<'a> {
 
     /// The unwritten nodes under `roots`, arguments first.
     fn needed(&self, roots: &[Id], through_loops: bool) -> Option<Ids> {
+        self.under(roots, |id| self.known(id).is_none() && (through_loops || self.scope(id) == Scope::Turn))
+    }
+
+    /// The nodes that are reached from `roots` through `wanted` ones, arguments first.
+    fn under(&self, roots: &[Id], wanted: impl Fn(Id) -> bool) -> Option<Ids> {
         let mut ids = Ids::new();
         let add = |ids: &mut Ids, id: Id| {
-            let wanted = through_loops || self.scope(id) == Scope::Turn;
-            if wanted && self.known(id).is_none() && !ids.contains(&id) {
-                ids.push(id).ok()
-            } else {
-                Some(())
-            }
+            if wanted(id) && !ids.contains(&id) { ids.push(id).ok() } else { Some(()) }
         };
         roots.iter().try_for_each(|&root| add(&mut ids, root))?;
         let mut next = 0;
@@ -149,7 +152,7 @@ impl<'a> Lowerer<'a> {
         Some(())
     }
 
-    fn open_prepared(&mut self, roots: &[Id], length: Operand) -> Option<()> {
+    fn open_prepared(&mut self, roots: &[Id], length: Option<Id>) -> Option<()> {
         let mut scans = self.needed(roots, false)?;
         for &id in &scans {
             let start = match self.store.rule(id) {
@@ -162,10 +165,50 @@ impl<'a> Lowerer<'a> {
             };
             self.carried.push((id, self.code.variable(start))).ok()?;
         }
-        self.header = self.store.layout.frame.open(&mut self.code, length);
+        let end = self.loop_end(&scans, length)?;
+        self.header = self.store.layout.frame.open(&mut self.code, end);
         // Accumulators move on every turn, so they come before any condition.
         scans.retain(|&id| matches!(self.store.rule(id), Rule::Scan { .. } | Rule::ScanTest(_)));
         scans.into_iter().try_for_each(|id| self.in_turn(id).map(drop))
+    }
+
+    /// Where the frame's loop ends. Every example kept it inside the arrays that it walks along, so
+    /// it stops with the shortest of them rather than read zeros beyond.
+    fn loop_end(&mut self, body: &[Id], length: Option<Id>) -> Option<Operand> {
+        let (mut end, mut inside) = match length {
+            Some(length) => (self.known(length)?, self.measured(length)?),
+            None => self.store.layout.frame.end(&mut self.code),
+        };
+        for &id in body.iter().rev().filter(|&&id| !self.store.production(id).loose) {
+            if let Rule::Read(source, Walk { stride: -1 | 1, offset }) = self.store.rule(id)
+                && inside >> source.param & 1 == 0
+            {
+                let last =
+                    self.code.op(Op::Sub, Operand::Len(Array::Param(source.param)), i32::from(offset.max(0)));
+                (end, inside) = (self.code.op(Op::Min, end, last), inside | 1 << source.param);
+            }
+        }
+        Some(end)
+    }
+
+    /// The parameters whose lengths a node is worked out from, as a bit set.
+    fn measured(&self, id: Id) -> Option<u8> {
+        let lengths = self.under(&[id], |_| true)?.into_iter().map(|id| match self.store.rule(id) {
+            Rule::Length(array) => 1 << array,
+            _ => 0,
+        });
+        Some(lengths.fold(0, |set, bit| set | bit))
+    }
+
+    /// Opens a loop over a slice, cut to the ends of its array, and gives the element.
+    pub(super) fn open_slice(&mut self, source: Source, low: Id, high: Id, span: Span) -> Option<Operand> {
+        let (array, start, mut end) = (self.array(source), self.number(low)?, self.number(high)?);
+        if self.measured(high)? >> source.param & 1 == 0 {
+            end = self.code.op(Op::Min, end, Operand::Len(array));
+        }
+        let start = self.code.op(Op::Max, start, 0);
+        let index = self.code.open_for(start, end, span);
+        Some(self.code.load(array, index))
     }
 
     fn fold(&mut self, id: Id) -> Option<Operand> {
@@ -176,7 +219,7 @@ impl<'a> Lowerer<'a> {
             Rule::Fold { op, .. } => identity(op, false).into(),
             _ => i32::from(rule == Rule::FoldTest(Op::And)).into(),
         });
-        self.open_prepared(arguments, ZERO)?;
+        self.open_prepared(arguments, None)?;
         let guard = if matches!(rule, Rule::FoldTest(_)) { arguments.first() } else { arguments.get(1) };
         if let Some(&guard) = guard {
             let test = self.in_turn(guard)?;
@@ -215,7 +258,7 @@ impl<'a> Lowerer<'a> {
         }
         match until.condition() {
             Some((op, limit)) => self.code.line(Line::While(Expr::new(op, state, limit))),
-            None => self.open_prepared(&arguments[..1], ZERO)?,
+            None => self.open_prepared(&arguments[..1], None)?,
         }
         let next = self.in_turn(arguments[0])?;
         self.code.set(older, state);

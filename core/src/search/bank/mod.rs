@@ -83,10 +83,7 @@ impl<'m> Bank<'m> {
             Aim::Map { .. } | Aim::Filter => Appetite { examples: 16, size: 96, room },
             _ => Appetite { examples: 16, size: 192, room },
         };
-        let focus = Focus::new(task, appetite, |example| Layout::size_of(shape.frame, example));
-        if focus.indices().len() == 0 {
-            return None;
-        }
+        let focus = Focus::new(task, appetite, |example| Layout::size_of(shape.frame, example))?;
         let mut layout = Layout::new(task, shape.frame, room, &mut arena)?;
         layout.arrange(&focus);
         let goal = Goal::new(task, shape, room, &mut arena)?;

@@ -12,7 +12,7 @@ use super::solve::constants::{self, Wanted};
 use super::solve::{Bench, Solution};
 use super::store::Id;
 use crate::arena::Arena;
-use crate::lang::{Array, Kind, Operand, Span};
+use crate::lang::{Array, Kind, Span};
 use crate::search::costs::{Cost, Part, constant_cost};
 use crate::search::focus::MAX_FOCUS;
 
@@ -132,7 +132,7 @@ impl<'m> Pieces<'m> {
             let value = match piece.kind {
                 NUMBER => lowerer.number(piece.a)?,
                 MAPPED => {
-                    lowerer.open(&[piece.a], Operand::Const(0))?;
+                    lowerer.open(&[piece.a], None)?;
                     lowerer.in_turn(piece.a)?
                 }
                 REPEAT => {
@@ -141,14 +141,13 @@ impl<'m> Pieces<'m> {
                     value
                 }
                 _ => {
-                    let array = lowerer.array(Source { param: piece.param, sorted: piece.sorted != 0 });
-                    let (low, high) = (lowerer.number(piece.a)?, lowerer.number(piece.b)?);
-                    let index = lowerer.code.open_for(
-                        low,
-                        high,
+                    let source = Source { param: piece.param, sorted: piece.sorted != 0 };
+                    lowerer.open_slice(
+                        source,
+                        piece.a,
+                        piece.b,
                         if piece.kind == FORWARD { Span::Up } else { Span::Down },
-                    );
-                    lowerer.code.load(array, index)
+                    )?
                 }
             };
             lowerer.code.push(Array::Out, value);

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::grammar::Grammar;
+use super::grammar::{Grammar, Production};
 use super::layout::Layout;
 use super::rule::{Rule, Scope, Sort};
 use super::table::{MOST_IDS, Table};
@@ -144,8 +144,13 @@ impl<'m> Store<'m> {
     }
 
     #[inline]
+    pub(super) fn production(&self, id: Id) -> Production {
+        self.grammar.productions()[usize::from(self.node(id).production)]
+    }
+
+    #[inline]
     pub(super) fn rule(&self, id: Id) -> Rule {
-        self.grammar.productions()[usize::from(self.node(id).production)].rule
+        self.production(id).rule
     }
 
     /// The nodes that a node is made of.

@@ -153,6 +153,38 @@ pub(in crate::search::bank) fn solve(
     bench.realise(&Formula::single(id, term, finish), wanted)
 }
 
+/// `A * x / node`, where `x` is one of the cheapest nodes.
+pub(super) fn as_divisor(
+    bench: &mut Bench<'_, '_>,
+    id: Id,
+    wanted: &[i32],
+    facts: &Wanted,
+) -> Option<Solution> {
+    const DIVIDENDS: usize = 10;
+    let store = &*bench.store;
+    let divisors = facts.pairs(store.column(id));
+    if facts.distinct < 4 || divisors.iter().any(|pair| pair.0 == 0) {
+        return None;
+    }
+    bench.meter.spend(30 * DIVIDENDS as u64);
+    let formula = store.all(store.node(id).sort()).take(DIVIDENDS).find_map(|dividend| {
+        let (mut low, mut high) = (2, u64::from(i32::MAX.unsigned_abs()));
+        for ((x, _), (by, y)) in
+            facts.pairs(store.column(dividend)).into_iter().zip(divisors).rev().filter(|pair| pair.0.0 != 0)
+        {
+            let [x, by, y] = [x, by, y].map(|value| u64::from(value.unsigned_abs()));
+            (low, high) = (low.max((y * by).div_ceil(x)), high.min(((y + 1) * by - 1) / x));
+            if low > high {
+                return None;
+            }
+        }
+        let mut formula = Formula::pair(Op::Div, dividend, id);
+        formula.terms[0].1 = Chain::EMPTY.then(Op::Mul, roundest(low as i32, high as i32));
+        formula.gives(store, wanted).then_some(formula)
+    });
+    bench.realise(&formula?, wanted)
+}
+
 /// `A * x + B` under `mask`.
 #[inline]
 fn affine(pairs: &Pairs, mask: i32, propose: &mut impl FnMut(Chain, Chain)) {

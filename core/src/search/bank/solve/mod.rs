@@ -64,6 +64,7 @@ pub(super) struct Target<'m> {
 
 /// Solvers that are slow, and whose answers are dear, see only the first so many columns.
 const FOR_SLOW_SOLVERS: usize = 6000;
+const FOR_DIVISORS: usize = 500;
 const FOR_BIT_SOLVERS: usize = 40;
 
 impl<'m> Target<'m> {
@@ -189,6 +190,10 @@ impl<'m> Target<'m> {
         let found =
             constants::solve(bench, id, &self.columns[..count], &self.facts, self.seen < FOR_SLOW_SOLVERS);
         self.adopt(bench, found);
+        if self.seen < FOR_DIVISORS {
+            let found = constants::as_divisor(bench, id, &self.columns[..count], &self.facts);
+            self.adopt(bench, found);
+        }
         if self.seen < FOR_BIT_SOLVERS
             && self.facts.is_bit_pattern()
             && bench.store.cost(id) + 14 < bench.limit
