@@ -1,6 +1,7 @@
 //! The search for a program, as `synth` and `bench` both run it.
 
 use exempla_core::resume::Work;
+use exempla_core::search::Searches;
 use exempla_core::task::Task;
 use exempla_infer::{Report, Stop, Synthesizer};
 use serde::Serialize;
@@ -18,6 +19,9 @@ pub struct Options {
     /// Use no trained guide. None is shipped yet, so costs are hand-set either way
     #[arg(long)]
     no_model: bool,
+    /// Switch searches off, to see what each is worth
+    #[arg(long, value_name = "SEARCH,...", value_delimiter = ',', ignore_case = true)]
+    without: Vec<Search>,
     #[command(flatten)]
     resources: Resources,
 }
@@ -28,6 +32,15 @@ enum Language {
     Paper,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Search {
+    Bank,
+    Sweep,
+    Enumeration,
+    Repair,
+    Em,
+}
+
 impl Options {
     /// From this call on, Ctrl-C cancels the search.
     pub fn synthesizer(&self) -> Result<Synthesizer> {
@@ -36,6 +49,10 @@ impl Options {
             Language::Full => exempla_core::search::Language::Full,
             Language::Paper => exempla_core::search::Language::Paper,
         };
+        let [bank, sweep, enumeration, repair, em] =
+            [Search::Bank, Search::Sweep, Search::Enumeration, Search::Repair, Search::Em]
+                .map(|search| !self.without.contains(&search));
+        synthesizer.searches = Searches { bank, sweep, enumeration, repair, em };
         Ok(synthesizer)
     }
 }

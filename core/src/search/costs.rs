@@ -1,7 +1,5 @@
 //! The cost table: how unlikely each piece of a program is, in bits.
 
-use core::ops::{Index, IndexMut};
-
 use super::idiom::Idiom;
 use crate::lang::Op;
 use crate::task::Task;
@@ -15,7 +13,16 @@ macro_rules! parts {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Part { $($(#[$doc])* $name),* }
 
-        const HAND_SET_PARTS: &[u8] = &[$($bits),*];
+        impl Part {
+            /// Every part, in index order.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            pub(crate) const fn hand_set_cost(self) -> u8 {
+                match self { $(Self::$name => $bits),* }
+            }
+        }
+
+
     };
 }
 
@@ -106,41 +113,71 @@ parts! {
     Strain = 6,
 }
 
-/// The cost of everything a search can choose. Index it by [`Op`], [`Idiom`] or [`Part`].
+/// An entry of the cost table: an [`Op`], an [`Idiom`] or a [`Part`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symbol(u8);
+
+impl Symbol {
+    /// The size of the cost table.
+    pub const COUNT: usize = Op::ALL.len() + Idiom::ALL.len() + Part::ALL.len();
+
+    /// Its place in the table: operators come first, then idioms, then parts.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl From<Op> for Symbol {
+    fn from(op: Op) -> Self {
+        Self(op as u8)
+    }
+}
+
+impl From<Idiom> for Symbol {
+    fn from(idiom: Idiom) -> Self {
+        Self(Op::ALL.len() as u8 + idiom as u8)
+    }
+}
+
+impl From<Part> for Symbol {
+    fn from(part: Part) -> Self {
+        Self((Op::ALL.len() + Idiom::ALL.len()) as u8 + part as u8)
+    }
+}
+
+/// The symbols that a program's cost was paid for: bit `symbol.index()` stands for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Symbols(pub u128);
+
+impl Symbols {
+    /// The set with one more symbol.
+    pub fn with(self, symbol: impl Into<Symbol>) -> Self {
+        Self(self.0 | 1 << symbol.into().index())
+    }
+
+    pub(crate) fn with_if(self, wanted: bool, symbol: impl Into<Symbol>) -> Self {
+        if wanted { self.with(symbol) } else { self }
+    }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// The cost of everything a search can choose, by [`Symbol::index`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Costs {
-    ops: [u8; Op::ALL.len()],
-    idioms: [u8; Idiom::ALL.len()],
-    parts: [u8; HAND_SET_PARTS.len()],
-}
-
-macro_rules! index_by {
-    ($($key:ty => $table:ident),*) => {$(
-        impl Index<$key> for Costs {
-            type Output = u8;
-
-            fn index(&self, key: $key) -> &u8 {
-                &self.$table[key as usize]
-            }
-        }
-
-        impl IndexMut<$key> for Costs {
-            fn index_mut(&mut self, key: $key) -> &mut u8 {
-                &mut self.$table[key as usize]
-            }
-        }
-    )*};
-}
-
-index_by!(Op => ops, Idiom => idioms, Part => parts);
+pub struct Costs(pub [u8; Symbol::COUNT]);
 
 impl Costs {
     /// One entry, widened for adding up.
-    pub fn of<K>(&self, key: K) -> Cost
-    where
-        Self: Index<K, Output = u8>,
-    {
-        Cost::from(self[key])
+    #[inline]
+    pub fn of(&self, symbol: impl Into<Symbol>) -> Cost {
+        self.0[symbol.into().index()].into()
+    }
+
+    /// Changes one entry.
+    pub fn set(&mut self, symbol: impl Into<Symbol>, cost: u8) {
+        self.0[symbol.into().index()] = cost;
     }
 }
 
@@ -167,15 +204,14 @@ impl Guide for HandSet {
             Op::Or | Op::Shl | Op::Shr => 4 + bit_surcharge,
             Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 5 + bit_surcharge,
         };
-        let mut costs = Costs {
-            ops: core::array::from_fn(|at| op_cost(Op::ALL[at])),
-            idioms: core::array::from_fn(|at| Idiom::ALL[at].hand_set_cost(bit_surcharge)),
-            parts: core::array::from_fn(|at| HAND_SET_PARTS[at]),
-        };
+        let mut costs = Costs([0; Symbol::COUNT]);
+        Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op)));
+        Idiom::ALL.iter().for_each(|&idiom| costs.set(idiom, idiom.hand_set_cost(bit_surcharge)));
+        Part::ALL.iter().for_each(|&part| costs.set(part, part.hand_set_cost()));
         let first = task.example(0).inputs.map(<[i32]>::len);
         if task.count() > 2 && task.examples().all(|example| example.inputs.map(<[i32]>::len) == first) {
             // Arrays of one length are records, whose positions have meanings.
-            costs[Part::Field] = costs[Part::End] + 1;
+            costs.set(Part::Field, Part::End.hand_set_cost() + 1);
         }
         costs
     }

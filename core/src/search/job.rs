@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use super::bank::Bank;
-use super::costs::{Cost, Costs, Part};
+use super::costs::{Cost, Costs, Part, Symbols};
 use super::lines::{CheapestFirst, Repair};
 use super::simplify;
 use super::sweep::Sweep;
@@ -29,7 +29,7 @@ pub(crate) enum Move {
     /// It has nothing cheaper than the bound left to try.
     Finished,
     /// It has a program that fits the examples in its focus.
-    Propose(Program, Cost),
+    Propose(Program, Cost, Symbols),
 }
 
 /// A resumable search for programs.
@@ -84,6 +84,8 @@ pub struct Answer {
     pub program: Program,
     /// Its description length in bits.
     pub cost: Cost,
+    /// The entries of the cost table that it was priced by.
+    pub symbols: Symbols,
     /// The kind of search that found it.
     pub search: &'static str,
 }
@@ -157,11 +159,11 @@ impl<'m> Job<'m> {
             match self.search.get_mut().step(&brief, &mut self.meter) {
                 Move::Paused => {}
                 Move::Finished => self.finished = true,
-                Move::Propose(program, cost) => {
+                Move::Propose(program, cost, symbols) => {
                     let program = simplify(&program);
                     let cost = cost + unused_params(&program) * brief.costs.of(Part::UnusedParam);
                     self.meter.spend(2000);
-                    let answer = Answer { program, cost, search: self.search.get().name() };
+                    let answer = Answer { program, cost, symbols, search: self.search.get().name() };
                     self.trial = (cost < brief.bound).then_some(Trial { answer, passed: 0 });
                 }
             }

@@ -13,7 +13,7 @@ mod plan;
 mod simplify;
 mod sweep;
 
-pub use costs::{Cost, Costs, Guide, HandSet, Part};
+pub use costs::{Cost, Costs, Guide, HandSet, Part, Symbol, Symbols};
 pub use driver::{Config, Driver, Language, SetupError, Slot};
 pub use idiom::Idiom;
 pub use job::{Answer, Brief, Job};

@@ -1,7 +1,7 @@
 //! Chooses the searches that suit a task's types and lengths, and their shares of the work.
 
 use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
-use super::costs::{Cost, Costs, Part};
+use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::{Config, Language};
 use crate::lang::{Kind, Returns};
 use crate::resume::Work;
@@ -24,6 +24,15 @@ pub(crate) enum Method {
 }
 
 impl Method {
+    /// The entries of the cost table that say how likely this search is to be the right one.
+    fn symbols(self) -> Symbols {
+        match self {
+            Self::Bank(shape) => shape.symbols(),
+            Self::Sweep { .. } => Symbols::default().with(Part::Register),
+            Self::Enumeration | Self::Repair { .. } => Symbols::default().with(Part::Line),
+        }
+    }
+
     /// The work that the searches with a quicker start get to themselves.
     pub(crate) fn delay(self) -> Work {
         match self {
@@ -78,7 +87,13 @@ pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
 }
 
 impl Planner<'_> {
+    /// `share` is for hand-set costs. Each bit by which the guide finds the search likelier doubles it.
     fn add(&mut self, method: Method, share: u32) {
+        let parts = Part::ALL.iter().filter(|&&part| method.symbols().with(part) == method.symbols());
+        let likelier: i32 =
+            parts.map(|&part| i32::from(part.hand_set_cost()) - self.costs.of(part) as i32).sum();
+        let share = share << (3 + likelier.clamp(-3, 4));
+
         let place = self.plan.partition_point(|entry| entry.1 >= share);
         let allowed = match method {
             Method::Bank(_) => self.searches.bank,

@@ -4,7 +4,7 @@
 //! into the result is solved for.
 
 use super::builder::Builder;
-use super::costs::{Cost, Part, constant_cost};
+use super::costs::{Cost, Part, Symbols, constant_cost};
 use super::job::{Brief, Move, Search};
 use super::machine::{ALL_LANES, Instruction, LaneSet, Machine, link};
 use crate::arena::Arena;
@@ -314,7 +314,11 @@ impl<'m> Sweep<'m> {
             if template.mix == Op::Add && finishers[lane] != 0 { mask } else { -1 },
         );
         code.line(Line::Return(Some(result)));
-        Some(Move::Propose(code.finish(self.task.signature())?, cost(lane)))
+        Some(Move::Propose(
+            code.finish(self.task.signature())?,
+            cost(lane),
+            Symbols::default().with(Part::Register),
+        ))
     }
 
     /// Sieves the next sixteen stirring constants.

@@ -37,7 +37,7 @@ impl Order {
         match self {
             Self::Kept => 0,
             Self::Reversed => costs.of(Part::Reversed) + 2,
-            Self::Ascending => costs.of(Part::Sorted) - 1,
+            Self::Ascending => costs.of(Part::Sorted).saturating_sub(1),
             Self::Descending => costs.of(Part::Sorted),
         }
     }
@@ -150,6 +150,11 @@ impl Selection {
             lowerer.code.close();
         }
         lowerer.close();
+        let sorts = matches!(self.order, Order::Ascending | Order::Descending);
+        lowerer.symbols = lowerer
+            .symbols
+            .with_if(sorts, Part::Sorted)
+            .with_if(self.order == Order::Reversed, Part::Reversed);
         let (code, array) = (&mut lowerer.code, Array::Out);
         match self.order {
             Order::Kept => {}

@@ -12,7 +12,7 @@ use super::store::{Id, Store};
 use super::{Aim, Shape};
 use crate::arena::Arena;
 use crate::lang::{Line, Program};
-use crate::search::costs::Cost;
+use crate::search::costs::{Cost, Symbols};
 use crate::task::Task;
 
 /// The most values that one turn appends.
@@ -105,7 +105,7 @@ impl<'m> Goal<'m> {
         }
     }
 
-    pub(super) fn program(&self, store: &Store<'_>) -> Option<Program> {
+    pub(super) fn program(&self, store: &Store<'_>) -> Option<(Program, Symbols)> {
         let mut lowerer = Lowerer::new(store);
         match self {
             Self::Value(target) => {

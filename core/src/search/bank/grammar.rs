@@ -45,9 +45,23 @@ impl Grammar {
             writer.inner_loops();
             writer.folds();
         }
+        // A column of turns is not needed until the cheapest way of folding it is affordable.
+        let least = |wanted: fn(Rule) -> bool| {
+            grammar.productions.iter().filter(|one| wanted(one.rule)).map(|one| one.cost).min()
+        };
+        let start = [Part::Param, Part::Length, Part::End]
+            .map(|part| costs.of(part))
+            .into_iter()
+            .min()
+            .unwrap_or(0)
+            .min(2) as u8;
         grammar.lag = match shape.aim {
-            Aim::Value => 1,
-            Aim::Recurrence => 2,
+            Aim::Value => {
+                least(|rule| matches!(rule, Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. }))
+                    .unwrap_or(1)
+                    - 1
+            }
+            Aim::Recurrence => start,
             _ => 0,
         };
         grammar

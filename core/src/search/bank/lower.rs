@@ -5,6 +5,7 @@ use super::rule::{Among, Fallback, Rule, Scope, Source, Walk, Yield, identity};
 use super::store::{Id, Store};
 use crate::lang::{Array, Expr, Line, MAX_PARAMS, Op, Operand, Program, Span, Var};
 use crate::search::builder::Builder;
+use crate::search::costs::{Part, Symbols};
 use crate::search::idiom::Input;
 
 const MOST_NODES: usize = 96;
@@ -16,6 +17,8 @@ type Ids = heapless::Vec<Id, MOST_NODES>;
 pub(super) struct Lowerer<'a> {
     store: &'a Store<'a>,
     pub(super) code: Builder,
+    /// What the nodes written so far were priced by.
+    pub(super) symbols: Symbols,
     /// The nodes written so far. Those of a loop's turns are forgotten when it closes.
     values: heapless::Vec<(Id, Operand), MOST_NODES>,
     /// The variables that the open loop carries from turn to turn, and their nodes.
@@ -31,6 +34,7 @@ impl<'a> Lowerer<'a> {
         Self {
             store,
             code: Builder::default(),
+            symbols: Symbols::default(),
             values: heapless::Vec::new(),
             carried: heapless::Vec::new(),
             sorted: [None; MAX_PARAMS],
@@ -38,8 +42,8 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    pub(super) fn finish(&self) -> Option<Program> {
-        self.code.finish(self.store.layout.task.signature())
+    pub(super) fn finish(&self) -> Option<(Program, Symbols)> {
+        Some((self.code.finish(self.store.layout.task.signature())?, self.symbols))
     }
 
     /// Writes a once-per-example node, and all it needs.
@@ -136,7 +140,9 @@ impl<'a> Lowerer<'a> {
     /// Writes everything under `roots` that is worked out once per example.
     fn prepare(&mut self, roots: &[Id]) -> Option<()> {
         for id in self.needed(roots, true)? {
-            let rule = self.store.rule(id);
+            let (rule, loose) = (self.store.rule(id), self.store.production(id).loose);
+            self.symbols =
+                self.symbols.union(rule.symbols(self.store.node(id).args[0])).with_if(loose, Part::Strain);
             if let Rule::Field(source) | Rule::Read(source, _) | Rule::Gather(source) = rule {
                 self.array(source);
             }
@@ -207,6 +213,8 @@ impl<'a> Lowerer<'a> {
             end = self.code.op(Op::Min, end, Operand::Len(array));
         }
         let start = self.code.op(Op::Max, start, 0);
+        self.symbols =
+            self.symbols.with_if(source.sorted, Part::Sorted).with_if(span == Span::Down, Part::Reversed);
         let index = self.code.open_for(start, end, span);
         Some(self.code.load(array, index))
     }

@@ -28,7 +28,7 @@ use self::grammar::Grammar;
 use self::layout::Layout;
 use self::solve::Bench;
 use self::store::{BATCH, LEVELS, Store};
-use super::costs::{Cost, Costs};
+use super::costs::{Cost, Costs, Part, Symbols};
 use super::focus::{Appetite, Focus, MAX_FOCUS};
 use super::job::{Brief, Move, Search};
 use crate::arena::Arena;
@@ -57,6 +57,28 @@ pub(crate) struct Shape {
     pub(crate) aim: Aim,
     /// What the shape adds to each of its programs.
     pub(crate) cost: Cost,
+}
+
+impl Shape {
+    /// The entries of the cost table that stand for this shape.
+    pub(crate) fn symbols(self) -> Symbols {
+        let frame = match self.frame {
+            Frame::Each { front: 1.., .. } => Some(Part::TrimmedLoop),
+            Frame::Chunks { .. } => Some(Part::ChunkLoop),
+            Frame::Pairs { .. } => Some(Part::PairLoop),
+            Frame::Count { .. } => Some(Part::CountLoop),
+            Frame::Digits { .. } => Some(Part::DigitLoop),
+            Frame::Probe => Some(Part::WhileLoop),
+            Frame::Straight | Frame::Each { .. } | Frame::Zip { .. } | Frame::Output => None,
+        };
+        let aim = match self.aim {
+            Aim::Recurrence if self.frame != Frame::Probe => Some(Part::Recurrence),
+            Aim::Filter => Some(Part::Filter),
+            Aim::Pieces => Some(Part::Piece),
+            Aim::Value | Aim::Recurrence | Aim::Map { .. } => None,
+        };
+        frame.into_iter().chain(aim).fold(Symbols::default(), Symbols::with)
+    }
 }
 
 pub(crate) struct Bank<'m> {
@@ -157,7 +179,9 @@ impl Search for Bank<'_> {
                 meter.spend(2000);
                 self.proposed = cost;
                 match self.goal.program(&self.store) {
-                    Some(program) => return Move::Propose(program, cost),
+                    Some((program, symbols)) => {
+                        return Move::Propose(program, cost, symbols.union(self.shape.symbols()));
+                    }
                     None => self.reject(None),
                 }
             }

@@ -1,6 +1,7 @@
 //! The ways to make a column from other columns.
 
 use crate::lang::Op;
+use crate::search::costs::{Part, Symbols};
 use crate::search::idiom::Idiom;
 
 /// What a column has one cell for.
@@ -58,6 +59,17 @@ impl Source {
 pub(super) struct Walk {
     pub(super) stride: i8,
     pub(super) offset: i8,
+}
+
+impl Walk {
+    pub(super) const fn part(self) -> Part {
+        match (self.stride, self.offset) {
+            (0 | 1, 0) => Part::Element,
+            (0 | 1, _) => Part::Neighbour,
+            (..0, _) => Part::Mirror,
+            _ => Part::Stride,
+        }
+    }
 }
 
 /// Which elements an inner loop visits, relative to the counter.
@@ -210,6 +222,41 @@ impl Rule {
             }
         };
         (makes == result).then_some(arguments)
+    }
+
+    /// The entries of the cost table that the rule is priced by. `first` is the node's first argument.
+    pub(super) fn symbols(self, first: u32) -> Symbols {
+        let none = Symbols::default();
+        let reading = |source: Source, part: Part| none.with(part).with_if(source.sorted, Part::Sorted);
+        let folding_test = |op| none.with(if op == Op::Add { Part::Count } else { Part::Quantifier });
+        match self {
+            Self::Const | Self::Spread { .. } | Self::Loop { .. } => none,
+            Self::Param(_) => none.with(Part::Param),
+            Self::Length(_) => none.with(Part::Length),
+            Self::Field(source) => {
+                reading(source, if matches!(first as i32, 0 | -1) { Part::End } else { Part::Field })
+            }
+            Self::Whole(op, _) => none.with(Part::Fold).with(op).with(Part::Element),
+            Self::Counter | Self::Inner => none.with(Part::Counter),
+            Self::Digit => none.with(Part::Element),
+            Self::Read(source, walk) => reading(source, walk.part()),
+            Self::Previous { back: 1, .. } | Self::State => none.with(Part::State),
+            Self::Previous { .. } | Self::OlderState => none.with(Part::OlderState),
+            Self::Op(op) => none.with(op),
+            Self::Idiom(idiom) => none.with(idiom),
+            Self::Threshold(op) => none.with(op).with(Part::Threshold),
+            Self::Logic(_) => none.with(Part::Logic),
+            Self::AsNumber => none.with(Part::AsNumber),
+            Self::Choice => none.with(Part::Choice),
+            Self::ChoiceOrZero => none.with(Part::ChoiceOrZero),
+            Self::Gather(source) => reading(source, Part::Gather),
+            Self::Tally(..) => none.with(Part::Tally),
+            Self::Fold { op, guarded } => none.with(Part::Fold).with(op).with_if(guarded, Part::Guard),
+            Self::Scan { op, guarded } => none.with(Part::Running).with(op).with_if(guarded, Part::Guard),
+            Self::FoldTest(op) => folding_test(op),
+            Self::ScanTest(op) => folding_test(op).with(Part::Running),
+            Self::Find { first, .. } => none.with(if first { Part::First } else { Part::Last }),
+        }
     }
 
     /// Whether each cell depends only on the same cell of the arguments.

@@ -287,7 +287,7 @@ impl Search for CheapestFirst<'_> {
                 if let Some(program) =
                     self.vocabulary.program(&self.choices(self.batch[lane])).filter(|_| cost < brief.bound)
                 {
-                    return Move::Propose(program, cost);
+                    return super::propose(program, cost);
                 }
             } else if self.cost >= brief.bound {
                 return Move::Finished;

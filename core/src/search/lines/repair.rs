@@ -269,7 +269,7 @@ impl<'m> Repair<'m> {
             length,
         );
         if let (Some(open), Some(read), Some(end), Some(length)) = parts
-            && self.random.next_u32() % 4 != 0
+            && !self.random.next_u32().is_multiple_of(4)
         {
             choices[1] = Choice { shape: open, var: 0, operands: [length as u8, 0] };
             choices[2] = Choice { shape: read, var: 1, operands: [0, 0] };
@@ -305,7 +305,7 @@ impl Search for Repair<'_> {
             if next.error == 0 && next.cost < self.proposed.min(brief.bound) {
                 self.proposed = next.cost;
                 if let Some(program) = self.vocabulary.program(&next.choices) {
-                    return Move::Propose(program, next.cost);
+                    return super::propose(program, next.cost);
                 }
             }
         }

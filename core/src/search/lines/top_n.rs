@@ -223,11 +223,11 @@ impl<'m> TopN<'m> {
         }
         let (lanes, mut len) = (!ALL_LANES.unbounded_shl(count as u32), 0);
         let mut blocks = self.blocks.iter().peekable();
-        for line in 0..=PAPER_LINES {
+        for (line, pick) in first.into_iter().map(Some).chain([None]).enumerate() {
             while let Some(block) = blocks.next_if(|block| block.0 == line) {
                 (self.code[len], len) = (block.1, len + 1);
             }
-            if line < PAPER_LINES && first[line] < self.plain[line] {
+            if pick.is_some_and(|pick| pick < self.plain[line]) {
                 for entry in &self.ranked[line * n..][..self.plain[line]] {
                     self.code[len] = entry.instruction;
                     len += usize::from(entry.is_line == 1 && entry.instruction.lanes & lanes != 0);
