@@ -1,5 +1,9 @@
 //! What the end-to-end tests share.
 
 mod command;
+mod corpus;
+mod random;
 
 pub use command::{Ended, Folder, command, exempla};
+pub use corpus::benchmark_programs;
+pub use random::Random;

@@ -1,8 +1,17 @@
 //! Prints a program as C, Java or Rust.
+//!
+//! The lines are lifted to one tree of statements and expressions. Analysis and rewriting then take
+//! turns until the tree reads as a person would write it. A plan fits it to the target's types and
+//! arrays, and the printer writes it out.
 
+mod analysis;
+mod lift;
 mod names;
-mod plain;
+mod plan;
+mod print;
 mod reserved;
+mod rewrite;
+mod tree;
 
 use core::fmt;
 
@@ -34,9 +43,9 @@ struct Source<'a> {
 
 impl fmt::Display for Source<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.target {
-            Target::C => plain::write(f, self.program, self.style),
-            Target::Java | Target::Rust => writeln!(f, "// Only C is printed so far."),
-        }
+        let mut tree = tree::Tree::new(self.program.signature());
+        lift::lift(&mut tree, self.program);
+        rewrite::improve(&mut tree, self.style.notation);
+        print::file(f, &plan::Plan::new(&mut tree, self.target, self.style.notation), self.style)
     }
 }

@@ -14,7 +14,7 @@ pub struct Identifier(heapless::String<{ LONGEST_STEM + 8 }, u8>);
 
 impl Identifier {
     /// The letters and digits of `text`, with one underscore for each gap between them.
-    fn of(text: impl fmt::Display, snake_case: bool) -> Self {
+    pub(super) fn of(text: impl fmt::Display, snake_case: bool) -> Self {
         let mut speller = Speller { name: Self::default(), snake_case, gap: false, after_lowercase: false };
         // The speller takes any text.
         let _ = write!(speller, "{text}");
@@ -156,6 +156,11 @@ impl<const N: usize> Names<N> {
     /// As [`Self::claim`], for a function: it also keeps clear of the standard library's.
     pub fn function(&mut self, text: impl fmt::Display, fallback: impl fmt::Display) -> Identifier {
         self.take(self.stem(text, fallback), true)
+    }
+
+    /// A new constant's name, which keeps its capitals.
+    pub fn constant(&mut self, text: impl fmt::Display) -> Identifier {
+        self.take(Identifier::of(text, false), false)
     }
 
     /// Whether a variable could have exactly this name.

@@ -6,11 +6,6 @@ use exempla_core::lang::text;
 use exempla_infer::{Runner, Value};
 use serde_json::Value as Json;
 
-const PROGRAMS: [&str; 3] = [
-    include_str!("../../data/expressible/paper.txt"),
-    include_str!("../../data/expressible/practice.txt"),
-    include_str!("../../data/expressible/frames.txt"),
-];
 /// One task a line. Each of its cases is the inputs, then the output.
 const CASES: &str = include_str!("../../data/expressible/cases.jsonl");
 
@@ -25,8 +20,7 @@ fn value(json: &Json) -> Value<'static> {
 #[test]
 fn every_benchmark_task_has_a_program() {
     let mut programs = HashMap::new();
-    for function in PROGRAMS.iter().flat_map(|suite| suite.split("\n\n")) {
-        let source = format!("exempla program 1\n{function}");
+    for source in exempla_tests::benchmark_programs() {
         let (program, style) = text::parse(&source).unwrap();
         programs.insert(style.name.to_owned(), program);
     }

@@ -1,0 +1,97 @@
+//! Constants, in the user's notation.
+
+use core::fmt::{self, Formatter};
+
+use super::Printer;
+use super::expression::{Level, Role, Want, group};
+use crate::emit::Target;
+use crate::emit::plan::Type;
+use crate::lang::Radix;
+
+impl Printer<'_> {
+    pub(super) fn literal(&self, f: &mut Formatter<'_>, value: i32, want: Want) -> fmt::Result {
+        let Want { ty, level, role } = want;
+        let radix = match (role, self.notation.radix) {
+            _ if ty == Type::Size || role == Role::Count => Radix::Decimal,
+            (Role::Mask, Radix::Decimal) if !(-1..=3).contains(&value) => Radix::Hex,
+            (Role::Mask, radix) if !(-1..=1).contains(&value) => radix,
+            (_, radix) if value.unsigned_abs() > 9 => radix,
+            _ => Radix::Decimal,
+        };
+        let is_pattern = match role {
+            _ if ty == Type::Unsigned => true,
+            Role::Mask => self.notation.unsigned || value < -256,
+            Role::Value => self.notation.unsigned,
+            Role::Count | Role::Signed => false,
+        };
+        match value {
+            _ if ty == Type::Bool => f.write_str(if value == 0 { "false" } else { "true" }),
+            i32::MAX if ty == Type::Int && role != Role::Mask => {
+                f.write_str(self.pick("INT32_MAX", "Integer.MAX_VALUE", "i32::MAX"))
+            }
+            0.. => self.number(f, value as u32, radix),
+            -256..=-2 if role == Role::Mask && !self.notation.unsigned && ty == Type::Int => {
+                group(f, Level::Unary < level, |f| {
+                    f.write_str(self.pick("~", "~", "!"))?;
+                    self.number(f, !value as u32, radix)
+                })
+            }
+            i32::MIN if ty != Type::Unsigned && role != Role::Mask => {
+                f.write_str(self.pick("INT32_MIN", "Integer.MIN_VALUE", "i32::MIN"))
+            }
+            _ if is_pattern => self.pattern(f, value as u32, want),
+            _ => group(f, Level::Unary < level, |f| {
+                f.write_str("-")?;
+                // Hex from 0x8000 up would be unsigned where C's `int` has 16 bits.
+                self.number(f, value.unsigned_abs(), if value < -0x7FFF { Radix::Decimal } else { radix })
+            }),
+        }
+    }
+
+    /// A number with its top bit set.
+    fn pattern(&self, f: &mut Formatter<'_>, bits: u32, Want { ty, level, role }: Want) -> fmt::Result {
+        let radix = match self.notation.radix {
+            Radix::Decimal if role == Role::Mask || !self.notation.unsigned => Radix::Hex,
+            radix => radix,
+        };
+        let (before, after) = match (self.target, ty) {
+            (Target::Java, _) if radix == Radix::Decimal => ("(int) ", "L"),
+            (Target::Java, _) => ("", ""),
+            (Target::C, Type::Unsigned) => ("", "u"),
+            (Target::C, _) => ("(int32_t)", "u"),
+            (Target::Rust, Type::Unsigned) => ("", "_u32"),
+            (Target::Rust, _) => ("", "_u32 as i32"),
+        };
+        group(f, ty != Type::Unsigned && self.cast_level() < level, |f| {
+            f.write_str(before)?;
+            self.number(f, bits, radix)?;
+            f.write_str(after)
+        })
+    }
+
+    fn number(&self, f: &mut Formatter<'_>, number: u32, radix: Radix) -> fmt::Result {
+        let bits = (number | 1).ilog2() as usize + 1;
+        match radix {
+            Radix::Decimal => self.digits(f, number),
+            // C99 has no binary literals.
+            Radix::Binary if self.target != Target::C => {
+                write!(f, "0b{number:0width$b}", width = bits.next_multiple_of(4))
+            }
+            _ => write!(f, "0x{number:0width$X}", width = 2 * bits.div_ceil(8)),
+        }
+    }
+
+    /// A decimal number, in groups of three if it is long and the target allows.
+    pub(super) fn digits(&self, f: &mut Formatter<'_>, number: u32) -> fmt::Result {
+        if self.target == Target::C || number < 1_000_000 {
+            return write!(f, "{number}");
+        }
+        let mut scale = 1000_u32.pow(number.ilog10() / 3);
+        write!(f, "{}", number / scale)?;
+        while scale > 1 {
+            scale /= 1000;
+            write!(f, "_{:03}", number / scale % 1000)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,307 @@
+//! What is particular to Rust.
+
+use core::fmt::{self, Display, Formatter};
+
+use super::expression::{Level, Spelling, Want, group};
+use super::helpers::Helper;
+use super::{Need, Printer, joined, line_at, text};
+use crate::emit::plan::{Sizing, Type};
+use crate::emit::tree::{Counted, Id, Local, Node, Padding, Stmt, contents, whole, writable_arrays};
+use crate::lang::{Array, Kind, Returns, Span};
+
+/// A loop that only appends to a new vector: an iterator to collect.
+#[derive(Clone, Copy)]
+struct Pipeline {
+    counted: Counted,
+    filter: Option<Id>,
+    value: Id,
+}
+
+impl Printer<'_> {
+    pub(super) fn rust_file(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let signature = self.tree.signature;
+        self.definitions(f, true, "", "\n")?;
+        if self.may_refuse() {
+            writeln!(
+                f,
+                "/// Returns `None` if a vector would outgrow `{}`.",
+                self.helper(Helper::MaxLength)
+            )?;
+        }
+        let param = |(at, &kind)| {
+            let local = self
+                .tree
+                .locals()
+                .find(|&local| self.plan.scope(local).is_some_and(|scope| scope.param == Some(at)));
+            let unused = if self.has(Need::Name(Array::Param(at))) { "" } else { "_" };
+            let prefix = local.map_or(unused, |local| self.mutability(local));
+            text(move |f| {
+                write!(
+                    f,
+                    "{prefix}{}: {}",
+                    self.names.param(at),
+                    if kind == Kind::Array { "&[i32]" } else { "i32" }
+                )
+            })
+        };
+        let returns = match signature.returns {
+            Returns::Number => "i32",
+            Returns::YesNo => "bool",
+            Returns::Array => "Vec<i32>",
+        };
+        let (open, close) = if self.may_refuse() { ("Option<", ">") } else { ("", "") };
+        let params = joined(|| (0..).zip(signature.params()).map(param), ", ");
+        writeln!(f, "pub fn {}({params}) -> {open}{returns}{close} {{", self.names.function)?;
+        self.body(f, 1)?;
+        writeln!(f, "}}")?;
+        self.definitions(f, false, "\n", "")
+    }
+
+    fn may_refuse(&self) -> bool {
+        writable_arrays().any(|array| self.plan.storage(array).extent.is_none())
+    }
+
+    /// Whether `let local = value` would leave the type unknown where it matters.
+    pub(super) fn needs_annotation(&self, local: Local, value: Id) -> bool {
+        let is_receiver = |id| match self.tree[id] {
+            Node::Unary(op, _) | Node::Binary(op, ..) => {
+                self.tree.reads(id) & local.place() != 0
+                    && matches!(self.spelling(id, op, self.types.of(id)), Spelling::Method(_))
+            }
+            _ => false,
+        };
+        let feeds = |stmt: &Stmt| match *stmt {
+            Stmt::Assign(other, _) if other == local => false,
+            Stmt::Assign(..) | Stmt::For(_) => {
+                stmt.expressions().any(|id| self.tree.reads(id) & local.place() != 0)
+            }
+            _ => false,
+        };
+        !self.has_evident_type(value)
+            && match self.types.of_local(local) {
+                Type::Bool => false,
+                Type::Int => {
+                    self.tree.count_in(self.tree.all(), is_receiver) > 0 || self.tree.stmts.iter().any(feeds)
+                }
+                _ => true,
+            }
+    }
+
+    fn counts(&self, at: usize, counted: Counted) -> bool {
+        self.tree.reads_in(self.tree.inside(at)) & counted.counter.place() != 0
+    }
+
+    pub(super) fn rust_pattern(&self, at: usize, counted: Counted) -> impl Display {
+        text(move |f| {
+            let elements = || counted.elements.into_iter().flatten();
+            let named = joined(
+                || elements().map(|element| text(move |f| write!(f, "&{}", self.names.local(element)))),
+                ", ",
+            );
+            let named = text(|f| group(f, elements().count() > 1, |f| named.fmt(f)));
+            let counter = self.names.local(counted.counter);
+            match (self.counts(at, counted), elements().count()) {
+                (false, 0) => f.write_str("_"),
+                (true, 0) => f.write_str(counter),
+                (false, _) => named.fmt(f),
+                (true, _) => write!(f, "({counter}, {named})"),
+            }
+        })
+    }
+
+    /// What a loop runs over. If `chained`, a method can follow.
+    pub(super) fn rust_iterator(&self, at: usize, counted: Counted, chained: bool) -> impl Display {
+        text(move |f| {
+            let Counted { counter, low, high, span, elements, .. } = counted;
+            let mut walked =
+                (0..).zip(elements).filter_map(|(at, element)| element.map(|_| self.array(Array::Param(at))));
+            let want = Want::count(self.types.of_local(counter)).at(Level::Or);
+            if let Some(first) = walked.next() {
+                let (second, counts, skips) =
+                    (walked.next(), self.counts(at, counted), self.tree[low] != Node::Const(0));
+                let adapted = chained || second.is_some() || counts || skips || span == Span::Down;
+                write!(f, "{first}{}", if adapted { ".iter()" } else { "" })?;
+                second.map_or(Ok(()), |second| write!(f, ".zip({second})"))?;
+                f.write_str(if counts { ".enumerate()" } else { "" })?;
+                if skips {
+                    write!(f, ".skip({})", self.show(low, want))?;
+                }
+            } else {
+                group(f, chained || span == Span::Down, |f| {
+                    write!(f, "{}..{}", self.show(low, want), if span == Span::Through { "=" } else { "" })?;
+                    match self
+                        .types
+                        .difference(high)
+                        .filter(|_| want.ty == Type::Size && !self.tree.range(high).is_natural())
+                    {
+                        Some((a, b)) => self.call(f, Spelling::Method("saturating_sub"), a, Some(b), want),
+                        None => self.show(high, want).fmt(f),
+                    }
+                })?;
+            }
+            f.write_str(if span == Span::Down { ".rev()" } else { "" })
+        })
+    }
+
+    fn pipeline(&self, array: Array) -> Option<Pipeline> {
+        let (tree, storage) = (self.tree, self.plan.storage(array));
+        let (counted, filter, pushed, value) = match *tree.stmts.get(storage.first..)? {
+            [Stmt::For(counted), Stmt::Push { array, value }, Stmt::End, ..] => (counted, None, array, value),
+            [Stmt::For(counted), Stmt::If(test), Stmt::Push { array, value }, Stmt::End, Stmt::End, ..] => {
+                (counted, Some(test), array, value)
+            }
+            _ => return None,
+        };
+        let reads = tree.reads_in(storage.first..tree.after(storage.first));
+        // Both closures of a filter must use their one argument.
+        let bound = tree.stmts[storage.first].changes() & reads;
+        let filters = |test| bound.count_ones() == 1 && tree.reads(test) & tree.reads(value) & bound != 0;
+        (pushed == array
+            && storage.extent.is_some()
+            && reads & whole(array) == 0
+            && filter.is_none_or(filters))
+        .then_some(Pipeline { counted, filter, value })
+    }
+
+    fn collected(&self, at: usize, Pipeline { counted, filter, value }: Pipeline) -> impl Display {
+        text(move |f| {
+            let pattern = self.rust_pattern(at, counted);
+            let is_item = |local| self.tree[value] == Node::Local(local);
+            let alone = counted.elements.iter().flatten().count() == 1 && !self.counts(at, counted);
+            let copies = alone && counted.elements.into_iter().flatten().any(is_item);
+            let whole =
+                self.tree[counted.low] == Node::Const(0) && counted.span == Span::Up && filter.is_none();
+            if copies && whole {
+                return write!(f, "{}.to_vec()", self.rust_iterator(at, counted, false));
+            }
+            self.rust_iterator(at, counted, true).fmt(f)?;
+            filter.map_or(Ok(()), |test| write!(f, ".filter(|&{pattern}| {})", self.test(test)))?;
+            if copies {
+                f.write_str(".copied()")?;
+            } else if !is_item(counted.counter) || self.types.of_local(counted.counter) != Type::Int {
+                write!(f, ".map(|{pattern}| {})", self.show(value, Want::value(Type::Int)))?;
+            }
+            f.write_str(".collect()")
+        })
+    }
+
+    /// Whether the result is collected in the function's last expression.
+    fn collects_result(&self) -> bool {
+        let first = self.plan.storage(Array::Out).first;
+        self.pipeline(Array::Out).is_some() && self.tree.after(first) + 1 == self.tree.stmts.len()
+    }
+
+    fn rust_check(
+        &self,
+        f: &mut Formatter<'_>,
+        array: Array,
+        len: impl Display,
+        depth: usize,
+    ) -> fmt::Result {
+        if self.plan.storage(array).extent.is_some() {
+            return Ok(());
+        }
+        line_at!(f, depth, "if {len} > {} {{", self.helper(Helper::MaxLength))?;
+        line_at!(f, depth + 1, "return None;")?;
+        line_at!(f, depth, "}}")
+    }
+
+    pub(super) fn rust_array(
+        &self,
+        f: &mut Formatter<'_>,
+        array: Array,
+        depth: usize,
+    ) -> Result<bool, fmt::Error> {
+        let (tree, storage, name) = (self.tree, self.plan.storage(array), self.array(array));
+        let changed_later =
+            tree.changes_in(tree.after(storage.first)..tree.stmts.len()) & contents(array) != 0;
+        let mutability = if changed_later { "mut " } else { "" };
+        let is_read = array != Array::Out
+            || tree.count_in(tree.all(), |id| matches!(tree[id], Node::Load(Array::Out, _))) > 0;
+        let sorted = tree.stmts.iter().any(|stmt| matches!(stmt, Stmt::Sort { .. }));
+        let ty = if is_read || sorted { ": Vec<i32>" } else { "" };
+        match (self.pipeline(array), storage.sizing, storage.exact_extent()) {
+            _ if (array == Array::Out && self.collects_result()) || self.returns_list(array) => Ok(()),
+            (_, Sizing::Listed, _) => {
+                let changed =
+                    tree.changes_in(storage.first + self.appended(storage.first, array)..tree.stmts.len());
+                let mutability = if changed & contents(array) != 0 { "mut " } else { "" };
+                line_at!(f, depth, "let {mutability}{name}{ty} = vec![{}];", self.list(array))
+            }
+            (Some(pipeline), ..) => line_at!(
+                f,
+                depth,
+                "let {mutability}{name}: Vec<i32> = {};",
+                self.collected(storage.first, pipeline)
+            ),
+            (_, Sizing::Once(len), _) => {
+                self.rust_check(f, array, self.show(len, Want::count(Type::Size).at(Level::Sum)), depth)?;
+                line_at!(
+                    f,
+                    depth,
+                    "let {mutability}{name}{ty} = vec![0; {}];",
+                    self.show(len, Want::count(Type::Size))
+                )
+            }
+            (.., Some(extent)) => {
+                return line_at!(
+                    f,
+                    depth,
+                    "let mut {name}{ty} = Vec::with_capacity({});",
+                    self.extent(extent)
+                )
+                .map(|()| false);
+            }
+            _ => return line_at!(f, depth, "let mut {name}{ty} = Vec::new();").map(|()| false),
+        }
+        .map(|()| true)
+    }
+
+    pub(super) fn rust_statement(&self, f: &mut Formatter<'_>, at: usize, depth: usize) -> fmt::Result {
+        match self.tree.stmts[at] {
+            Stmt::Push { array, .. } if self.plan.storage(array).sizing == Sizing::Listed => Ok(()),
+            Stmt::Push { array, value } => {
+                let count = self.appended(at, array);
+                if count > 0 {
+                    self.rust_check(f, array, format_args!("{} + {count}", self.length(array)), depth)?;
+                }
+                line_at!(
+                    f,
+                    depth,
+                    "{}.push({});",
+                    self.array(array),
+                    self.show(value, Want::value(Type::Int))
+                )
+            }
+            Stmt::Resize { array, len, padding, .. } => {
+                let (name, want) = (self.array(array), Want::count(Type::Size));
+                if padding == Padding::None {
+                    return line_at!(f, depth, "{name}.truncate({});", self.show(len, want));
+                }
+                self.rust_check(f, array, self.show(len, want.at(Level::Sum)), depth)?;
+                line_at!(f, depth, "{name}.resize({}, 0);", self.show(len, want))
+            }
+            Stmt::Sort { array, descending: false } => {
+                line_at!(f, depth, "{}.sort_unstable();", self.array(array))
+            }
+            Stmt::Sort { array, .. } => {
+                line_at!(f, depth, "{}.sort_unstable_by(|a, b| b.cmp(a));", self.array(array))
+            }
+            stmt => {
+                let storage = self.plan.storage(Array::Out);
+                let value =
+                    text(|f| match (stmt, self.pipeline(Array::Out).filter(|_| self.collects_result())) {
+                        (Stmt::Return(Some(value)), _) => self.result(value).fmt(f),
+                        (_, Some(pipeline)) => self.collected(storage.first, pipeline).fmt(f),
+                        _ if storage.sizing == Sizing::Empty => f.write_str("Vec::new()"),
+                        _ if self.returns_list(Array::Out) => write!(f, "vec![{}]", self.list(Array::Out)),
+                        _ => f.write_str(self.array(Array::Out)),
+                    });
+                let (open, close) = if self.may_refuse() { ("Some(", ")") } else { ("", "") };
+                let (keyword, end) =
+                    if at + 1 == self.tree.stmts.len() { ("", "") } else { ("return ", ";") };
+                line_at!(f, depth, "{keyword}{open}{value}{close}{end}")
+            }
+        }
+    }
+}

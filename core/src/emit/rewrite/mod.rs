@@ -1,0 +1,52 @@
+//! Rewrites lifted lines into what a person would write. No rewrite changes a result.
+
+mod control;
+mod flow;
+mod fold;
+mod inline;
+
+pub use flow::Flow;
+
+use super::analysis::analyse;
+use super::tree::Tree;
+use crate::lang::Notation;
+
+/// Changes the statement at a position if it can, and says whether it did.
+type Rule = fn(&mut Tree, &Flow, usize) -> bool;
+
+/// Rewrites `tree` until nothing improves, and leaves it with fresh notes.
+pub fn improve(tree: &mut Tree, notation: Notation) {
+    const SHORTEN: &[Rule] = &[
+        control::drop_idle,
+        control::drop_unreachable,
+        inline::substitute,
+        inline::merge_copy,
+        inline::restore_loop_test,
+        control::flatten_else,
+        control::join_tests,
+        control::choose_value,
+        control::return_test,
+        control::return_early,
+    ];
+    flow::drop_dead(tree);
+    flow::split_locals(tree);
+    loop {
+        apply(tree, SHORTEN);
+        analyse(tree);
+        // Updates become branches last, as that hides them from folding.
+        if !fold::fold(tree, notation) && !apply(tree, &[control::drop_idle, control::update_if]) {
+            return;
+        }
+    }
+}
+
+fn apply(tree: &mut Tree, rules: &[Rule]) -> bool {
+    let mut changed = false;
+    loop {
+        let flow = flow::drop_dead(tree);
+        if !rules.iter().any(|rule| tree.all().any(|at| rule(tree, &flow, at))) {
+            return changed;
+        }
+        changed = true;
+    }
+}

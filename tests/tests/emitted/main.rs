@@ -1,0 +1,4 @@
+//! The C, Java and Rust that programs are printed as.
+
+mod agreement;
+mod hosts;
