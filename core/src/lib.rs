@@ -12,6 +12,7 @@ pub mod lang;
 pub mod resume;
 pub mod search;
 pub mod task;
+pub mod tour;
 pub mod vector;
 
 pub use fearless_simd::Level;

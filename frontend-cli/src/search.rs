@@ -3,7 +3,7 @@
 use exempla_core::resume::Work;
 use exempla_core::search::Searches;
 use exempla_core::task::Task;
-use exempla_infer::{Report, Stop, Synthesizer};
+use exempla_infer::{Report, Synthesizer};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -83,12 +83,7 @@ impl From<&Report> for Figures {
         Self {
             cost: report.answer.as_ref().map(|answer| answer.cost),
             search: report.answer.as_ref().map(|answer| answer.search),
-            stop: match report.stop {
-                Stop::Finished => "finished",
-                Stop::OutOfBudget => "budget",
-                Stop::OutOfTime => "timeout",
-                Stop::Cancelled => "interrupted",
-            },
+            stop: report.stop.name(),
             work: report.work,
             candidates: report.candidates,
             seconds: report.elapsed.as_secs_f64(),

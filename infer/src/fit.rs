@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use exempla_core::arena::{Arena, Block};
 use exempla_core::em::{self, Extraction, Induction, Instruction};
 use exempla_core::formula::{
     Candidate, Error, Errors, Formula, Gauge, Job, Noise, Number, Options, Outcome, PaperMachine, Problem,
@@ -11,6 +10,7 @@ use exempla_core::formula::{
 };
 use exempla_core::resume::{Resumable, Status, Work};
 
+use crate::memory::Memory;
 use crate::{Settings, Stop};
 
 /// The rows on which the formulas found in a large table's first sample are refitted and improved.
@@ -200,19 +200,6 @@ impl Crew {
         });
         outcomes.sort_unstable_by_key(|&(index, _)| index);
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
-    }
-}
-
-/// Zeroed bytes, which the system maps only once they are touched.
-struct Memory(Vec<u8>);
-
-impl Memory {
-    fn new(bytes: usize) -> Self {
-        Self(vec![0; bytes.next_multiple_of(size_of::<Block>()) + size_of::<Block>() - 1])
-    }
-
-    fn arena(&mut self) -> Arena<'_> {
-        Arena::new(Block::within(&mut self.0))
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod examples;
 mod fit;
+mod memory;
 mod runner;
 mod settings;
 mod synthesizer;
+mod tour;
 mod value;
 
 pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
@@ -12,4 +14,5 @@ pub use fit::{FitReport, Fitted, PaperFit, PaperOptions, fit, fit_paper_machine}
 pub use runner::{MAX_BUILT_LEN, RunError, Runner};
 pub use settings::{Cancel, Settings, Stop, levels};
 pub use synthesizer::{Report, ReserveError, Synthesizer};
+pub use tour::{TourMethod, TourReport, paper_tour_lengths, tour};
 pub use value::{Type, Value};

@@ -67,6 +67,18 @@ pub enum Stop {
     Cancelled,
 }
 
+impl Stop {
+    /// One word for it, as reports give it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Finished => "finished",
+            Self::OutOfBudget => "budget",
+            Self::OutOfTime => "timeout",
+            Self::Cancelled => "interrupted",
+        }
+    }
+}
+
 /// A flag that any thread may set to stop a search. Clones share it.
 #[derive(Clone, Debug, Default)]
 pub struct Cancel(Arc<AtomicBool>);

@@ -48,6 +48,15 @@ impl<'m> Kept<'m> {
         (self.len, self.scored) = (program.len(), Some(scored));
     }
 
+    /// Keeps `program` if it fits better than the one held.
+    pub fn improve(&mut self, program: &[Instruction], scored: Scored) -> bool {
+        let is_better = self.scored.is_none_or(|held| scored.log_likelihood > held.log_likelihood);
+        if is_better {
+            self.set(program, scored);
+        }
+        is_better
+    }
+
     pub fn get(&self, observations: usize) -> Option<Extracted<'_>> {
         self.scored.map(|scored| Extracted {
             program: &self.room[..self.len],

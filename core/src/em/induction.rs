@@ -32,6 +32,11 @@ pub struct Induction<'m, M: Machine> {
     /// The best fit's place among the scored programs, while its tree stands.
     best_fit_index: Option<usize>,
     trees: u32,
+    /// The best fit since the model was last emptied, and the whole trees since it was found.
+    leader: Kept<'m>,
+    stale_trees: u32,
+    /// The restarts since the best fit improved.
+    vain_restarts: u32,
     phase: Phase,
     meter: Meter,
 }
@@ -46,7 +51,7 @@ impl<'m, M: Machine> Induction<'m, M> {
             Model::bytes_for(options.entries),
             Tree::bytes_for(machine, options),
             Posterior::bytes_for(machine.observations(), options),
-            3 * options.longest * size_of::<Instruction>(),
+            4 * options.longest * size_of::<Instruction>(),
         ];
         parts.into_iter().try_fold(PADDING, usize::checked_add).ok_or(Error::OutOfMemory)
     }
@@ -71,6 +76,9 @@ impl<'m, M: Machine> Induction<'m, M> {
             dominant: Kept::new(options.longest, arena)?,
             best_fit_index: None,
             trees: 0,
+            leader: Kept::new(options.longest, arena)?,
+            stale_trees: 0,
+            vain_restarts: 0,
             phase: Phase::Starting,
             meter: Meter::default(),
             machine,
@@ -158,11 +166,13 @@ impl<'m, M: Machine> Induction<'m, M> {
     fn score(&mut self, node: NodeId, log_probability: f64) -> Work {
         let (program, memory) = self.tree.newest();
         self.machine.score(program, memory, self.posterior.next_row());
-        if let Some(scored) = self.posterior.record(node, log_probability)
-            && self.best_fit.scored.is_none_or(|best| scored.log_likelihood > best.log_likelihood)
-        {
-            self.best_fit.set(program, scored);
-            self.best_fit_index = Some(self.posterior.programs().len() - 1);
+        if let Some(scored) = self.posterior.record(node, log_probability) {
+            if self.leader.improve(program, scored) {
+                self.stale_trees = 0;
+            }
+            if self.best_fit.improve(program, scored) {
+                (self.best_fit_index, self.vain_restarts) = (Some(self.posterior.programs().len() - 1), 0);
+            }
             if scored.log_likelihood >= self.options.goal {
                 self.extract_from_tree();
                 self.phase = Phase::Finished;
@@ -188,12 +198,17 @@ impl<'m, M: Machine> Induction<'m, M> {
     fn close_tree(&mut self) -> Work {
         self.extract_from_tree();
         let mut work = 10 * self.posterior.programs().len() as Work;
+        self.stale_trees = self.stale_trees.saturating_add(1);
         self.phase = if self.is_decoding() {
             Phase::Finished
+        } else if self.stale_trees > self.options.patience {
+            work += self.fade(0.0);
+            (self.leader.scored, self.stale_trees) = (None, 0);
+            self.vain_restarts = self.vain_restarts.saturating_add(1);
+            if self.vain_restarts > self.options.restarts { Phase::Finished } else { Phase::Starting }
         } else if self.options.learn && !self.posterior.programs().is_empty() {
             self.posterior.select();
-            self.model.fade(self.options.retention);
-            work += if self.options.retention == 0.0 { self.model.table.bytes() as Work / 32 } else { 0 };
+            work += self.fade(self.options.retention);
             Phase::Teaching { program: 0 }
         } else {
             Phase::Starting
@@ -202,14 +217,19 @@ impl<'m, M: Machine> Induction<'m, M> {
         work
     }
 
-    /// Counts one weighted program, or the best fit after the last of them.
+    fn fade(&mut self, keep: f32) -> Work {
+        self.model.fade(keep);
+        if keep == 0.0 { self.model.table.bytes() as Work / 32 } else { 0 }
+    }
+
+    /// Counts one weighted program, or the leader after the last of them.
     fn teach(&mut self, index: usize) -> Work {
         let (program, weight) = if let Some(scored) = self.posterior.programs().get(index) {
             self.phase = Phase::Teaching { program: index + 1 };
             (self.tree.program(scored.node), self.posterior.weight(index))
         } else {
             self.phase = Phase::Starting;
-            (self.best_fit.get(1).map_or(&[][..], |best| best.program), self.options.loyalty)
+            (self.leader.get(1).map_or(&[][..], |best| best.program), self.options.loyalty)
         };
         if weight < LEAST_WEIGHT {
             return self.posterior.work();

@@ -51,12 +51,18 @@ pub struct Options {
     pub weighting: Weighting,
     /// The share of its counts that the model keeps at each M step, from 0 to 1.
     pub retention: f32,
-    /// The weight of the best program so far in each M step. The tree's programs together weigh one.
+    /// The weight, in each M step, of the best program since the model was last emptied. The tree's
+    /// programs together weigh one.
     pub loyalty: f32,
     /// Whether there is an M step at all. Without it, every tree grows from the starting model.
     pub learn: bool,
     /// The number of EM iterations. One more tree then decodes the trained model.
     pub iterations: u32,
+    /// The model is emptied after this many trees in a row without a better program than it has
+    /// already made.
+    pub patience: u32,
+    /// The search ends after this many models in a row have not improved the best fit.
+    pub restarts: u32,
     /// The total log-likelihood that ends the search at once.
     pub goal: f64,
     /// The seed of every random choice.
@@ -80,6 +86,8 @@ impl Options {
             loyalty: 0.0,
             learn: true,
             iterations: u32::MAX,
+            patience: u32::MAX,
+            restarts: u32::MAX,
             goal: f64::INFINITY,
             seed: 0,
         }

@@ -3,8 +3,10 @@
 mod bench;
 mod emit;
 mod fit;
+mod reproduce;
 mod run;
 mod synth;
+mod tour;
 
 use crate::error::Result;
 
@@ -14,12 +16,16 @@ pub enum Command {
     Synth(synth::Arguments),
     /// Find the formula behind a table
     Fit(fit::Arguments),
+    /// Find a short round trip through cities
+    Tour(tour::Arguments),
     /// Run a saved program on new inputs
     Run(run::Arguments),
     /// Print a saved program as C, Java or Rust
     Emit(emit::Arguments),
     /// Score a folder of tasks against their hidden tests
     Bench(bench::Arguments),
+    /// Repeat the experiments of Hsiao's paper on induction by EM
+    Reproduce(reproduce::Arguments),
 }
 
 impl Command {
@@ -27,9 +33,11 @@ impl Command {
         match self {
             Self::Synth(arguments) => synth::run(arguments),
             Self::Fit(arguments) => fit::run(arguments),
+            Self::Tour(arguments) => tour::run(arguments),
             Self::Run(arguments) => run::run(arguments),
             Self::Emit(arguments) => emit::run(arguments),
             Self::Bench(arguments) => bench::run(arguments),
+            Self::Reproduce(arguments) => reproduce::run(arguments),
         }
     }
 }

@@ -179,12 +179,7 @@ fn json<'a>(report: &FitReport, text: &'a Printer, data: &'a Data, table: &Table
             .collect(),
         rows: table.rows(),
         sample_rows: report.sample_rows,
-        stop: match report.stop {
-            Stop::Finished => "finished",
-            Stop::OutOfBudget => "budget",
-            Stop::OutOfTime => "timeout",
-            Stop::Cancelled => "interrupted",
-        },
+        stop: report.stop.name(),
         work: report.work,
         seconds: report.elapsed.as_secs_f64(),
     }

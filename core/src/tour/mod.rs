@@ -1,0 +1,37 @@
+//! Short round trips through cities.
+//!
+//! [`Search`] is the default: it draws tours from a bigram model, improves them, and learns from the
+//! improved tours. [`Salesperson`] is the paper's machine, which leaves everything to EM.
+
+mod atlas;
+mod chain;
+mod cities;
+mod cycles;
+mod improve;
+mod kdtree;
+mod population;
+mod ring;
+mod salesperson;
+mod sample;
+mod search;
+mod splice;
+mod worker;
+
+#[cfg(test)]
+mod tests;
+
+pub use atlas::Atlas;
+pub use cities::{Cities, City, Error, Length, MAX_CITIES, MAX_COORDINATE, Metric, Point, legs, on_sphere};
+pub use salesperson::Salesperson;
+pub use search::{Learning, Options, Search};
+pub use worker::{Job, Worker};
+
+use rand_core::Rng;
+
+type Random = rand_xoshiro::Xoshiro128PlusPlus;
+
+/// A random number below `bound`.
+#[inline]
+fn below(random: &mut Random, bound: u32) -> u32 {
+    ((u64::from(random.next_u32()) * u64::from(bound)) >> 32) as u32
+}

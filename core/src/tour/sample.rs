@@ -1,0 +1,67 @@
+//! Draws a tour from the model.
+
+use super::atlas::Atlas;
+use super::population::Population;
+use super::{City, Random, below};
+use crate::arena::Arena;
+use crate::resume::Work;
+
+/// How many unvisited cities to consider on each side, in the atlas's order, at a dead end.
+const LOOKAROUND: usize = 48;
+/// The prior of each unvisited neighbour, as a share of the next nearer one's.
+const PRIOR_RATIO: f32 = 0.6;
+
+/// The unvisited cities, as a circular list in the atlas's order.
+#[derive(Debug)]
+pub(super) struct Sampler<'m> {
+    links: &'m mut [[City; 2]],
+    is_visited: &'m mut [u8],
+}
+
+impl<'m> Sampler<'m> {
+    pub const BYTES_PER_CITY: usize = 9;
+
+    pub fn new(count: usize, arena: &mut Arena<'m>) -> Option<Self> {
+        Some(Self { links: arena.take(count)?, is_visited: arena.take(count)? })
+    }
+
+    /// Writes a tour that goes on to an unvisited neighbour whenever there is one. The prior prefers
+    /// the nearer ones.
+    pub fn draw(
+        &mut self,
+        atlas: &Atlas,
+        population: &Population,
+        order: &mut [City],
+        random: &mut Random,
+    ) -> Work {
+        let count = order.len() as City;
+        (0..count)
+            .for_each(|city| self.links[city as usize] = [(city + count - 1) % count, (city + 1) % count]);
+        self.is_visited.fill(0);
+        let priors = core::iter::successors(Some(1.0 - PRIOR_RATIO), |prior| Some(prior * PRIOR_RATIO));
+        let (mut city, mut work) = (below(random, count), 0);
+        for slot in order {
+            *slot = city;
+            self.is_visited[city as usize] = 1;
+            let [before, after] = self.links[city as usize];
+            (self.links[before as usize][1], self.links[after as usize][0]) = (after, before);
+            let open = atlas
+                .neighbours(city)
+                .iter()
+                .map(|near| near.city)
+                .filter(|&near| self.is_visited[near as usize] == 0);
+            let drawn = population.after(city).sample(open.zip(priors.clone()), random);
+            work += if drawn.is_some() { 60 } else { 8 * LOOKAROUND as Work };
+            city = drawn.unwrap_or_else(|| self.nearest_unvisited(atlas, city));
+        }
+        work
+    }
+
+    fn nearest_unvisited(&self, atlas: &Atlas, from: City) -> City {
+        let side = |side: usize| {
+            let next = move |&city: &City| Some(self.links[city as usize][side]);
+            core::iter::successors(next(&from), next).take(LOOKAROUND.min(atlas.count() / 4 + 1))
+        };
+        side(0).chain(side(1)).min_by_key(|&city| atlas.distance(from, city)).unwrap_or(from)
+    }
+}

@@ -1,0 +1,207 @@
+//! Tours with a host's memory, threads and clock.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use exempla_core::em::{self, Extraction, Induction};
+use exempla_core::resume::{Resumable, Status, Work};
+use exempla_core::tour::{Atlas, Cities, City, Error, Length, Options, Salesperson, Search, Worker};
+
+use crate::memory::Memory;
+use crate::{Settings, Stop};
+
+/// The work between two looks at the clock.
+const SLICE: Work = 500_000;
+/// A thread is worth starting for this much work.
+const WORK_PER_THREAD: Work = 150_000;
+
+/// How to search for a tour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TourMethod {
+    /// With local improvement. The seed is taken from the settings.
+    Improved(Options),
+    /// EM alone, with [`Salesperson::tuned`].
+    Plain {
+        /// Whether the prior prefers near cities.
+        sighted: bool,
+        /// Whether the model learns at all.
+        learn: bool,
+    },
+    /// EM alone, with [`Salesperson::paper`].
+    Paper,
+}
+
+/// The result of a search for a tour.
+#[derive(Clone, Debug)]
+pub struct TourReport {
+    /// Every city once, starting from city 0.
+    pub order: Vec<City>,
+    /// The length of the round trip.
+    pub length: Length,
+    /// Why the search stopped.
+    pub stop: Stop,
+    /// The work done.
+    pub work: Work,
+    /// The time at which this tour was found.
+    pub found_after: Duration,
+    /// The time taken.
+    pub elapsed: Duration,
+}
+
+/// Searches until more work has stopped paying or a limit is reached. `progress` is often told the
+/// shortest length so far.
+pub fn tour(
+    cities: Cities,
+    method: TourMethod,
+    settings: &Settings,
+    progress: &mut dyn FnMut(Length),
+) -> Result<TourReport, Error> {
+    let mut watch = Watch {
+        settings,
+        progress,
+        start: Instant::now(),
+        shortest: Length::MAX,
+        found_after: Duration::ZERO,
+    };
+    let (mut order, stop, work) = match method {
+        TourMethod::Improved(options) => {
+            improve(cities, Options { seed: settings.seed, ..options }, &mut watch)?
+        }
+        TourMethod::Plain { sighted, learn } => {
+            let (machine, options) = Salesperson::tuned(cities, sighted)?;
+            induce(cities, (machine, em::Options { learn, ..options }), &mut watch)?
+        }
+        TourMethod::Paper => induce(cities, Salesperson::paper(cities)?, &mut watch)?,
+    };
+    let home = order.iter().position(|&city| city == 0).unwrap_or(0);
+    order.rotate_left(home);
+    if order.get(1) > order.last() {
+        order[1..].reverse();
+    }
+    let Watch { start, found_after, .. } = watch;
+    Ok(TourReport { length: cities.length(&order), order, stop, work, found_after, elapsed: start.elapsed() })
+}
+
+/// The length of the tour that the paper's method extracts from each of its trees in turn, at an
+/// n-gram `order` and a prune `width`. It ends early if the settings say so.
+pub fn paper_tour_lengths(
+    cities: Cities,
+    order: usize,
+    width: usize,
+    settings: &Settings,
+) -> Result<Vec<Length>, Error> {
+    let (start, (machine, options)) = (Instant::now(), Salesperson::paper(cities)?);
+    with_induction(machine, em::Options { order, width, ..options }, settings, |induction| {
+        let (mut lengths, mut status) = (Vec::new(), Status::Running);
+        while status == Status::Running && settings.interruption(start, induction.work()).is_none() {
+            status = induction.iterate();
+            lengths.extend(induction.extract(Extraction::Dominant).map(|tour| cities.length(tour.program)));
+        }
+        lengths
+    })
+}
+
+struct Watch<'a> {
+    settings: &'a Settings,
+    progress: &'a mut dyn FnMut(Length),
+    start: Instant,
+    shortest: Length,
+    found_after: Duration,
+}
+
+impl Watch<'_> {
+    /// Notes how the search stands, and says why it must stop, if it must.
+    fn check(&mut self, status: Status, length: Length, work: Work) -> Option<Stop> {
+        if length < self.shortest {
+            (self.shortest, self.found_after) = (length, self.start.elapsed());
+        }
+        (self.progress)(length);
+        (status == Status::Finished)
+            .then_some(Stop::Finished)
+            .or_else(|| self.settings.interruption(self.start, work))
+    }
+}
+
+type Outcome = (Vec<City>, Stop, Work);
+
+fn improve(cities: Cities, options: Options, watch: &mut Watch) -> Result<Outcome, Error> {
+    cities.check()?;
+    let (settings, start, count) = (watch.settings, watch.start, cities.count());
+    // The search's share is the same for any number of threads, so that its answer is too.
+    let bytes = (Atlas::bytes_for(count) + Search::bytes_for(count).end()).min(settings.memory / 8 * 7);
+    let helpers = (settings.threads.get() - 1).min((settings.memory - bytes) / Worker::bytes_for(count));
+    let (mut memory, mut spare) =
+        (Memory::new(bytes), Memory::new(helpers * Worker::bytes_for(count).next_multiple_of(64)));
+    let (mut arena, mut spare) = (memory.arena(), spare.arena());
+    let atlas = Atlas::new(cities, &mut arena)?;
+    let mut search = Search::new(atlas, options, &mut arena)?;
+    let mut crew = Vec::new();
+    // Before the first batch, guess at its work.
+    let mut batch_work = 10_000 * count as Work;
+    loop {
+        let wanted = helpers.min(((batch_work / WORK_PER_THREAD) as usize).saturating_sub(1));
+        while crew.len() < wanted {
+            crew.push(Worker::new(&atlas, &mut spare)?);
+        }
+        let before = search.work();
+        run_batch(&mut search, &mut crew[..wanted], &|| settings.interruption(start, 0).is_some());
+        batch_work = search.work() - before;
+        if let Some(stop) = watch.check(search.status(), search.length(), search.work()) {
+            return Ok((search.tour().collect(), stop, search.work()));
+        }
+    }
+}
+
+/// Does a batch's jobs on this thread and one more for each of `crew`. The first job is always
+/// begun, so that even a search with no time has drawn a tour.
+fn run_batch(search: &mut Search, crew: &mut [Worker], must_stop: &(dyn Fn() -> bool + Sync)) {
+    {
+        let (own, jobs) = search.batch();
+        let helpers = crew.iter_mut().take(jobs.len().saturating_sub(1));
+        let queue = Mutex::new(jobs.enumerate());
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let work = &|worker: &mut Worker| {
+            while let Some((_, job)) = next().filter(|&(index, _)| index == 0 || !must_stop()) {
+                worker.run(job, must_stop);
+            }
+        };
+        std::thread::scope(|scope| {
+            for worker in helpers {
+                // A thread that cannot start leaves its jobs to the others.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || work(worker));
+            }
+            work(own);
+        });
+    }
+    search.merge();
+}
+
+fn induce(
+    cities: Cities,
+    (machine, options): (Salesperson, em::Options),
+    watch: &mut Watch,
+) -> Result<Outcome, Error> {
+    let settings = watch.settings;
+    with_induction(machine, options, settings, |induction| {
+        let given: Vec<_> = (0..cities.count() as City).collect();
+        loop {
+            let left = settings.budget.map_or(Work::MAX, |budget| budget.saturating_sub(induction.work()));
+            let status = induction.step(left.clamp(1, SLICE));
+            let order = induction.extract(Extraction::BestFit).map_or(&given[..], |best| best.program);
+            if let Some(stop) = watch.check(status, cities.length(order), induction.work()) {
+                return (order.to_vec(), stop, induction.work());
+            }
+        }
+    })
+}
+
+fn with_induction<T>(
+    machine: Salesperson,
+    options: em::Options,
+    settings: &Settings,
+    run: impl FnOnce(&mut Induction<Salesperson>) -> T,
+) -> Result<T, Error> {
+    let options = em::Options { seed: settings.seed, ..options };
+    let mut memory = Memory::new(Induction::bytes_for(&machine, &options)?.min(settings.memory));
+    Ok(run(&mut Induction::new(machine, options, &mut memory.arena())?))
+}
