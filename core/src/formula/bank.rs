@@ -22,6 +22,8 @@ const RANKS: usize = 40;
 const INPUT_RANK: usize = 2;
 /// Products of powers would otherwise crowd out every other term.
 const LAST_MONOMIAL_RANK: usize = 10;
+/// Beyond this rank, a bank with a borrowed part makes only terms that hold it.
+const LAST_UNBORROWED_RANK: usize = 3;
 /// Exponentials and angles beyond this are noise, unless a fitted factor tames them.
 const LARGEST_ARGUMENT: f64 = 130.0;
 /// The index of the term 1. The inputs follow it.
@@ -130,6 +132,8 @@ impl Term {
     pub const ZERO: u8 = 16;
     /// It is negative on some row.
     pub const NEGATIVE: u8 = 32;
+    /// It holds the borrowed part.
+    const BORROWED: u8 = 64;
 
     pub fn has(&self, traits: u8) -> bool {
         self.traits & traits != 0
@@ -154,11 +158,14 @@ pub struct Bank<'m> {
     pub logs: Columns<'m>,
     terms: &'m mut [Term],
     len: usize,
-    inputs: usize,
+    /// The inputs, and then any borrowed part, follow the term 1.
+    leaves: usize,
+    /// A part of a known formula that counts as one more input.
+    borrowed: Option<Formula>,
     /// An open hash set of fingerprints, of which the first `slots` are in use.
     seen: &'m mut [u32],
     slots: usize,
-    /// The weights of the fingerprint, then two scratch columns.
+    /// The weights of the fingerprint, then a scratch column.
     spare: Columns<'m>,
     /// The first term of each rank so far.
     starts: [u32; RANKS + 1],
@@ -168,27 +175,24 @@ pub struct Bank<'m> {
 }
 
 impl<'m> Bank<'m> {
-    pub fn bytes_for(limits: &Limits) -> usize {
-        limits.column_bytes(2 * limits.terms + 3) + limits.terms * (size_of::<Term>() + 2 * size_of::<u32>())
+    pub fn bytes_for(terms: usize, limits: &Limits) -> usize {
+        limits.column_bytes(2 * terms + 2) + terms * (size_of::<Term>() + 2 * size_of::<u32>()) + 128
     }
 
-    pub fn new(
-        sample: &Sample,
-        limits: &Limits,
-        operators: Operators,
-        arena: &mut Arena<'m>,
-    ) -> Option<Self> {
+    /// A bank with room for `terms`, which starts with the term 1 and the inputs.
+    pub fn new(sample: &Sample, terms: usize, operators: Operators, arena: &mut Arena<'m>) -> Option<Self> {
         let mut bank = Self {
-            values: Columns::new(limits.terms, sample.padded(), arena)?,
-            logs: Columns::new(limits.terms, sample.padded(), arena)?,
-            terms: arena.take(limits.terms)?,
+            values: Columns::new(terms, sample.padded(), arena)?,
+            logs: Columns::new(terms, sample.padded(), arena)?,
+            terms: arena.take(terms)?,
             len: 0,
-            inputs: sample.inputs.count(),
-            seen: arena.take(2 * limits.terms)?,
+            leaves: 0,
+            borrowed: None,
+            seen: arena.take(2 * terms)?,
             slots: 0,
-            spare: Columns::new(3, sample.padded(), arena)?,
+            spare: Columns::new(2, sample.padded(), arena)?,
             starts: [1; RANKS + 1],
-            cursor: Cursor { rank: INPUT_RANK + 1, ..Cursor::default() },
+            cursor: Cursor::default(),
             operators,
             work: 0,
         };
@@ -197,17 +201,35 @@ impl<'m> Bank<'m> {
         weights.fill_with(|| random.between(-1.0, 1.0));
         let mean = weights.iter().sum::<f64>() / weights.len() as f64;
         weights.iter_mut().for_each(|weight| *weight -= mean);
-        for index in 0..=bank.inputs {
-            match index.checked_sub(1) {
-                Some(input) => bank.values[index].copy_from_slice(&sample.inputs[input]),
-                None => bank.values[index].fill(1.0),
-            }
-            let bits = if index == ONE { 1.5 } else { sample.input_bits };
-            bank.terms[index] = Term { bits, traits: bank.describe(sample)?, ..Term::zeroed() };
-            bank.len += 1;
+        bank.values[ONE].fill(1.0);
+        bank.add_leaf(sample, 1.5, 0)?;
+        for input in 0..sample.inputs.count() {
+            bank.values[input + 1].copy_from_slice(&sample.inputs[input]);
+            bank.add_leaf(sample, sample.input_bits, 0)?;
         }
-        bank.starts[INPUT_RANK + 1] = bank.len as u32;
         Some(bank)
+    }
+
+    /// Starts again with `part`, which has these `values`, as one more input. All but the simplest
+    /// terms will then hold it.
+    pub fn borrow(&mut self, sample: &Sample, part: &Formula, values: &[f64]) -> Option<()> {
+        (self.len, self.borrowed) = (sample.inputs.count() + 1, Some(*part));
+        self.values[self.len].copy_from_slice(values);
+        self.add_leaf(sample, cost::bits(part, sample.input_bits), Term::BORROWED | Term::COMPOUND)
+    }
+
+    fn add_leaf(&mut self, sample: &Sample, bits: f32, traits: u8) -> Option<()> {
+        self.leaves = self.len;
+        self.terms[self.len] = Term { bits, traits: traits | self.describe(sample)?, ..Term::zeroed() };
+        self.len += 1;
+        self.starts[INPUT_RANK + 1] = self.len as u32;
+        (self.slots, self.cursor) = (0, Cursor { rank: INPUT_RANK + 1, ..Cursor::default() });
+        Some(())
+    }
+
+    /// The index of the last input, or of the borrowed part after them.
+    pub fn leaves(&self) -> usize {
+        self.leaves
     }
 
     pub fn terms(&self) -> &[Term] {
@@ -249,7 +271,7 @@ impl<'m> Bank<'m> {
             self.cursor = Cursor { rank: rank + 1, ..Cursor::default() };
             return None;
         };
-        let is_sum_of_many = rule.join == Some(Add) && rule.operands != Operands::Unit && self.inputs > 2;
+        let is_sum_of_many = rule.join == Some(Add) && rule.operands != Operands::Unit && self.leaves > 2;
         let added = rule.rank + pass % 2 * Rule::REPEAT_RANK + usize::from(is_sum_of_many);
         let is_allowed = rule.nodes.iter().chain(&rule.join).all(|&node| self.operators.allow_node(node));
         let Some(first_rank) = rank.checked_sub(added + last_rank).filter(|_| is_allowed) else {
@@ -279,7 +301,10 @@ impl<'m> Bank<'m> {
             Operands::Unordered if operands[0] >= operands[1] => false,
             _ => !(is_monomial && rule.join == Some(Multiply)),
         };
-        suits.then_some((pass / 2, operands))
+        let is_wanted = self.borrowed.is_none()
+            || rank <= LAST_UNBORROWED_RANK
+            || operands.iter().any(|&operand| self.terms[operand].has(Term::BORROWED));
+        (suits && is_wanted).then_some((pass / 2, operands))
     }
 
     fn try_term(&mut self, sample: &Sample, index: usize, [first, last]: [usize; 2]) -> Option<()> {
@@ -307,7 +332,8 @@ impl<'m> Bank<'m> {
         self.is_new(sample, new).then_some(())?;
         let (first_term, last_term) = (self.terms[first], self.terms[last]);
         let is_whole = |node: &Node| matches!(node, Power(exponent) if exponent.integer().is_some());
-        traits |= (first_term.traits | last_term.traits) & (Term::CALL | Term::SUM | Term::COMPOUND);
+        traits |= (first_term.traits | last_term.traits)
+            & (Term::CALL | Term::SUM | Term::COMPOUND | Term::BORROWED);
         for (has, bits) in [
             (rule.has_call(), Term::CALL),
             (rule.join == Some(Add), Term::SUM | Term::OUTER_SUM | Term::COMPOUND),
@@ -329,7 +355,7 @@ impl<'m> Bank<'m> {
     fn describe(&mut self, sample: &Sample) -> Option<u8> {
         let (level, value, logs) = (sample.level, &self.values[self.len], &mut self.logs[self.len]);
         let (low, high) = columns::range(level, value)?;
-        (self.len <= self.inputs || (1e-60..1e60).contains(&high.max(-low))).then_some(())?;
+        (self.len <= self.leaves || (1e-60..1e60).contains(&high.max(-low))).then_some(())?;
         set!(level, logs, |value| math::finite(math::log(value.abs())));
         let zero = if low <= 0.0 && value.contains(&0.0) { Term::ZERO } else { 0 };
         Some(zero | if low < 0.0 { Term::NEGATIVE } else { 0 })
@@ -366,7 +392,9 @@ impl<'m> Bank<'m> {
             let rule = &RULES[usize::from(term.rule)];
             if index == ONE {
                 formula.push(Node::Constant(Number::ONE));
-            } else if index <= self.inputs {
+            } else if let Some(part) = self.borrowed.as_ref().filter(|_| index == self.leaves) {
+                formula.append(part, 0..part.len());
+            } else if index <= self.leaves {
                 formula.push(Node::Input(index as u8 - 1));
             } else if is_ready {
                 let flip = (term.is_flipped != 0).then_some(&NEGATE);

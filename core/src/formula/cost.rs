@@ -18,7 +18,7 @@ pub struct Unit {
 
 const UNITS: [Unit; 6] = [
     Unit { value: 1.0, bits: 0.0, spelling: None },
-    Unit { value: PI, bits: 6.0, spelling: Some(("pi", false)) },
+    Unit { value: PI, bits: 7.0, spelling: Some(("pi", false)) },
     Unit { value: FRAC_1_PI, bits: 5.0, spelling: Some(("pi", true)) },
     Unit { value: FRAC_1_PI * FRAC_1_PI, bits: 9.0, spelling: Some(("pi^2", true)) },
     Unit { value: 0.398_942_280_401_432_7, bits: 9.0, spelling: Some(("sqrt(2 * pi)", true)) },
@@ -54,7 +54,13 @@ pub fn tidy_near(value: f64) -> impl Iterator<Item = Tidy> {
         fractions.chain([reciprocal]).filter_map(move |(above, below)| {
             let bits =
                 unit.bits + whole_bits(above) + whole_bits(below) + if below > 1.0 { 0.5 } else { 0.0 };
-            (bits < FREE_BITS).then(|| Tidy { above, below, unit, value: above * unit.value / below, bits })
+            (bits < FREE_BITS + 4.0).then(|| Tidy {
+                above,
+                below,
+                unit,
+                value: above * unit.value / below,
+                bits,
+            })
         })
     })
 }
@@ -75,7 +81,7 @@ pub fn number_bits(number: Number) -> f32 {
         _ if number.free => FREE_BITS,
         Some(whole) => whole_bits(whole.into()).min(FREE_BITS),
         None if number.value.abs() == 0.5 => 3.0,
-        None => recognise(number.value).map_or(FREE_BITS, |tidy| tidy.bits),
+        None => recognise(number.value).map_or(FREE_BITS, |tidy| tidy.bits.min(FREE_BITS)),
     }
 }
 
@@ -98,7 +104,8 @@ pub fn node_bits(node: Node, input_bits: f32) -> f32 {
         Node::Constant(number) => 1.5 + number_bits(number),
         Node::Scale(factor) => 0.7 + number_bits(factor),
         Node::Power(exponent) if exponent.is(2.0) => 2.0,
-        Node::Power(exponent) => 0.7 + number_bits(exponent) + if exponent.free { 2.0 } else { 0.0 },
+        Node::Power(exponent) if exponent.plus(exponent).integer().is_some() => 0.7 + number_bits(exponent),
+        Node::Power(exponent) => 4.0 + number_bits(exponent),
         Node::Add => 2.0,
         Node::Multiply => 1.0,
         Node::Raise => 7.0,

@@ -5,8 +5,9 @@
 
 use core::f64::consts::PI;
 
-use super::bank::Term;
+use super::bank::{Bank, Term};
 use super::columns::{self, multiply_by};
+use super::random::Random;
 use super::scan::Picks;
 use super::tidy::Freedom;
 use super::tree::Function::{Abs, Cos, Exp, Log, Sin, Tanh};
@@ -59,10 +60,10 @@ impl Attempt<'_, '_> {
             _ if self.random.chance(0.75) => Freedom::Coefficients,
             _ => Freedom::Exponents,
         };
-        let mut loose = self.worker.fitter.prepare(&formula.loosened(freedom))?;
+        let mut loose = self.tools.fitter.prepare(&formula.loosened(freedom))?;
         match edit {
             Edit::Graft(joint) | Edit::Curve(joint) => {
-                self.worker.fitter.fit(self.sample, &mut loose, self.noise, 2)?;
+                self.tools.fitter.fit(self.sample, &mut loose, self.noise, 2)?;
                 return self.graft(&loose, joint, edit == Edit::Curve(joint));
             }
             Edit::Free(_) => return self.consider(&loose),
@@ -82,6 +83,55 @@ impl Attempt<'_, '_> {
         Some(())
     }
 
+    /// Grows `bank` around a part of `formula`, most often the argument of a function.
+    pub fn borrow(&mut self, formula: &Formula, bank: &mut Bank) -> Option<()> {
+        let is_argument = |at| {
+            formula
+                .parent(at)
+                .is_some_and(|parent| matches!(formula.node(parent), Node::Call(_) | Node::Power(_)))
+        };
+        let parts = (0..formula.len()).filter(|&at| formula.span(at).len() > 1);
+        let any = self.random.pick(parts.clone());
+        let at = self
+            .random
+            .pick(parts.filter(|&at| is_argument(at)))
+            .filter(|_| self.random.chance(0.6))
+            .or(any)?;
+        let mut part = formula.subtree(at);
+        if self.random.chance(0.5) {
+            part = self.skeleton(&part);
+        }
+        let part = self.tools.fitter.prepare(&part)?;
+        let (factor, rest) = part.coefficient(part.root());
+        let part = if factor.free && self.random.chance(0.2) { part } else { part.subtree(rest?) };
+        (part.len() > 1).then_some(())?;
+        bank.borrow(self.sample, &part, self.tools.fitter.tape.evaluate(&part, &self.sample.inputs))?;
+        let goal = self.random.magnitude(50.0, 600.0) as usize;
+        while bank.terms().len() < goal && !bank.is_complete() {
+            self.tools.fitter.work += bank.grow(self.sample, goal);
+        }
+        Some(())
+    }
+
+    /// What an approximation may have grown from: its exponents are whole, and of each sum with a
+    /// fitted coefficient only one term is left.
+    fn skeleton(&mut self, formula: &Formula) -> Formula {
+        let mut bare = formula.simplified().unwrap_or(*formula);
+        let is_fitted_sum = |bare: &Formula, at| {
+            bare.node(at) == Node::Add && bare.chain(at, Node::Add).any(|term| bare.is_free_term(term))
+        };
+        while let Some(at) = (0..bare.len()).rev().find(|&at| is_fitted_sum(&bare, at)) {
+            bare = bare
+                .replaced(at, &bare.subtree(self.random.pick(bare.chain(at, Node::Add)).unwrap_or(at - 1)));
+        }
+        for at in 0..bare.len() {
+            if let Node::Power(exponent) = bare.node(at) {
+                bare.set(at, Number::fixed(libm::round(exponent.value)));
+            }
+        }
+        bare
+    }
+
     /// A node to edit. Inner links of a chain and bare factors would only repeat their neighbours.
     fn site(&mut self, formula: &Formula) -> usize {
         let is_distinct = |&at: &usize| !matches!(formula.node(at), Node::Scale(_)) || at == formula.root();
@@ -90,7 +140,7 @@ impl Attempt<'_, '_> {
     }
 
     fn range_at(&mut self, formula: &Formula, at: usize) -> Option<(f64, f64)> {
-        let values = self.worker.fitter.tape.evaluate(&formula.subtree(at), &self.sample.inputs);
+        let values = self.tools.fitter.tape.evaluate(&formula.subtree(at), &self.sample.inputs);
         columns::range(self.sample.level, values).filter(|(low, high)| low < high)
     }
 
@@ -99,23 +149,23 @@ impl Attempt<'_, '_> {
         let mut picks = Picks::<(usize, u64), 3>::new();
         for _ in 0..SITES {
             let at = self.site(formula);
-            let (tape, scanner) = (&mut self.worker.fitter.tape, &mut self.worker.scanner);
+            let (tape, scanner) = (&mut self.tools.fitter.tape, &mut self.tools.scanner);
             tape.evaluate(formula, &sample.inputs);
             tape.differentiate(formula, sample.weights(self.noise), |node| formula.span(node).contains(&at));
             scanner.multiplier().copy_from_slice(&tape.slopes[at]);
             if joint != Joint::Sum {
                 multiply_by(sample.level, scanner.multiplier(), &tape.values[at]);
             }
-            scanner.aim(&self.worker.fitter.basis);
+            scanner.aim(&self.tools.fitter.basis);
             if is_curve {
                 for _ in 0..CURVES {
                     let seed = self.random.seed();
-                    let Some(curve) = self.curve(seed).filter(|curve| self.worker.fitter.tape.holds(curve))
+                    let Some(curve) = self.curve(seed).filter(|curve| self.tools.fitter.tape.holds(curve))
                     else {
                         continue;
                     };
-                    let values = self.worker.fitter.tape.evaluate(&curve, &sample.inputs);
-                    self.worker.scanner.test(values, curve.len() as f32, (at, seed), &mut picks);
+                    let values = self.tools.fitter.tape.evaluate(&curve, &sample.inputs);
+                    self.tools.scanner.test(values, curve.len() as f32, (at, seed), &mut picks);
                 }
                 continue;
             }
@@ -150,7 +200,7 @@ impl Attempt<'_, '_> {
 
     /// A random curve of a simple term, placed and stretched to suit that term's range.
     fn curve(&mut self, seed: u64) -> Option<Formula> {
-        let (mut random, inputs) = (super::random::Random::new(seed), self.sample.inputs.count());
+        let (mut random, inputs) = (Random::new(seed), self.bank.leaves());
         let simplest = if random.chance(0.7) { inputs } else { (self.terms - 1).min(20 * inputs) };
         let index = 1 + random.below(simplest);
         let (low, high) = columns::range(self.sample.level, &self.bank.values[index])?;
@@ -165,7 +215,7 @@ impl Attempt<'_, '_> {
         };
         let square = term.shifted(free(-centre)).power(Number::fixed(2.0));
         let sharpness = random.magnitude(4.0, 400.0) / (width * width);
-        self.worker.fitter.work += 400;
+        self.tools.fitter.work += 400;
         Some(match random.below(13) {
             0 | 1 => term.scaled(free(sign * random.magnitude(0.5, 20.0) / width)).call(Exp),
             2..=4 => term
@@ -241,7 +291,7 @@ impl Attempt<'_, '_> {
 
     /// The factor that brings the node `kept` nearest to the node `at`.
     fn size_ratio(&mut self, formula: &Formula, at: usize, kept: usize) -> f64 {
-        let (tape, level) = (&mut self.worker.fitter.tape, self.sample.level);
+        let (tape, level) = (&mut self.tools.fitter.tape, self.sample.level);
         tape.evaluate(formula, &self.sample.inputs);
         columns::dot(level, &tape.values[at], &tape.values[kept])
             / columns::dot(level, &tape.values[kept], &tape.values[kept])

@@ -24,6 +24,8 @@ pub struct Limits {
     pub columns: usize,
     /// The terms in the bank.
     pub terms: usize,
+    /// The terms in a bank around a borrowed part, if there is room for one. At most `terms`.
+    pub own_terms: usize,
     /// The archive's shelves, and the formulas on each.
     pub shelves: usize,
     pub depth: usize,
@@ -39,15 +41,46 @@ const TIERS: [Limits; 4] = [
         rows: usize::MAX,
         nodes: MAX_NODES,
         columns: MAX_COLUMNS,
-        terms: 128,
+        terms: 600,
+        own_terms: 600,
         shelves: 24,
         depth: 6,
         batch: 32,
         entries: 2048,
     },
-    Limits { rows: 64, nodes: 48, columns: 16, terms: 48, shelves: 16, depth: 2, batch: 4, entries: 512 },
-    Limits { rows: 32, nodes: 24, columns: 8, terms: 24, shelves: 12, depth: 1, batch: 1, entries: 128 },
-    Limits { rows: 16, nodes: 20, columns: 6, terms: 20, shelves: 8, depth: 1, batch: 1, entries: 64 },
+    Limits {
+        rows: 64,
+        nodes: 48,
+        columns: 16,
+        terms: 64,
+        own_terms: 64,
+        shelves: 16,
+        depth: 2,
+        batch: 4,
+        entries: 512,
+    },
+    Limits {
+        rows: 32,
+        nodes: 24,
+        columns: 8,
+        terms: 24,
+        own_terms: 0,
+        shelves: 12,
+        depth: 1,
+        batch: 1,
+        entries: 128,
+    },
+    Limits {
+        rows: 16,
+        nodes: 20,
+        columns: 6,
+        terms: 20,
+        own_terms: 0,
+        shelves: 8,
+        depth: 1,
+        batch: 1,
+        entries: 64,
+    },
 ];
 
 impl Limits {
@@ -69,7 +102,7 @@ impl Limits {
     }
 
     pub fn bytes(&self, inputs: usize) -> usize {
-        let shared = Sample::bytes_for(inputs, self.rows) + Bank::bytes_for(self);
+        let shared = Sample::bytes_for(inputs, self.rows) + Bank::bytes_for(self.terms, self);
         shared + Archive::bytes_for(self) + Schedule::bytes_for(self) + Worker::bytes_within(self) + PADDING
     }
 

@@ -28,6 +28,7 @@ mod squares;
 mod tape;
 mod tidy;
 mod tree;
+mod trim;
 mod worker;
 
 pub use judge::Candidate;

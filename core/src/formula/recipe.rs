@@ -3,7 +3,7 @@
 
 use super::edit::Edit::{self, Bend, Curve, Cut, Free, Graft, Jolt, Spread, Swap, Wrap};
 use super::edit::Joint;
-use super::relation::Method::{self, Polynomial, Rational, Sparse, SparseRatio};
+use super::relation::Method::{self, Mixed, Polynomial, Rational, Sparse, SparseRatio};
 use super::relation::Transform::{self, Exp, Identity, Log, Power, Undo};
 use super::tidy::Freedom;
 use super::tree::Function::{Sin, Tanh};
@@ -17,20 +17,24 @@ pub enum Step {
     Solve(Transform, Method),
     /// Takes a formula from the archive.
     Recall,
+    /// Takes one too, and makes a part of it the seed of a bank for the later steps.
+    Borrow,
     Edit(Edit),
     Stop,
 }
 
 /// Every step, with its prior weight. The first few relations are the ones tried in order.
-pub const STEPS: [(Step, f32); 33] = [
-    (Step::Solve(Log, Sparse), 4.0),
+pub const STEPS: [(Step, f32); 36] = [
+    (Step::Solve(Log, Sparse), 6.0),
     (Step::Solve(Identity, Sparse), 3.0),
     (Step::Solve(Power(2), Sparse), 1.0),
     (Step::Solve(Power(-1), Sparse), 1.5),
     (Step::Solve(Identity, SparseRatio), 2.0),
-    (Step::Solve(Identity, Polynomial), 1.5),
-    (Step::Solve(Identity, Rational), 3.0),
-    (Step::Solve(Power(2), Polynomial), 0.5),
+    (Step::Solve(Identity, Mixed), 1.0),
+    (Step::Solve(Power(2), Mixed), 0.5),
+    (Step::Solve(Identity, Polynomial), 1.0),
+    (Step::Solve(Identity, Rational), 2.0),
+    (Step::Solve(Power(2), Polynomial), 0.3),
     (Step::Solve(Exp, Sparse), 0.3),
     (Step::Solve(Power(-2), Sparse), 0.5),
     (Step::Solve(Undo(Sin), Sparse), 0.2),
@@ -41,6 +45,7 @@ pub const STEPS: [(Step, f32); 33] = [
     (Step::Solve(Power(2), SparseRatio), 0.3),
     (Step::Solve(Exp, Rational), 0.2),
     (Step::Recall, 60.0),
+    (Step::Borrow, 15.0),
     (Step::Edit(Graft(Joint::Sum)), 5.0),
     (Step::Edit(Graft(Joint::Factor)), 4.0),
     (Step::Edit(Graft(Joint::Power)), 3.0),
@@ -62,9 +67,10 @@ pub const STEPS: [(Step, f32); 33] = [
 pub fn choices(recipe: &[Instruction]) -> impl Iterator<Item = (Instruction, f32)> + Clone {
     let last = recipe.last().map(|&last| STEPS[last as usize].0);
     let valid = (0..).zip(STEPS).filter(move |(_, (step, _))| match step {
-        Step::Solve(..) | Step::Recall => last.is_none(),
+        Step::Solve(..) => last.is_none_or(|last| last == Step::Borrow),
+        Step::Recall | Step::Borrow => last.is_none(),
         Step::Edit(_) => last.is_some(),
-        Step::Stop => last.is_some_and(|last| last != Step::Recall),
+        Step::Stop => last.is_some_and(|last| !matches!(last, Step::Recall | Step::Borrow)),
     });
     let total: f32 = valid.clone().map(|(_, (_, weight))| weight).sum();
     valid.map(move |(instruction, (_, weight))| (instruction, weight / total))

@@ -9,6 +9,7 @@ use super::cost::FREE_BITS;
 use super::math;
 use super::scan::Picks;
 use super::squares::MAX_COLUMNS;
+use super::tidy::Freedom;
 use super::tree::{Formula, Function, MAX_INPUTS, Node, Number};
 use super::worker::Attempt;
 
@@ -58,6 +59,8 @@ pub enum Method {
     Sparse,
     /// The same, above and below a fraction line.
     SparseRatio,
+    /// Picked from the bank, on top of a quadratic in the inputs.
+    Mixed,
     /// Every product of a few features, up to some degree.
     Polynomial,
     /// The same, above and below a fraction line.
@@ -100,28 +103,52 @@ struct Relation<'r, 'a, 'm> {
 }
 
 impl Attempt<'_, '_> {
-    /// A formula whose numbers are near their best, from one linear relation.
-    pub fn solve(&mut self, transform: Transform, method: Method) -> Option<Formula> {
-        let (features, columns) = Default::default();
-        let mut relation = Relation { attempt: self, transform, pivot: ONE, features, columns };
-        relation.weigh()?;
-        match method {
-            Method::Sparse => {
-                relation.pursue(if transform == Transform::Log { Role::Factor } else { Role::Summand })
-            }
-            Method::SparseRatio => relation.pursue(Role::Divisor),
-            Method::Polynomial => relation.expand(&[Role::Summand]),
-            Method::Rational => relation.expand(&[Role::Summand, Role::Divisor]),
+    /// Considers the formula of a linear relation. A plain polynomial is also tried in the logarithms
+    /// of all inputs, and of each if they are few.
+    pub fn solve(&mut self, transform: Transform, method: Method) {
+        let inputs = self.sample.inputs.count();
+        let has_views =
+            self.is_plain && self.terms > 100 && matches!(method, Method::Polynomial | Method::Rational);
+        let singles = (0..inputs).map(|input| 1 << input).filter(|_| (2..=3).contains(&inputs));
+        for logged in [0, u8::MAX].into_iter().chain(singles).take(if has_views { usize::MAX } else { 1 }) {
+            let (features, columns) = Default::default();
+            let relation = Relation { attempt: self, transform, pivot: ONE, features, columns };
+            let solved =
+                relation.solve(method, logged).and_then(|formula| self.tools.fitter.prepare(&formula));
+            solved.and_then(|formula| self.consider(&formula.loosened(Freedom::Coefficients)));
         }
-        relation.prune();
-        relation.formula()
     }
 }
 
 impl Relation<'_, '_, '_> {
+    /// `logged` has a bit for each input whose logarithm is the feature.
+    fn solve(mut self, method: Method, logged: u8) -> Option<Formula> {
+        self.weigh()?;
+        match method {
+            Method::Sparse if self.transform == Transform::Log => self.pursue(Role::Factor),
+            Method::Sparse => self.pursue(Role::Summand),
+            Method::SparseRatio => self.pursue(Role::Divisor),
+            Method::Mixed => {
+                self.choose_features(logged)?;
+                self.expand(&[Role::Summand], if self.features.len() > 5 { 1 } else { 2 });
+                self.pursue(Role::Summand);
+            }
+            Method::Polynomial | Method::Rational => {
+                let (roles, highest) =
+                    if method == Method::Rational { (&ROLES[..2], 4) } else { (&ROLES[..1], 8) };
+                let degree =
+                    if self.attempt.is_plain { highest } else { 1 + self.attempt.random.below(highest) };
+                self.choose_features(logged)?;
+                self.expand(roles, degree);
+            }
+        }
+        self.prune();
+        self.formula()
+    }
+
     /// Weights each row so that an error in the relation counts as the error in the target would.
     fn weigh(&mut self) -> Option<()> {
-        let Attempt { sample, noise, worker, .. } = &mut *self.attempt;
+        let Attempt { sample, noise, tools, .. } = &mut *self.attempt;
         if matches!(self.transform, Transform::Power(2 | -2))
             && sample.bounds.0 < 0.0
             && sample.bounds.1 > 0.0
@@ -131,18 +158,18 @@ impl Relation<'_, '_, '_> {
         for (at, (&y, weight)) in sample.target.iter().zip(sample.weights(*noise)).enumerate() {
             let (value, slope) = self.transform.of(y);
             let weight = if slope.is_infinite() && y == 0.0 { 0.0 } else { weight * slope.abs() };
-            (worker.spare[WEIGHT][at], worker.spare[WEIGHTED][at]) = (weight, weight * value);
+            (tools.spare[WEIGHT][at], tools.spare[WEIGHTED][at]) = (weight, weight * value);
         }
-        worker.fitter.work += 8 * sample.padded() as u64;
-        columns::range(sample.level, &worker.spare[WEIGHTED]).map(drop)
+        tools.fitter.work += 8 * sample.padded() as u64;
+        columns::range(sample.level, &tools.spare[WEIGHTED]).map(drop)
     }
 
     fn restart(&mut self) {
-        let Attempt { sample, bank, worker, .. } = &mut *self.attempt;
+        let Attempt { sample, bank, tools, .. } = &mut *self.attempt;
         multiply(
             sample.level,
-            worker.fitter.basis.restart(),
-            &worker.spare[WEIGHTED],
+            tools.fitter.basis.restart(),
+            &tools.spare[WEIGHTED],
             &bank.values[self.pivot],
         );
         for column in core::mem::take(&mut self.columns) {
@@ -155,9 +182,9 @@ impl Relation<'_, '_, '_> {
     }
 
     fn add(&mut self, column @ (role, source): Column) {
-        let Attempt { sample, bank, worker, .. } = &mut *self.attempt;
-        let (level, out) = (sample.level, worker.fitter.basis.next());
-        out.copy_from_slice(&worker.spare[Self::multiplier(role)]);
+        let Attempt { sample, bank, tools, .. } = &mut *self.attempt;
+        let (level, out) = (sample.level, tools.fitter.basis.next());
+        out.copy_from_slice(&tools.spare[Self::multiplier(role)]);
         match source {
             Source::Bank(term) if role == Role::Factor => multiply_by(level, out, &bank.logs[term as usize]),
             Source::Bank(term) => multiply_by(level, out, &bank.values[term as usize]),
@@ -168,13 +195,13 @@ impl Relation<'_, '_, '_> {
                 }
             }
         }
-        if worker.fitter.basis.push() {
+        if tools.fitter.basis.push() {
             self.columns.extend([column]);
         }
     }
 
     fn is_exact(&self) -> bool {
-        self.attempt.worker.fitter.basis.squares() < self.floor()
+        self.attempt.tools.fitter.basis.squares() < self.floor()
     }
 
     /// Transforms and cancellation leave more rounding than a direct fit does.
@@ -183,8 +210,8 @@ impl Relation<'_, '_, '_> {
     }
 
     fn room(&self) -> usize {
-        let Attempt { sample, worker, .. } = &*self.attempt;
-        worker.fitter.basis.capacity().min(2 * sample.rows / 3 + 1).saturating_sub(self.columns.len())
+        let Attempt { sample, tools, .. } = &*self.attempt;
+        tools.fitter.basis.capacity().min(2 * sample.rows / 3 + 1).saturating_sub(self.columns.len())
     }
 
     fn accepts(role: Role, index: usize, term: &Term, pivot: usize) -> bool {
@@ -241,15 +268,15 @@ impl Relation<'_, '_, '_> {
         if self.is_exact() {
             return None;
         }
-        let Attempt { sample, bank, terms, is_plain, random, worker, .. } = &mut *self.attempt;
+        let Attempt { sample, bank, terms, is_plain, random, tools, .. } = &mut *self.attempt;
         let mut picks = Picks::<Column, 4>::new();
         for &role in roles {
             let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
-            worker.scanner.multiplier().copy_from_slice(&worker.spare[Self::multiplier(role)]);
-            worker.scanner.aim(&worker.fitter.basis);
+            tools.scanner.multiplier().copy_from_slice(&tools.spare[Self::multiplier(role)]);
+            tools.scanner.aim(&tools.fitter.basis);
             for (index, term) in bank.terms()[..*terms].iter().enumerate() {
                 if Self::accepts(role, index, term, self.pivot) {
-                    worker.scanner.test(
+                    tools.scanner.test(
                         &columns[index],
                         term.bits,
                         (role, Source::Bank(index as u32)),
@@ -264,22 +291,22 @@ impl Relation<'_, '_, '_> {
     }
 
     fn close_with_pair(&mut self, roles: &[Role]) -> bool {
-        let Attempt { bank, terms, random, worker, .. } = &mut *self.attempt;
-        worker.scanner.begin_pairs(&worker.fitter.basis, roles.len() * *terms, random);
+        let Attempt { bank, terms, random, tools, .. } = &mut *self.attempt;
+        tools.scanner.begin_pairs(&tools.fitter.basis, roles.len() * *terms, random);
         for &role in roles {
             let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
-            worker.scanner.multiplier().copy_from_slice(&worker.spare[Self::multiplier(role)]);
-            worker.scanner.aim_at_pairs(&worker.fitter.basis);
+            tools.scanner.multiplier().copy_from_slice(&tools.spare[Self::multiplier(role)]);
+            tools.scanner.aim_at_pairs(&tools.fitter.basis);
             for (index, term) in bank.terms()[..*terms].iter().enumerate() {
                 if Self::accepts(role, index, term, self.pivot) {
-                    worker.scanner.match_up(&columns[index], (index as u32) << 2 | role as u32);
+                    tools.scanner.match_up(&columns[index], (index as u32) << 2 | role as u32);
                 }
             }
         }
-        let Some(pair) = worker.scanner.pair() else { return false };
-        let (before, len) = (worker.fitter.basis.squares(), self.columns.len());
+        let Some(pair) = tools.scanner.pair() else { return false };
+        let (before, len) = (tools.fitter.basis.squares(), self.columns.len());
         pair.into_iter().for_each(|label| self.add((ROLES[label as usize & 3], Source::Bank(label >> 2))));
-        let closes = self.attempt.worker.fitter.basis.squares() < 1e-6 * before;
+        let closes = self.attempt.tools.fitter.basis.squares() < 1e-6 * before;
         if !closes {
             self.columns.truncate(len);
             self.restart();
@@ -288,11 +315,7 @@ impl Relation<'_, '_, '_> {
     }
 
     /// Adds every product of the features, degree by degree.
-    fn expand(&mut self, roles: &[Role]) {
-        self.choose_features();
-        let Attempt { is_plain, random, .. } = &mut *self.attempt;
-        let highest = if roles.len() > 1 { 4 } else { 8 };
-        let degree = if *is_plain { highest } else { 1 + random.below(highest) };
+    fn expand(&mut self, roles: &[Role], degree: usize) {
         self.restart();
         for powers in monomials(self.features.len())
             .take_while(|powers| usize::from(powers.iter().sum::<u8>()) <= degree)
@@ -307,7 +330,7 @@ impl Relation<'_, '_, '_> {
     }
 
     /// The inputs, of which some may give way to, or be joined by, a simple term.
-    fn choose_features(&mut self) {
+    fn choose_features(&mut self, logged: u8) -> Option<()> {
         const LOG: Node = Node::Call(Function::Log);
         let Attempt { sample, bank, is_plain, random, .. } = &mut *self.attempt;
         let inputs = sample.inputs.count();
@@ -315,17 +338,24 @@ impl Relation<'_, '_, '_> {
             let views = [LOG, LOG, LOG, Node::Power(Number::fixed(-1.0)), Node::Power(Number::fixed(0.5))];
             let views =
                 views.into_iter().chain([Function::Sin, Function::Cos, Function::Exp].map(Node::Call));
-            let view =
-                (!*is_plain && random.chance(0.5)).then(|| bank.function_of(input, random.pick(views)?));
-            self.features.extend([view.flatten().unwrap_or(input + 1) as u32]);
+            let view = if logged >> input & 1 == 1 {
+                Some(bank.function_of(input, LOG)?)
+            } else {
+                (!*is_plain && random.chance(0.4))
+                    .then(|| bank.function_of(input, random.pick(views)?))
+                    .flatten()
+            };
+            self.features.extend([view.unwrap_or(input + 1) as u32]);
         }
-        if !*is_plain && random.chance(0.3) {
-            let term = random.magnitude(1.0, bank.terms().len().min(40 * inputs) as f64) as u32;
-            if random.chance(0.5) {
-                self.features.swap_remove(random.below(inputs));
-            }
-            _ = self.features.push(term);
+        let is_borrowing = bank.leaves() > inputs;
+        if is_borrowing || (!*is_plain && random.chance(0.3)) {
+            let first = if is_borrowing { bank.leaves() } else { 1 };
+            let term = first - 1
+                + random.magnitude(1.0, (bank.terms().len() + 1 - first).min(40 * inputs) as f64) as usize;
+            self.features.retain(|_| random.chance(0.6));
+            _ = self.features.push(term as u32);
         }
+        Some(())
     }
 
     fn bits(&self, (_, source): Column) -> f32 {
@@ -344,9 +374,9 @@ impl Relation<'_, '_, '_> {
         let (floor, sample, noise) = (self.floor(), self.attempt.sample, self.attempt.noise);
         let is_thinned = !self.attempt.is_plain && !self.is_exact() && self.attempt.random.chance(0.5);
         let most = if is_thinned { 1 + self.attempt.random.below(self.columns.len()) } else { 14 };
-        let mut squares = self.attempt.worker.fitter.basis.squares();
+        let mut squares = self.attempt.tools.fitter.basis.squares();
         while self.columns.len() > 1 {
-            let triangle = &self.attempt.worker.fitter.basis.triangle;
+            let triangle = &self.attempt.tools.fitter.basis.triangle;
             let error_bits = |squares: f64| sample.error_bits(squares.max(floor), noise);
             let losses = triangle.solve().into_iter().enumerate().map(|(index, value)| {
                 let added =
@@ -354,7 +384,7 @@ impl Relation<'_, '_, '_> {
                 (index, added - self.bits(self.columns[index]) - 0.5 * FREE_BITS)
             });
             let least = losses.min_by(|a, b| a.1.total_cmp(&b.1));
-            let fitter = &mut self.attempt.worker.fitter;
+            let fitter = &mut self.attempt.tools.fitter;
             fitter.work += (self.columns.len().pow(2) * (self.columns.len() + 60) / 6) as u64;
             let Some((index, _)) = least.filter(|&(_, loss)| loss < 0.0 || self.columns.len() > most) else {
                 return;
@@ -379,7 +409,7 @@ impl Relation<'_, '_, '_> {
     }
 
     fn formula(&mut self) -> Option<Formula> {
-        let mut coefficients = self.attempt.worker.fitter.basis.triangle.solve();
+        let mut coefficients = self.attempt.tools.fitter.basis.triangle.solve();
         let whole_part = self.divide_out(&mut coefficients);
         let (mut sum, mut product) = (Formula::zeroed(), Formula::zeroed());
         let mut divisor = self.attempt.bank.formula(self.pivot).scaled(Number::free(1.0));
@@ -393,7 +423,7 @@ impl Relation<'_, '_, '_> {
                 Role::Factor => product = product.times(&self.factor(source, term, value)),
             }
         }
-        self.attempt.worker.fitter.work += 500 * self.columns.len() as u64;
+        self.attempt.tools.fitter.work += 500 * self.columns.len() as u64;
         if sum.len() == 0 {
             sum = Formula::constant(Number::fixed(0.0));
         }

@@ -14,7 +14,7 @@ use crate::em::{Instruction, Model, Smoothing};
 use crate::resume::Work;
 
 /// The sizes that the bank grows to, each with how many of the first relations are then swept.
-const STAGES: [(usize, u32); 6] = [(24, 8), (200, 12), (1200, 5), (6000, 5), (24_000, 4), (MOST_TERMS, 2)];
+const STAGES: [(usize, u32); 6] = [(24, 10), (200, 17), (1200, 7), (6000, 7), (24_000, 4), (MOST_TERMS, 2)];
 /// The bank grows when the search has done this much work for each cell it would then have.
 const WORK_PER_CELL: Work = 25;
 const STOP: Instruction = STEPS.len() as Instruction - 1;
@@ -91,10 +91,15 @@ impl<'m> Schedule<'m> {
         self.pending = 0..if sweep.is_empty() { self.jobs.len() } else { sweep.len() };
         self.model.fade(1.0 - 0.001 * self.pending.len() as f32);
         for at in self.pending.clone() {
-            let mut job = Job { seed: self.random.seed(), recipe: [STOP; MAX_STEPS], ..Job::zeroed() };
+            let mut job = Job {
+                seed: self.random.seed(),
+                recipe: [STOP; MAX_STEPS],
+                record: best.score().into(),
+                ..Job::zeroed()
+            };
             if sweep.is_empty() {
                 self.draw_recipe(&mut job.recipe);
-                let is_edit = STEPS[job.recipe[0] as usize].0 == Step::Recall;
+                let is_edit = matches!(STEPS[job.recipe[0] as usize].0, Step::Recall | Step::Borrow);
                 job.parent = if is_edit { archive.draw(best, &mut self.random) } else { *best };
                 // Each scan costs as much as its terms, so long ones are drawn less often.
                 let share = self.random.between(0.0, 1.0);

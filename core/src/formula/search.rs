@@ -78,7 +78,7 @@ impl<'m> Search<'m> {
         let sample = Sample::new(table, limits.rows, level, options.seed, arena)?;
         let mut archive = Archive::new(&limits, arena)?;
         let schedule = Schedule::new(&limits, options.learning, options.seed, arena)?;
-        let bank = Bank::new(&sample, &limits, options.operators, arena)?;
+        let bank = Bank::new(&sample, limits.terms, options.operators, arena)?;
         let problem = Problem { sample, bank, operators: options.operators, limits };
         let mut worker = Worker::new(&problem, arena)?;
         let best = worker.assess(&problem, &Formula::constant(Number::free(0.0)), Noise::Even)?;
@@ -100,7 +100,7 @@ impl<'m> Search<'m> {
 
     /// A candidate's formula for people: each number has only the digits that the data supports.
     pub fn rounded(&mut self, candidate: &Candidate) -> Formula {
-        let formula = self.worker.fitter.shorten(&self.problem.sample, candidate);
+        let formula = self.worker.tools.fitter.shorten(&self.problem.sample, candidate);
         // Asking for an answer must not change the course of the search.
         self.worker.take_work();
         formula.filter(|formula| self.problem.operators.allow(formula)).unwrap_or(candidate.formula)
@@ -131,8 +131,8 @@ impl<'m> Search<'m> {
     /// Whether the best formula has stood for long enough. A short exact one needs no time at all,
     /// but a long one may be a mere approximation, or have a shorter form.
     pub fn status(&self) -> Status {
-        let excess = (self.best.size - 60.0).max(0.0);
-        let doubt = 3e3 * excess * excess;
+        let excess = (self.best.size - 15.0).max(0.0);
+        let doubt = 2e3 * excess * excess;
         let patience = match self.best.error {
             _ if self.best.is_exact() => doubt,
             ..1e-8 => 5e6 + 30.0 * doubt,

@@ -200,6 +200,11 @@ impl Rewriter<'_> {
                 self.copy(rest - 1);
                 self.out.push(Node::Power(factor));
             }
+            (Exp, Node::Multiply, _) if self.old.node(rest - 1) == Node::Call(Log) && factor.is(1.0) => {
+                self.copy(rest - 2);
+                self.copy(self.old.left(rest));
+                self.out.push(Node::Raise);
+            }
             (Exp, _, Some(offset)) if offset.abs() < 200.0 => {
                 self.shifted(at, Number::fixed(0.0));
                 self.out.extend([Node::Call(Exp), Node::Scale(Number::free(libm::exp(offset)))]);
@@ -231,9 +236,11 @@ impl Rewriter<'_> {
                 self.out.push(Node::Call(Abs));
                 self.scale(Number { value: factor.value.abs(), ..factor });
             }
-            (Sin | Cos | Tanh, _, _) if factor.value < 0.0 => {
-                self.copy(rest);
-                self.scale(Number { value: -factor.value, ..factor });
+            (Sin | Cos | Tanh, _, _)
+                if self.old.chain(at, Node::Add).all(|term| self.old.coefficient(term).0.value < 0.0) =>
+            {
+                self.copy(at);
+                self.scale(Number::fixed(-1.0));
                 self.out.push(Node::Call(function));
                 self.scale(Number::fixed(if function == Cos { 1.0 } else { -1.0 }));
             }

@@ -10,6 +10,8 @@ use super::tree::{Formula, Function, Node, Number};
 
 /// What validation charges for a fitted number, on average.
 const VALIDATION_BITS: f32 = 1.44;
+/// The largest tidy number that is believed of a vague one.
+const VAGUE_BITS: f32 = 10.1;
 /// Tidying gives up after this many roundings that looked good and were not.
 const MOST_REFUSALS: usize = 3;
 
@@ -120,7 +122,14 @@ impl Fitter<'_> {
             if variance.is_finite() || value == 0.0 || matches!(formula.node(at), Node::Constant(_)) {
                 consider(0.0, 2.0 + cost::subtree_bits(formula, at, sample.input_bits));
             }
-            cost::tidy_near(value).for_each(|tidy| consider(tidy.value, FREE_BITS - tidy.bits));
+            // A vague number is near some fraction by chance, but one known to many digits is not.
+            let is_sharp = squares.max(sample.floor(noise)) * variance < 1e-14 * value * value;
+            let is_exponent = matches!(formula.node(at), Node::Power(_));
+            for tidy in cost::tidy_near(value).filter(|tidy| !is_exponent || tidy.unit.spelling.is_none()) {
+                if is_sharp || tidy.bits < VAGUE_BITS {
+                    consider(tidy.value, (FREE_BITS - tidy.bits).max(0.0));
+                }
+            }
         }
         best
     }

@@ -14,8 +14,7 @@ use super::recipe::{MAX_STEPS, STEPS, Step};
 use super::relation::SPARE_COLUMNS;
 use super::sample::{Noise, Sample};
 use super::scan::Scanner;
-use super::tidy::Freedom;
-use super::tree::Formula;
+use super::tree::{Formula, Number};
 use crate::arena::Arena;
 use crate::em::Instruction;
 use crate::resume::Work;
@@ -49,6 +48,8 @@ pub struct Job {
     pub(super) terms: u32,
     /// Whether every choice is the most obvious one, rather than random.
     pub(super) is_plain: u32,
+    /// The best score when it was planned.
+    pub(super) record: f64,
 }
 
 /// What a job found.
@@ -62,14 +63,22 @@ pub struct Outcome {
 /// The scratch space of one thread.
 #[derive(Debug)]
 pub struct Worker<'m> {
-    pub(super) fitter: Fitter<'m>,
-    pub(super) scanner: Scanner<'m>,
-    pub(super) spare: Columns<'m>,
+    pub(super) tools: Tools<'m>,
+    /// The bank of [`Step::Borrow`].
+    own_bank: Option<Bank<'m>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Tools<'m> {
+    pub fitter: Fitter<'m>,
+    pub scanner: Scanner<'m>,
+    pub spare: Columns<'m>,
 }
 
 impl<'m> Worker<'m> {
     pub(super) fn bytes_within(limits: &Limits) -> usize {
-        Fitter::bytes_for(limits) + Scanner::bytes_for(limits) + limits.column_bytes(SPARE_COLUMNS) + 64
+        let own_bank = if limits.own_terms > 0 { Bank::bytes_for(limits.own_terms, limits) } else { 0 };
+        Fitter::bytes_for(limits) + Scanner::bytes_for(limits) + limits.column_bytes(SPARE_COLUMNS) + own_bank
     }
 
     /// The memory that [`Worker::new`] takes.
@@ -79,51 +88,45 @@ impl<'m> Worker<'m> {
 
     /// Sets up scratch space for `problem`, if `arena` has enough.
     pub fn new(problem: &Problem, arena: &mut Arena<'m>) -> Option<Self> {
-        let Problem { sample, limits, .. } = problem;
-        Some(Self {
+        let Problem { sample, limits, operators, .. } = problem;
+        let tools = Tools {
             fitter: Fitter::new(sample, limits, arena)?,
             spare: Columns::new(SPARE_COLUMNS, sample.padded(), arena)?,
             scanner: Scanner::new(sample, limits, arena)?,
-        })
+        };
+        let own_bank = match limits.own_terms {
+            0 => None,
+            terms => Some(Bank::new(sample, terms, *operators, arena)?),
+        };
+        Some(Self { tools, own_bank })
     }
 
     /// Runs `job`, which must come from the search that `problem` does.
     pub fn run(&mut self, problem: &Problem, job: &Job) -> Outcome {
-        let mut attempt = Attempt::new(self, problem, job);
-        let (mut results, mut current) = ([None; MAX_STEPS], job.parent.formula);
-        for (result, instruction) in results.iter_mut().zip(job.recipe) {
-            match STEPS[instruction as usize].0 {
-                Step::Solve(transform, method) => {
-                    attempt.solve(transform, method).and_then(|formula| attempt.consider_solved(&formula));
-                }
-                Step::Edit(edit) => _ = attempt.edit(&current, edit),
-                Step::Recall => continue,
-                Step::Stop => break,
-            }
-            let Some((_, formula)) = attempt.best.take() else { break };
-            *result = attempt.finish(formula);
-            current = result.map_or(formula, |candidate| candidate.formula);
-            if result.is_some_and(|candidate| candidate.is_exact()) {
-                break;
-            }
+        let mut attempt = Attempt::new(&mut self.tools, problem, job);
+        if STEPS[job.recipe[0] as usize].0 == Step::Borrow
+            && let Some(bank) = &mut self.own_bank
+            && attempt.borrow(&job.parent.formula, bank).is_some()
+        {
+            (attempt.terms, attempt.bank) = (bank.terms().len(), bank);
         }
-        Outcome { results, work: self.take_work() }
+        Outcome { results: attempt.follow(job), work: self.take_work() }
     }
 
     /// Fits, tidies and judges `formula` as it stands.
     pub(super) fn assess(&mut self, problem: &Problem, formula: &Formula, noise: Noise) -> Option<Candidate> {
-        let formula = self.fitter.prepare(formula)?;
-        Attempt { noise, ..Attempt::new(self, problem, &Job::zeroed()) }.finish(formula)
+        let formula = self.tools.fitter.prepare(formula)?;
+        Attempt { noise, ..Attempt::new(&mut self.tools, problem, &Job::zeroed()) }.finish(formula)
     }
 
     pub(super) fn take_work(&mut self) -> Work {
-        1000 + self.fitter.take_work() + self.scanner.take_work()
+        1000 + self.tools.fitter.take_work() + self.tools.scanner.take_work()
     }
 }
 
 /// A job under way.
 pub(super) struct Attempt<'a, 'm> {
-    pub worker: &'a mut Worker<'m>,
+    pub tools: &'a mut Tools<'m>,
     pub sample: &'a Sample<'a>,
     pub bank: &'a Bank<'a>,
     pub operators: Operators,
@@ -136,37 +139,48 @@ pub(super) struct Attempt<'a, 'm> {
 }
 
 impl<'a, 'm> Attempt<'a, 'm> {
-    fn new(worker: &'a mut Worker<'m>, problem: &'a Problem<'a>, job: &Job) -> Self {
+    fn new(tools: &'a mut Tools<'m>, problem: &'a Problem<'a>, job: &Job) -> Self {
         let (Problem { sample, bank, operators, .. }, mut random) = (problem, Random::new(job.seed));
-        let is_plain = job.is_plain != 0;
+        let (terms, is_plain) = (job.terms as usize, job.is_plain != 0);
         let noise = match job.parent.noise() {
             _ if !sample.has_one_sign() => Noise::Even,
             usual if is_plain || random.chance(0.85) => usual,
             Noise::Even => Noise::Proportional,
             Noise::Proportional => Noise::Even,
         };
-        Self {
-            worker,
-            sample,
-            bank,
-            operators: *operators,
-            terms: job.terms as usize,
-            is_plain,
-            noise,
-            random,
-            best: None,
-        }
+        Self { tools, sample, bank, operators: *operators, terms, is_plain, noise, random, best: None }
     }
 
-    fn consider_solved(&mut self, formula: &Formula) -> Option<()> {
-        let formula = self.worker.fitter.prepare(formula)?;
-        self.consider(&formula.loosened(Freedom::Coefficients))
+    fn follow(&mut self, job: &Job) -> [Option<Candidate>; MAX_STEPS] {
+        let (mut results, mut current) = ([None; MAX_STEPS], job.parent.formula);
+        for (result, instruction) in results.iter_mut().zip(job.recipe) {
+            match STEPS[instruction as usize].0 {
+                Step::Solve(transform, method) => self.solve(transform, method),
+                Step::Edit(edit) => _ = self.edit(&current, edit),
+                Step::Recall | Step::Borrow => continue,
+                Step::Stop => break,
+            }
+            let Some((_, formula)) = self.best.take() else { break };
+            let is_plain = self.is_plain;
+            let is_promising = |found: &Candidate| {
+                let is_record = f64::from(found.score()) < job.record - 0.5;
+                (is_record && found.error < 0.05 && !is_plain)
+                    || (found.is_exact() && f64::from(found.score()) < job.record + 15.0)
+            };
+            *result =
+                self.finish(formula).map(|found| if is_promising(&found) { self.trim(found) } else { found });
+            current = result.map_or(formula, |candidate| candidate.formula);
+            if result.is_some_and(|candidate| candidate.is_exact()) {
+                break;
+            }
+        }
+        results
     }
 
     /// Fits a variant briefly, and keeps it if it is the step's best.
     pub fn consider(&mut self, formula: &Formula) -> Option<()> {
-        let fitter = &mut self.worker.fitter;
-        let mut formula = fitter.prepare(&formula.scaled(super::Number::free(1.0)))?;
+        let fitter = &mut self.tools.fitter;
+        let mut formula = fitter.prepare(&formula.scaled(Number::free(1.0)))?;
         let squares = fitter.fit(self.sample, &mut formula, self.noise, 5)?;
         let score =
             self.sample.error_bits(squares, self.noise) + cost::bits(&formula, self.sample.input_bits);
@@ -176,8 +190,9 @@ impl<'a, 'm> Attempt<'a, 'm> {
         Some(())
     }
 
-    fn finish(&mut self, mut formula: Formula) -> Option<Candidate> {
-        let fitter = &mut self.worker.fitter;
+    /// Fits a prepared formula in full, tidies it and judges it.
+    pub fn finish(&mut self, mut formula: Formula) -> Option<Candidate> {
+        let fitter = &mut self.tools.fitter;
         let squares = fitter.fit(self.sample, &mut formula, self.noise, 10)?;
         let candidate = fitter.tidy(self.sample, formula, self.noise, squares)?;
         self.operators.allow(&candidate.formula).then_some(candidate)
