@@ -380,7 +380,7 @@ impl<'m> Bank<'m> {
         let is_wanted = |term: &Term| {
             term.operands == [ONE as u32, input as u32 + 1] && RULES[usize::from(term.rule)].nodes == [node]
         };
-        self.terms().iter().take(256).position(is_wanted)
+        self.terms().iter().take(512).position(is_wanted)
     }
 
     pub fn formula(&self, index: usize) -> Formula {

@@ -191,7 +191,8 @@ pub fn range(level: Level, column: &[f64]) -> Option<(f64, f64)> {
 #[inline(always)]
 pub fn four_dots<S: Simd, const SQUARE_FIRST: bool>(simd: S, column: &[f64], with: [&[f64]; 4]) -> [f64; 4] {
     let column = column.as_chunks::<LANES>().0;
-    let [a, b, c, d] = with.map(|other| &other.as_chunks::<LANES>().0[..column.len()]);
+    let chunks = |other: usize| &with[other].as_chunks::<LANES>().0[..column.len()];
+    let (a, b, c, d) = (chunks(0), chunks(1), chunks(2), chunks(3));
     let mut sums = [f64x8::splat(simd, 0.0); 4];
     for (at, cell) in column.iter().enumerate() {
         let value = f64x8::load_array_ref(simd, cell);

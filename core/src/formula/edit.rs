@@ -12,7 +12,7 @@ use super::scan::Picks;
 use super::tidy::Freedom;
 use super::tree::Function::{Abs, Cos, Exp, Log, Sin, Tanh};
 use super::tree::{Formula, Function, Node, Number};
-use super::worker::Attempt;
+use super::worker::{Attempt, Tools};
 
 /// How a term joins a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,20 +113,33 @@ impl Attempt<'_, '_> {
         Some(())
     }
 
-    /// What an approximation may have grown from: its exponents are whole, and of each sum with a
-    /// fitted coefficient only one term is left.
+    /// What an approximation may have grown from: one term of each sum, with whole exponents.
     fn skeleton(&mut self, formula: &Formula) -> Formula {
-        let mut bare = formula.simplified().unwrap_or(*formula);
-        let is_fitted_sum = |bare: &Formula, at| {
-            bare.node(at) == Node::Add && bare.chain(at, Node::Add).any(|term| bare.is_free_term(term))
+        let (mut bare, spares_tidy_sums) = (*formula, self.random.chance(0.5));
+        let is_cut = |bare: &Formula, at| {
+            bare.node(at) == Node::Add
+                && (!spares_tidy_sums || bare.chain(at, Node::Add).any(|term| bare.is_free_term(term)))
         };
-        while let Some(at) = (0..bare.len()).rev().find(|&at| is_fitted_sum(&bare, at)) {
+        while let Some(at) = (0..bare.len()).rev().find(|&at| is_cut(&bare, at)) {
             bare = bare
                 .replaced(at, &bare.subtree(self.random.pick(bare.chain(at, Node::Add)).unwrap_or(at - 1)));
         }
+        let bare = bare.simplified().unwrap_or(bare);
+        let exponent = |bare: &Formula, at| {
+            if let Node::Power(exponent) = bare.node(at) { Some(exponent.value) } else { None }
+        };
+        let factors = bare.chain(bare.coefficient(bare.root()).1.unwrap_or(0), Node::Multiply);
+        let sizes = factors.map(|factor| exponent(&bare, factor).unwrap_or(1.0).abs());
+        let largest = sizes.clone().fold(0.0, f64::max);
+        let unit = sizes.filter(|&size| size > 0.3 * largest).fold(largest, f64::min);
+        let mut bare = if unit > 0.0 && unit != 1.0 {
+            bare.distributed(bare.coefficient(bare.root()).1.unwrap_or(0), Number::fixed(1.0 / unit))
+        } else {
+            bare
+        };
         for at in 0..bare.len() {
-            if let Node::Power(exponent) = bare.node(at) {
-                bare.set(at, Number::fixed(libm::round(exponent.value)));
+            if let Some(value) = exponent(&bare, at) {
+                bare.set(at, Number::fixed(libm::round(value)));
             }
         }
         bare
@@ -164,18 +177,23 @@ impl Attempt<'_, '_> {
                     else {
                         continue;
                     };
-                    let values = self.tools.fitter.tape.evaluate(&curve, &sample.inputs);
-                    self.tools.scanner.test(values, curve.len() as f32, (at, seed), &mut picks);
+                    let Tools { fitter, scanner, .. } = &mut *self.tools;
+                    fitter.tape.evaluate(&curve, &sample.inputs);
+                    let describe = |_| Some((curve.len() as f32, (at, seed)));
+                    scanner.test(&fitter.tape.values, curve.root()..curve.len(), describe, &mut picks);
                 }
                 continue;
             }
-            for (index, term) in bank.terms()[..self.terms].iter().enumerate() {
-                if joint != Joint::Power {
-                    scanner.test(&bank.values[index], term.bits, (at, index as u64), &mut picks);
-                } else if !term.has(Term::ZERO | Term::NEGATIVE) {
-                    scanner.test(&bank.logs[index], term.bits, (at, index as u64), &mut picks);
-                }
-            }
+            let (columns, barred) = if joint == Joint::Power {
+                (&bank.logs, Term::ZERO | Term::NEGATIVE)
+            } else {
+                (&bank.values, 0)
+            };
+            let describe = |index: usize| {
+                let term = &bank.terms()[index];
+                (!term.has(barred)).then_some((term.bits, (at, index as u64)))
+            };
+            scanner.test(columns, 0..self.terms, describe, &mut picks);
         }
         for pick in picks.0 {
             let ((at, key), size) = (pick.item, Number::free(pick.coefficient));

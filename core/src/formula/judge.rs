@@ -12,6 +12,10 @@ use super::tree::{Formula, Function, MAX_NODES, Node};
 /// What proportional noise costs, as the rarer kind.
 const PROPORTIONAL_BITS: f32 = 4.0;
 
+/// What a pole among the data costs an exact formula, and what one just beside it costs any.
+const POLE_BITS: f32 = 30.0;
+const NEAR_POLE_BITS: f32 = 10.0;
+
 /// A formula and how well it did.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -63,13 +67,18 @@ impl Fitter<'_> {
             let error = (value - target) * weight / (-leverage + 1.0).max(splat(value, 1e-2));
             error * error
         });
-        let is_exact = squares <= 4.0 * sample.floor(noise) && sample.rows > fitted + 1;
-        if !squares.is_finite() || !(is_exact || self.behaves(sample, formula)) {
-            return None;
-        }
+        let is_rounding = squares <= 4.0 * sample.floor(noise) && sample.rows > fitted + 1;
+        // A long series can also get down to rounding, but its last numbers barely matter.
+        let is_exact = is_rounding
+            && self.sites.iter().all(|&at| self.is_sharp(formula, at.into(), sample.floor(noise)));
+        // A law may have a true pole, but nothing short of an exact fit can show that.
+        let pole_bits = self
+            .pole_bits(sample, formula)
+            .or(is_rounding.then_some(POLE_BITS))
+            .filter(|_| squares.is_finite())?;
         let share = squares / sample.squares(noise).max(f64::MIN_POSITIVE);
         let loss = match noise {
-            _ if is_exact => {
+            _ if is_rounding => {
                 sample.error_bits(0.0, Noise::Even).min(sample.error_bits(0.0, Noise::Proportional))
             }
             Noise::Even => sample.error_bits(squares, noise),
@@ -80,7 +89,7 @@ impl Fitter<'_> {
         };
         Some(Candidate {
             formula: *formula,
-            size: cost::bits(formula, sample.input_bits),
+            size: cost::bits(formula, sample.input_bits) + pole_bits,
             loss,
             error: libm::sqrt(share) as f32,
             is_proportional: (noise == Noise::Proportional).into(),
@@ -88,10 +97,23 @@ impl Fitter<'_> {
         })
     }
 
-    /// Whether the formula, whose values are on the tape, stays near the targets between the rows,
-    /// and nothing that it divides by or takes the logarithm of changes sign.
-    fn behaves(&mut self, sample: &Sample, formula: &Formula) -> bool {
+    /// What the poles cost of the formula whose values are on the tape. Nothing if it strays from the
+    /// targets between the rows, or if anything it divides by or takes the logarithm of changes sign.
+    fn pole_bits(&mut self, sample: &Sample, formula: &Formula) -> Option<f32> {
         let guarded = must_not_vanish(formula);
+        let divisors = (1..formula.len()).filter(|&at| {
+            guarded[at - 1] && matches!((formula.node(at - 1), formula.node(at)), (Node::Add, Node::Power(_)))
+        });
+        let nearly_vanishes = |at: usize| {
+            let cancels = |term: usize| {
+                self.tape.values[at - 1]
+                    .iter()
+                    .zip(&self.tape.values[term])
+                    .any(|(sum, term)| sum.abs() < 0.05 * term.abs())
+            };
+            formula.chain(at - 1, Node::Add).any(cancels)
+        };
+        let bits = if divisors.into_iter().any(nearly_vanishes) { NEAR_POLE_BITS } else { 0.0 };
         let signs = |fitter: &Self| {
             (0..formula.len()).filter(|&at| guarded[at]).try_fold(0u128, |signs, at| {
                 let (low, high) = columns::range(sample.level, &fitter.tape.values[at])?;
@@ -102,9 +124,8 @@ impl Fitter<'_> {
         let (low, high) = sample.bounds;
         let margin = (high - low) * if sample.inputs.count() == 1 { 0.5 } else { 2.0 };
         let between = columns::range(sample.level, self.tape.evaluate(formula, &sample.probes));
-        between.is_some_and(|(least, most)| least >= low - margin && most <= high + margin)
-            && on_rows.is_some()
-            && on_rows == signs(self)
+        let stays_near = between.is_some_and(|(least, most)| least >= low - margin && most <= high + margin);
+        (stays_near && on_rows? == signs(self)?).then_some(bits)
     }
 }
 

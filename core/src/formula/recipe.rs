@@ -45,7 +45,7 @@ pub const STEPS: [(Step, f32); 36] = [
     (Step::Solve(Power(2), SparseRatio), 0.3),
     (Step::Solve(Exp, Rational), 0.2),
     (Step::Recall, 60.0),
-    (Step::Borrow, 15.0),
+    (Step::Borrow, 20.0),
     (Step::Edit(Graft(Joint::Sum)), 5.0),
     (Step::Edit(Graft(Joint::Factor)), 4.0),
     (Step::Edit(Graft(Joint::Power)), 3.0),
@@ -72,6 +72,13 @@ pub fn choices(recipe: &[Instruction]) -> impl Iterator<Item = (Instruction, f32
         Step::Edit(_) => last.is_some(),
         Step::Stop => last.is_some_and(|last| !matches!(last, Step::Recall | Step::Borrow)),
     });
-    let total: f32 = valid.clone().map(|(_, (_, weight))| weight).sum();
-    valid.map(move |(instruction, (_, weight))| (instruction, weight / total))
+    // A borrowed part is mostly for relations.
+    let valid = valid.map(move |(instruction, (step, weight))| {
+        (
+            instruction,
+            if matches!((last, step), (Some(_), Step::Solve(_, Sparse))) { 8.0 * weight } else { weight },
+        )
+    });
+    let total: f32 = valid.clone().map(|(_, weight)| weight).sum();
+    valid.map(move |(instruction, weight)| (instruction, weight / total))
 }

@@ -87,6 +87,8 @@ enum Source {
 }
 
 type Column = (Role, Source);
+/// A function, and a bit for each input that is seen through it.
+type View = (Function, u8);
 
 /// The worker's spare columns: the weights, the transformed target times them, and that times the pivot.
 const WEIGHT: usize = 0;
@@ -103,33 +105,37 @@ struct Relation<'r, 'a, 'm> {
 }
 
 impl Attempt<'_, '_> {
-    /// Considers the formula of a linear relation. A plain polynomial is also tried in the logarithms
-    /// of all inputs, and of each if they are few.
+    /// Considers the formula of a linear relation. As the bank grows, a plain polynomial is also tried
+    /// in the logarithms of all inputs, and in a function of each.
     pub fn solve(&mut self, transform: Transform, method: Method) {
         let inputs = self.sample.inputs.count();
-        let has_views =
-            self.is_plain && self.terms > 100 && matches!(method, Method::Polynomial | Method::Rational);
-        let singles = (0..inputs).map(|input| 1 << input).filter(|_| (2..=3).contains(&inputs));
-        for logged in [0, u8::MAX].into_iter().chain(singles).take(if has_views { usize::MAX } else { 1 }) {
+        let functions: &[Function] = match self.terms {
+            _ if !self.is_plain || !matches!(method, Method::Polynomial | Method::Rational) => &[],
+            ..100 => &[],
+            100..1000 => &[Function::Log],
+            _ => &[Function::Cos, Function::Sin, Function::Exp],
+        };
+        let masks =
+            (0..inputs).map(|input| 1 << input).filter(|_| (2..=4).contains(&inputs)).chain([u8::MAX]);
+        let views = functions.iter().flat_map(|&function| masks.clone().map(move |mask| (function, mask)));
+        for view in core::iter::once((Function::Log, 0)).chain(views) {
             let (features, columns) = Default::default();
             let relation = Relation { attempt: self, transform, pivot: ONE, features, columns };
-            let solved =
-                relation.solve(method, logged).and_then(|formula| self.tools.fitter.prepare(&formula));
+            let solved = relation.solve(method, view).and_then(|formula| self.tools.fitter.prepare(&formula));
             solved.and_then(|formula| self.consider(&formula.loosened(Freedom::Coefficients)));
         }
     }
 }
 
 impl Relation<'_, '_, '_> {
-    /// `logged` has a bit for each input whose logarithm is the feature.
-    fn solve(mut self, method: Method, logged: u8) -> Option<Formula> {
+    fn solve(mut self, method: Method, view: View) -> Option<Formula> {
         self.weigh()?;
         match method {
             Method::Sparse if self.transform == Transform::Log => self.pursue(Role::Factor),
             Method::Sparse => self.pursue(Role::Summand),
             Method::SparseRatio => self.pursue(Role::Divisor),
             Method::Mixed => {
-                self.choose_features(logged)?;
+                self.choose_features(view)?;
                 self.expand(&[Role::Summand], if self.features.len() > 5 { 1 } else { 2 });
                 self.pursue(Role::Summand);
             }
@@ -138,8 +144,8 @@ impl Relation<'_, '_, '_> {
                     if method == Method::Rational { (&ROLES[..2], 4) } else { (&ROLES[..1], 8) };
                 let degree =
                     if self.attempt.is_plain { highest } else { 1 + self.attempt.random.below(highest) };
-                self.choose_features(logged)?;
-                self.expand(roles, degree);
+                self.choose_features(view)?;
+                self.expand_over_pivots(roles, degree);
             }
         }
         self.prune();
@@ -181,7 +187,7 @@ impl Relation<'_, '_, '_> {
         if role == Role::Divisor { WEIGHTED } else { WEIGHT }
     }
 
-    fn add(&mut self, column @ (role, source): Column) {
+    fn add(&mut self, column @ (role, source): Column) -> bool {
         let Attempt { sample, bank, tools, .. } = &mut *self.attempt;
         let (level, out) = (sample.level, tools.fitter.basis.next());
         out.copy_from_slice(&tools.spare[Self::multiplier(role)]);
@@ -195,9 +201,9 @@ impl Relation<'_, '_, '_> {
                 }
             }
         }
-        if tools.fitter.basis.push() {
-            self.columns.extend([column]);
-        }
+        let is_added = tools.fitter.basis.push();
+        self.columns.extend(is_added.then_some(column));
+        is_added
     }
 
     fn is_exact(&self) -> bool {
@@ -274,16 +280,12 @@ impl Relation<'_, '_, '_> {
             let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
             tools.scanner.multiplier().copy_from_slice(&tools.spare[Self::multiplier(role)]);
             tools.scanner.aim(&tools.fitter.basis);
-            for (index, term) in bank.terms()[..*terms].iter().enumerate() {
-                if Self::accepts(role, index, term, self.pivot) {
-                    tools.scanner.test(
-                        &columns[index],
-                        term.bits,
-                        (role, Source::Bank(index as u32)),
-                        &mut picks,
-                    );
-                }
-            }
+            let describe = |index: usize| {
+                let term = &bank.terms()[index];
+                Self::accepts(role, index, term, self.pivot)
+                    .then_some((term.bits, (role, Source::Bank(index as u32))))
+            };
+            tools.scanner.test(columns, 0..*terms, describe, &mut picks);
         }
         let is_final = picks.0.first()?.gain > 12.0 * sample.rows as f32;
         let rank = if is_final || *is_plain || random.chance(0.5) { 0 } else { random.below(picks.0.len()) };
@@ -297,15 +299,15 @@ impl Relation<'_, '_, '_> {
             let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
             tools.scanner.multiplier().copy_from_slice(&tools.spare[Self::multiplier(role)]);
             tools.scanner.aim_at_pairs(&tools.fitter.basis);
-            for (index, term) in bank.terms()[..*terms].iter().enumerate() {
-                if Self::accepts(role, index, term, self.pivot) {
-                    tools.scanner.match_up(&columns[index], (index as u32) << 2 | role as u32);
-                }
-            }
+            let accepts = |index: usize| Self::accepts(role, index, &bank.terms()[index], self.pivot);
+            tools.scanner.match_up(columns, *terms, |index| {
+                accepts(index).then_some((index as u32) << 2 | role as u32)
+            });
         }
         let Some(pair) = tools.scanner.pair() else { return false };
         let (before, len) = (tools.fitter.basis.squares(), self.columns.len());
-        pair.into_iter().for_each(|label| self.add((ROLES[label as usize & 3], Source::Bank(label >> 2))));
+        pair.into_iter()
+            .for_each(|label| _ = self.add((ROLES[label as usize & 3], Source::Bank(label >> 2))));
         let closes = self.attempt.tools.fitter.basis.squares() < 1e-6 * before;
         if !closes {
             self.columns.truncate(len);
@@ -314,23 +316,45 @@ impl Relation<'_, '_, '_> {
         closes
     }
 
-    /// Adds every product of the features, degree by degree.
-    fn expand(&mut self, roles: &[Role], degree: usize) {
-        self.restart();
-        for powers in monomials(self.features.len())
-            .take_while(|powers| usize::from(powers.iter().sum::<u8>()) <= degree)
+    /// A denominator may lack a constant. Its columns then depend on each other, and one of the
+    /// features takes the constant's place.
+    fn expand_over_pivots(&mut self, roles: &[Role], degree: usize) {
+        let (features, is_ratio) = (self.features.clone(), roles.contains(&Role::Divisor));
+        if is_ratio && !self.attempt.is_plain && self.attempt.random.chance(0.4) {
+            self.pivot = features[self.attempt.random.below(features.len())] as usize;
+        }
+        let mut pivots = features.iter().filter(|_| is_ratio);
+        while !self.expand(roles, degree)
+            && !self.is_exact()
+            && let Some(&pivot) = pivots.next()
         {
-            for &role in roles.iter().filter(|&&role| role == Role::Summand || powers != [0; MAX_INPUTS]) {
-                if self.room() == 0 || self.is_exact() {
-                    return;
-                }
-                self.add((role, Source::Monomial(powers)));
-            }
+            self.pivot = pivot as usize;
+            self.columns.clear();
         }
     }
 
+    /// Adds every product of the features, degree by degree. Says whether they were independent.
+    fn expand(&mut self, roles: &[Role], degree: usize) -> bool {
+        self.restart();
+        let (mut pivot, mut is_independent) = ([0; MAX_INPUTS], true);
+        (0..).zip(&self.features).for_each(|(at, &feature)| {
+            pivot[at] = u8::from(feature as usize == self.pivot && self.pivot != ONE)
+        });
+        for powers in monomials(self.features.len())
+            .take_while(|powers| usize::from(powers.iter().sum::<u8>()) <= degree)
+        {
+            for &role in roles.iter().filter(|&&role| role == Role::Summand || powers != pivot) {
+                if self.room() == 0 || self.is_exact() {
+                    return is_independent;
+                }
+                is_independent &= self.add((role, Source::Monomial(powers)));
+            }
+        }
+        is_independent
+    }
+
     /// The inputs, of which some may give way to, or be joined by, a simple term.
-    fn choose_features(&mut self, logged: u8) -> Option<()> {
+    fn choose_features(&mut self, (function, mask): View) -> Option<()> {
         const LOG: Node = Node::Call(Function::Log);
         let Attempt { sample, bank, is_plain, random, .. } = &mut *self.attempt;
         let inputs = sample.inputs.count();
@@ -338,8 +362,8 @@ impl Relation<'_, '_, '_> {
             let views = [LOG, LOG, LOG, Node::Power(Number::fixed(-1.0)), Node::Power(Number::fixed(0.5))];
             let views =
                 views.into_iter().chain([Function::Sin, Function::Cos, Function::Exp].map(Node::Call));
-            let view = if logged >> input & 1 == 1 {
-                Some(bank.function_of(input, LOG)?)
+            let view = if mask >> input & 1 == 1 {
+                Some(bank.function_of(input, Node::Call(function))?)
             } else {
                 (!*is_plain && random.chance(0.4))
                     .then(|| bank.function_of(input, random.pick(views)?))
@@ -439,7 +463,7 @@ impl Relation<'_, '_, '_> {
         let place = |column| self.columns.iter().position(|&other| other == column);
         let divisors = self.columns.iter().enumerate().filter(|(_, (role, _))| *role == Role::Divisor);
         let above = |(_, &(_, source)): (usize, &Column)| place((Role::Summand, source));
-        let unit = place((Role::Summand, Source::Monomial([0; MAX_INPUTS])))?;
+        let unit = place((Role::Summand, Source::Monomial([0; MAX_INPUTS]))).filter(|_| self.pivot == ONE)?;
         let last = divisors
             .clone()
             .next_back()

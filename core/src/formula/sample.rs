@@ -10,6 +10,8 @@ use crate::arena::Arena;
 
 /// Errors below this share of the target are rounding, and count as none.
 const ROUNDING: f64 = 1e-13;
+/// Digits beyond this share of the target are often artefacts of its computation, and count for less.
+const FINE: f64 = 1e-8;
 /// Larger magnitudes would overflow when squared and summed.
 pub const LARGEST_VALUE: f64 = 1e100;
 
@@ -194,6 +196,9 @@ impl<'m> Sample<'m> {
     pub fn error_bits(&self, squares: f64, noise: Noise) -> f32 {
         // A handful of rows could never pay for a single constant, so they count for more.
         let evidence = 0.5 * (self.rows as f64).max(10.0 + 0.5 * self.rows as f64);
-        (evidence * libm::log2(squares.max(self.floor(noise)) / self.floor(Noise::Even))) as f32
+        let bits = |squares: f64| libm::log2(squares.max(self.floor(noise)) / self.floor(Noise::Even));
+        let fine = self.floor(noise) * (FINE / ROUNDING) * (FINE / ROUNDING);
+        let discounted = if squares < fine { 0.8 * bits(fine) + 0.2 * bits(squares) } else { bits(squares) };
+        (evidence * discounted) as f32
     }
 }

@@ -1,5 +1,7 @@
 //! Finds the columns that would explain the most of what a basis leaves, without fitting any.
 
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch};
 
@@ -20,6 +22,13 @@ const FIRST_UNIT: usize = 2;
 const PROBES: usize = 3;
 /// Two columns are parallel if their signatures agree to about this many bits.
 const SIGNATURE_BITS: u32 = 13;
+
+/// The columns that are scanned together stay in the fastest cache.
+const BLOCK: usize = 16;
+
+fn blocks(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    range.clone().step_by(BLOCK).map(move |first| first..range.end.min(first + BLOCK))
+}
 
 /// A column worth adding.
 #[derive(Clone, Copy, Debug)]
@@ -119,30 +128,60 @@ impl<'m> Scanner<'m> {
         self.passes += self.units + 2;
     }
 
-    /// Offers `picks` a column whose size is `bits`.
-    #[inline]
-    pub fn test<T, const N: usize>(&mut self, column: &[f64], bits: f32, item: T, picks: &mut Picks<T, N>) {
-        let (directions, end) = (&self.directions, FIRST_UNIT + self.units);
-        let four = |first: usize| [0, 1, 2, 3].map(|offset| &directions[(first + offset).min(end - 1)]);
-        let (whole, along, inside) = dispatch!(self.level, simd => {
-            let [whole, along, a, b] = four_dots::<_, true>(simd, column, four(0));
-            let mut inside: f64 = [a, b].iter().take(self.units).map(|share| share * share).sum();
-            for first in (4..end).step_by(4) {
-                let shares = four_dots::<_, false>(simd, column, four(first));
-                inside += shares.iter().take(end - first).map(|share| share * share).sum::<f64>();
+    /// For each of a few columns: its dot products with four directions from `first` on.
+    fn dots(
+        &mut self,
+        columns: &Columns,
+        block: &Range<usize>,
+        first: usize,
+        last: usize,
+    ) -> [[f64; 4]; BLOCK] {
+        let with = [0, 1, 2, 3].map(|offset| &self.directions[(first + offset).min(last)]);
+        let mut dots = [[0.0; 4]; BLOCK];
+        let rows = dots.iter_mut().zip(block.clone());
+        match first {
+            MULTIPLIER => dispatch!(self.level, simd => for (dots, index) in rows {
+                *dots = four_dots::<_, true>(simd, &columns[index], with);
+            }),
+            _ => dispatch!(self.level, simd => for (dots, index) in rows {
+                *dots = four_dots::<_, false>(simd, &columns[index], with);
+            }),
+        }
+        self.passes += 2 * block.len();
+        dots
+    }
+
+    /// Offers `picks` each column in `range` that `describe` gives a size in bits and an item.
+    pub fn test<T, const N: usize>(
+        &mut self,
+        columns: &Columns,
+        range: Range<usize>,
+        describe: impl Fn(usize) -> Option<(f32, T)>,
+        picks: &mut Picks<T, N>,
+    ) {
+        let last = RESIDUAL + self.units;
+        for block in blocks(range) {
+            let mut sums = self.dots(columns, &block, MULTIPLIER, last).map(|[whole, along, a, b]| {
+                (whole, along, whole - [a, b].iter().take(self.units).map(|share| share * share).sum::<f64>())
+            });
+            for first in (4..=last).step_by(4) {
+                for ((.., outside), shares) in sums.iter_mut().zip(self.dots(columns, &block, first, last)) {
+                    *outside -= shares.iter().take(last + 1 - first).map(|share| share * share).sum::<f64>();
+                }
             }
-            (whole, along, inside)
-        });
-        self.passes += 2 + 2 * end.div_ceil(4);
-        let outside = whole - inside;
-        let explained = (along * along / (outside * self.squares)).min(1.0);
-        // A bound on the logarithm spares most columns the real one.
-        let most = self.evidence * (1.45 * explained / (1.0 - explained)) as f32 - bits;
-        if outside > 1e-12 * whole && most > picks.least_gain() {
-            let doubt = 1e-15 * whole / outside;
-            let gain = -self.evidence * libm::log2f((1.0 - explained).max(doubt) as f32) - bits;
-            if gain > picks.least_gain() {
-                picks.insert(Pick { item, gain, coefficient: along / outside });
+            for (index, (whole, along, outside)) in block.zip(sums) {
+                let Some((bits, item)) = describe(index).filter(|_| outside > 1e-12 * whole) else {
+                    continue;
+                };
+                let (explained, total) = (along * along, outside * self.squares);
+                let left = (total - explained).max(1e-15 * whole * self.squares);
+                // A bound on the logarithm spares most columns the real one.
+                if f64::from(1.45 * self.evidence) * explained > f64::from(picks.least_gain() + bits) * left {
+                    let gain = self.evidence * libm::log2f((total / left) as f32) - bits;
+                    if gain > picks.least_gain() {
+                        picks.insert(Pick { item, gain, coefficient: along / outside });
+                    }
+                }
             }
         }
     }
@@ -172,11 +211,18 @@ impl<'m> Scanner<'m> {
         self.squares = basis.squares();
     }
 
-    #[inline]
-    pub fn match_up(&mut self, column: &[f64], label: u32) {
-        let with = [0, 1, 2, 3].map(|offset| &self.directions[RESIDUAL + offset]);
-        let [along, a, b, c] = dispatch!(self.level, simd => four_dots::<_, false>(simd, column, with));
-        self.passes += 6;
+    /// Matches each of the first `count` columns that has a label against those before it.
+    pub fn match_up(&mut self, columns: &Columns, count: usize, label: impl Fn(usize) -> Option<u32>) {
+        for block in blocks(0..count) {
+            let dots = self.dots(columns, &block, RESIDUAL, RESIDUAL + PROBES);
+            block
+                .zip(dots)
+                .for_each(|(index, dots)| label(index).into_iter().for_each(|label| self.file(dots, label)));
+        }
+    }
+
+    fn file(&mut self, [along, a, b, c]: [f64; 4], label: u32) {
+        self.passes += 3;
         let (direction, lean) =
             ([(a / c) as f32, (b / c) as f32], (along / (c * libm::sqrt(self.squares))) as f32);
         let bucket =

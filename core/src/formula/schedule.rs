@@ -14,7 +14,7 @@ use crate::em::{Instruction, Model, Smoothing};
 use crate::resume::Work;
 
 /// The sizes that the bank grows to, each with how many of the first relations are then swept.
-const STAGES: [(usize, u32); 6] = [(24, 10), (200, 17), (1200, 7), (6000, 7), (24_000, 4), (MOST_TERMS, 2)];
+const STAGES: [(usize, u32); 6] = [(24, 10), (200, 17), (1200, 7), (6000, 10), (24_000, 7), (MOST_TERMS, 3)];
 /// The bank grows when the search has done this much work for each cell it would then have.
 const WORK_PER_CELL: Work = 25;
 const STOP: Instruction = STEPS.len() as Instruction - 1;

@@ -100,7 +100,7 @@ impl<'m> Search<'m> {
 
     /// A candidate's formula for people: each number has only the digits that the data supports.
     pub fn rounded(&mut self, candidate: &Candidate) -> Formula {
-        let formula = self.worker.tools.fitter.shorten(&self.problem.sample, candidate);
+        let formula = self.worker.tools.fitter.present(&self.problem.sample, candidate);
         // Asking for an answer must not change the course of the search.
         self.worker.take_work();
         formula.filter(|formula| self.problem.operators.allow(formula)).unwrap_or(candidate.formula)

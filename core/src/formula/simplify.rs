@@ -62,13 +62,13 @@ struct Rewriter<'a> {
 
 impl Rewriter<'_> {
     fn rewrite(&mut self, at: usize, parent: Option<Node>) {
+        let is_factor = matches!(parent, Some(Node::Multiply | Node::Power(_) | Node::Call(Function::Log)));
         match self.old.node(at) {
-            Node::Add => {
-                let sheds_scale =
-                    matches!(parent, Some(Node::Multiply | Node::Power(_) | Node::Call(Function::Log)));
-                self.sum(at, sheds_scale);
+            Node::Add => self.sum(at, is_factor),
+            Node::Scale(factor) if factor.is(-1.0) && self.old.node(at - 1) == Node::Add => {
+                self.sum(at, false)
             }
-            Node::Scale(factor) if self.absorbs(at - 1, factor) => self.sum(at, false),
+            Node::Scale(factor) if !is_factor && self.absorbs(at - 1, factor) => self.sum(at, false),
             Node::Call(function) => self.call(function, at - 1),
             Node::Raise => self.raise(self.old.left(at), at - 1),
             _ => self.product(at),
@@ -88,7 +88,7 @@ impl Rewriter<'_> {
     /// Whether `at` is a sum that takes `factor` into its terms without gaining numbers.
     fn absorbs(&self, at: usize, factor: Number) -> bool {
         let fixed_terms = self.old.chain(at, Node::Add).filter(|&term| !self.old.is_free_term(term)).count();
-        self.old.node(at) == Node::Add && (factor.is(-1.0) || fixed_terms <= usize::from(factor.free))
+        self.old.node(at) == Node::Add && fixed_terms <= usize::from(factor.free)
     }
 
     fn sum(&mut self, root: usize, sheds_scale: bool) {
@@ -149,6 +149,13 @@ impl Rewriter<'_> {
         let others = factors.iter().filter(|factor| !is_exponential(factor));
         for (index, &(at, exponent)) in others.clone().enumerate() {
             self.copy(at.into());
+            let is_odd = exponent.integer().is_some_and(|whole| whole % 2 != 0);
+            let reads_better_negated = self.old.signs(at.into()).all(|is_negative| is_negative)
+                || (coefficient.value < 0.0 && self.old.signs(at.into()).any(|is_negative| is_negative));
+            if is_odd && self.old.node(at.into()) == Node::Add && reads_better_negated {
+                coefficient.value = -coefficient.value;
+                self.scale(Number::fixed(-1.0));
+            }
             self.out.extend((!exponent.is(1.0)).then_some(Node::Power(exponent)));
             self.out.extend((index > 0).then_some(Node::Multiply));
         }
@@ -236,9 +243,7 @@ impl Rewriter<'_> {
                 self.out.push(Node::Call(Abs));
                 self.scale(Number { value: factor.value.abs(), ..factor });
             }
-            (Sin | Cos | Tanh, _, _)
-                if self.old.chain(at, Node::Add).all(|term| self.old.coefficient(term).0.value < 0.0) =>
-            {
+            (Sin | Cos | Tanh, _, _) if self.old.signs(at).all(|is_negative| is_negative) => {
                 self.copy(at);
                 self.scale(Number::fixed(-1.0));
                 self.out.push(Node::Call(function));
@@ -278,6 +283,11 @@ impl Formula {
     /// Whether the term at `at` has a free coefficient, or is a free constant.
     pub(super) fn is_free_term(&self, at: usize) -> bool {
         self.coefficient(at).0.free
+    }
+
+    /// Whether each term of the sum at `at` has a negative coefficient.
+    fn signs(&self, at: usize) -> impl Iterator<Item = bool> {
+        self.chain(at, Node::Add).map(|term| self.coefficient(term).0.value < 0.0)
     }
 
     /// The free constant that a normal sum begins with.

@@ -27,6 +27,24 @@ pub enum Freedom {
 }
 
 impl Formula {
+    /// The same function with the free coefficient of the term at `at` taken out of its sum.
+    fn rescaled(&self, at: usize) -> Option<Self> {
+        let is_sum = |&at: &usize| self.node(at) == Node::Add;
+        (at < self.len() && self.is_free(at) && self.is_free_term(at)).then_some(())?;
+        let sum =
+            core::iter::successors(self.parent(at).filter(is_sum), |&link| self.parent(link).filter(is_sum))
+                .last()?;
+        matches!(self.node(self.parent(sum)?), Node::Multiply | Node::Power(_)).then_some(())?;
+        let size = self.number(at).value.abs();
+        let terms = self.chain(sum, Node::Add).map(|term| {
+            let (Number { value, .. }, rest) = self.coefficient(term);
+            let coefficient = Number { value: value / size, free: term != at };
+            rest.map_or(Self::constant(coefficient), |rest| self.subtree(rest).scaled(coefficient))
+        });
+        let rescaled = terms.fold(Self::zeroed(), |sum, term| sum.plus(&term));
+        Some(self.replaced(sum, &rescaled.scaled(Number::free(size))))
+    }
+
     pub(super) fn loosened(&self, freedom: Freedom) -> Self {
         let mut loose = Self::zeroed();
         for (at, node) in self.nodes().enumerate() {
@@ -123,7 +141,7 @@ impl Fitter<'_> {
                 consider(0.0, 2.0 + cost::subtree_bits(formula, at, sample.input_bits));
             }
             // A vague number is near some fraction by chance, but one known to many digits is not.
-            let is_sharp = squares.max(sample.floor(noise)) * variance < 1e-14 * value * value;
+            let is_sharp = self.is_sharp(formula, at, squares.max(sample.floor(noise)));
             let is_exponent = matches!(formula.node(at), Node::Power(_));
             for tidy in cost::tidy_near(value).filter(|tidy| !is_exponent || tidy.unit.spelling.is_none()) {
                 if is_sharp || tidy.bits < VAGUE_BITS {
@@ -132,6 +150,12 @@ impl Fitter<'_> {
             }
         }
         best
+    }
+
+    /// Whether the last fit, with this sum of squared errors, knows a number to seven digits.
+    pub fn is_sharp(&self, formula: &Formula, at: usize, squares: f64) -> bool {
+        let value = formula.number(at).value;
+        squares * self.variance(at) < 1e-14 * value * value
     }
 
     fn column_of(&self, at: usize) -> Option<usize> {
@@ -156,9 +180,31 @@ impl Fitter<'_> {
         moved
     }
 
-    /// Gives each number still free the fewest digits that the data cannot tell from it.
-    pub fn shorten(&mut self, sample: &Sample, candidate: &Candidate) -> Option<Formula> {
+    /// The candidate with its free numbers rounded, and its sums scaled so that they need the fewest digits.
+    pub fn present(&mut self, sample: &Sample, candidate: &Candidate) -> Option<Formula> {
+        let digits = |formula: &Formula| -> usize {
+            let numbers = formula
+                .nodes()
+                .filter_map(Node::number)
+                .filter(|number| cost::number_bits(*number) >= FREE_BITS);
+            numbers.map(|number| 3 + shortest_within(number.value, 0.0, true).0).sum()
+        };
         let (mut formula, noise) = (candidate.formula, candidate.noise());
+        let mut shortest = self.shorten(sample, formula, noise)?;
+        for at in (0..formula.len()).filter(|_| candidate.error < 1e-6) {
+            if let Some(rescaled) = formula.rescaled(at).and_then(|rescaled| self.prepare(&rescaled))
+                && let Some(short) = self
+                    .shorten(sample, rescaled, noise)
+                    .filter(|short| digits(short) + 2 < digits(&shortest))
+            {
+                (formula, shortest) = (rescaled, short);
+            }
+        }
+        Some(shortest)
+    }
+
+    /// Gives each number still free the fewest digits that the data cannot tell from it.
+    fn shorten(&mut self, sample: &Sample, mut formula: Formula, noise: Noise) -> Option<Formula> {
         let mut squares = self.fit(sample, &mut formula, noise, 4)?;
         let allowance = (0.25 * squares / sample.rows as f64).max(1e-2 * sample.floor(noise));
         let mut patience = 1.0;

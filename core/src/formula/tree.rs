@@ -390,6 +390,17 @@ impl Formula {
         whole
     }
 
+    /// The product at `at` with each factor's exponent multiplied by `exponent`. That is its power
+    /// wherever the factors are positive.
+    pub(super) fn distributed(&self, at: usize, exponent: Number) -> Self {
+        self.chain(at, Node::Multiply).fold(Self::zeroed(), |product, factor| {
+            product.times(&match self.node(factor) {
+                Node::Power(own) => self.subtree(factor - 1).power(own.times(exponent)),
+                _ => self.subtree(factor).power(exponent),
+            })
+        })
+    }
+
     /// A fixed order of subtrees in which only identical ones are equal. Shorter ones come first.
     pub(super) fn compare(&self, a: usize, b: usize) -> core::cmp::Ordering {
         let key = |at: usize| {

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::cost;
 use super::judge::Candidate;
 use super::tidy::Freedom;
-use super::tree::{Formula, Node};
+use super::tree::{Formula, Node, Number};
 use super::worker::Attempt;
 
 impl Attempt<'_, '_> {
@@ -24,16 +24,22 @@ impl Attempt<'_, '_> {
         let sums =
             (0..formula.len()).filter(|&at| formula.node(at) == Node::Add && parent(at) != Some(Node::Add));
         let is_factor = |&at: &usize| {
-            let is_bare = !matches!(formula.node(at), Node::Add | Node::Scale(_) | Node::Constant(_));
+            let is_bare = !matches!(formula.node(at), Node::Add | Node::Constant(_))
+                && formula.node(at).number().is_none_or(|number| cost::number_bits(number) < cost::FREE_BITS);
             is_bare && matches!(parent(at), Some(Node::Add | Node::Multiply | Node::Scale(_)))
         };
         let factors = (0..formula.len()).filter(is_factor);
         let is_first = |&at: &usize| {
             factors.clone().take_while(|&other| other < at).all(|other| formula.compare(other, at).is_ne())
         };
-        let (mut least, mut shortest) = (candidate.size - 0.1, None);
+        let (mut least, mut shortest) = (cost::bits(formula, self.sample.input_bits) - 0.1, None);
         for at in factors.clone().filter(is_first).filter(|&at| formula.span(at).len() <= 8) {
-            for factor in [formula.subtree(at), formula.subtree(at).reciprocal()] {
+            let part = if let Node::Scale(number) = formula.node(at) {
+                Formula::constant(number)
+            } else {
+                formula.subtree(at)
+            };
+            for factor in [1.0, -1.0].map(|exponent| part.distributed(part.root(), Number::fixed(exponent))) {
                 let pairs =
                     sums.clone().flat_map(|a| sums.clone().filter(move |&b| b >= a).map(move |b| [a, b]));
                 for pair in pairs.take(10) {
@@ -50,16 +56,23 @@ impl Attempt<'_, '_> {
         self.finish(shortest?).filter(|regrouped| regrouped.score() < candidate.score() - 0.05)
     }
 
-    /// Drops the first operand or function that the data can do without.
+    /// Drops the first operand or function that the data can do without, or takes a root factor by
+    /// factor if the data has no signs to lose.
     fn cut_any(&mut self, candidate: &Candidate) -> Option<Candidate> {
         let formula = &candidate.formula;
-        let cuts = (0..formula.len()).flat_map(|at| match formula.node(at) {
-            Node::Add | Node::Multiply => [Some((at, at - 1)), Some((at, formula.left(at)))],
-            Node::Call(_) => [Some((at, at - 1)), None],
-            _ => [None; 2],
-        });
-        cuts.flatten().find_map(|(at, kept)| {
-            let cut = formula.replaced(at, &formula.subtree(kept));
+        let mut places = (0..formula.len()).flat_map(|at| [(at, false), (at, true)]);
+        places.find_map(|(at, is_second)| {
+            let part = match (formula.node(at), is_second) {
+                (Node::Add | Node::Multiply | Node::Call(_), false) => formula.subtree(at - 1),
+                (Node::Add | Node::Multiply, true) => formula.subtree(formula.left(at)),
+                (Node::Power(exponent), false)
+                    if matches!(formula.node(at - 1), Node::Multiply | Node::Power(_)) =>
+                {
+                    formula.distributed(at - 1, exponent)
+                }
+                _ => return None,
+            };
+            let cut = formula.replaced(at, &part);
             let mut cut = self.tools.fitter.prepare(&cut.loosened(Freedom::Coefficients))?;
             let squares = self.tools.fitter.fit(self.sample, &mut cut, self.noise, 1)?;
             let is_close = squares
@@ -77,7 +90,9 @@ fn factored(formula: &Formula, sums: [usize; 2], factor: &Formula) -> Formula {
         out.push(node);
         let is_under_power = at < formula.root() && matches!(formula.node(at + 1), Node::Power(_));
         match node {
-            Node::Power(exponent) if sums.contains(&(at - 1)) => out = out.times(&factor.power(exponent)),
+            Node::Power(exponent) if sums.contains(&(at - 1)) => {
+                out = out.times(&factor.distributed(factor.root(), exponent))
+            }
             Node::Add if sums.contains(&at) && !is_under_power => out = out.times(factor),
             _ => {}
         }

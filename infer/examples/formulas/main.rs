@@ -132,7 +132,7 @@ fn relative_error(formula: &Formula, table: &Table) -> f64 {
 
 fn measure(arguments: &Arguments, learning: Learning) -> Result<()> {
     let tolerance = arguments.noise.max(1e-5);
-    let (mut times, mut count, mut close_inside) = (Vec::new(), 0, 0);
+    let (mut times, mut count, mut close_inside, mut exact) = (Vec::new(), 0, 0, 0);
     for (seed, set) in (arguments.seed..arguments.seed + arguments.runs)
         .flat_map(|seed| arguments.sets.iter().map(move |set| (seed, set)))
     {
@@ -162,6 +162,7 @@ fn measure(arguments: &Arguments, learning: Learning) -> Result<()> {
             )?;
             let formula = &report.best().formula;
             let error = relative_error(formula, &Table::new(&test, inputs.len())?);
+            exact += usize::from(error < 1e-11);
             times.extend((error < tolerance).then_some(report.elapsed));
             (count, close_inside) =
                 (count + 1, close_inside + usize::from(relative_error(formula, &clean) < tolerance));
@@ -181,7 +182,7 @@ fn measure(arguments: &Arguments, learning: Learning) -> Result<()> {
     times.sort();
     let median = times.get(times.len() / 2).copied().unwrap_or_default();
     println!(
-        "EM {learning:?}: {}/{count} on the wider range, in a median of {median:.1?}; {close_inside} on the rows given",
+        "EM {learning:?}: {}/{count} on the wider range, in a median of {median:.1?}; {exact} exact; {close_inside} on the rows given",
         times.len()
     );
     Ok(())
