@@ -5,7 +5,7 @@
 
 use core::f64::consts::PI;
 
-use super::bank::{Bank, Term};
+use super::bank::Term;
 use super::columns::{self, multiply_by};
 use super::random::Random;
 use super::scan::Picks;
@@ -81,68 +81,6 @@ impl Attempt<'_, '_> {
             variant.and_then(|variant| self.consider(&variant));
         }
         Some(())
-    }
-
-    /// Grows `bank` around a part of `formula`, most often the argument of a function.
-    pub fn borrow(&mut self, formula: &Formula, bank: &mut Bank) -> Option<()> {
-        let is_argument = |at| {
-            formula
-                .parent(at)
-                .is_some_and(|parent| matches!(formula.node(parent), Node::Call(_) | Node::Power(_)))
-        };
-        let parts = (0..formula.len()).filter(|&at| formula.span(at).len() > 1);
-        let any = self.random.pick(parts.clone());
-        let at = self
-            .random
-            .pick(parts.filter(|&at| is_argument(at)))
-            .filter(|_| self.random.chance(0.6))
-            .or(any)?;
-        let mut part = formula.subtree(at);
-        if self.random.chance(0.5) {
-            part = self.skeleton(&part);
-        }
-        let part = self.tools.fitter.prepare(&part)?;
-        let (factor, rest) = part.coefficient(part.root());
-        let part = if factor.free && self.random.chance(0.2) { part } else { part.subtree(rest?) };
-        (part.len() > 1).then_some(())?;
-        bank.borrow(self.sample, &part, self.tools.fitter.tape.evaluate(&part, &self.sample.inputs))?;
-        let goal = self.random.magnitude(50.0, 600.0) as usize;
-        while bank.terms().len() < goal && !bank.is_complete() {
-            self.tools.fitter.work += bank.grow(self.sample, goal);
-        }
-        Some(())
-    }
-
-    /// What an approximation may have grown from: one term of each sum, with whole exponents.
-    fn skeleton(&mut self, formula: &Formula) -> Formula {
-        let (mut bare, spares_tidy_sums) = (*formula, self.random.chance(0.5));
-        let is_cut = |bare: &Formula, at| {
-            bare.node(at) == Node::Add
-                && (!spares_tidy_sums || bare.chain(at, Node::Add).any(|term| bare.is_free_term(term)))
-        };
-        while let Some(at) = (0..bare.len()).rev().find(|&at| is_cut(&bare, at)) {
-            bare = bare
-                .replaced(at, &bare.subtree(self.random.pick(bare.chain(at, Node::Add)).unwrap_or(at - 1)));
-        }
-        let bare = bare.simplified().unwrap_or(bare);
-        let exponent = |bare: &Formula, at| {
-            if let Node::Power(exponent) = bare.node(at) { Some(exponent.value) } else { None }
-        };
-        let factors = bare.chain(bare.coefficient(bare.root()).1.unwrap_or(0), Node::Multiply);
-        let sizes = factors.map(|factor| exponent(&bare, factor).unwrap_or(1.0).abs());
-        let largest = sizes.clone().fold(0.0, f64::max);
-        let unit = sizes.filter(|&size| size > 0.3 * largest).fold(largest, f64::min);
-        let mut bare = if unit > 0.0 && unit != 1.0 {
-            bare.distributed(bare.coefficient(bare.root()).1.unwrap_or(0), Number::fixed(1.0 / unit))
-        } else {
-            bare
-        };
-        for at in 0..bare.len() {
-            if let Some(value) = exponent(&bare, at) {
-                bare.set(at, Number::fixed(libm::round(value)));
-            }
-        }
-        bare
     }
 
     /// A node to edit. Inner links of a chain and bare factors would only repeat their neighbours.

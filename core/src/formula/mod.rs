@@ -5,6 +5,7 @@
 
 mod archive;
 mod bank;
+mod borrow;
 mod columns;
 mod cost;
 mod edit;
@@ -25,6 +26,7 @@ mod schedule;
 mod search;
 mod simplify;
 mod squares;
+mod symbols;
 mod tape;
 mod tidy;
 mod tree;

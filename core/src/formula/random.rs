@@ -36,6 +36,17 @@ impl Random {
         if self.chance(0.5) { 1.0 } else { -1.0 }
     }
 
+    /// Draws an item by its probability. The probabilities sum to one.
+    pub fn weighted<T>(&mut self, items: impl Iterator<Item = (T, f32)>) -> Option<T> {
+        let mut left = self.between(0.0, 1.0) as f32;
+        let reached = items.take_while(|(_, probability)| {
+            let before = left;
+            left -= probability;
+            before >= 0.0
+        });
+        reached.last().map(|(item, _)| item)
+    }
+
     pub fn pick<T>(&mut self, items: impl IntoIterator<Item = T>) -> Option<T> {
         let kept = items.into_iter().enumerate().filter(|(before, _)| self.below(before + 1) == 0);
         kept.last().map(|(_, item)| item)

@@ -10,7 +10,7 @@ use super::tree::Function::{Sin, Tanh};
 use crate::em::Instruction;
 
 /// The most steps in a recipe.
-pub const MAX_STEPS: usize = 4;
+pub const MAX_STEPS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -44,23 +44,23 @@ pub const STEPS: [(Step, f32); 36] = [
     (Step::Solve(Log, Rational), 0.7),
     (Step::Solve(Power(2), SparseRatio), 0.3),
     (Step::Solve(Exp, Rational), 0.2),
-    (Step::Recall, 60.0),
-    (Step::Borrow, 20.0),
-    (Step::Edit(Graft(Joint::Sum)), 5.0),
+    (Step::Recall, 130.0),
+    (Step::Borrow, 45.0),
+    (Step::Edit(Graft(Joint::Sum)), 6.0),
     (Step::Edit(Graft(Joint::Factor)), 4.0),
     (Step::Edit(Graft(Joint::Power)), 3.0),
-    (Step::Edit(Curve(Joint::Sum)), 1.5),
-    (Step::Edit(Curve(Joint::Factor)), 1.0),
-    (Step::Edit(Bend), 3.0),
-    (Step::Edit(Wrap), 1.0),
-    (Step::Edit(Spread), 1.0),
-    (Step::Edit(Cut), 4.0),
-    (Step::Edit(Swap), 2.0),
+    (Step::Edit(Curve(Joint::Sum)), 3.0),
+    (Step::Edit(Curve(Joint::Factor)), 2.0),
+    (Step::Edit(Bend), 2.0),
+    (Step::Edit(Wrap), 0.7),
+    (Step::Edit(Spread), 1.5),
+    (Step::Edit(Cut), 3.0),
+    (Step::Edit(Swap), 0.8),
     (Step::Edit(Free(Freedom::Coefficients)), 0.2),
     (Step::Edit(Free(Freedom::Arguments)), 0.5),
     (Step::Edit(Free(Freedom::Exponents)), 0.5),
     (Step::Edit(Jolt), 0.5),
-    (Step::Stop, 12.0),
+    (Step::Stop, 5.0),
 ];
 
 /// The steps that may follow `recipe`, with their priors.
@@ -76,7 +76,11 @@ pub fn choices(recipe: &[Instruction]) -> impl Iterator<Item = (Instruction, f32
     let valid = valid.map(move |(instruction, (step, weight))| {
         (
             instruction,
-            if matches!((last, step), (Some(_), Step::Solve(_, Sparse))) { 8.0 * weight } else { weight },
+            if matches!((last, step), (Some(_), Step::Solve(Log | Identity, Sparse))) {
+                8.0 * weight
+            } else {
+                weight
+            },
         )
     });
     let total: f32 = valid.clone().map(|(_, weight)| weight).sum();

@@ -4,10 +4,12 @@
 use bytemuck::Zeroable;
 
 use super::archive::Archive;
+use super::bank::Bank;
 use super::judge::Candidate;
 use super::limits::{Limits, MOST_TERMS};
 use super::random::Random;
 use super::recipe::{self, MAX_STEPS, STEPS, Step};
+use super::symbols::{self, SYMBOLS};
 use super::worker::Job;
 use crate::arena::Arena;
 use crate::em::{Instruction, Model, Smoothing};
@@ -19,23 +21,23 @@ const STAGES: [(usize, u32); 6] = [(24, 10), (200, 17), (1200, 7), (6000, 10), (
 const WORK_PER_CELL: Work = 25;
 const STOP: Instruction = STEPS.len() as Instruction - 1;
 
-/// What the E step weights a recipe by.
+/// What EM learns, and how its E step weights the evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Learning {
     /// There is no EM: every recipe is drawn from the prior.
     Off,
-    /// Whether its formula came to lead those of its size.
-    Records,
-    /// The bits that it gained on the formula it started from.
+    /// Recipes, by the bits they gained on the formula they started from.
     Gains,
-    /// The rank of its formula among those of its size, for the work it took.
+    /// Recipes, by the rank of their formula among those of its size, for the work they took.
     Thrift,
+    /// Formulas, by that rank. Parts drawn from the model take the place of some borrowed ones.
+    Parts,
 }
 
 impl Learning {
     /// Every design, after its name.
     pub const ALL: [(&str, Self); 4] =
-        [("off", Self::Off), ("records", Self::Records), ("gains", Self::Gains), ("thrift", Self::Thrift)];
+        [("off", Self::Off), ("gains", Self::Gains), ("thrift", Self::Thrift), ("parts", Self::Parts)];
 }
 
 #[derive(Debug)]
@@ -56,11 +58,12 @@ impl<'m> Schedule<'m> {
     }
 
     pub fn new(limits: &Limits, learning: Learning, seed: u64, arena: &mut Arena<'m>) -> Option<Self> {
-        let (table, smoothing) = (
-            arena.blocks(Model::bytes_for(limits.entries))?,
-            Smoothing { trust: [0.0, 0.6, 0.3, 0.0, 0.0], caution: 4.0 },
-        );
-        let model = Model::new(table, STEPS.len() as u32, 3, smoothing).ok()?;
+        let (instructions, smoothing) = match learning {
+            Learning::Parts => (SYMBOLS, Smoothing { trust: [0.8, 0.7, 0.7, 0.0, 0.0], caution: 0.5 }),
+            _ => (STEPS.len(), Smoothing { trust: [0.0, 0.6, 0.3, 0.0, 0.0], caution: 4.0 }),
+        };
+        let table = arena.blocks(Model::bytes_for(limits.entries))?;
+        let model = Model::new(table, instructions as u32, 3, smoothing).ok()?;
         let jobs = arena.take(limits.batch)?;
         Some(Self { jobs, pending: 0..0, stage: 0, swept: 0, model, learning, random: Random::new(seed) })
     }
@@ -86,7 +89,8 @@ impl<'m> Schedule<'m> {
     }
 
     /// Plans the next batch.
-    pub fn plan(&mut self, archive: &mut Archive, best: &Candidate, terms: usize) -> Work {
+    pub fn plan(&mut self, archive: &mut Archive, best: &Candidate, bank: &Bank) -> Work {
+        let terms = bank.terms().len();
         let sweep = self.swept..STAGES[self.stage].1.min(self.swept + self.jobs.len() as u32);
         self.pending = 0..if sweep.is_empty() { self.jobs.len() } else { sweep.len() };
         self.model.fade(1.0 - 0.001 * self.pending.len() as f32);
@@ -101,9 +105,15 @@ impl<'m> Schedule<'m> {
                 self.draw_recipe(&mut job.recipe);
                 let is_edit = matches!(STEPS[job.recipe[0] as usize].0, Step::Recall | Step::Borrow);
                 job.parent = if is_edit { archive.draw(best, &mut self.random) } else { *best };
+                if self.learning == Learning::Parts
+                    && STEPS[job.recipe[0] as usize].0 == Step::Borrow
+                    && self.random.chance(0.4)
+                {
+                    job.part = symbols::compose(&self.model, bank.leaves(), &mut self.random);
+                }
                 // Each scan costs as much as its terms, so long ones are drawn less often.
                 let share = self.random.between(0.0, 1.0);
-                job.terms = (24.0 / (share * share).max(1e-9)).min(terms.min(8000) as f64) as u32;
+                job.terms = (24.0 / (share * share).max(1e-9)).min(terms.min(2500) as f64) as u32;
             } else {
                 (job.recipe[0], job.parent, job.terms, job.is_plain) = (self.swept, *best, terms as u32, 1);
                 self.swept += 1;
@@ -115,8 +125,13 @@ impl<'m> Schedule<'m> {
 
     fn draw_recipe(&mut self, recipe: &mut [Instruction; MAX_STEPS]) {
         for at in 0..MAX_STEPS {
-            let drawn =
-                self.model.after(&recipe[..at]).sample(recipe::choices(&recipe[..at]), &mut self.random.0);
+            let choices = recipe::choices(&recipe[..at]);
+            let drawn = match self.learning {
+                Learning::Gains | Learning::Thrift => {
+                    self.model.after(&recipe[..at]).sample(choices, &mut self.random.0)
+                }
+                Learning::Off | Learning::Parts => self.random.weighted(choices),
+            };
             recipe[at] = drawn.unwrap_or(STOP);
             if recipe[at] == STOP {
                 return;
@@ -127,9 +142,15 @@ impl<'m> Schedule<'m> {
     /// The M step for a recipe whose step `at` made `result`, which took `rank` on its shelf.
     pub fn learn(&mut self, job: &Job, at: usize, result: &Candidate, rank: usize, work: Work) {
         let weight = match self.learning {
+            Learning::Parts => {
+                return symbols::teach(
+                    &mut self.model,
+                    &result.formula,
+                    1.0 / ((rank + 1) * (rank + 1)) as f32,
+                );
+            }
             _ if job.is_plain != 0 => return,
             Learning::Off => return,
-            Learning::Records => f32::from(rank == 0),
             Learning::Gains => ((job.parent.score() - result.score()) / 50.0).clamp(0.0, 2.0),
             Learning::Thrift => (2e5 / work as f32).min(3.0) / ((rank + 1) * (rank + 1)) as f32,
         };

@@ -30,7 +30,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { operators: Operators::ALL, rows: 256, learning: Learning::Thrift, seed: 0 }
+        Self { operators: Operators::ALL, rows: 256, learning: Learning::Parts, seed: 0 }
     }
 }
 
@@ -155,7 +155,7 @@ impl<'m> Search<'m> {
         self.meter.spend(if terms < goal && !bank.is_complete() {
             bank.grow(sample, goal)
         } else {
-            self.schedule.plan(&mut self.archive, &self.best, terms)
+            self.schedule.plan(&mut self.archive, &self.best, bank)
         });
     }
 

@@ -41,6 +41,8 @@ impl Problem<'_> {
 pub struct Job {
     /// What [`Step::Recall`] takes.
     pub(super) parent: Candidate,
+    /// What [`Step::Borrow`] takes instead of a part of the parent, unless it is empty.
+    pub(super) part: Formula,
     pub(super) seed: u64,
     /// It ends early at [`Step::Stop`].
     pub(super) recipe: [Instruction; MAX_STEPS],
@@ -106,7 +108,7 @@ impl<'m> Worker<'m> {
         let mut attempt = Attempt::new(&mut self.tools, problem, job);
         if STEPS[job.recipe[0] as usize].0 == Step::Borrow
             && let Some(bank) = &mut self.own_bank
-            && attempt.borrow(&job.parent.formula, bank).is_some()
+            && attempt.borrow(job, bank).is_some()
         {
             (attempt.terms, attempt.bank) = (bank.terms().len(), bank);
         }
