@@ -121,7 +121,7 @@ pub struct Term {
 
 impl Term {
     /// It holds a function.
-    const CALL: u8 = 1;
+    pub const CALL: u8 = 1;
     /// It holds a sum.
     pub const SUM: u8 = 2;
     /// It is a sum.

@@ -76,6 +76,11 @@ impl<'m> Columns<'m> {
         self.rows
     }
 
+    /// The first two columns.
+    pub fn pair(&mut self) -> (&mut [f64], &mut [f64]) {
+        self.cells[..2 * self.rows].split_at_mut(self.rows)
+    }
+
     /// Splits off the column at `index` for writing, and gives access to every other.
     pub fn edit<'a>(&'a mut self, index: usize) -> (&'a mut [f64], impl Fn(usize) -> &'a [f64]) {
         let rows = self.rows;

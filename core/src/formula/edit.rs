@@ -136,7 +136,8 @@ impl Attempt<'_, '_> {
         for pick in picks.0 {
             let ((at, key), size) = (pick.item, Number::free(pick.coefficient));
             let term = if is_curve { self.curve(key)? } else { bank.formula(key as usize) };
-            let node = formula.subtree(at);
+            let is_spread = joint != Joint::Power && sample.inputs.count() > 2 && self.random.chance(0.25);
+            let (node, term) = (formula.subtree(at), if is_spread { self.with_powers(term) } else { term });
             let forms = match joint {
                 Joint::Sum => [Some(node.plus(&term.scaled(size))), None],
                 Joint::Power => [Some(node.times(&term.power(size))), None],
@@ -225,14 +226,23 @@ impl Attempt<'_, '_> {
         Some(formula.replaced(at, &formula.subtree(at).with(self.any_operator()?)))
     }
 
+    /// `formula` times each positive input to a fitted power that starts at zero.
+    fn with_powers(&self, formula: Formula) -> Formula {
+        let inputs = 0..self.sample.inputs.count();
+        let positive = inputs.filter(|input| !self.bank.terms()[input + 1].has(Term::ZERO | Term::NEGATIVE));
+        positive
+            .fold(formula, |product, input| product.times(&Formula::input(input).power(Number::free(0.0))))
+    }
+
     fn spread(&mut self, formula: &Formula) -> Option<Formula> {
-        let at = self.site(formula);
-        let inputs = (0..self.sample.inputs.count())
-            .filter(|input| !self.bank.terms()[input + 1].has(Term::ZERO | Term::NEGATIVE));
-        let spread = inputs.fold(formula.subtree(at).scaled(Number::free(1.0)), |product, input| {
-            product.times(&Formula::input(input).power(Number::free(0.0)))
-        });
-        Some(formula.replaced(at, &spread))
+        let is_term = |&at: &usize| {
+            matches!(
+                formula.parent(at).map(|parent| formula.node(parent)),
+                None | Some(Node::Add | Node::Call(_))
+            )
+        };
+        let at = self.random.pick((0..formula.len()).filter(is_term))?;
+        Some(formula.replaced(at, &self.with_powers(formula.subtree(at).scaled(Number::free(1.0)))))
     }
 
     fn cut(&mut self, formula: &Formula) -> Option<Formula> {

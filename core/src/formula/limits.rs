@@ -11,6 +11,8 @@ use super::worker::Worker;
 
 /// The bank gains little beyond this many terms.
 pub const MOST_TERMS: usize = 64_000;
+/// A bank around a borrowed part is built anew for each job, so it stays small.
+pub const MOST_OWN_TERMS: usize = 600;
 /// Covers the rounding of each small slice to whole blocks.
 const PADDING: usize = 512;
 
@@ -41,8 +43,8 @@ const TIERS: [Limits; 4] = [
         rows: usize::MAX,
         nodes: MAX_NODES,
         columns: MAX_COLUMNS,
-        terms: 600,
-        own_terms: 600,
+        terms: MOST_OWN_TERMS,
+        own_terms: MOST_OWN_TERMS,
         shelves: 24,
         depth: 6,
         batch: 32,

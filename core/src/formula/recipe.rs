@@ -19,12 +19,14 @@ pub enum Step {
     Recall,
     /// Takes one too, and makes a part of it the seed of a bank for the later steps.
     Borrow,
+    /// Seeds a bank with the product that the target seems to be a function of.
+    Ridge,
     Edit(Edit),
     Stop,
 }
 
 /// Every step, with its prior weight. The first few relations are the ones tried in order.
-pub const STEPS: [(Step, f32); 36] = [
+pub const STEPS: [(Step, f32); 37] = [
     (Step::Solve(Log, Sparse), 6.0),
     (Step::Solve(Identity, Sparse), 3.0),
     (Step::Solve(Power(2), Sparse), 1.0),
@@ -42,6 +44,7 @@ pub const STEPS: [(Step, f32); 36] = [
     (Step::Solve(Power(-1), Polynomial), 0.5),
     (Step::Solve(Log, Polynomial), 0.5),
     (Step::Solve(Log, Rational), 0.7),
+    (Step::Ridge, 5.0),
     (Step::Solve(Power(2), SparseRatio), 0.3),
     (Step::Solve(Exp, Rational), 0.2),
     (Step::Recall, 130.0),
@@ -67,10 +70,10 @@ pub const STEPS: [(Step, f32); 36] = [
 pub fn choices(recipe: &[Instruction]) -> impl Iterator<Item = (Instruction, f32)> + Clone {
     let last = recipe.last().map(|&last| STEPS[last as usize].0);
     let valid = (0..).zip(STEPS).filter(move |(_, (step, _))| match step {
-        Step::Solve(..) => last.is_none_or(|last| last == Step::Borrow),
-        Step::Recall | Step::Borrow => last.is_none(),
-        Step::Edit(_) => last.is_some(),
-        Step::Stop => last.is_some_and(|last| !matches!(last, Step::Recall | Step::Borrow)),
+        Step::Solve(..) => last.is_none_or(|last| matches!(last, Step::Borrow | Step::Ridge)),
+        Step::Recall | Step::Borrow | Step::Ridge => last.is_none(),
+        Step::Edit(_) => last.is_some_and(|last| last != Step::Ridge),
+        Step::Stop => matches!(last, Some(Step::Solve(..) | Step::Edit(_))),
     });
     // A borrowed part is mostly for relations.
     let valid = valid.map(move |(instruction, (step, weight))| {

@@ -16,9 +16,11 @@ use crate::em::{Instruction, Model, Smoothing};
 use crate::resume::Work;
 
 /// The sizes that the bank grows to, each with how many of the first relations are then swept.
-const STAGES: [(usize, u32); 6] = [(24, 10), (200, 17), (1200, 7), (6000, 10), (24_000, 7), (MOST_TERMS, 3)];
+const STAGES: [(usize, u32); 6] = [(24, 10), (200, 18), (1200, 7), (6000, 10), (24_000, 7), (MOST_TERMS, 3)];
 /// The bank grows when the search has done this much work for each cell it would then have.
 const WORK_PER_CELL: Work = 25;
+/// The relation that finds products.
+const PRODUCT: Instruction = 0;
 const STOP: Instruction = STEPS.len() as Instruction - 1;
 
 /// What EM learns, and how its E step weights the evidence.
@@ -116,6 +118,9 @@ impl<'m> Schedule<'m> {
                 job.terms = (24.0 / (share * share).max(1e-9)).min(terms.min(2500) as f64) as u32;
             } else {
                 (job.recipe[0], job.parent, job.terms, job.is_plain) = (self.swept, *best, terms as u32, 1);
+                if STEPS[self.swept as usize].0 == Step::Ridge {
+                    job.recipe[1] = PRODUCT;
+                }
                 self.swept += 1;
             }
             self.jobs[at] = job;

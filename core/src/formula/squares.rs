@@ -203,6 +203,15 @@ impl<'m> Basis<'m> {
         true
     }
 
+    /// Takes back all but the first `len` columns.
+    pub fn truncate(&mut self, len: usize) {
+        for index in len..self.len() {
+            let share = self.triangle.row(index)[self.capacity()];
+            add_multiple(self.level, self.residual, &self.columns[index], share);
+        }
+        self.triangle.len = len;
+    }
+
     /// Removes from `column` its part along each of the basis's columns.
     pub fn orthogonalise(&self, column: &mut [f64]) {
         for earlier in (0..self.len()).map(|index| &self.columns[index]) {

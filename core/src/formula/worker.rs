@@ -106,8 +106,7 @@ impl<'m> Worker<'m> {
     /// Runs `job`, which must come from the search that `problem` does.
     pub fn run(&mut self, problem: &Problem, job: &Job) -> Outcome {
         let mut attempt = Attempt::new(&mut self.tools, problem, job);
-        if STEPS[job.recipe[0] as usize].0 == Step::Borrow
-            && let Some(bank) = &mut self.own_bank
+        if let Some(bank) = &mut self.own_bank
             && attempt.borrow(job, bank).is_some()
         {
             (attempt.terms, attempt.bank) = (bank.terms().len(), bank);
@@ -159,7 +158,7 @@ impl<'a, 'm> Attempt<'a, 'm> {
             match STEPS[instruction as usize].0 {
                 Step::Solve(transform, method) => self.solve(transform, method),
                 Step::Edit(edit) => _ = self.edit(&current, edit),
-                Step::Recall | Step::Borrow => continue,
+                Step::Recall | Step::Borrow | Step::Ridge => continue,
                 Step::Stop => break,
             }
             let Some((_, formula)) = self.best.take() else { break };
