@@ -2,95 +2,23 @@
 
 use exempla_core::lang::text::{Mistake, ParseError, parse, styled};
 use exempla_core::lang::*;
-use rand_core::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use exempla_tests::Random;
 
 use crate::{program, source};
 
-/// Draws any line at all; `Program::new` decides which are kept.
-struct Dice(Xoshiro256PlusPlus);
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> u8 {
-        (self.0.next_u32() as usize % bound) as u8
-    }
-
-    fn pick<T: Copy>(&mut self, options: &[T]) -> T {
-        options[usize::from(self.below(options.len()))]
-    }
-
-    fn array(&mut self) -> Array {
-        let options =
-            [Array::Out, Array::Param(self.below(MAX_PARAMS)), Array::Scratch(self.below(MAX_SCRATCH))];
-        self.pick(&options)
-    }
-
-    fn operand(&mut self) -> Operand {
-        match self.below(6) {
-            0 => Var(self.below(MAX_VARS)).into(),
-            1 => Var(self.below(2)).into(),
-            2 => Operand::Param(self.below(MAX_PARAMS)),
-            3 => Operand::Len(self.array()),
-            4 => self.pick(&[0, 1, -1, 10, i32::MIN, i32::MAX]).into(),
-            _ => (self.0.next_u32() as i32).into(),
-        }
-    }
-
-    fn line(&mut self) -> Line {
-        let (a, b, array, op) = (self.operand(), self.operand(), self.array(), self.pick(Op::ALL));
-        let (var, value) = (Var(self.pick(&[0, 1, 17, 63])), Expr::new(op, a, b));
-        let options = [
-            Line::Assign { var, value },
-            Line::Assign { var, value: Expr::new(op, var, b) },
-            Line::Select { var, test: a, then: b, otherwise: self.operand() },
-            Line::Load { var, array, index: a },
-            Line::Store { array, index: a, op: None, value: b },
-            Line::Store { array, index: a, op: Some(op), value: b },
-            Line::Push { array, value: a },
-            Line::Resize { array, len: a },
-            Line::Sort { array, descending: self.pick(&[false, true]) },
-            Line::If(value),
-            Line::Else,
-            Line::For { var, low: a, high: b, span: self.pick(&[Span::Up, Span::Through, Span::Down]) },
-            Line::While(value),
-            Line::Break,
-            Line::Return(self.pick(&[None, Some(a)])),
-        ];
-        self.pick(&options)
-    }
-
-    /// Grows a program by putting lines and empty blocks anywhere in it.
-    fn program(&mut self) -> Program {
-        let kinds = [(); MAX_PARAMS].map(|()| self.pick(&[Kind::Number, Kind::Array]));
-        let returns = self.pick(&[Returns::Number, Returns::YesNo, Returns::Array]);
-        let signature = Signature::new(&kinds[..self.below(MAX_PARAMS + 1).into()], returns).unwrap();
-        let ending = if returns == Returns::Array { &[][..] } else { &[Line::Return(Some(0.into()))] };
-        let mut program = Program::new(signature, ending).unwrap();
-        for _ in 0..self.below(120) {
-            let (line, mut lines) = (self.line(), program.lines().to_vec());
-            let at = usize::from(self.below(lines.len() + 1));
-            lines.splice(at..at, [line].into_iter().chain(line.opens_block().then_some(Line::End)));
-            program = Program::new(signature, &lines).unwrap_or(program);
-        }
-        program
-    }
-
-    fn style(&mut self) -> Style<'static> {
-        const NAMES: &[&str] = &[
-            "", "xs", "a", "v0", "v1", "v", "s0", "out", "end", "len", "min", "push", "reversed", "in",
-            "é #\n", "2",
-        ];
-        let radix = self.pick(&[Radix::Decimal, Radix::Hex, Radix::Binary]);
-        let notation = Notation { radix, unsigned: self.pick(&[false, true]) };
-        Style { name: self.pick(NAMES), params: [(); MAX_PARAMS].map(|()| self.pick(NAMES)), notation }
-    }
+/// Names that are missing, repeated, reserved or no identifiers at all.
+fn awkward_style(random: &mut Random) -> Style<'static> {
+    let names: Vec<_> = ",xs,a,v0,v1,v,s0,out,end,len,min,push,reversed,in,é #\n,2".split(',').collect();
+    let radix = random.pick(&[Radix::Decimal, Radix::Hex, Radix::Binary]);
+    let notation = Notation { radix, unsigned: random.pick(&[false, true]) };
+    Style { name: random.pick(&names), params: [(); MAX_PARAMS].map(|()| random.pick(&names)), notation }
 }
 
 #[test]
 fn printing_then_parsing_changes_nothing() {
-    let mut dice = Dice(SeedableRng::seed_from_u64(1));
+    let mut random = Random::new(1);
     for _ in 0..3000 {
-        let (program, style) = (dice.program(), dice.style());
+        let (program, style) = (random.program(), awkward_style(&mut random));
         let text = styled(&program, &style).to_string();
         let (parsed, parsed_style) = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         assert_eq!((&parsed, parsed_style.notation), (&program, style.notation), "{text}");
@@ -100,11 +28,11 @@ fn printing_then_parsing_changes_nothing() {
 
 #[test]
 fn damaged_text_is_a_program_or_an_error_on_one_of_its_lines() {
-    let mut dice = Dice(SeedableRng::seed_from_u64(2));
+    let mut random = Random::new(2);
     for _ in 0..5000 {
-        let mut letters: Vec<_> = dice.program().to_string().chars().collect();
-        let at = dice.0.next_u32() as usize % letters.len();
-        letters[at] = dice.pick(&['\n', ' ', '(', '[', '-', '=', '9', 'v', '#', '−']);
+        let mut letters: Vec<_> = random.program().to_string().chars().collect();
+        let at = random.below(letters.len());
+        letters[at] = random.pick(&['\n', ' ', '(', '[', '-', '=', '9', 'v', '#', '−']);
         let text = String::from_iter(letters);
         match parse(&text) {
             Ok((program, _)) => assert_eq!(parse(&program.to_string()).unwrap().0, program),
