@@ -20,7 +20,7 @@ pub struct Input {
 impl Input {
     /// Reads a file, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self> {
-        let (name, bytes) = if path == "-" {
+        let (name, bytes) = if path.as_os_str() == "-" {
             ("standard input".to_owned(), read_bytes(io::stdin().lock(), 0))
         } else {
             (path.display().to_string(), read_file(path))
