@@ -1,6 +1,6 @@
 //! Turns lines into statements, one for one, with what the lines leave implicit spelled out.
 
-use super::rewrite::Flow;
+use super::flow::Flow;
 use super::tree::{Counted, Id, Local, Node, Padding, Stmt, Tree};
 use crate::lang::{Expr, Line, MAX_PARAMS, MAX_VARS, Op, Operand, Program, Returns, Var};
 

@@ -5,6 +5,7 @@
 //! arrays, and the printer writes it out.
 
 mod analysis;
+mod flow;
 mod lift;
 mod names;
 mod plan;

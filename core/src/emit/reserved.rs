@@ -82,7 +82,11 @@ pub(super) fn everywhere(target: Target, word: &str) -> bool {
 fn is_c_macro(word: &str) -> bool {
     let suffixed = word.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('_')
         && !has("M_PI_2 M_PI_4 M_SQRT1_2", word);
-    !suffixed && C_MACRO_PREFIXES.split_ascii_whitespace().any(|prefix| word.starts_with(prefix))
+    let is_error = word.len() > 2
+        && word.starts_with('E')
+        && word.bytes().all(|letter| matches!(letter, b'A'..=b'Z' | b'0'..=b'9'));
+    is_error
+        || (!suffixed && C_MACRO_PREFIXES.split_ascii_whitespace().any(|prefix| word.starts_with(prefix)))
 }
 
 /// Whether a variable may be called `word` but a function may not.

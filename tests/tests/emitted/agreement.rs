@@ -3,7 +3,9 @@
 use std::fmt::Write;
 
 use exempla_core::emit::{self, Target};
-use exempla_core::lang::{Fault, Interpreter, MAX_PARAMS, Notation, Program, Radix, Returns, Style};
+use exempla_core::lang::{
+    Fault, Interpreter, MAX_DEPTH, MAX_LINES, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
+};
 use exempla_tests::Random;
 
 use crate::hosts::{self, Function, MAX_LEN, MAX_TURNS};
@@ -43,6 +45,7 @@ const NAMES: &[&str] = &[
     "Arrays",
     "size_t",
     "errno",
+    "ERANGE",
     "INT32_MAX",
     "NULL",
     "true",
@@ -89,7 +92,7 @@ fn call(random: &mut Random, function: usize, program: &Program) -> Option<Call>
 }
 
 /// Runs each program, emitted for `target`, on random inputs.
-pub fn assert_agreement(target: Target, optimised: bool, programs: &[(Program, Style<'_>)]) {
+fn assert_agreement(target: Target, optimised: bool, programs: &[(Program, Style<'_>)]) {
     let function = |(program, style): &(Program, Style<'_>)| Function {
         source: emit::source(program, style, target).to_string(),
         signature: program.signature(),
@@ -162,12 +165,31 @@ fn random_programs_in_rust() {
     check_random_programs(Target::Rust);
 }
 
-#[test]
-fn everyday_programs_in_every_language() {
-    let sources: Vec<_> = exempla_tests::benchmark_programs().collect();
-    let programs: Vec<_> =
-        sources.iter().map(|source| exempla_core::lang::text::parse(source).unwrap()).collect();
+fn assert_agreement_everywhere(sources: &[String]) {
+    let programs: Vec<_> = sources.iter().map(|source| text::parse(source).unwrap()).collect();
     for target in [Target::C, Target::Java, Target::Rust] {
         assert_agreement(target, true, &programs);
     }
+}
+
+#[test]
+fn everyday_programs() {
+    assert_agreement_everywhere(&exempla_tests::benchmark_programs().collect::<Vec<_>>());
+}
+
+#[test]
+fn the_largest_programs_fit() {
+    // Each fills one of the emitter's tables: nodes and statements, locals, and nesting.
+    let bodies = [
+        format!("resize(out, k)\n{}", "out[k] /= k\n".repeat(MAX_LINES - 1)),
+        format!("a = k\n{}", "a = len(out) & k\nresize(out, a)\npush(out, a)\n".repeat(21)),
+        format!("i = k & 7\n{}", "for i in 0..=i\npush(out, i)\nend\n".repeat(21)),
+        format!(
+            "{}{}",
+            "for i in a..2\nt = a < k\na += t\npush(out, a)\n".repeat(MAX_DEPTH),
+            "end\n".repeat(MAX_DEPTH)
+        ),
+    ];
+    let sources = bodies.map(|body| format!("exempla program 1\nfn f(k: int) -> [int]\n{body}"));
+    assert_agreement_everywhere(&sources);
 }

@@ -11,6 +11,7 @@ mod range;
 pub use extent::Extent;
 pub use range::Range;
 
+use super::flow::Flow;
 use super::tree::{
     Counted, Id, Node, Note, Padding, Places, SLOTS, Stmt, Tree, contents, length, length_slot,
     writable_arrays,
@@ -21,7 +22,7 @@ use linear::Linear;
 
 /// Writes the notes of every expression, loop and resize.
 pub fn analyse(tree: &mut Tree) {
-    let mut analysis = Analysis { tree, carried: [None; SLOTS], settled: false };
+    let mut analysis = Analysis { flow: Flow::of(tree), tree, carried: [None; SLOTS], settled: false };
     while !analysis.settled {
         analysis.settled = true;
         let mut known = Known::at_start(analysis.tree);
@@ -32,6 +33,7 @@ pub fn analyse(tree: &mut Tree) {
 
 struct Analysis<'t> {
     tree: &'t mut Tree,
+    flow: Flow,
     /// A guess at what each slot takes from one turn of a loop to the next. Passes repeat until
     /// none finds a guess too narrow, so nested loops cost no more than successive ones.
     carried: [Option<Range>; SLOTS],
@@ -193,9 +195,13 @@ impl Analysis<'_> {
 
     /// Follows one turn from `body`, and takes `known` from before the loop to after it.
     fn follow_body(&mut self, at: usize, mut body: Known, known: &mut Known) {
-        let changed = self.tree.changes_in(self.tree.inside(at));
+        let inside = self.tree.inside(at);
+        // A local that nothing will read may hold anything, which would spoil the guess for inner loops.
+        let matters =
+            writable_arrays().fold(self.flow.live_before(inside.end), |set, array| set | length(array));
+        let carried = self.tree.changes_in(inside) & matters;
         self.block(at + 1, &mut body, known);
-        for slot in slots(changed).filter(|_| body.reachable) {
+        for slot in slots(carried).filter(|_| body.reachable) {
             let (guess, found) = (self.carried[slot], body.ranges[slot]);
             if guess.is_none_or(|guess| !found.is_within(guess)) {
                 self.carried[slot] = Some(guess.map_or(found, |guess| guess.widened(found)));

@@ -9,6 +9,7 @@ use crate::emit::tree::{
 use crate::lang::{Array, Op, Span};
 
 pub fn arrange(tree: &mut Tree, target: Target) {
+    writable_arrays().for_each(|array| gather_elements(tree, array));
     for array in writable_arrays().filter(|_| target != Target::Rust) {
         size_before_filling(tree, array, target);
         if target == Target::C {
@@ -67,6 +68,7 @@ fn size_before_filling(tree: &mut Tree, array: Array, target: Target) -> Option<
     }
     if before > 0 {
         len = match tree[len] {
+            Node::Const(_) => tree.add(Node::Const(turns.low)),
             Node::Binary(Op::Sub, whole, less)
                 if !tree.note(len).overflows
                     && matches!(tree[less], Node::Const(0..0x1000))
@@ -87,6 +89,23 @@ fn size_before_filling(tree: &mut Tree, array: Array, target: Target) -> Option<
     tree.stmts[header] = Stmt::For(counted);
     tree.insert(header, Stmt::Resize { array, len, padding: Padding::Anything, extent: counted.turns });
     Some(())
+}
+
+/// Moves the appends of an array that has only a few together, below the work between them.
+fn gather_elements(tree: &mut Tree, array: Array) {
+    let is_append = |tree: &Tree, at: usize| matches!(tree.stmts[at], Stmt::Push { array: pushed, .. } if pushed == array);
+    if length_changes(tree, array).any(|at| !is_append(tree, at) || tree.parent(at).is_some()) {
+        return;
+    }
+    for at in tree.all().rev() {
+        if is_append(tree, at)
+            && let Some(next) = (at + 1..tree.stmts.len()).find(|&next| is_append(tree, next))
+            && tree.mentions_in(at + 1..next) & whole(array) == 0
+            && tree.changes_in(at + 1..next) & tree.reads_in(at..at + 1) == 0
+        {
+            tree.stmts[at..next].rotate_left(1);
+        }
+    }
 }
 
 /// An array of a few listed elements gets its length first, and each element its index.
@@ -159,8 +178,12 @@ fn walk_elements(tree: &mut Tree, at: usize, target: Target) -> Option<()> {
     let loads =
         walked.map(|param| param.map(|param| tree.count_in(body.clone(), |id| is_element(tree, id, param))));
     let counts = tree.count_in(body.clone(), |id| tree[id] == counter) > loads.iter().flatten().sum();
-    let indexes =
-        |id| matches!(tree[id], Node::Load(_, index) if tree.reads(index) & counted.counter.place() != 0);
+    let indexes = |id| match tree[id] {
+        Node::Load(Array::Param(at), index) => {
+            walked.contains(&Some(at)) && tree.reads(index) & counted.counter.place() != 0
+        }
+        _ => false,
+    };
     let plain = walked[1].is_none() && !counts;
     let fits = match (target, counted.span, tree.constant(counted.low)?) {
         (_, Span::Up, 0) if plain => true,

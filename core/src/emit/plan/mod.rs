@@ -8,7 +8,7 @@ mod types;
 
 pub use naming::Naming;
 pub use scope::Scope;
-pub use storage::{Sizing, Storage};
+pub use storage::{Sizing, Storage, copied_from};
 pub use types::{Type, Types};
 
 use super::Target;

@@ -211,7 +211,7 @@ fn accumulator(plan: &Plan<'_>, local: Local, value: Id) -> &'static str {
     let mut has_bits = false;
     tree.walk(value, &mut |id| has_bits |= bitwise(id));
     match (tree.update_of(local, value), tree[value]) {
-        (Some((Op::Add, step)), _) if tree[step] == Node::Const(1) => "count steps",
+        (Some((Op::Add, step)), _) if tree[step] == Node::Const(1) => "count",
         (Some((Op::Add | Op::Sub, _)), _) => "sum total",
         (Some((Op::Mul, _)), _) => "product",
         (Some((Op::Max, _)), _) => "largest best",
@@ -257,6 +257,7 @@ fn temporary(plan: &Plan<'_>, local: Local, value: Id) -> Role {
             _ => return Role::Element(array),
         },
         Node::Local(_) => "old saved",
+        Node::Unary(Op::Neg, _) => "negated",
         Node::Unary(Op::Abs, _) => "magnitude",
         Node::Binary(Op::Add, ..) => "sum total",
         Node::Binary(Op::Sub, ..) => "diff gap",

@@ -1,7 +1,7 @@
 //! Where each local is declared: at its first use, in the narrowest block that holds them all.
 
 use super::{Type, Types};
-use crate::emit::rewrite::Flow;
+use crate::emit::flow::Flow;
 use crate::emit::tree::{Local, MAX_LOCALS, MAX_STATEMENTS, Node, Stmt, Tree};
 
 #[derive(Clone, Copy, Debug)]

@@ -164,13 +164,11 @@ impl Printer<'_> {
         match storage.sizing {
             Sizing::Once(size) if self.is_fixed(size) => self.c_check_length(f, array, &len, depth)?,
             Sizing::Once(size) => {
-                line_at!(
-                    f,
-                    depth,
-                    "{} {len} = {};",
-                    self.type_name(Type::Size),
-                    self.show(size, Want::count(Type::Size))
-                )?;
+                let (ty, variable) = (self.type_name(Type::Size), self.names.length(array));
+                line_at!(f, depth, "{ty} {variable} = {};", self.show(size, Want::count(Type::Size)))?;
+                if !self.has(Need::Length(array)) {
+                    line_at!(f, depth, "(void){variable};")?;
+                }
                 self.c_check_length(f, array, &len, depth)?;
             }
             _ => {

@@ -217,6 +217,9 @@ impl Printer<'_> {
         let (name, len, int) =
             (self.array(array), self.length(array), self.show(index, Want::count(Type::Int)));
         let owned = !matches!(array, Array::Param(_));
+        if let Some(lookup) = self.rust_lookup(array, index).filter(|_| self.target == Target::Rust) {
+            return write!(f, "{name}.{lookup}.copied().unwrap_or(0)");
+        }
         match self.target {
             // A negative index converts to a huge size, which the helper also refuses.
             Target::C => {

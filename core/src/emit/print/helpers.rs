@@ -55,10 +55,10 @@ const $: i32 = @;"
 #define $ @
 #endif"
         Java: "
-/** The most elements of any array built here. */
+/** The limit to an array that could be far longer than the inputs. */
 static final int $ = @;"
         Rust: "
-/// The most elements of any vector built here.
+/// The limit to a vector that could be far longer than the inputs.
 const $: usize = @;"
     }
     At "at" "at" {

@@ -31,7 +31,7 @@ pub fn file(f: &mut Formatter<'_>, plan: &Plan<'_>, style: &Style<'_>) -> fmt::R
         needs: Cell::new(0),
     };
     // A rehearsal shows which helpers and parameters the body needs.
-    write!(Nowhere, "{}", text(|f| printer.body(f, 0)))?;
+    width(text(|f| printer.body(f, 0)))?;
     for &helper in Helper::ALL {
         if printer.has(Need::Helper(helper)) {
             printer.helpers[helper as usize] = match helper.is_constant() {
@@ -167,10 +167,16 @@ fn joined<I: Iterator<Item: Display>>(items: impl Fn() -> I, separator: &'static
     })
 }
 
-struct Nowhere;
+/// The number of bytes of `text`, which goes nowhere.
+fn width(text: impl Display) -> Result<usize, fmt::Error> {
+    struct Ruler(usize);
 
-impl Write for Nowhere {
-    fn write_str(&mut self, _: &str) -> fmt::Result {
-        Ok(())
+    impl Write for Ruler {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0 += text.len();
+            Ok(())
+        }
     }
+    let mut ruler = Ruler(0);
+    write!(ruler, "{text}").map(|()| ruler.0)
 }

@@ -4,10 +4,13 @@ use core::fmt::{self, Display, Formatter};
 
 use super::expression::{Level, Spelling, Want, group};
 use super::helpers::Helper;
-use super::{Need, Printer, joined, line_at, text};
-use crate::emit::plan::{Sizing, Type};
+use super::{Need, Printer, joined, line_at, text, width};
+use crate::emit::plan::{Sizing, Type, copied_from};
 use crate::emit::tree::{Counted, Id, Local, Node, Padding, Stmt, contents, whole, writable_arrays};
-use crate::lang::{Array, Kind, Returns, Span};
+use crate::lang::{Array, Kind, Op, Returns, Span};
+
+/// A longer chain of calls gets a line for each stage.
+const LONGEST_CHAIN: usize = 80;
 
 /// A loop that only appends to a new vector: an iterator to collect.
 #[derive(Clone, Copy)]
@@ -91,7 +94,7 @@ impl Printer<'_> {
         self.tree.reads_in(self.tree.inside(at)) & counted.counter.place() != 0
     }
 
-    pub(super) fn rust_pattern(&self, at: usize, counted: Counted) -> impl Display {
+    fn rust_pattern(&self, at: usize, counted: Counted) -> impl Display {
         text(move |f| {
             let elements = || counted.elements.into_iter().flatten();
             let named = joined(
@@ -110,7 +113,7 @@ impl Printer<'_> {
     }
 
     /// What a loop runs over. If `chained`, a method can follow.
-    pub(super) fn rust_iterator(&self, at: usize, counted: Counted, chained: bool) -> impl Display {
+    fn rust_iterator(&self, at: usize, counted: Counted, chained: bool) -> impl Display {
         text(move |f| {
             let Counted { counter, low, high, span, elements, .. } = counted;
             let mut walked =
@@ -163,25 +166,36 @@ impl Printer<'_> {
         .then_some(Pipeline { counted, filter, value })
     }
 
-    fn collected(&self, at: usize, Pipeline { counted, filter, value }: Pipeline) -> impl Display {
+    fn collected(&self, at: usize, pipeline: Pipeline) -> impl Display {
+        text(move |f| {
+            let fits = width(self.chain(at, &pipeline, ""))? <= LONGEST_CHAIN;
+            self.chain(at, &pipeline, if fits { "" } else { "\n        " }).fmt(f)
+        })
+    }
+
+    /// The calls of a pipeline, with `gap` before each stage.
+    fn chain(
+        &self,
+        at: usize,
+        &Pipeline { counted, filter, value }: &Pipeline,
+        gap: &'static str,
+    ) -> impl Display {
         text(move |f| {
             let pattern = self.rust_pattern(at, counted);
             let is_item = |local| self.tree[value] == Node::Local(local);
             let alone = counted.elements.iter().flatten().count() == 1 && !self.counts(at, counted);
             let copies = alone && counted.elements.into_iter().flatten().any(is_item);
-            let whole =
-                self.tree[counted.low] == Node::Const(0) && counted.span == Span::Up && filter.is_none();
-            if copies && whole {
-                return write!(f, "{}.to_vec()", self.rust_iterator(at, counted, false));
+            if let Some(source) = copied_from(self.tree, at) {
+                return write!(f, "{}.to_vec()", self.array(source));
             }
             self.rust_iterator(at, counted, true).fmt(f)?;
-            filter.map_or(Ok(()), |test| write!(f, ".filter(|&{pattern}| {})", self.test(test)))?;
+            filter.map_or(Ok(()), |test| write!(f, "{gap}.filter(|&{pattern}| {})", self.test(test)))?;
             if copies {
-                f.write_str(".copied()")?;
+                write!(f, "{gap}.copied()")?;
             } else if !is_item(counted.counter) || self.types.of_local(counted.counter) != Type::Int {
-                write!(f, ".map(|{pattern}| {})", self.show(value, Want::value(Type::Int)))?;
+                write!(f, "{gap}.map(|{pattern}| {})", self.show(value, Want::value(Type::Int)))?;
             }
-            f.write_str(".collect()")
+            write!(f, "{gap}.collect()")
         })
     }
 
@@ -191,19 +205,71 @@ impl Printer<'_> {
         self.pipeline(Array::Out).is_some() && self.tree.after(first) + 1 == self.tree.stmts.len()
     }
 
+    /// Gives up on an array without a limit when `compared`, followed by the limit, holds.
     fn rust_check(
         &self,
         f: &mut Formatter<'_>,
         array: Array,
-        len: impl Display,
+        compared: impl Display,
         depth: usize,
     ) -> fmt::Result {
         if self.plan.storage(array).extent.is_some() {
             return Ok(());
         }
-        line_at!(f, depth, "if {len} > {} {{", self.helper(Helper::MaxLength))?;
+        line_at!(f, depth, "if {compared} {} {{", self.helper(Helper::MaxLength))?;
         line_at!(f, depth + 1, "return None;")?;
         line_at!(f, depth, "}}")
+    }
+
+    fn rust_check_length(&self, f: &mut Formatter<'_>, array: Array, len: Id, depth: usize) -> fmt::Result {
+        self.rust_check(
+            f,
+            array,
+            format_args!("{} >", self.show(len, Want::count(Type::Size).at(Level::Sum))),
+            depth,
+        )
+    }
+
+    pub(super) fn rust_loop(
+        &self,
+        f: &mut Formatter<'_>,
+        at: usize,
+        counted: Counted,
+        depth: usize,
+    ) -> fmt::Result {
+        if let (Some(source), Stmt::Push { array, .. }) =
+            (copied_from(self.tree, at), self.tree.stmts[at + 1])
+            && self.plan.storage(array).extent.is_some()
+        {
+            return line_at!(f, depth, "{}.extend_from_slice({});", self.array(array), self.array(source));
+        }
+        line_at!(
+            f,
+            depth,
+            "for {} in {} {{",
+            self.rust_pattern(at, counted),
+            self.rust_iterator(at, counted, false)
+        )?;
+        self.close_block(f, at, depth)
+    }
+
+    /// The slice method for a read that may be out of range, if it is the only one and needs no cast.
+    pub(super) fn rust_lookup(&self, array: Array, index: Id) -> Option<impl Display> {
+        let tree = self.tree;
+        let is_last = move |array, index| matches!(tree[index], Node::Binary(Op::Sub, len, one) if tree[len] == Node::Len(array) && tree[one] == Node::Const(1));
+        let weight = |id| match tree[id] {
+            Node::Load(array, index) if tree.note(id).strays => {
+                if self.types.fits_size(index) || is_last(array, index) { 1 } else { 2 }
+            }
+            _ => 0,
+        };
+        let mut lookups = 0;
+        tree.walk_in(tree.all(), &mut |id| lookups += weight(id));
+        (lookups == 1).then_some(text(move |f| match tree[index] {
+            Node::Const(0) => f.write_str("first()"),
+            _ if is_last(array, index) => f.write_str("last()"),
+            _ => write!(f, "get({})", self.show(index, Want::count(Type::Size))),
+        }))
     }
 
     pub(super) fn rust_array(
@@ -228,14 +294,17 @@ impl Printer<'_> {
                 let mutability = if changed & contents(array) != 0 { "mut " } else { "" };
                 line_at!(f, depth, "let {mutability}{name}{ty} = vec![{}];", self.list(array))
             }
-            (Some(pipeline), ..) => line_at!(
-                f,
-                depth,
-                "let {mutability}{name}: Vec<i32> = {};",
-                self.collected(storage.first, pipeline)
-            ),
+            (Some(pipeline), ..) => {
+                let ty = if copied_from(tree, storage.first).is_some() { "" } else { ": Vec<i32>" };
+                line_at!(
+                    f,
+                    depth,
+                    "let {mutability}{name}{ty} = {};",
+                    self.collected(storage.first, pipeline)
+                )
+            }
             (_, Sizing::Once(len), _) => {
-                self.rust_check(f, array, self.show(len, Want::count(Type::Size).at(Level::Sum)), depth)?;
+                self.rust_check_length(f, array, len, depth)?;
                 line_at!(
                     f,
                     depth,
@@ -263,7 +332,9 @@ impl Printer<'_> {
             Stmt::Push { array, value } => {
                 let count = self.appended(at, array);
                 if count > 0 {
-                    self.rust_check(f, array, format_args!("{} + {count}", self.length(array)), depth)?;
+                    let more =
+                        text(|f| if count > 1 { write!(f, " + {count} >") } else { f.write_str(" ==") });
+                    self.rust_check(f, array, format_args!("{}{more}", self.length(array)), depth)?;
                 }
                 line_at!(
                     f,
@@ -278,7 +349,7 @@ impl Printer<'_> {
                 if padding == Padding::None {
                     return line_at!(f, depth, "{name}.truncate({});", self.show(len, want));
                 }
-                self.rust_check(f, array, self.show(len, want.at(Level::Sum)), depth)?;
+                self.rust_check_length(f, array, len, depth)?;
                 line_at!(f, depth, "{name}.resize({}, 0);", self.show(len, want))
             }
             Stmt::Sort { array, descending: false } => {

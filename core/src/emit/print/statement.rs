@@ -60,13 +60,7 @@ impl Printer<'_> {
             }
             Stmt::If(test) => return self.branches(f, at, test, "if", depth),
             Stmt::For(counted) if self.target == Target::Rust => {
-                line_at!(
-                    f,
-                    depth,
-                    "for {} in {} {{",
-                    self.rust_pattern(at, counted),
-                    self.rust_iterator(at, counted, false)
-                )?;
+                return self.rust_loop(f, at, counted, depth);
             }
             Stmt::For(counted) => line_at!(f, depth, "for ({}) {{", text(|f| self.for_header(f, counted)))?,
             Stmt::While { test, capped: false } => line_at!(f, depth, "while {} {{", self.header(test))?,
@@ -78,6 +72,11 @@ impl Printer<'_> {
                 );
             }
         }
+        self.close_block(f, at, depth)
+    }
+
+    /// The body of the loop at `at`, and its closing brace.
+    pub(super) fn close_block(&self, f: &mut Formatter<'_>, at: usize, depth: usize) -> fmt::Result {
         self.block(f, at + 1, depth + 1)?;
         line_at!(f, depth, "}}")
     }
@@ -132,12 +131,14 @@ impl Printer<'_> {
             .assignments(local, self.tree.all())
             .any(|(_, value)| matches!(self.tree.update_of(local, value), Some((Op::Xor, _))));
         let role = if is_mixed && self.tree.constant(value).is_some() { Role::Mask } else { Role::Value };
+        let names_type =
+            ty == Type::Int && !is_mixed && matches!(self.tree[value], Node::Const(i32::MIN | i32::MAX));
         let (shown, type_name) = (self.show(value, Want { role, ..Want::value(ty) }), self.type_name(ty));
         match self.target {
             _ if scope.param.is_some() => {
                 scope.param.into_iter().try_for_each(|at| Ok(_ = self.array(Array::Param(at))))
             }
-            Target::Rust if self.needs_annotation(local, value) => {
+            Target::Rust if !names_type && self.needs_annotation(local, value) => {
                 line_at!(f, depth, "let {}{name}: {type_name} = {shown};", self.mutability(local))
             }
             Target::Rust => line_at!(f, depth, "let {}{name} = {shown};", self.mutability(local)),

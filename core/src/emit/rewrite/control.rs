@@ -3,8 +3,8 @@
 use super::Flow;
 use super::inline::LONGEST;
 use crate::emit::analysis::{Extent, Range};
-use crate::emit::tree::{Id, Local, Node, Padding, Stmt, Tree, whole};
-use crate::lang::{Array, Op};
+use crate::emit::tree::{Counted, Id, Local, Node, Padding, Stmt, Tree, whole};
+use crate::lang::{Array, Op, Span};
 
 /// Removes what does nothing: a branch not taken, a loop without turns, work on an empty array.
 pub fn drop_idle(tree: &mut Tree, _: &Flow, at: usize) -> bool {
@@ -22,7 +22,7 @@ pub fn drop_idle(tree: &mut Tree, _: &Flow, at: usize) -> bool {
         }
         Stmt::While { test, .. } => tree[test] == Node::Const(0),
         Stmt::For(counted) => counted.turns.and_then(Extent::value) == Some(0),
-        Stmt::Assign(local, value) => tree[value] == Node::Local(local),
+        Stmt::Assign(local, value) => tree[value] == Node::Local(local) || tests_flag(tree, value, local),
         Stmt::Resize { array, len, .. } => tree[len] == Node::Len(array) || stays_empty(tree, array),
         Stmt::Store { array, .. } | Stmt::Sort { array, .. } => stays_empty(tree, array),
         Stmt::Else => matches!(tree.stmts[at + 1], Stmt::End),
@@ -34,11 +34,37 @@ pub fn drop_idle(tree: &mut Tree, _: &Flow, at: usize) -> bool {
     idle
 }
 
+/// Whether `id` is `flag != 0`, and so has the value of a `flag` that is 0 or 1.
+fn tests_flag(tree: &Tree, id: Id, flag: Local) -> bool {
+    let Node::Binary(Op::Ne, a, b) = tree[id] else { return false };
+    tree[a] == Node::Local(flag) && tree.range(a).is_within(Range::BIT) && tree[b] == Node::Const(0)
+}
+
 fn stays_empty(tree: &Tree, array: Array) -> bool {
     !tree.stmts.iter().any(|stmt| match stmt {
         Stmt::Resize { padding: Padding::None, .. } => false,
         _ => stmt.changes() == whole(array),
     })
+}
+
+/// A loop of one turn becomes its body, and one that only repeats counts from 0.
+pub fn simplify_count(tree: &mut Tree, _: &Flow, at: usize) -> bool {
+    let Stmt::For(counted) = tree.stmts[at] else { return false };
+    let body = tree.inside(at);
+    if counted.turns == Some(Extent::exactly(1)) && !tree.exits_early(at) {
+        tree.stmts[at] = Stmt::Assign(counted.counter, counted.low);
+        tree.remove(body.end..body.end + 1);
+        return true;
+    }
+    let low = match (counted.span, tree[counted.low]) {
+        _ if tree.reads_in(body) & counted.counter.place() != 0 => return false,
+        (Span::Through, Node::Const(low @ 1..)) => Node::Const(low - 1),
+        (Span::Down, low) => low,
+        _ => return false,
+    };
+    tree[counted.low] = low;
+    tree.stmts[at] = Stmt::For(Counted { span: Span::Up, ..counted });
+    true
 }
 
 /// Removes the rest of a block after `break` or `return`.
@@ -186,11 +212,7 @@ fn take_test(tree: &mut Tree, local: Local, value: Id) -> Option<Id> {
         Some(test)
     };
     if let Node::Logic(op, a, b) = tree[value] {
-        let is_flag = |id| {
-            matches!(tree[id], Node::Binary(Op::Ne, flag, zero)
-                if tree[flag] == Node::Local(local) && tree.range(flag).is_within(Range::BIT) && tree[zero] == Node::Const(0))
-        };
-        let test = if is_flag(a) { b } else { is_flag(b).then_some(a)? };
+        let test = if tests_flag(tree, a, local) { b } else { tests_flag(tree, b, local).then_some(a)? };
         if op == Op::And {
             tree.negate(test);
         }

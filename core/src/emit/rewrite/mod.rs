@@ -1,13 +1,12 @@
 //! Rewrites lifted lines into what a person would write. No rewrite changes a result.
 
 mod control;
-mod flow;
+
 mod fold;
 mod inline;
 
-pub use flow::Flow;
-
 use super::analysis::analyse;
+use super::flow::{self, Flow};
 use super::tree::Tree;
 use crate::lang::Notation;
 
@@ -27,6 +26,7 @@ pub fn improve(tree: &mut Tree, notation: Notation) {
         control::choose_value,
         control::return_test,
         control::return_early,
+        control::simplify_count,
     ];
     flow::drop_dead(tree);
     flow::split_locals(tree);
@@ -34,7 +34,9 @@ pub fn improve(tree: &mut Tree, notation: Notation) {
         apply(tree, SHORTEN);
         analyse(tree);
         // Updates become branches last, as that hides them from folding.
-        if !fold::fold(tree, notation) && !apply(tree, &[control::drop_idle, control::update_if]) {
+        if !fold::fold(tree, notation)
+            && !apply(tree, &[control::drop_idle, control::simplify_count, control::update_if])
+        {
             return;
         }
     }

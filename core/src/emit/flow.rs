@@ -1,6 +1,6 @@
 //! Where control goes, and which values and statements matter to the result.
 
-use crate::emit::tree::{MAX_STATEMENTS, Places, Stmt, Tree};
+use super::tree::{MAX_STATEMENTS, Places, Stmt, Tree};
 use crate::lang::MAX_DEPTH;
 
 /// Stands for the end of the function.

@@ -1,0 +1,140 @@
+//! Emitted code reads as a person would write it, with guards only where they are needed.
+
+use exempla_core::emit::{self, Target};
+use exempla_core::lang::text;
+
+/// The emitted file for a function whose lines are separated by `;`.
+fn emitted(target: Target, function: &str) -> String {
+    let source = format!("exempla program 1\n{}", function.replace(';', "\n"));
+    let (program, style) = text::parse(&source).unwrap();
+    emit::source(&program, &style, target).to_string()
+}
+
+#[track_caller]
+fn assert_has(target: Target, function: &str, wanted: &str) {
+    let source = emitted(target, function);
+    assert!(source.contains(wanted), "no {wanted:?} in:\n{source}");
+}
+
+const INDEX_OF: &str = "fn index_of(values: [int], key: int) -> int; found = -1; for i in 0..len(values); \
+    x = values[i]; hit = x == key; if hit; found = i; break; end; end; return found";
+
+#[test]
+fn a_search_in_each_language() {
+    let c = "\
+#include <stddef.h>
+#include <stdint.h>
+
+int32_t index_of(const int32_t *values, size_t values_len, int32_t key) {
+    for (size_t i = 0; i < values_len; i++) {
+        if (values[i] == key) {
+            return (int32_t)i;
+        }
+    }
+    return -1;
+}
+";
+    let java = "\
+final class IndexOf {
+    static int index_of(int[] values, int key) {
+        for (int i = 0; i < values.length; i++) {
+            if (values[i] == key) {
+                return i;
+            }
+        }
+        return -1;
+    }
+}
+";
+    let rust = "\
+pub fn index_of(values: &[i32], key: i32) -> i32 {
+    for (i, &value) in values.iter().enumerate() {
+        if value == key {
+            return i as i32;
+        }
+    }
+    -1
+}
+";
+    assert_eq!(
+        [Target::C, Target::Java, Target::Rust].map(|target| emitted(target, INDEX_OF)),
+        [c, java, rust]
+    );
+}
+
+#[test]
+fn reads_are_guarded_only_where_they_can_stray() {
+    for (lines, guarded) in [
+        ("for i in 0..len(xs); x = xs[i]", false),
+        ("for i in 0..=len(xs); x = xs[i]", true),
+        ("for i in 1..len(xs); j = i - 1; x = xs[j]", false),
+        ("for i in 0..len(xs); j = i - 1; x = xs[j]", true),
+        ("n = len(xs) - 1; for i in 0..n; j = i + 1; x = xs[j]", false),
+        ("for i in 0..len(xs); j = i + 1; x = xs[j]", true),
+        ("for i in 0..len(xs); j = len(xs) - 1; j -= i; x = xs[j]", false),
+        ("for i in 0..len(xs); j = len(xs) - i; x = xs[j]", true),
+        ("n = min(len(xs), len(ys)); for i in 0..n; x = ys[i]", false),
+        ("n = max(len(xs), len(ys)); for i in 0..n; x = ys[i]", true),
+        ("n = len(xs) / 2; for i in 0..n; j = i * 2; j += 1; x = xs[j]", false),
+        ("for i in 0..len(xs); y = ys[i]; fits = i < len(ys); x = fits ? y : 7", false),
+        ("for i in 0..len(xs); j = floor_mod(k, len(xs)); x = xs[j]", false),
+        ("for i in 0..len(xs); j = k % len(xs); x = xs[j]", true),
+        ("for i in 0..len(xs); x = xs[best]; y = xs[i]; if y > x; best = i; end", false),
+        ("push(out, k); for i in 1..len(xs); j = i - 1; x = out[j]", false),
+    ] {
+        let source = emitted(
+            Target::C,
+            &format!("fn f(xs: [int], ys: [int], k: int) -> [int]; {lines}; push(out, x); end"),
+        );
+        assert_eq!(source.contains(" at("), guarded, "{source}");
+    }
+}
+
+#[test]
+fn loops_are_capped_only_if_they_might_not_end() {
+    for (lines, capped) in [
+        ("while a != 0; a /= 10", false),
+        ("while a != 0; a >>>= 1", false),
+        ("while a > 0; a >>= 1", false),
+        ("while a != 0; a >>= 1", true),
+        ("while a != 0; a = floor_div(a, 10)", true),
+        ("while a != 0; t = a - 1; a &= t", false),
+        ("while b != 0; t = a % b; a = b; b = t", false),
+        ("while b != 0; t = b; b = a % b; a = t", false),
+        ("while b != 0; t = a % b; a = b - 1; b = t", true),
+        ("while a != 0; if b > 0; a /= 10; end", true),
+    ] {
+        let function = format!("fn f(p: int, q: int) -> int; a = p; b = q; {lines}; n += a; end; return n");
+        assert_eq!(emitted(Target::C, &function).contains("MAX_TURNS"), capped, "{lines}");
+    }
+}
+
+#[test]
+fn arithmetic_wraps_only_where_it_can_overflow() {
+    let each =
+        |lines| format!("fn f(xs: [int]) -> int; for i in 0..len(xs); x = xs[i]; {lines}; end; return a");
+    assert_has(Target::C, &each("a += x"), "uint32_t sum = 0;");
+    assert_has(Target::Rust, &each("a += x"), "sum = sum.wrapping_add(x);");
+    assert_has(Target::Java, &each("a += x"), "for (int x : xs) {\n            sum += x;");
+    assert_has(Target::Rust, &each("t = x > 0; a += t"), "if x > 0 {\n            count += 1;");
+    assert_has(Target::Rust, &each("x &= 255; a += x; a &= 255"), "sum = (sum + (x & 0xFF)) & 0xFF;");
+    assert_has(Target::C, &each("x /= 3; a ^= x"), "acc ^= xs[i] / 3;");
+}
+
+#[test]
+fn constants_follow_the_notation() {
+    let function = |notation| {
+        format!(
+            "numbers unsigned {notation}; fn f(x: int) -> int; a = x >>> 12; a ^= 4000000000; a += 200; return a"
+        )
+    };
+    assert_has(Target::C, &function("hex"), "((uint32_t)x >> 12) ^ 0xEE6B2800u) + 0xC8");
+    assert_has(Target::Java, &function("decimal"), "((x >>> 12) ^ 0xEE6B2800) + 200");
+    assert_has(Target::Rust, &function("binary"), "0b11001000");
+}
+
+#[test]
+fn rust_refuses_only_what_its_inputs_do_not_bound() {
+    assert_has(Target::Rust, "fn f(xs: [int]) -> [int]; resize(out, len(xs))", "-> Vec<i32>");
+    assert_has(Target::Rust, "fn f(n: int) -> [int]; resize(out, n)", "-> Option<Vec<i32>>");
+}
