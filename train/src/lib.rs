@@ -1,0 +1,12 @@
+//! Wild and Porter's learning pipeline: grow a corpus, train a network on it, refactor the corpus
+//! by what the network finds, and train again.
+//!
+//! Build it with `--profile train`.
+
+pub mod grow;
+pub mod network;
+pub mod paper;
+pub mod random;
+pub mod refactor;
+pub mod store;
+pub mod training;

@@ -1,0 +1,26 @@
+//! The `exempla-train` command.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use exempla_train::paper;
+
+/// Grows corpora of programs and trains networks on them.
+#[derive(Parser)]
+#[command(name = "exempla-train", version)]
+enum Command {
+    /// Reproduce Figures 2 to 6 of Wild and Porter as tables and plots
+    Paper(paper::Reproduce),
+    /// Print a corpus grown by Wild and Porter's generator
+    PaperCorpus(paper::ShowCorpus),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Paper(command) => command.run(),
+        Command::PaperCorpus(command) => command.run(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::from(2)
+}

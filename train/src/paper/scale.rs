@@ -1,0 +1,75 @@
+//! The sizes of the experiments.
+
+use clap::ValueEnum;
+
+use super::baseline::Evolution;
+use super::learner::Learner;
+
+/// Figure 5 averages this many runs at most.
+pub const ABLATED_RUNS: u32 = 5;
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Preset {
+    /// A smaller corpus, network and search: minutes
+    Quick,
+    /// The published settings: days
+    Paper,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    /// Eight tenths are for training, one for testing and one for validation.
+    pub programs: usize,
+    pub learner: Learner,
+    /// The rounds of refactoring.
+    pub rounds: usize,
+    /// The options a line in a search for a corpus program.
+    pub corpus_options: usize,
+    /// The options a line in a search for a human-useful function.
+    pub useful_options: usize,
+    pub evolution: Evolution,
+}
+
+impl Preset {
+    pub fn runs(self) -> u32 {
+        match self {
+            Self::Quick => 3,
+            Self::Paper => 10,
+        }
+    }
+
+    pub fn scale(self) -> Scale {
+        match self {
+            Self::Quick => Scale {
+                programs: 2000,
+                learner: Learner {
+                    width: 64,
+                    blocks: 2,
+                    dropout: 0.1,
+                    epochs: 40,
+                    batch: 64,
+                    rates: [3e-4, 3e-5],
+                },
+                rounds: 5,
+                corpus_options: 3,
+                useful_options: 5,
+                evolution: Evolution { population: 200, generations: 50, trials: 3 },
+            },
+            Self::Paper => Scale {
+                programs: 10_000,
+                learner: Learner {
+                    width: 512,
+                    blocks: 8,
+                    dropout: 0.25,
+                    epochs: 300,
+                    batch: 128,
+                    rates: [1e-5; 2],
+                },
+                rounds: 5,
+                corpus_options: 4,
+                useful_options: 6,
+                evolution: Evolution { population: 1000, generations: 250, trials: 6 },
+            },
+        }
+    }
+}
