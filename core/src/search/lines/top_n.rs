@@ -259,6 +259,8 @@ impl<'m> TopN<'m> {
                 && let Some(program) = self.vocabulary.program(&picked.map(|entry| entry.choice))
             {
                 let mut interpreter = Interpreter::new(self.space);
+                // A loop that was short on the screened examples may be all but endless on another.
+                interpreter.fuel = PAPER_LINES as u64 * (self.task.longest() as u64 + 8).pow(2);
                 match self.task.examples().position(|example| !interpreter.fits(&program, example)) {
                     Some(missed) => self.screen.admit(missed),
                     None => self.best = Some(found),
