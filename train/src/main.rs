@@ -1,5 +1,6 @@
 //! The `exempla-train` command.
 
+use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -20,7 +21,12 @@ fn main() -> ExitCode {
         Command::Paper(command) => command.run(),
         Command::PaperCorpus(command) => command.run(),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    eprintln!("error: {error:#}");
-    ExitCode::from(2)
+    let reader_left = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    match outcome {
+        Err(error) if !error.downcast_ref().is_some_and(reader_left) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }
