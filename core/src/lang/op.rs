@@ -108,6 +108,7 @@ fn truncated_upward(a: i32, b: i32) -> bool {
 
 impl Op {
     /// Whether the second operand is ignored.
+    #[inline]
     pub const fn is_unary(self) -> bool {
         matches!(self.form(), Form::Prefix | Form::UnaryCall)
     }
@@ -118,21 +119,25 @@ impl Op {
     }
 
     /// Whether the second operand is a divisor.
+    #[inline]
     pub const fn divides(self) -> bool {
         matches!(self, Self::Div | Self::Rem | Self::FloorDiv | Self::FloorMod)
     }
 
     /// Whether the second operand is a shift count.
+    #[inline]
     pub const fn shifts(self) -> bool {
         matches!(self, Self::Shl | Self::Shr | Self::Ushr)
     }
 
     /// Whether the operands may change places.
+    #[inline]
     pub fn commutes(self) -> bool {
         self.swapped() == Some(self)
     }
 
     /// The operator that gives the same value when the operands change places.
+    #[inline]
     pub const fn swapped(self) -> Option<Self> {
         Some(match self {
             Self::Add | Self::Mul | Self::Min | Self::Max => self,

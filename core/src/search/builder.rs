@@ -32,9 +32,12 @@ impl Builder {
         self.line(Line::Assign { var, value: Expr::of(value) });
     }
 
-    /// `var = var op value`.
+    /// `var = var op value`, or under `Copy`, `var = value`.
     pub(crate) fn update(&mut self, var: Var, op: Op, value: impl Into<Operand>) {
-        self.line(Line::Assign { var, value: Expr::new(op, var, value) });
+        self.line(Line::Assign {
+            var,
+            value: if op == Op::Copy { Expr::of(value) } else { Expr::new(op, var, value) },
+        });
     }
 
     /// The value of `a op b`, with a line only if it needs one.

@@ -55,7 +55,9 @@ parts! {
     OlderState = 4,
     /// A constant that the outputs keep repeating.
     SeenConstant = 7,
-    /// A constant that divides a value's range in two.
+    /// One of the constants that usually go with an operator.
+UsualConstant = 3,
+/// A constant that divides a value's range in two.
     Threshold = 9,
     /// A condition used as 0 or 1.
     AsNumber = 3,
@@ -79,10 +81,20 @@ parts! {
     First = 3,
     /// A value on the last such turn.
     Last = 4,
+    /// A value on the turn where a key is largest or smallest.
+    Best = 4,
+    /// For how many turns in a row a condition has held.
+    Streak = 4,
+    /// Whether an element starts or ends a run of equal ones.
+    Edge = 6,
+    /// An inner loop that adds up a value's digits or bits.
+    DigitSum = 7,
     /// An inner loop that counts the elements equal to, below or above a value.
     Tally = 6,
     /// Appending only under a condition.
     Filter = 1,
+    /// Appending two values under a condition.
+    Expand = 6,
     /// Reversing a run of elements.
     Reversed = 3,
     /// One more piece of an assembled output.
@@ -196,13 +208,14 @@ impl Guide for HandSet {
         let bit_surcharge = if looks_like_bits(task) { 0 } else { 3 };
         let op_cost = |op| match op {
             Op::Copy => 1,
-            Op::Add | Op::Sub | Op::Eq | Op::Lt | Op::Gt => 2,
-            Op::Mul | Op::Min | Op::Max | Op::Ne | Op::Le | Op::Ge | Op::Neg | Op::Abs => 3,
-            Op::Div | Op::Rem => 4,
+            Op::Add | Op::Eq | Op::Lt | Op::Gt => 2,
+            Op::Sub | Op::Mul | Op::Min | Op::Max | Op::Ne | Op::Le | Op::Ge => 3,
+            Op::Div | Op::Rem | Op::Abs => 4,
+            Op::Neg => 5,
             Op::FloorDiv | Op::FloorMod => 6,
             Op::And | Op::Xor => 3 + bit_surcharge,
             Op::Or | Op::Shl | Op::Shr => 4 + bit_surcharge,
-            Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 5 + bit_surcharge,
+            Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 6 + bit_surcharge,
         };
         let mut costs = Costs([0; Symbol::COUNT]);
         Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op)));
@@ -236,7 +249,7 @@ pub fn constant_cost(value: i32) -> Cost {
         3 => 5,
         4 | 8 | 10 | 255 => 6,
         5 | 7 | 15 | 16 | 100 | 256 => 7,
-        6 | 9 | 32 | 127 | 128 | 1000 | 65535 => 8,
+        6 | 9 | 32 | 60 | 127 | 128 | 1000 | 65535 => 8,
         _ if binary_round => 9 + digits / 12,
         _ => {
             let tens = (1..10).take_while(|&power| size.is_multiple_of(10u32.pow(power))).count() as Cost;

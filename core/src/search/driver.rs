@@ -103,7 +103,7 @@ impl<'s, 'm> Driver<'s, 'm> {
                 Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
             *slot = Job::new(task, (share, method.delay()), part, |arena| match method {
                 Method::Bank(shape) => Bank::new(task, shape, &config.costs, arena).map(AnySearch::Bank),
-                Method::Sweep { data } => Sweep::new(task, data, arena).map(AnySearch::Sweep),
+                Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(AnySearch::Sweep),
                 Method::Enumeration => {
                     CheapestFirst::new(task, config.language, arena).map(AnySearch::Enumeration)
                 }
@@ -209,7 +209,7 @@ impl<'s, 'm> Driver<'s, 'm> {
         let (least, times): (Work, Work) = match margin {
             0..8 => (1_000_000_000, 16),
             8..20 => (100_000_000, 8),
-            20..40 => (15_000_000, 4),
+            20..40 => (30_000_000, 4),
             _ => (1_500_000, 2),
         };
         // A long answer has had more chances to be a patchwork.

@@ -64,7 +64,7 @@ idioms! {
     /// `a - 1`.
     Before(1) = 4 + 0: Sub(A, ONE);
     /// `a * a`.
-    Square(1) = 4 + 0: Mul(A, A);
+    Square(1) = 5 + 0: Mul(A, A);
     /// `a / 2`.
     Half(1) = 5 + 0: Div(A, TWO);
     /// `a >> 1`.

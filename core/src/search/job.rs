@@ -8,7 +8,7 @@ use super::lines::{CheapestFirst, Repair};
 use super::simplify;
 use super::sweep::Sweep;
 use crate::arena::Arena;
-use crate::lang::{Array, Interpreter, Operand, Program};
+use crate::lang::{Array, Interpreter, Kind, Operand, Program};
 use crate::resume::{Meter, Work};
 use crate::task::Task;
 
@@ -122,8 +122,9 @@ impl<'m> Job<'m> {
         mut arena: Arena<'m>,
         search: impl FnOnce(Arena<'m>) -> Option<AnySearch<'m>>,
     ) -> Option<Self> {
-        // The result and two sorted copies.
-        let space = arena.take(3 * task.longest())?;
+        // The result and a sorted copy of two arrays, or one sorted copy of all.
+        let arrays = task.signature().positions(Kind::Array).count();
+        let space = arena.take([1, 2, 4, 6, 8][arrays] * task.longest())?;
         let search = search(arena)?;
         Some(Self {
             search,

@@ -3,6 +3,7 @@
 use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::{Config, Language};
+use super::sweep::Place;
 use crate::lang::{Kind, Returns};
 use crate::resume::Work;
 use crate::task::{Example, Task};
@@ -15,6 +16,7 @@ pub(crate) enum Method {
     Bank(Shape),
     Sweep {
         data: u8,
+        place: Place,
     },
     Enumeration,
     /// Repairs differ in their random streams.
@@ -80,6 +82,9 @@ pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
         (Language::Paper, _) => {}
         (_, Returns::Array) => planner.for_array(),
         _ => planner.for_number(),
+    }
+    if let (Language::Full, Some(data)) = (config.language, task.signature().positions(Kind::Array).next()) {
+        Place::all(task, data).for_each(|place| planner.add(Method::Sweep { data, place }, 24));
     }
     planner.add(Method::Enumeration, 4);
     (0..2).for_each(|stream| planner.add(Method::Repair { stream }, 4));
@@ -166,10 +171,6 @@ impl Planner<'_> {
             self.bank(Frame::Each { array, front: 1, back: 1 }, Aim::Value, trimmed + 2, 4);
             self.bank(Frame::Pairs { array }, Aim::Value, costs.of(Part::PairLoop), 4);
             self.bank(Frame::Chunks { array }, Aim::Value, costs.of(Part::ChunkLoop), 3);
-            let is_data = self.always(|example| example.inputs[usize::from(array)].iter().all(|&x| x >= 0));
-            if is_data && self.task.examples().any(|example| example.output[0] as u32 > 15) {
-                self.add(Method::Sweep { data: array }, 24);
-            }
         }
         self.bank(Frame::Straight, Aim::Value, 0, if arrays.is_empty() { 40 } else { 12 });
         if !arrays.is_empty() {
@@ -182,7 +183,8 @@ impl Planner<'_> {
             self.bank(frame, Aim::Recurrence, cost + recurrence, share.div_ceil(2));
         }
         if !frames.is_empty() {
-            self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop), 20);
+            self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop), 14);
+            self.bank(Frame::Probe, Aim::Branching, 0, 14);
         }
     }
 
@@ -214,6 +216,12 @@ impl Planner<'_> {
                     share.max(30),
                 );
                 has_own_loop |= ratio == 1 && cost == 0;
+            }
+            if ratio.is_none()
+                && cost == 0
+                && self.always(|example| example.output.len() <= 2 * frame.turns(example))
+            {
+                self.bank(frame, Aim::Expand, 0, 3);
             }
             let filters =
                 ratio.is_none() && self.always(|example| example.output.len() <= frame.turns(example));

@@ -8,7 +8,7 @@ use super::costs::{Cost, Part, Symbols, constant_cost};
 use super::job::{Brief, Move, Search};
 use super::machine::{ALL_LANES, Instruction, LaneSet, Machine, link};
 use crate::arena::Arena;
-use crate::lang::{Array, Line, Op, Operand, Span, Var};
+use crate::lang::{Array, Line, Op, Operand, Returns, Signature, Span, Var};
 use crate::resume::Meter;
 use crate::task::{Example, Task};
 use crate::vector::LANES;
@@ -47,6 +47,8 @@ enum Sieve {
     /// Those that explain two examples from a start of all zeros.
     FromZeros,
     FromOnes,
+    /// Those that explain two examples whose start cancels. Only from here on is every start tried.
+    AnyStart,
     All,
 }
 
@@ -72,7 +74,7 @@ impl Template {
             ([Op::Xor, Op::Add][digit(2)], digit(2) == 0, STIRS[digit(STIRS.len())]);
         let (bits, sieve) = (
             [bits, 32][digit(if bits < 32 { 2 } else { 1 })],
-            [Sieve::FromZeros, Sieve::FromOnes, Sieve::All][digit(3)],
+            [Sieve::FromZeros, Sieve::FromOnes, Sieve::AnyStart, Sieve::All][digit(4)],
         );
         Some(Self { stir, mix, mixes_first, bits, sieve, trim: *TRIMS.get(index)? })
     }
@@ -103,9 +105,14 @@ impl Template {
             Stir::Multiply => self.bits == output_bits || self.mix == Op::Add,
         };
         let pairs = u64::from(self.constants()) * u64::from(self.starts());
+        let start_cancels = twins && self.is_linear();
         plausible
-            && (self.sieve == Sieve::FromZeros
-                || (!(twins && self.is_linear()) && (self.sieve != Sieve::All || pairs <= MOST_PAIRS)))
+            && match self.sieve {
+                Sieve::FromZeros => true,
+                Sieve::FromOnes => !start_cancels,
+                Sieve::AnyStart => start_cancels,
+                Sieve::All => !start_cancels && pairs <= MOST_PAIRS,
+            }
     }
 
     /// Writes the loop and gives the register.
@@ -164,12 +171,71 @@ impl Template {
     }
 }
 
+/// Where an example's register ends up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    /// It is the result.
+    Result,
+    /// After a copy of the data, as bytes that are shifted right by these counts.
+    Trailer(&'static [i32]),
+}
+
+impl Place {
+    /// The places that suit a task whose array parameter is `data`.
+    pub(crate) fn all(task: Task<'_>, data: u8) -> impl Iterator<Item = Self> {
+        let places = [Self::Result, Self::Trailer(&[0]), Self::Trailer(&[8, 0]), Self::Trailer(&[0, 8])];
+        places.into_iter().filter(move |&place| {
+            let suits = |example: Example<'_>| {
+                let data = example.inputs[usize::from(data)];
+                let is_there = match place {
+                    Self::Result => task.signature().returns == Returns::Number,
+                    Self::Trailer(shifts) => {
+                        example.output.strip_prefix(data).is_some_and(|rest| rest.len() == shifts.len())
+                    }
+                };
+                is_there && data.iter().all(|&element| element >= 0)
+            };
+            let right_type = (place == Self::Result) != (task.signature().returns == Returns::Array);
+            right_type
+                && task.examples().all(suits)
+                && task.examples().any(|example| place.read(&example) as u32 > 15)
+        })
+    }
+
+    fn read(self, example: &Example<'_>) -> i32 {
+        match self {
+            Self::Result => example.output[0],
+            Self::Trailer(shifts) => shifts
+                .iter()
+                .rev()
+                .zip(example.output.iter().rev())
+                .fold(0, |all, (shift, byte)| all | byte << shift),
+        }
+    }
+
+    fn write(self, code: &mut Builder, data: Array, value: Operand) {
+        let Self::Trailer(shifts) = self else { return code.line(Line::Return(Some(value))) };
+        let element = code.open_each(data);
+        code.push(Array::Out, element);
+        code.close();
+        for &shift in shifts {
+            let byte = if shift == 0 && shifts.len() > 1 {
+                code.op(Op::And, value, 0xFF)
+            } else {
+                code.op(Op::Shr, value, shift)
+            };
+            code.push(Array::Out, byte);
+        }
+    }
+}
+
 const CONSTANT: Var = Var(0);
 const START: Var = Var(1);
 
 pub(crate) struct Sweep<'m> {
     task: Task<'m>,
     data: u8,
+    place: Place,
     bits: i32,
     machine: Machine<'m>,
     /// Short ones first; if `twins`, the first two are as long as each other.
@@ -186,9 +252,9 @@ pub(crate) struct Sweep<'m> {
 }
 
 impl<'m> Sweep<'m> {
-    pub(crate) fn new(task: Task<'m>, data: u8, mut arena: Arena<'m>) -> Option<Self> {
+    pub(crate) fn new(task: Task<'m>, data: u8, place: Place, mut arena: Arena<'m>) -> Option<Self> {
         let machine = Machine::new(task.signature(), task.longest(), arena.bytes_left() / 2, &mut arena)?;
-        let widest = task.examples().map(|example| example.output[0] as u32).max()?;
+        let widest = task.examples().map(|example| place.read(&example) as u32).max()?;
         let len = |example: &Example<'_>| example.inputs[usize::from(data)].len();
         let usable = || {
             task.examples()
@@ -211,6 +277,7 @@ impl<'m> Sweep<'m> {
         (examples.len() >= 3).then_some(Self {
             task,
             data,
+            place,
             bits,
             machine,
             examples,
@@ -238,8 +305,7 @@ impl<'m> Sweep<'m> {
         let holes = [code.fresh(), code.fresh()];
         debug_assert_eq!(holes, [CONSTANT, START]);
         let register = template.write(&mut code, Array::Param(self.data), CONSTANT.into(), START.into());
-        code.line(Line::Return(Some(register.into())));
-        let program = code.finish(self.task.signature())?;
+        let program = code.finish(Signature::new(self.task.signature().params(), Returns::Array)?)?;
         self.machine.forget_code();
         self.code = program.lines().iter().filter_map(|&line| self.machine.compile(line)).collect();
         link(&mut self.code);
@@ -264,7 +330,7 @@ impl<'m> Sweep<'m> {
             (*self.machine.row_mut(CONSTANT.0), *self.machine.row_mut(START.0)) = holes.into();
             self.machine.run(brief.level, &self.code, meter);
             let finishers =
-                self.machine.row(register.0).map(|value| template.finisher(value, example.output[0]));
+                self.machine.row(register.0).map(|value| template.finisher(value, self.place.read(example)));
             let differs =
                 finishers.iter().zip(*first.get_or_insert(finishers)).map(|(&this, first)| this != first);
             lanes &=
@@ -285,7 +351,9 @@ impl<'m> Sweep<'m> {
         let starts = core::array::from_fn(|lane| (self.start as i32 + lane as i32 - 1) & mask);
         self.start += LANES as u32;
         let base = brief.costs.of(Part::Register) + template.trim.2 + constant_cost(constant);
-        if self.start >= template.starts()
+        let usual_only = matches!(template.sieve, Sieve::FromZeros | Sieve::FromOnes);
+        if usual_only
+            || self.start >= template.starts()
             || base + if self.start > LANES as u32 { 7 } else { 0 } >= brief.bound
         {
             (self.start, self.sieved) = (0, self.sieved & (self.sieved - 1));
@@ -313,7 +381,7 @@ impl<'m> Sweep<'m> {
             finished,
             if template.mix == Op::Add && finishers[lane] != 0 { mask } else { -1 },
         );
-        code.line(Line::Return(Some(result)));
+        self.place.write(&mut code, Array::Param(self.data), result);
         Some(Move::Propose(
             code.finish(self.task.signature())?,
             cost(lane),

@@ -1,7 +1,7 @@
 //! Walks through every way to make a node, cheapest first.
 
 use super::grammar::Production;
-use super::rule::{Rule, Scope, Sort, Until};
+use super::rule::{Rule, Scope, Sort, Until, usual_constants};
 use super::store::{BATCH, Id, LEVELS, Node, Store, flag};
 use crate::lang::Op;
 use crate::resume::Meter;
@@ -41,7 +41,8 @@ impl Cursor {
         meter: &mut Meter,
     ) -> bool {
         while let Some(&sort) = Sort::ALL.get(self.sort) {
-            let lag = if sort.scope() == Scope::Turn { store.grammar.lag.into() } else { 0 };
+            let (lag, ceiling) =
+                (store.grammar.lags[self.sort].into(), store.grammar.ceilings[self.sort].into());
             let cost = self.level.checked_sub(lag).filter(|_| store.layout.count(sort.scope()) > 0);
             while let (Some(cost), Some(&production)) =
                 (cost, store.grammar.productions().get(self.production))
@@ -49,6 +50,9 @@ impl Cursor {
                 meter.spend(4);
                 if let Some(budget) = cost.checked_sub(production.cost.into())
                     && let Some(sorts) = production.rule.arguments(sort)
+                    && (cost <= ceiling
+                        || !production.rule.is_pointwise()
+                        || (production.rule, sort) == (Rule::Choice, Sort::TurnNumber))
                 {
                     let template = Node {
                         production: self.production as u8,
@@ -131,7 +135,7 @@ impl Cursor {
         meter: &mut Meter,
     ) -> bool {
         let (rule, arity) = (production.rule, sorts.len());
-        let digits = if matches!(rule, Rule::Threshold(_)) { 2 } else { arity };
+        let digits = if rule.holds_constant() { 2 } else { arity };
         for _ in 0..TRIES_A_MOVE {
             if !self.open && !self.open_split(store, rule, sorts, budget, meter) {
                 return false;
@@ -143,14 +147,17 @@ impl Cursor {
                 *flags = store.node(id).flags;
             }
             // A first argument that can never serve is skipped with all its partners.
-            let hopeless = !accepts_first(rule, flags[0]);
+            let wrong_body = store.grammar.branches
+                && matches!(rule, Rule::Loop { .. })
+                && store.rule(node.args[0]) != Rule::Choice;
+            let hopeless = wrong_body || !accepts_first(rule, flags[0]);
             let repeated = rule.commutes() && node.args[0] < node.args[1];
             if !hopeless
                 && !repeated
                 && let Some(flags) = combined_flags(rule, node.sort().scope(), flags)
                 && let Some(args) = resolve(store, rule, node.args, meter)
             {
-                batch.extend([Node { flags, args, ..node }]);
+                let _ = batch.push(Node { flags, args, ..node });
             }
             self.advance(if hopeless { 1 } else { digits });
             if batch.len() == store.batch {
@@ -207,8 +214,12 @@ impl Cursor {
             }
             let repeated = rule.commutes() && costs[0] < costs[1];
             if !repeated && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
-                if matches!(rule, Rule::Threshold(_)) {
-                    self.ranges[1] = [0, store.layout.count(sorts[0].scope()).min(THRESHOLD_CELLS) as Id];
+                match rule {
+                    Rule::Threshold(_) => {
+                        self.ranges[1][1] = store.layout.count(sorts[0].scope()).min(THRESHOLD_CELLS) as Id
+                    }
+                    Rule::WithConstant(op) => self.ranges[1][1] = usual_constants(op).len() as Id,
+                    _ => {}
                 }
                 (self.position, self.open) = (self.ranges.map(|range| range[0]), true);
                 return true;
@@ -224,7 +235,9 @@ fn accepts_first(rule: Rule, flags: u8) -> bool {
         Rule::Loop { two_states, .. } => has(flag::STATE) && has(flag::OLDER_STATE) == two_states,
         Rule::Spread { leaf } => leaf != has(flag::COMPOUND),
         Rule::Threshold(_) => has(flag::INPUT) && !has(flag::STATE),
-        Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } => !has(flag::STATE | flag::OUTPUT),
+        Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_) => {
+            !has(flag::STATE | flag::OUTPUT)
+        }
         _ => rule.is_pointwise() || !has(flag::STATE),
     }
 }
@@ -237,11 +250,11 @@ fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> 
     let (useful, flags) = match rule {
         Rule::Spread { .. } => (true, all),
         Rule::Loop { until, .. } => (until == Until::FrameEnds || second & flag::INPUT != 0, once),
-        Rule::Fold { guarded: true, .. } | Rule::Find { .. } => {
+        Rule::Fold { guarded: true, .. } | Rule::Find { .. } | Rule::Best(_) => {
             (first & second & flag::TURN != 0 && all & flag::OUTPUT == 0, once)
         }
         Rule::Fold { .. } | Rule::FoldTest(_) => (true, once),
-        Rule::Scan { .. } | Rule::ScanTest(_) => (true, all | once | flag::TURN),
+        Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak => (true, all | once | flag::TURN),
         Rule::Gather(_) | Rule::Tally(..) if scope == Scope::Example => (true, once),
         // What is the same on every turn is worked out once and spread.
         _ if scope == Scope::Turn => (all & flag::TURN != 0, all | once),
@@ -250,10 +263,14 @@ fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> 
     useful.then_some(flags)
 }
 
-/// Turns a threshold's cell number into its constant.
+/// Turns the number of a threshold's cell, or of a usual constant, into the constant.
 #[inline]
 fn resolve(store: &Store<'_>, rule: Rule, args: [u32; 3], meter: &mut Meter) -> Option<[u32; 3]> {
-    let Rule::Threshold(op) = rule else { return Some(args) };
+    let op = match rule {
+        Rule::Threshold(op) => op,
+        Rule::WithConstant(op) => return Some([args[0], usual_constants(op)[args[1] as usize] as u32, 0]),
+        _ => return Some(args),
+    };
     let (column, at) = (store.column(args[0]), args[1] as usize);
     let value = column[at];
     meter.spend(column.len() as u64);

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
+use super::frame::Digits;
 use super::grammar::{Grammar, Production};
 use super::layout::{Cell, Layout};
 use super::recur;
@@ -105,7 +106,7 @@ fn fill<S: Simd>(
         _ if rule.is_pointwise() => {
             *work += vectors * pointwise_work(rule);
             // Unused arguments are node 0, whose cells are there to be read and ignored.
-            let b = if matches!(rule, Rule::Threshold(_)) { 0 } else { second };
+            let b = if rule.holds_constant() { 0 } else { second };
             let (a, b, c) = (stored.column(first), stored.column(b), stored.column(third));
             let mut strained = Mask::splat(simd, false);
             for at in (0..layout.width(scope)).step_by(LANES) {
@@ -124,7 +125,13 @@ fn fill<S: Simd>(
             }
             true
         }
-        Rule::Fold { .. } | Rule::Scan { .. } | Rule::FoldTest(_) | Rule::ScanTest(_) | Rule::Find { .. } => {
+        Rule::Fold { .. }
+        | Rule::Scan { .. }
+        | Rule::FoldTest(_)
+        | Rule::ScanTest(_)
+        | Rule::Find { .. }
+        | Rule::Streak
+        | Rule::Best(_) => {
             *work += accumulate(simd, stored, rule, node, out);
             true
         }
@@ -136,13 +143,13 @@ fn fill<S: Simd>(
 pub(super) fn pointwise_work(rule: Rule) -> Work {
     let op_work = |op: Op| if op.divides() { 5 } else { 1 };
     match rule {
-        Rule::Op(op) => op_work(op),
+        Rule::Op(op) | Rule::WithConstant(op) => op_work(op),
         Rule::Idiom(idiom) => idiom.steps().iter().map(|step| 1 + op_work(step.0)).sum(),
         _ => 1,
     }
 }
 
-/// One vector of a pointwise rule. `constant` is a threshold's.
+/// One vector of a pointwise rule. `constant` is for the rules that hold one.
 #[inline(always)]
 pub(super) fn pointwise<S: Simd>(
     rule: Rule,
@@ -153,8 +160,8 @@ pub(super) fn pointwise<S: Simd>(
     let [a, b, c] = arguments;
     let zero = Lanes::splat(a.simd, 0);
     match rule {
-        Rule::Op(op) | Rule::Logic(op) | Rule::Threshold(op) => {
-            let b = if matches!(rule, Rule::Threshold(_)) { zero + constant as i32 } else { b };
+        Rule::Op(op) | Rule::Logic(op) | Rule::Threshold(op) | Rule::WithConstant(op) => {
+            let b = if rule.holds_constant() { zero + constant as i32 } else { b };
             *strained |= vector::strains(op, b);
             vector::apply(op, a, b)
         }
@@ -192,6 +199,8 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
         Rule::Fold { op, guarded } | Rule::Scan { op, guarded } => (op, guarded, identity(op, false)),
         Rule::FoldTest(op) | Rule::ScanTest(op) => (op, false, identity(op, true)),
         Rule::Find { fallback: Fallback::Const(value), .. } => (Op::Copy, true, value.into()),
+        Rule::Streak => (Op::Add, false, 0),
+        Rule::Best(_) => (Op::Copy, false, 0),
         _ => (Op::Copy, true, 0),
     };
     let (values, guards) = (stored.column(node.args[0]), stored.column(node.args[1]));
@@ -206,13 +215,23 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
             }
         }
         let mut looking = Mask::splat(simd, true);
+        let mut best_key = Lanes::splat(simd, rule.worst_key());
         for strip in layout.strips(group) {
             let at = strip.start as usize;
             let mut active = first_lanes(simd, strip.count as usize) & looking;
             if guarded {
                 active &= load(simd, &guards[at..]).simd_ne(0);
             }
-            total = active.select(vector::apply(op, load(simd, &values[at..]), total), total);
+            if let Rule::Best(better) = rule {
+                let key = load(simd, &guards[at..]);
+                active &= vector::apply(better, key, best_key).simd_ne(0);
+                best_key = active.select(key, best_key);
+            }
+            let value = load(simd, &values[at..]);
+            total = active.select(vector::apply(op, value, total), total);
+            if rule == Rule::Streak {
+                total = value.simd_eq(0).select(value, total);
+            }
             if stops {
                 looking &= !active;
             }
@@ -238,8 +257,11 @@ fn fill_by_cell(
     work: &mut Work,
 ) -> bool {
     let (rule, layout, scope) = (production.rule, stored.layout, node.sort().scope());
-    let argument =
-        if matches!(rule, Rule::Gather(_) | Rule::Tally(..)) { stored.column(node.args[0]) } else { &[] };
+    let argument = if matches!(rule, Rule::Gather(_) | Rule::Tally(..) | Rule::DigitSum { .. }) {
+        stored.column(node.args[0])
+    } else {
+        &[]
+    };
     for (at, out) in out[..layout.count(scope)].iter_mut().enumerate() {
         let argument = argument.get(at).copied().unwrap_or(node.args[0] as i32);
         *work += 3;
@@ -268,7 +290,16 @@ fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32, work: 
         }
         Rule::Counter => cell.counter,
         Rule::Inner => cell.inner,
-        Rule::Digit => layout.frame.digit().0.apply(cell.inner, layout.frame.digit().1),
+        Rule::Digit => Digits::of(layout.frame).lowest(cell.inner),
+        Rule::DigitSum { decimal: false } => argument.count_ones() as i32,
+        Rule::DigitSum { decimal } => {
+            *work += 10;
+            Digits { decimal }.rests(argument).map(|rest| Digits { decimal }.lowest(rest)).sum()
+        }
+        Rule::Edge { array, op, ahead } => {
+            let neighbour = element(Source::plain(array), cell.counter + if ahead { 1 } else { -1 });
+            i32::from((neighbour == element(Source::plain(array), cell.counter)) == (op == Op::Eq))
+        }
         Rule::Read(source, Walk { stride: 0, .. }) => element(source, cell.inner)?,
         Rule::Read(source, Walk { stride, offset }) => {
             let origin = if stride < 0 { len(source) - 1 } else { 0 };

@@ -88,13 +88,12 @@ impl Filter {
                 if !store.is_draft(id) {
                     let _ = self.tests.push(Some(id));
                 }
-                let mut tried = 0;
-                for cost in 0..bench.limit.saturating_sub(store.cost(id)).min(super::store::LEVELS as Cost) {
-                    for value in bench.store.range(Sort::TurnNumber, cost as usize).take(VALUES_TRIED - tried)
-                    {
-                        self.try_pair(bench, Some(id), value);
-                        tried += 1;
+                let affordable = bench.limit.saturating_sub(store.cost(id));
+                for value in store.ids(Sort::TurnNumber).take(VALUES_TRIED) {
+                    if bench.store.cost(value) >= affordable {
+                        break;
                     }
+                    self.try_pair(bench, Some(id), value);
                 }
             }
             Sort::Number | Sort::Test => {}

@@ -52,9 +52,7 @@ impl Frame {
             }
             Self::Output => example.output.len(),
             Self::Count { param } => input(param)[0].max(0) as usize,
-            Self::Digits { param, decimal } => {
-                shrinking(input(param)[0], decimal).take_while(|&rest| rest != 0).count()
-            }
+            Self::Digits { param, decimal } => Digits { decimal }.rests(input(param)[0]).count(),
             Self::Probe => 5,
         }
     }
@@ -66,7 +64,7 @@ impl Frame {
             Self::Each { front, .. } => (turn as i32 + i32::from(front), 0),
             Self::Count { .. } => (turn as i32 + 1, 0),
             Self::Digits { param, decimal } => {
-                (turn as i32, shrinking(input(param)[0], decimal).nth(turn).unwrap_or(0))
+                (turn as i32, Digits { decimal }.rests(input(param)[0]).nth(turn).unwrap_or(0))
             }
             Self::Pairs { array } => {
                 let (mut first, mut offset) = (0, turn);
@@ -78,11 +76,6 @@ impl Frame {
             }
             _ => (turn as i32, 0),
         }
-    }
-
-    /// The operation that takes the lowest digit from what is left of a number.
-    pub(crate) fn digit(self) -> (Op, i32) {
-        if matches!(self, Self::Digits { decimal: true, .. }) { (Op::Rem, 10) } else { (Op::And, 1) }
     }
 
     /// Whether the counter indexes arrays.
@@ -127,8 +120,7 @@ impl Frame {
             Self::Count { param } => code.open_for(1, Operand::Param(param), Span::Through),
             Self::Digits { param, .. } => {
                 let counter = code.variable(0);
-                inner = code.variable(Operand::Param(param)).into();
-                code.line(Line::While(Expr::new(Op::Ne, inner, 0)));
+                inner = Digits::open(code, Operand::Param(param)).into();
                 counter.into()
             }
         };
@@ -140,7 +132,8 @@ impl Frame {
         match (self, header.counter, header.inner) {
             (Self::Pairs { .. }, ..) => code.close(),
             (Self::Digits { decimal, .. }, Operand::Var(counter), Operand::Var(rest)) => {
-                advance(code, decimal, counter, rest)
+                code.update(counter, Op::Add, 1);
+                Digits { decimal }.shrink(code, rest);
             }
             _ => {}
         }
@@ -148,17 +141,48 @@ impl Frame {
     }
 }
 
-fn shrink_step(decimal: bool) -> (Op, i32) {
-    if decimal { (Op::Div, 10) } else { (Op::Ushr, 1) }
+/// Takes a number apart from its lowest digit or bit.
+#[derive(Clone, Copy)]
+pub(super) struct Digits {
+    pub(super) decimal: bool,
 }
 
-fn advance(code: &mut Builder, decimal: bool, counter: Var, rest: Var) {
-    let (op, by) = shrink_step(decimal);
-    code.update(counter, Op::Add, 1);
-    code.update(rest, op, by);
-}
+impl Digits {
+    pub(super) fn of(frame: Frame) -> Self {
+        Self { decimal: matches!(frame, Frame::Digits { decimal: true, .. }) }
+    }
 
-fn shrinking(number: i32, decimal: bool) -> impl Iterator<Item = i32> {
-    let (op, by) = shrink_step(decimal);
-    core::iter::successors(Some(number), move |&rest| Some(op.apply(rest, by)))
+    /// The operations that give the lowest digit, and the others.
+    fn steps(self) -> [(Op, i32); 2] {
+        if self.decimal { [(Op::Rem, 10), (Op::Div, 10)] } else { [(Op::And, 1), (Op::Ushr, 1)] }
+    }
+
+    pub(super) fn lowest(self, rest: i32) -> i32 {
+        let [(op, by), _] = self.steps();
+        op.apply(rest, by)
+    }
+
+    /// What is left of `number` on each turn.
+    pub(super) fn rests(self, number: i32) -> impl Iterator<Item = i32> {
+        let [_, (op, by)] = self.steps();
+        core::iter::successors(Some(number), move |&rest| Some(op.apply(rest, by)))
+            .take_while(|&rest| rest != 0)
+    }
+
+    /// Opens the loop and gives what is left of `number`.
+    pub(super) fn open(code: &mut Builder, number: Operand) -> Var {
+        let rest = code.variable(number);
+        code.line(Line::While(Expr::new(Op::Ne, rest, 0)));
+        rest
+    }
+
+    pub(super) fn write_lowest(self, code: &mut Builder, rest: Operand) -> Operand {
+        let [(op, by), _] = self.steps();
+        code.op(op, rest, by)
+    }
+
+    pub(super) fn shrink(self, code: &mut Builder, rest: Var) {
+        let [_, (op, by)] = self.steps();
+        code.update(rest, op, by);
+    }
 }

@@ -2,6 +2,7 @@
 
 use fearless_simd::Level;
 
+use super::expand::{self, Expansion};
 use super::filter::Filter;
 use super::frame::Frame;
 use super::lower::Lowerer;
@@ -23,6 +24,7 @@ pub(super) enum Goal<'m> {
     Value(Target<'m>),
     Map { values: heapless::Vec<Target<'m>, MOST_PER_TURN>, length: Option<Target<'m>> },
     Filter(Filter),
+    Expand(Option<Expansion>),
     Pieces(Pieces<'m>),
 }
 
@@ -38,12 +40,13 @@ impl<'m> Goal<'m> {
             Target::new(scope, salt, if scope == Scope::Turn { size } else { examples }, bytes, arena)
         };
         Some(match shape.aim {
-            Aim::Value | Aim::Recurrence => Self::Value(target(Scope::Example, 0)?),
+            Aim::Value | Aim::Recurrence | Aim::Branching => Self::Value(target(Scope::Example, 0)?),
             Aim::Map { per_turn } => Self::Map {
                 values: (1..=per_turn.into()).map(|salt| target(Scope::Turn, salt)).collect::<Option<_>>()?,
                 length: if shape.frame == Frame::Output { Some(target(Scope::Example, 0)?) } else { None },
             },
             Aim::Filter => Self::Filter(Filter::new(task)),
+            Aim::Expand => Self::Expand(None),
             Aim::Pieces => Self::Pieces(Pieces::new(examples, bytes, arena)?),
         })
     }
@@ -65,7 +68,7 @@ impl<'m> Goal<'m> {
                 }
             }
             Self::Filter(filter) => filter.restart(layout),
-            Self::Pieces(pieces) => pieces.restart(),
+            Self::Expand(_) | Self::Pieces(_) => self.forget(),
         }
     }
 
@@ -77,9 +80,19 @@ impl<'m> Goal<'m> {
         }
     }
 
+    #[inline]
+    pub(super) fn end_batch(&mut self, bench: &mut Bench<'_, '_>) {
+        self.each_target(bench, Target::end_batch);
+    }
+
     pub(super) fn end_level(&mut self, bench: &mut Bench<'_, '_>, level: usize) {
         match self {
-            Self::Pieces(pieces) => pieces.end_level(bench, level),
+            // These start from nothing each time, so they wait for the bank to grow.
+            Self::Pieces(pieces) if level >= 7 && level % 2 == 1 => pieces.search(bench),
+            Self::Expand(best) if level >= 7 && level % 2 == 1 => {
+                bench.limit = bench.limit.min(best.map_or(Cost::MAX, |best| best.cost));
+                *best = expand::find(bench).or(*best);
+            }
             _ => self.each_target(bench, |target, bench| target.end_level(bench, level)),
         }
     }
@@ -91,6 +104,7 @@ impl<'m> Goal<'m> {
             Self::Value(target) => cost(target),
             Self::Map { values, length } => values.iter().chain(length).map(cost).sum(),
             Self::Filter(filter) => filter.best.map(|best| best.cost),
+            Self::Expand(best) => best.map(|best| best.cost),
             Self::Pieces(pieces) => pieces.best,
         }
     }
@@ -101,6 +115,7 @@ impl<'m> Goal<'m> {
             Self::Value(target) => target.best = None,
             Self::Map { values, .. } => values[0].best = None,
             Self::Filter(filter) => filter.best = None,
+            Self::Expand(best) => *best = None,
             Self::Pieces(pieces) => pieces.best = None,
         }
     }
@@ -125,6 +140,7 @@ impl<'m> Goal<'m> {
                 lowerer.close();
             }
             Self::Filter(filter) => filter.best?.lower(&mut lowerer)?,
+            Self::Expand(best) => best.as_ref()?.lower(&mut lowerer)?,
             Self::Pieces(pieces) => pieces.lower(&mut lowerer)?,
         }
         lowerer.finish()
@@ -140,7 +156,7 @@ impl<'m> Goal<'m> {
         let (values, length) = match self {
             Self::Value(target) => (core::slice::from_mut(target), None),
             Self::Map { values, length } => (values.as_mut_slice(), length.as_mut()),
-            Self::Filter(_) | Self::Pieces(_) => return,
+            Self::Filter(_) | Self::Expand(_) | Self::Pieces(_) => return,
         };
         let limit = bench.limit;
         for target in values.iter_mut().chain(length) {

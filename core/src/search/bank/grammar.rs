@@ -1,7 +1,7 @@
 //! Which rules a bank uses, and what each costs.
 
 use super::frame::Frame;
-use super::rule::{Among, Fallback, Rule, Source, Until, Walk, Yield};
+use super::rule::{Among, Fallback, Rule, Source, Until, Walk, Yield, usual_constants};
 use super::{Aim, Shape};
 use crate::lang::{Kind, Op, Signature};
 use crate::search::costs::{Cost, Costs, Part, constant_cost};
@@ -25,21 +25,30 @@ pub(super) struct Production {
 pub(super) struct Grammar {
     productions: heapless::Vec<Production, 255>,
     seen_constants: heapless::Vec<i32, 4>,
-    /// How many levels the turn columns trail by, because a fold must still be paid for.
-    pub(super) lag: u8,
+    /// How many levels each sort trails by, because what uses it must still be paid for.
+    pub(super) lags: [u8; 4],
+    /// The dearest operation that makes each sort. Solvers take the place of dearer ones.
+    pub(super) ceilings: [u8; 4],
+    /// Whether a loop's body must be a choice between two updates.
+    pub(super) branches: bool,
 }
 
 impl Grammar {
     pub(super) fn new(task: Task<'_>, shape: Shape, costs: &Costs) -> Self {
-        let mut grammar =
-            Self { productions: heapless::Vec::new(), seen_constants: seen_constants(task), lag: 0 };
+        let mut grammar = Self {
+            productions: heapless::Vec::new(),
+            seen_constants: seen_constants(task),
+            lags: [0; 4],
+            ceilings: [NEVER; 4],
+            branches: shape.aim == Aim::Branching,
+        };
         let mut writer = Writer { grammar: &mut grammar, costs, shape, signature: task.signature() };
         writer.leaves();
         writer.pointwise();
         if shape.frame != Frame::Straight {
             writer.turn_leaves();
         }
-        if shape.aim == Aim::Recurrence {
+        if matches!(shape.aim, Aim::Recurrence | Aim::Branching) {
             writer.loops();
         } else {
             writer.inner_loops();
@@ -55,14 +64,23 @@ impl Grammar {
             .min()
             .unwrap_or(0)
             .min(2) as u8;
-        grammar.lag = match shape.aim {
-            Aim::Value => {
-                least(|rule| matches!(rule, Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. }))
-                    .unwrap_or(1)
-                    - 1
-            }
-            Aim::Recurrence => start,
-            _ => 0,
+        let fold = least(|rule| {
+            matches!(rule, Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_))
+        })
+        .unwrap_or(1)
+            - 1;
+        grammar.lags = match shape.aim {
+            Aim::Value => [0, 0, fold, fold],
+            Aim::Recurrence | Aim::Branching => [0, 0, start, start],
+            Aim::Filter => [0, 0, 3, 0],
+            Aim::Map { .. } | Aim::Expand | Aim::Pieces => [0; 4],
+        };
+        grammar.ceilings = match (shape.aim, shape.frame) {
+            (Aim::Branching, _) => [8, 0, 14, 8],
+            (Aim::Pieces, _) | (Aim::Value, Frame::Straight) | (_, Frame::Output) => [NEVER; 4],
+            (Aim::Value, Frame::Each { front: 0, .. }) => [22, NEVER, NEVER, NEVER],
+            (Aim::Value | Aim::Recurrence, _) => [13, NEVER, NEVER, NEVER],
+            (Aim::Map { .. } | Aim::Filter | Aim::Expand, _) => [15, 13, NEVER, NEVER],
         };
         grammar
     }
@@ -191,6 +209,9 @@ impl Writer<'_> {
         for op in [Op::Gt, Op::Lt, Op::Eq, Op::Ne] {
             self.add(Rule::Threshold(op), costs.of(op) + costs.of(Part::Threshold));
         }
+        for &op in Op::ALL.iter().filter(|&&op| !usual_constants(op).is_empty()) {
+            self.add(Rule::WithConstant(op), costs.of(op).max(1) + costs.of(Part::UsualConstant));
+        }
         for op in [Op::And, Op::Or] {
             self.add(Rule::Logic(op), costs.of(Part::Logic).max(1));
         }
@@ -207,6 +228,11 @@ impl Writer<'_> {
         if frame.reads_arrays() {
             self.reads();
         }
+        if let Frame::Each { array, front: 0, .. } = frame {
+            for (op, ahead) in [(Op::Ne, false), (Op::Eq, false), (Op::Ne, true)] {
+                self.add(Rule::Edge { array, op, ahead }, costs.of(Part::Edge) + Cost::from(ahead));
+            }
+        }
         match frame {
             Frame::Probe => {}
             Frame::Count { .. } => self.add(Rule::Counter, costs.of(Part::Element)),
@@ -219,7 +245,7 @@ impl Writer<'_> {
             self.add(Rule::Inner, costs.of(Part::Counter));
         }
         self.add(Rule::Spread { leaf: true }, 0);
-        self.add(Rule::Spread { leaf: false }, 1);
+        self.add(Rule::Spread { leaf: false }, if frame == Frame::Probe { 4 } else { 1 });
         if self.shape.aim == (Aim::Map { per_turn: 1 }) {
             let state = costs.of(Part::State) + 1;
             self.add(Rule::Previous { back: 1, start: None }, state);
@@ -260,7 +286,10 @@ impl Writer<'_> {
     }
 
     fn inner_loops(&mut self) {
-        let tally = self.costs.of(Part::Tally);
+        let digit_sum = self.costs.of(Part::DigitSum).max(1);
+        self.add(Rule::DigitSum { decimal: false }, digit_sum);
+        self.add(Rule::DigitSum { decimal: true }, digit_sum + 1);
+        let tally = self.costs.of(Part::Tally).max(1);
         for array in self.signature.positions(Kind::Array).take(RICH_ARRAYS) {
             for (op, extra) in [(Op::Eq, 0), (Op::Lt, 1), (Op::Gt, 1)] {
                 self.add(Rule::Tally(op, array, Among::All), tally + extra);
@@ -289,6 +318,9 @@ impl Writer<'_> {
         for op in [Op::Add, Op::And, Op::Or] {
             self.add(Rule::ScanTest(op), fold_test(op) + running + 1);
         }
+        self.add(Rule::Streak, costs.of(Part::Streak).max(1));
+        // The last value that passed a test.
+        self.add(Rule::Scan { op: Op::Copy, guarded: true }, running + guard + 3);
         // The result's own length cannot depend on a loop over the result.
         if frame == Frame::Output {
             return;
@@ -301,6 +333,9 @@ impl Writer<'_> {
         }
         for op in [Op::Add, Op::And, Op::Or] {
             self.add(Rule::FoldTest(op), fold_test(op) + nested);
+        }
+        for op in [Op::Gt, Op::Lt] {
+            self.add(Rule::Best(op), costs.of(Part::Best).max(1) + nested);
         }
         let length =
             if let Frame::Each { array, .. } = frame { Some((Fallback::Length(array), 2)) } else { None };
@@ -316,7 +351,13 @@ impl Writer<'_> {
     fn loops(&mut self) {
         self.add(Rule::State, self.costs.of(Part::State));
         let older = self.costs.of(Part::OlderState);
-        let endings: &[_] = if self.shape.frame == Frame::Probe {
+        let endings: &[_] = if self.shape.aim == Aim::Branching {
+            &[
+                (Until::AtMostOne, Yield::Turns, 1),
+                (Until::Zero, Yield::Turns, 2),
+                (Until::AtMostOne, Yield::Peak, 3),
+            ]
+        } else if self.shape.frame == Frame::Probe {
             self.add(Rule::OlderState, older.saturating_sub(1));
             &[
                 (Until::Zero, Yield::Turns, 1),

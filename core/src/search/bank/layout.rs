@@ -40,8 +40,8 @@ pub(super) struct Strip {
 struct Lane {
     example: u32,
     turns: u32,
-    starts: [u32; MAX_PARAMS],
-    lens: [u32; MAX_PARAMS],
+    starts: [u32; MAX_PARAMS + 1],
+    lens: [u32; MAX_PARAMS + 1],
 }
 
 pub(super) struct Layout<'m> {
@@ -50,7 +50,7 @@ pub(super) struct Layout<'m> {
     lanes: &'m mut [Lane],
     cells: &'m mut [Cell],
     strips: &'m mut [Strip],
-    /// Each input, followed by its sorted copy.
+    /// Each input, and then all the arrays joined, each followed by its sorted copy.
     inputs: &'m mut [i32],
     lane_count: usize,
     cell_count: usize,
@@ -72,7 +72,7 @@ impl<'m> Layout<'m> {
             lanes: arena.take(examples)?,
             cells: arena.take(size)?,
             strips: arena.take(size)?,
-            inputs: arena.take(2 * (arrays * size + MAX_PARAMS * examples))?,
+            inputs: arena.take(if arrays > 1 { 4 } else { 2 } * (arrays * size + MAX_PARAMS * examples))?,
             lane_count: 0,
             cell_count: 0,
             group_ends: Default::default(),
@@ -86,17 +86,26 @@ impl<'m> Layout<'m> {
 
     pub(super) fn arrange(&mut self, focus: &Focus) {
         self.lane_count = focus.indices().len();
-        let mut used = 0;
+        let (arrays, mut used) = (self.task.signature().positions(Kind::Array), 0);
         for (lane, index) in self.lanes.iter_mut().zip(focus.indices()) {
             let example = self.task.example(index);
             *lane = Lane { example: index as u32, turns: self.frame.turns(example) as u32, ..Lane::zeroed() };
-            for (at, input) in example.inputs.iter().enumerate() {
-                (lane.starts[at], lane.lens[at]) = (used as u32, input.len() as u32);
-                let (plain, sorted) = self.inputs[used..][..2 * input.len()].split_at_mut(input.len());
-                plain.copy_from_slice(input);
-                sorted.copy_from_slice(input);
-                sorted.sort_unstable();
-                used += 2 * input.len();
+            for at in 0..=MAX_PARAMS {
+                let joined = arrays.clone().filter(|_| at == MAX_PARAMS && arrays.clone().count() > 1);
+                let inputs = example
+                    .inputs
+                    .get(at)
+                    .into_iter()
+                    .chain(joined.map(|param| &example.inputs[usize::from(param)]));
+                let len = self.inputs[used..]
+                    .iter_mut()
+                    .zip(inputs.copied().flatten())
+                    .map(|(slot, &value)| *slot = value)
+                    .count();
+                self.inputs.copy_within(used..used + len, used + len);
+                self.inputs[used + len..][..len].sort_unstable();
+                (lane.starts[at], lane.lens[at]) = (used as u32, len as u32);
+                used += 2 * len;
             }
         }
         let lanes = &mut self.lanes[..self.lane_count];

@@ -1,9 +1,9 @@
 //! Turns nodes into ordinary lines and loops.
 
-use super::frame::Header;
+use super::frame::{Digits, Header};
 use super::rule::{Among, Fallback, Rule, Scope, Source, Walk, Yield, identity};
 use super::store::{Id, Store};
-use crate::lang::{Array, Expr, Line, MAX_PARAMS, Op, Operand, Program, Span, Var};
+use crate::lang::{Array, Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Span, Var};
 use crate::search::builder::Builder;
 use crate::search::costs::{Part, Symbols};
 use crate::search::idiom::Input;
@@ -24,7 +24,7 @@ pub(super) struct Lowerer<'a> {
     /// The variables that the open loop carries from turn to turn, and their nodes.
     carried: heapless::Vec<(Id, Var), 8>,
     /// The scratch array that holds each parameter in order.
-    sorted: [Option<u8>; MAX_PARAMS],
+    sorted: [Option<u8>; MAX_PARAMS + 1],
     header: Header,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Lowerer<'a> {
             symbols: Symbols::default(),
             values: heapless::Vec::new(),
             carried: heapless::Vec::new(),
-            sorted: [None; MAX_PARAMS],
+            sorted: [None; MAX_PARAMS + 1],
             header,
         }
     }
@@ -95,9 +95,12 @@ impl<'a> Lowerer<'a> {
         }
         let number = self.sorted.iter().flatten().count() as u8;
         self.sorted[usize::from(source.param)] = Some(number);
-        let element = self.code.open_each(Array::Param(source.param));
-        self.code.push(Array::Scratch(number), element);
-        self.code.close();
+        let arrays = self.store.layout.task.signature().positions(Kind::Array);
+        for param in arrays.filter(|&param| source.param == param || source.param == Source::JOINED) {
+            let element = self.code.open_each(Array::Param(param));
+            self.code.push(Array::Scratch(number), element);
+            self.code.close();
+        }
         self.code.line(Line::Sort { array: Array::Scratch(number), descending: false });
         Array::Scratch(number)
     }
@@ -150,6 +153,7 @@ impl<'a> Lowerer<'a> {
                 let value = match rule {
                     Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } => self.fold(id)?,
                     Rule::Loop { .. } => self.recurrence(id)?,
+                    Rule::Best(better) => self.best(id, better)?,
                     _ => self.plain(id)?,
                 };
                 self.values.push((id, value)).ok()?;
@@ -164,6 +168,7 @@ impl<'a> Lowerer<'a> {
             let start = match self.store.rule(id) {
                 Rule::Scan { op, .. } => identity(op, false).into(),
                 Rule::ScanTest(op) => identity(op, true).into(),
+                Rule::Streak => ZERO,
                 Rule::Previous { back: 1, start } => {
                     start.map_or(ZERO, |array| self.code.load(Array::Param(array), 0))
                 }
@@ -174,7 +179,9 @@ impl<'a> Lowerer<'a> {
         let end = self.loop_end(&scans, length)?;
         self.header = self.store.layout.frame.open(&mut self.code, end);
         // Accumulators move on every turn, so they come before any condition.
-        scans.retain(|&id| matches!(self.store.rule(id), Rule::Scan { .. } | Rule::ScanTest(_)));
+        scans.retain(|&id| {
+            matches!(self.store.rule(id), Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak)
+        });
         scans.into_iter().try_for_each(|id| self.in_turn(id).map(drop))
     }
 
@@ -209,7 +216,8 @@ impl<'a> Lowerer<'a> {
     /// Opens a loop over a slice, cut to the ends of its array, and gives the element.
     pub(super) fn open_slice(&mut self, source: Source, low: Id, high: Id, span: Span) -> Option<Operand> {
         let (array, start, mut end) = (self.array(source), self.number(low)?, self.number(high)?);
-        if self.measured(high)? >> source.param & 1 == 0 {
+        let measured = self.measured(high)?;
+        if measured >> source.param & 1 == 0 && (source.param != Source::JOINED || measured == 0) {
             end = self.code.op(Op::Min, end, Operand::Len(array));
         }
         let start = self.code.op(Op::Max, start, 0);
@@ -249,6 +257,20 @@ impl<'a> Lowerer<'a> {
         }
         self.close();
         Some(total.into())
+    }
+
+    fn best(&mut self, id: Id, better: Op) -> Option<Operand> {
+        let arguments = self.store.arguments(id);
+        let (found, best_key) = (self.code.variable(0), self.code.variable(self.store.rule(id).worst_key()));
+        self.open_prepared(arguments, None)?;
+        let key = self.in_turn(arguments[1])?;
+        self.code.line(Line::If(Expr::new(better, key, best_key)));
+        self.code.set(best_key, key);
+        let value = self.in_turn(arguments[0])?;
+        self.code.set(found, value);
+        self.code.close();
+        self.close();
+        Some(found.into())
     }
 
     fn recurrence(&mut self, id: Id) -> Option<Operand> {
@@ -311,9 +333,22 @@ impl<'a> Lowerer<'a> {
             }
             Rule::Counter => header.counter,
             Rule::Inner => header.inner,
-            Rule::Digit => {
-                let (op, by) = self.store.layout.frame.digit();
-                self.code.op(op, header.inner, by)
+            Rule::Digit => Digits::of(self.store.layout.frame).write_lowest(&mut self.code, header.inner),
+            Rule::DigitSum { decimal } => {
+                let sum = self.code.variable(0);
+                let rest = Digits::open(&mut self.code, a);
+                let digit = Digits { decimal }.write_lowest(&mut self.code, rest.into());
+                self.code.update(sum, Op::Add, digit);
+                Digits { decimal }.shrink(&mut self.code, rest);
+                self.code.close();
+                sum.into()
+            }
+            Rule::Edge { array, op, ahead } => self.edge(Array::Param(array), op, ahead),
+            Rule::Streak => {
+                let longer = self.code.op(Op::Add, carried?, 1);
+                let length = self.code.select(a, longer, ZERO);
+                self.code.set(carried?, length);
+                carried?.into()
             }
             Rule::Read(source, walk) => self.read(source, walk),
             Rule::Previous { back: 1, .. } => carried?.into(),
@@ -330,7 +365,7 @@ impl<'a> Lowerer<'a> {
                 });
                 self.code.op(op, left, right)
             }),
-            Rule::Threshold(op) => self.code.op(op, a, raw[1]),
+            Rule::Threshold(op) | Rule::WithConstant(op) => self.code.op(op, a, raw[1]),
             Rule::AsNumber | Rule::Spread { .. } => a,
             Rule::Choice | Rule::ChoiceOrZero => self.code.select(a, b, c),
             Rule::Gather(source) => {
@@ -349,7 +384,9 @@ impl<'a> Lowerer<'a> {
                 carried?.into()
             }
             Rule::State | Rule::OlderState => return None,
-            Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Loop { .. } => return None,
+            Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_) | Rule::Loop { .. } => {
+                return None;
+            }
         })
     }
 
@@ -386,6 +423,19 @@ impl<'a> Lowerer<'a> {
         };
         let index = self.code.op(Op::Add, base, i32::from(offset));
         self.code.load(array, index)
+    }
+
+    fn edge(&mut self, array: Array, op: Op, ahead: bool) -> Operand {
+        let (counter, differs) = (self.header.counter, op == Op::Ne);
+        let index = self.code.op(Op::Add, counter, if ahead { 1 } else { -1 });
+        let at_end = match (ahead, differs) {
+            (true, _) => self.code.op(Op::Ge, index, Operand::Len(array)),
+            (false, true) => self.code.op(Op::Eq, counter, 0),
+            (false, false) => self.code.op(Op::Gt, counter, 0),
+        };
+        let (element, neighbour) = (self.code.load(array, counter), self.code.load(array, index));
+        let compared = self.code.op(op, element, neighbour);
+        self.code.op(if differs { Op::Or } else { Op::And }, at_end, compared)
     }
 
     fn tally(&mut self, op: Op, array: Array, among: Among, value: Operand) -> Operand {

@@ -5,6 +5,7 @@
 
 mod cursor;
 mod evaluate;
+mod expand;
 mod filter;
 mod frame;
 mod goal;
@@ -42,10 +43,14 @@ pub(crate) enum Aim {
     Value,
     /// One number, with loops that carry a state.
     Recurrence,
+    /// The same, where the loop chooses between two short updates.
+    Branching,
     /// An array with this many values for each turn.
     Map { per_turn: u8 },
     /// An array of the turns that pass a test.
     Filter,
+    /// An array with more values for the turns that pass a test.
+    Expand,
     /// An array put together from pieces.
     Pieces,
 }
@@ -75,6 +80,8 @@ impl Shape {
             Aim::Recurrence if self.frame != Frame::Probe => Some(Part::Recurrence),
             Aim::Filter => Some(Part::Filter),
             Aim::Pieces => Some(Part::Piece),
+            Aim::Branching => Some(Part::Choice),
+            Aim::Expand => Some(Part::Expand),
             Aim::Value | Aim::Recurrence | Aim::Map { .. } => None,
         };
         frame.into_iter().chain(aim).fold(Symbols::default(), Symbols::with)
@@ -140,17 +147,16 @@ impl<'m> Bank<'m> {
         let work = evaluate::evaluate(brief.level, bench.store, &mut batch, &mut hashes);
         bench.meter.spend(work + 10 * batch.len() as u64);
         self.candidates += batch.len() as u64;
-        core::hint::black_box(
-            hashes.iter().flatten().fold(0, |all, &hash| all | bench.store.table.touch(hash)),
-        );
+        bench.store.table.touch(hashes.iter().flatten().copied());
         for (&node, hash) in batch.iter().zip(hashes) {
             if let Some(hash) = hash.filter(|&hash| bench.store.table.get(hash).is_none()) {
                 let id = bench.store.add(node, hash);
                 bench.meter.spend(15 + bench.store.column(id).len() as u64 / 4);
                 self.goal.consider(&mut bench, id);
-                bench.store.drop_drafts();
             }
         }
+        self.goal.end_batch(&mut bench);
+        bench.store.drop_drafts();
     }
 }
 
@@ -169,7 +175,11 @@ impl Search for Bank<'_> {
             meter.spend(5000 + 50 * self.store.layout.widest() as u64);
         }
         while meter.has_credit() {
-            if self.cursor.level >= LEVELS || self.floor() >= brief.bound {
+            // Goals that only read the bank's first nodes have no use for a large one.
+            let sated = matches!(self.shape.aim, Aim::Pieces | Aim::Expand)
+                && self.store.count() > 60_000
+                && self.cursor.level.is_multiple_of(2);
+            if sated || self.cursor.level >= LEVELS || self.floor() >= brief.bound {
                 return Move::Finished;
             }
             self.grow(brief, meter);

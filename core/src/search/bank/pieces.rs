@@ -10,7 +10,7 @@ use super::lower::Lowerer;
 use super::rule::{Scope, Sort, Source};
 use super::solve::constants::{self, Wanted};
 use super::solve::{Bench, Solution};
-use super::store::Id;
+use super::store::{Id, flag};
 use crate::arena::Arena;
 use crate::lang::{Array, Kind, Span};
 use crate::search::costs::{Cost, Part, constant_cost};
@@ -20,8 +20,9 @@ const MOST_PIECES: usize = 30;
 const EXPANSIONS: usize = 48;
 /// How many of the cheapest nodes are tried as bounds, with constants, and as mapped arrays.
 const BOUNDS: usize = 96;
-const NUMBERS: usize = 600;
+const NUMBERS: usize = 1200;
 const MAPS: usize = 400;
+const FILTERS: usize = 100;
 /// What a state is expected to pay for each output that it has yet to explain.
 const BITS_A_CELL: u32 = 7;
 
@@ -30,8 +31,10 @@ const FORWARD: u8 = 1;
 const BACKWARD: u8 = 2;
 const REPEAT: u8 = 3;
 const MAPPED: u8 = 4;
+const FILTERED: u8 = 5;
 
-/// A number `a`, a slice from `a` to `b`, `a` repeated `b` times, or `a` on each turn of the frame.
+/// A number `a`, a slice from `a` to `b`, `a` repeated `b` times, or `a` on each turn of the frame,
+/// perhaps only where `b` holds.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 struct Piece {
@@ -70,7 +73,7 @@ pub(super) struct Pieces<'m> {
     /// The pieces of the best assembly, last first.
     chosen: &'m mut [Piece],
     chosen_count: usize,
-    numbers_last_time: usize,
+
     pub(super) best: Option<Cost>,
 }
 
@@ -79,28 +82,10 @@ impl<'m> Pieces<'m> {
         let room = (bytes / (size_of::<State>() + 4 * examples)).clamp(8, 192);
         let (states, progress, chosen) =
             (arena.take(room)?, arena.take(room * examples)?, arena.take(MOST_PIECES)?);
-        Some(Self {
-            states,
-            progress,
-            count: 0,
-            lanes: 0,
-            chosen,
-            chosen_count: 0,
-            numbers_last_time: 0,
-            best: None,
-        })
+        Some(Self { states, progress, count: 0, lanes: 0, chosen, chosen_count: 0, best: None })
     }
 
-    pub(super) fn restart(&mut self) {
-        (self.best, self.numbers_last_time) = (None, 0);
-    }
-
-    /// Searches again whenever the bank has doubled.
-    pub(super) fn end_level(&mut self, bench: &mut Bench<'_, '_>, level: usize) {
-        if level < 7 || bench.store.count() < 2 * self.numbers_last_time {
-            return;
-        }
-        self.numbers_last_time = bench.store.count();
+    pub(super) fn search(&mut self, bench: &mut Bench<'_, '_>) {
         bench.limit = bench.limit.min(self.best.unwrap_or(Cost::MAX));
         let layout = &bench.store.layout;
         self.lanes = layout.count(Scope::Example);
@@ -112,7 +97,7 @@ impl<'m> Pieces<'m> {
         let longest = longest.max().unwrap_or(0) as i32;
         let in_range = |&id: &Id| bench.store.column(id).iter().all(|value| (-1..=longest).contains(value));
         let bounds: heapless::Vec<Id, BOUNDS> =
-            bench.store.all(Sort::Number).take(20 * BOUNDS).filter(in_range).take(BOUNDS).collect();
+            bench.store.ids(Sort::Number).take(20 * BOUNDS).filter(in_range).take(BOUNDS).collect();
         bench.meter.spend(8 * bench.store.count().min(20 * BOUNDS) as u64);
         self.progress[..self.lanes].fill(0);
         (self.states[0], self.count) = (State { estimate: 1, ..State::zeroed() }, 1);
@@ -123,6 +108,7 @@ impl<'m> Pieces<'m> {
             self.states[from].estimate = 0;
             self.add_slices(bench, from, &bounds);
             self.add_maps(bench, from);
+            self.add_filters(bench, from);
             self.add_number(bench, from, &bounds);
         }
     }
@@ -133,6 +119,12 @@ impl<'m> Pieces<'m> {
                 NUMBER => lowerer.number(piece.a)?,
                 MAPPED => {
                     lowerer.open(&[piece.a], None)?;
+                    lowerer.in_turn(piece.a)?
+                }
+                FILTERED => {
+                    lowerer.open(&[piece.a, piece.b], None)?;
+                    let test = lowerer.in_turn(piece.b)?;
+                    lowerer.code.open_if(test);
                     lowerer.in_turn(piece.a)?
                 }
                 REPEAT => {
@@ -154,6 +146,10 @@ impl<'m> Pieces<'m> {
             match piece.kind {
                 NUMBER => {}
                 MAPPED => lowerer.close(),
+                FILTERED => {
+                    lowerer.code.close();
+                    lowerer.close();
+                }
                 _ => lowerer.code.close(),
             }
         }
@@ -169,7 +165,10 @@ impl<'m> Pieces<'m> {
         let rests: [&[i32]; MAX_FOCUS] =
             core::array::from_fn(|lane| if lane < self.lanes { self.rest(bench, from, lane) } else { &[] });
         let arrays = bench.store.layout.task.signature().positions(Kind::Array);
-        for source in arrays.flat_map(|param| [false, true].map(|sorted| Source { param, sorted })) {
+        let joined = arrays.clone().nth(1).map(|_| Source { param: Source::JOINED, sorted: true });
+        for source in
+            arrays.flat_map(|param| [false, true].map(|sorted| Source { param, sorted })).chain(joined)
+        {
             for (kind, &start) in
                 [FORWARD, BACKWARD].into_iter().flat_map(|kind| bounds.iter().map(move |start| (kind, start)))
             {
@@ -228,10 +227,35 @@ impl<'m> Pieces<'m> {
                     .all(|(at, &wanted)| store.column(id)[at] == wanted)
             })
         };
-        let found = store.all(Sort::TurnNumber).take(MAPS).find(gives);
+        let found = store.ids(Sort::TurnNumber).take(MAPS).find(gives);
         bench.meter.spend(12 * store.count().min(MAPS) as u64);
         if let Some(id) = found {
             self.reach(bench, from, Piece::new(MAPPED, id, 0), bench.store.cost(id) + 2, &lengths);
+        }
+    }
+
+    /// The cheapest value of a turn, which is the element, under each of the cheapest tests.
+    fn add_filters(&mut self, bench: &mut Bench<'_, '_>, from: usize) {
+        let store = &*bench.store;
+        let Some(value) = store.ids(Sort::TurnNumber).find(|&id| store.node(id).has(flag::TURN)) else {
+            return;
+        };
+        for test in store.ids(Sort::TurnTest).take(FILTERS) {
+            let (store, mut lengths) = (&*bench.store, [0; MAX_FOCUS]);
+            let fits = lengths[..self.lanes].iter_mut().enumerate().all(|(lane, length)| {
+                let mut rest = self.rest(bench, from, lane).iter();
+                let mut kept = store.layout.cells_of(lane).filter(|&at| store.column(test)[at] != 0);
+                kept.all(|at| {
+                    *length += 1;
+                    rest.next() == Some(&store.column(value)[at])
+                })
+            });
+            bench.meter.spend(25);
+            if fits {
+                let cost =
+                    bench.store.cost(value) + bench.store.cost(test) + bench.costs.of(Part::Filter) + 1;
+                self.reach(bench, from, Piece::new(FILTERED, value, test), cost, &lengths);
+            }
         }
     }
 
@@ -279,13 +303,9 @@ impl<'m> Pieces<'m> {
         }
         let (wanted, limit) = (&wanted[..self.lanes], bench.limit);
         let facts = Wanted::new(wanted);
-        let mut tried = 0;
-        for cost in 0..super::store::LEVELS {
-            for id in bench.store.range(Sort::Number, cost).take(NUMBERS - tried) {
-                bench.limit = best.map_or(limit, |best| best.cost);
-                best = constants::solve(bench, id, wanted, &facts, tried < NUMBERS / 4).or(best);
-                tried += 1;
-            }
+        for (tried, id) in bench.store.ids(Sort::Number).take(NUMBERS).enumerate() {
+            bench.limit = best.map_or(limit, |best| best.cost);
+            best = constants::solve(bench, id, wanted, &facts, tried < NUMBERS / 2).or(best);
         }
         bench.limit = limit;
         best

@@ -27,7 +27,7 @@ const OLDER_STATE: usize = MOST_STEPS + 1;
 
 /// The steps of a body in order; each leaves its value in the register of its index.
 struct Body<'a> {
-    steps: heapless::Vec<(Rule, [Slot<'a>; 3]), MOST_STEPS>,
+    steps: heapless::Vec<(Rule, u32, [Slot<'a>; 3]), MOST_STEPS>,
     work: Work,
 }
 
@@ -35,11 +35,13 @@ impl<'a> Body<'a> {
     fn new(stored: Stored<'a>, root: Id) -> Option<Self> {
         let node = |id: Id| &stored.nodes[id as usize];
         let rule = |id: Id| stored.grammar.productions()[usize::from(node(id).production)].rule;
+        let arguments =
+            |id: Id| if rule(id).holds_constant() { [node(id).args[0]; 3] } else { node(id).args };
         let is_step = |id: Id| node(id).has(flag::STATE) && node(id).has(flag::COMPOUND);
         let mut ids = heapless::Vec::<Id, MOST_STEPS>::from_iter(is_step(root).then_some(root));
         let mut next = 0;
         while let Some(&id) = ids.get(next) {
-            for &argument in &node(id).args {
+            for argument in arguments(id) {
                 if is_step(argument) && !ids.contains(&argument) {
                     ids.push(argument).ok()?;
                 }
@@ -55,7 +57,7 @@ impl<'a> Body<'a> {
                 .position(|&step| step == id)
                 .map_or_else(|| Slot::Column(stored.column(id)), Slot::Register),
         };
-        let steps = ids.iter().map(|&id| (rule(id), node(id).args.map(slot))).collect();
+        let steps = ids.iter().map(|&id| (rule(id), node(id).args[1], arguments(id).map(slot))).collect();
         (!ids.is_empty())
             .then(|| Self { steps, work: ids.iter().map(|&id| 2 + pointwise_work(rule(id))).sum() })
     }
@@ -69,9 +71,9 @@ impl<'a> Body<'a> {
         strained: &mut Mask<S>,
     ) -> Lanes<S> {
         let mut value = registers[STATE];
-        for (at, &(rule, [a, b, c])) in self.steps.iter().enumerate() {
+        for (at, &(rule, constant, [a, b, c])) in self.steps.iter().enumerate() {
             let arguments = [read(a, registers, start), read(b, registers, start), read(c, registers, start)];
-            value = pointwise(rule, 0, arguments, strained);
+            value = pointwise(rule, constant, arguments, strained);
             registers[at] = value;
         }
         value

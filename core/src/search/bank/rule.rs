@@ -24,6 +24,7 @@ impl Sort {
     /// In the order that a level is built.
     pub(super) const ALL: [Self; 4] = [Self::Number, Self::Test, Self::TurnNumber, Self::TurnTest];
 
+    #[inline]
     pub(super) const fn scope(self) -> Scope {
         match self {
             Self::Number | Self::Test => Scope::Example,
@@ -31,6 +32,7 @@ impl Sort {
         }
     }
 
+    #[inline]
     pub(super) const fn is_test(self) -> bool {
         matches!(self, Self::Test | Self::TurnTest)
     }
@@ -48,6 +50,9 @@ pub(super) struct Source {
 }
 
 impl Source {
+    /// Stands for all the array parameters, one after another.
+    pub(super) const JOINED: u8 = crate::lang::MAX_PARAMS as u8;
+
     pub(super) const fn plain(param: u8) -> Self {
         Self { param, sorted: false }
     }
@@ -129,6 +134,12 @@ pub(super) enum Rule {
     Inner,
     Digit,
     Read(Source, Walk),
+    /// Whether the element differs from (`Ne`) or equals (`Eq`) its neighbour. The ends differ.
+    Edge {
+        array: u8,
+        op: Op,
+        ahead: bool,
+    },
     /// The output `back` turns ago. Before the start it is 0, or the first element of an array.
     Previous {
         back: u8,
@@ -142,6 +153,8 @@ pub(super) enum Rule {
     Idiom(Idiom),
     /// A comparison with the constant in the node's second argument.
     Threshold(Op),
+    /// An operator with one of its usual constants, in the node's second argument.
+    WithConstant(Op),
     /// Two tests joined by `And` or `Or`.
     Logic(Op),
     AsNumber,
@@ -154,6 +167,9 @@ pub(super) enum Rule {
         leaf: bool,
     },
     Gather(Source),
+    DigitSum {
+        decimal: bool,
+    },
     /// How many elements `x` satisfy `x op argument`.
     Tally(Op, u8, Among),
 
@@ -170,6 +186,10 @@ pub(super) enum Rule {
     /// Folds a test: `Add` counts, `Or` asks for any, `And` for all.
     FoldTest(Op),
     ScanTest(Op),
+    /// Counts the turns since a test last failed.
+    Streak,
+    /// A value on the first turn where the second argument is largest (`Gt`) or smallest (`Lt`).
+    Best(Op),
     /// A value on the first or last turn where a test holds.
     Find {
         first: bool,
@@ -185,6 +205,7 @@ pub(super) enum Rule {
 
 impl Rule {
     /// The sorts of the arguments that make a `result`, if the rule can make one.
+    #[inline]
     pub(super) fn arguments(self, result: Sort) -> Option<&'static [Sort]> {
         use Sort::{Number, Test, TurnNumber, TurnTest};
         let in_turn = result.scope() == Scope::Turn;
@@ -204,6 +225,10 @@ impl Rule {
             }
             Self::Idiom(idiom) => (Sort::of(result.scope(), idiom.is_test()), &numbers[..idiom.arity()]),
             Self::Threshold(_) => (tests[0], &numbers[..1]),
+            Self::WithConstant(_) | Self::DigitSum { .. } => (numbers[0], &numbers[..1]),
+            Self::Edge { .. } => (TurnTest, &[]),
+            Self::Streak => (TurnNumber, &[TurnTest]),
+            Self::Best(_) => (Number, &[TurnNumber; 2]),
             Self::Logic(_) => (tests[0], tests),
             Self::AsNumber => (numbers[0], &tests[..1]),
             Self::Choice => (numbers[0], choice),
@@ -246,6 +271,11 @@ impl Rule {
             Self::Idiom(idiom) => none.with(idiom),
             Self::Threshold(op) => none.with(op).with(Part::Threshold),
             Self::Logic(_) => none.with(Part::Logic),
+            Self::WithConstant(op) => none.with(op).with(Part::UsualConstant),
+            Self::DigitSum { .. } => none.with(Part::DigitSum),
+            Self::Edge { .. } => none.with(Part::Edge),
+            Self::Streak => none.with(Part::Streak),
+            Self::Best(_) => none.with(Part::Best),
             Self::AsNumber => none.with(Part::AsNumber),
             Self::Choice => none.with(Part::Choice),
             Self::ChoiceOrZero => none.with(Part::ChoiceOrZero),
@@ -260,12 +290,14 @@ impl Rule {
     }
 
     /// Whether each cell depends only on the same cell of the arguments.
+    #[inline]
     pub(super) const fn is_pointwise(self) -> bool {
         matches!(
             self,
             Self::Op(_)
                 | Self::Idiom(_)
                 | Self::Threshold(_)
+                | Self::WithConstant(_)
                 | Self::Logic(_)
                 | Self::AsNumber
                 | Self::Choice
@@ -273,13 +305,37 @@ impl Rule {
         )
     }
 
+    /// The key that a [`Self::Best`] starts from.
+    #[inline]
+    pub(super) fn worst_key(self) -> i32 {
+        if self == Self::Best(Op::Gt) { i32::MIN } else { i32::MAX }
+    }
+
+    /// Whether the node's second argument is a constant.
+    #[inline]
+    pub(super) const fn holds_constant(self) -> bool {
+        matches!(self, Self::Threshold(_) | Self::WithConstant(_))
+    }
+
     /// Whether the first two arguments may change places.
+    #[inline]
     pub(super) fn commutes(self) -> bool {
         match self {
             Self::Op(op) | Self::Logic(op) => op.commutes(),
             Self::Idiom(idiom) => matches!(idiom, Idiom::Distance | Idiom::SharesBits | Idiom::Clamp),
             _ => false,
         }
+    }
+}
+
+/// The right operands that people use most with `op`, beyond those that are cheap anywhere.
+pub(super) const fn usual_constants(op: Op) -> &'static [i32] {
+    match op {
+        Op::Mul => &[3, 10, 4, 100],
+        Op::Div | Op::Rem => &[10, 3, 4, 100, 60],
+        Op::And => &[255, 15, 127, 7, 3, 128],
+        Op::Shl | Op::Shr => &[8, 4, 3, 7, 16],
+        _ => &[],
     }
 }
 

@@ -173,8 +173,9 @@ impl<'m> Store<'m> {
     }
 
     /// The stored nodes of one sort, cheapest first.
-    pub(super) fn all(&self, sort: Sort) -> impl Iterator<Item = Id> + Clone {
-        (0..LEVELS).flat_map(move |cost| self.range(sort, cost))
+    pub(super) fn ids(&self, sort: Sort) -> impl Iterator<Item = Id> + Clone + use<> {
+        let ranges: [[Id; 2]; LEVELS] = core::array::from_fn(|cost| self.ranges[cost][sort as usize]);
+        ranges.into_iter().flat_map(|[start, end]| start..end)
     }
 
     /// Stores a node of the batch. Without room, it becomes a draft, whose column lasts until the next batch.

@@ -39,10 +39,12 @@ impl<'m> Table<'m> {
         self.count >= self.slots.len().max(self.spare.len()) / 4 * 3
     }
 
-    /// Reads the slot of `hash`, so that the cache misses of a batch overlap.
+    /// Reads the slots of `hashes` one after another, so that their cache misses overlap.
     #[inline]
-    pub(super) fn touch(&self, hash: u64) -> u64 {
-        self.slots[(hash >> (64 - self.bits)) as usize]
+    pub(super) fn touch(&self, hashes: impl Iterator<Item = u64>) {
+        core::hint::black_box(
+            hashes.fold(0, |all, hash| all | self.slots[(hash >> (64 - self.bits)) as usize]),
+        );
     }
 
     #[inline]

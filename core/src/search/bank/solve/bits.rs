@@ -3,7 +3,7 @@
 use super::formula::{Chain, Formula};
 use crate::lang::Op;
 use crate::resume::Meter;
-use crate::search::bank::store::Id;
+use crate::search::bank::store::{Id, Store};
 
 /// The cells that the solvers look at. The formula is checked on all.
 const MOST_CELLS: usize = 32;
@@ -26,18 +26,20 @@ fn shifts() -> impl Iterator<Item = i32> + Clone {
     (1..64).map(|at| if at % 2 == 0 { -at / 2 } else { at / 2 })
 }
 
-/// Fields of the column moved to other places: `(x << 4) & 0xF0 | x >>> 4`.
-pub(super) fn move_bits(id: Id, column: &[i32], wanted: &[i32], meter: &mut Meter) -> Option<Formula> {
-    let cells = || column.iter().zip(wanted).take(MOST_CELLS);
+/// Fields of the columns moved to other places: `(x << 4) & 0xF0 | y >>> 4`.
+pub(super) fn move_bits(store: &Store<'_>, ids: &[Id], wanted: &[i32], meter: &mut Meter) -> Option<Formula> {
+    let cells = |id: Id| store.column(id).iter().zip(wanted).take(MOST_CELLS);
     let mut missing = wanted.iter().fold(0, |bits, value| bits | value);
-    let mut agreeing = [(0, 0); 63];
-    for (entry, by) in agreeing.iter_mut().zip(shifts()) {
-        *entry = (by, cells().fold(-1, |same, (&from, &to)| same & !(shifted(from, by) ^ to)));
-    }
-    meter.spend(64 * cells().len() as u64);
     let mut formula = Formula::new(Op::Or);
     while missing != 0 {
-        let &(by, same) = agreeing.iter().rev().max_by_key(|entry| (entry.1 & missing).count_ones())?;
+        let moves = ids.iter().flat_map(|&id| shifts().map(move |by| (id, by))).map(|(id, by)| {
+            let same = cells(id).try_fold(-1, |same, (&from, &to)| {
+                Some(same & !(shifted(from, by) ^ to)).filter(|same| same & missing != 0)
+            });
+            (id, by, same.unwrap_or(0))
+        });
+        meter.spend(600 * ids.len() as u64);
+        let (id, by, same) = moves.min_by_key(|&(.., same)| (same & missing).count_zeros())?;
         let mut field = same & missing;
         if field == 0 {
             return None;
@@ -47,7 +49,7 @@ pub(super) fn move_bits(id: Id, column: &[i32], wanted: &[i32], meter: &mut Mete
         if span & !same == 0 {
             field = span;
         }
-        let needs_mask = cells().any(|(&from, _)| shifted(from, by) & !field != 0);
+        let needs_mask = cells(id).any(|(&from, _)| shifted(from, by) & !field != 0);
         formula.terms.push((id, shift(by).then(Op::And, if needs_mask { field } else { -1 }))).ok()?;
         missing &= !field;
     }

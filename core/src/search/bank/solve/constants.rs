@@ -5,8 +5,9 @@
 use super::formula::{Chain, Formula};
 use super::{Bench, Solution, linear};
 use crate::lang::Op;
+use crate::resume::Meter;
 use crate::search::bank::store::Id;
-use crate::search::costs::{Cost, constant_cost, roundest};
+use crate::search::costs::{Cost, Costs, constant_cost, roundest};
 
 const ANCHORS: usize = 8;
 
@@ -113,17 +114,34 @@ pub(in crate::search::bank) fn solve(
     facts: &Wanted,
     slow: bool,
 ) -> Option<Solution> {
-    if facts.distinct < 2 || bench.store.cost(id) + 3 >= bench.limit {
+    if bench.store.cost(id) + 3 >= bench.limit {
         return None;
     }
-    let column = &bench.store.column(id)[..wanted.len()];
+    let (term, finish) =
+        chains(&bench.store.column(id)[..wanted.len()], wanted, facts, bench.costs, slow, bench.meter)?;
+    bench.realise(&Formula::single(id, term, finish), wanted)
+}
+
+/// The cheapest term and finish that turn `column` into `wanted`.
+#[inline]
+pub(super) fn chains(
+    column: &[i32],
+    wanted: &[i32],
+    facts: &Wanted,
+    costs: &Costs,
+    slow: bool,
+    meter: &mut Meter,
+) -> Option<(Chain, Chain)> {
+    if facts.distinct < 2 {
+        return None;
+    }
     let pairs = facts.pairs(column);
     let mut best: Option<(Cost, Chain, Chain)> = None;
     let mut work = 12;
     let mut propose = |term: Chain, finish: Chain| {
         let gives = |from: i32, to: i32| finish.apply(term.apply(from)) == to;
         if pairs.iter().all(|&(from, to)| gives(from, to)) {
-            let cost = term.cost(bench.costs) + finish.cost(bench.costs);
+            let cost = term.cost(costs) + finish.cost(costs);
             if best.is_none_or(|best| cost < best.0)
                 && column.iter().zip(wanted).all(|(&from, &to)| gives(from, to))
             {
@@ -148,9 +166,8 @@ pub(in crate::search::bank) fn solve(
         remainders(&pairs, facts, &mut finish);
         work += scales(column, wanted, &pairs[..facts.distinct.into()], &mut finish);
     }
-    bench.meter.spend(work);
-    let (_, term, finish) = best?;
-    bench.realise(&Formula::single(id, term, finish), wanted)
+    meter.spend(work);
+    best.map(|(_, term, finish)| (term, finish))
 }
 
 /// `A * x / node`, where `x` is one of the cheapest nodes.
@@ -167,7 +184,7 @@ pub(super) fn as_divisor(
         return None;
     }
     bench.meter.spend(30 * DIVIDENDS as u64);
-    let formula = store.all(store.node(id).sort()).take(DIVIDENDS).find_map(|dividend| {
+    let formula = store.ids(store.node(id).sort()).take(DIVIDENDS).find_map(|dividend| {
         let (mut low, mut high) = (2, u64::from(i32::MAX.unsigned_abs()));
         for ((x, _), (by, y)) in
             facts.pairs(store.column(dividend)).into_iter().zip(divisors).rev().filter(|pair| pair.0.0 != 0)

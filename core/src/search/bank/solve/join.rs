@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
+use super::constants::{Wanted, chains};
 use super::formula::Formula;
 use super::{Bench, Solution};
 use crate::arena::Arena;
@@ -221,6 +222,57 @@ impl<'m> Join<'m> {
         }
     }
 
+    /// Takes each of the best partial matches with the test that fences it in most closely, and
+    /// solves for constants on the other side.
+    pub(super) fn solve_other_branch(&self, bench: &mut Bench<'_, '_>, wanted: &[i32]) -> Option<Solution> {
+        const MOST_CELLS: usize = 64;
+        let (mut best, mut most) = (None::<Solution>, 2);
+        // Only a match with more cells than every cheaper one is worth the work.
+        for value in self.values[..self.value_count].iter().filter(|value| {
+            let is_record = value.count > most;
+            most = most.max(value.count);
+            is_record
+        }) {
+            let tests =
+                self.tests[..self.test_count.min(400)].iter().flat_map(|test| [(test, true), (test, false)]);
+            bench.meter.spend(2000);
+            let fences = tests.filter(|&(test, holds)| self.side(test, holds).within(&value.cells));
+            let Some((test, holds)) = fences.min_by_key(|&(test, holds)| {
+                i32::from(test.cost) - 4 * self.side(test, holds).count() as i32
+            }) else {
+                continue;
+            };
+            let base = Cost::from(value.cost) + Cost::from(test.cost) + bench.costs.of(Part::Choice);
+            let others = (0..wanted.len()).filter(|&at| (bench.store.column(test.id)[at] != 0) != holds);
+            let others: heapless::Vec<usize, MOST_CELLS> = others.take(MOST_CELLS).collect();
+            let pick = |column: &[i32]| {
+                others.iter().map(|&at| column[at]).collect::<heapless::Vec<i32, MOST_CELLS>>()
+            };
+            let (rest, sort) = (pick(wanted), Sort::of(bench.store.node(test.id).sort().scope(), false));
+            let facts = Wanted::new(&rest);
+            for id in bench.store.ids(sort).take(if rest.len() > 2 { 150 } else { 0 }) {
+                let limit = best.map_or(bench.limit, |best| best.cost).saturating_sub(base);
+                if bench.store.cost(id) + 4 >= limit {
+                    break;
+                }
+                bench.meter.spend(rest.len() as u64);
+                let Some((term, finish)) =
+                    chains(&pick(bench.store.column(id)), &rest, &facts, bench.costs, true, bench.meter)
+                else {
+                    continue;
+                };
+                let formula = Formula::single(id, term, finish);
+                let cost = formula.cost(bench.store, bench.costs);
+                if cost < limit {
+                    let other = formula.draft(bench.store);
+                    let id = draft(bench.store, &[Branch { test: test.id, holds, value: value.id }], other);
+                    best = Some(Solution { id, cost: base + cost });
+                }
+            }
+        }
+        best
+    }
+
     fn side(&self, test: &Entry, holds: bool) -> Cells {
         if holds { test.cells } else { self.all.without(test.cells) }
     }
@@ -265,10 +317,13 @@ fn build(bench: &mut Bench<'_, '_>, branches: &[Branch], last: Id, wanted: &[i32
     if cost >= bench.limit || !wanted.iter().enumerate().all(gives) {
         return None;
     }
-    let id = branches.iter().rev().fold(last, |other, branch| {
+    Some(Solution { id: draft(store, branches, last), cost })
+}
+
+fn draft(store: &mut Store<'_>, branches: &[Branch], last: Id) -> Id {
+    branches.iter().rev().fold(last, |other, branch| {
         let (then, otherwise) = if branch.holds { (branch.value, other) } else { (other, branch.value) };
         let scope = store.node(branch.test).sort().scope();
         store.draft(Rule::Choice, Sort::of(scope, false), [branch.test, then, otherwise])
-    });
-    Some(Solution { id, cost })
+    })
 }

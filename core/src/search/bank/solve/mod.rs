@@ -14,7 +14,7 @@ use self::formula::{Formula, MOST_TERMS};
 use self::join::{Agreement, Join};
 use super::evaluate::hash_of;
 use super::rule::{Rule, Scope, Sort};
-use super::store::{Id, Store, flag};
+use super::store::{BATCH, Id, Store, flag};
 use crate::arena::Arena;
 use crate::lang::Op;
 use crate::resume::Meter;
@@ -59,11 +59,14 @@ pub(super) struct Target<'m> {
     /// Keeps this target's keys apart from the other entries of the table.
     salt: u64,
     seen: usize,
+    /// The batch's lookups, which wait so that their cache misses overlap: a node, the hash of its
+    /// partner and the operator that joins them, or none for a sum with solved factors.
+    lookups: heapless::Vec<(Id, u64, Option<Op>), { 2 * BATCH }>,
     pub(super) best: Option<Solution>,
 }
 
 /// Solvers that are slow, and whose answers are dear, see only the first so many columns.
-const FOR_SLOW_SOLVERS: usize = 6000;
+const FOR_SLOW_SOLVERS: usize = 30_000;
 const FOR_DIVISORS: usize = 500;
 const FOR_BIT_SOLVERS: usize = 40;
 
@@ -86,6 +89,7 @@ impl<'m> Target<'m> {
             join,
             salt,
             seen: 0,
+            lookups: heapless::Vec::new(),
             best: None,
         })
     }
@@ -160,12 +164,17 @@ impl<'m> Target<'m> {
                 };
                 plain && node.has(flag::INPUT) && !node.has(flag::COMPOUND | flag::STATE)
             };
-            let inputs = store.all(Sort::of(self.scope, false)).filter(is_input);
+            let inputs = store.ids(Sort::of(self.scope, false)).filter(is_input);
             let basis: heapless::Vec<Id, MOST_TERMS> = inputs.take(MOST_TERMS).collect();
             self.solve_linear(bench, &basis);
+            if self.facts.is_bit_pattern() {
+                self.move_bits(bench, &basis);
+            }
         }
         if level >= 8 && level.is_multiple_of(2) {
             let found = self.join.decision_list(bench, &self.columns[..count], self.facts.bits_per_cell());
+            self.adopt(bench, found);
+            let found = self.join.solve_other_branch(bench, &self.columns[..count]);
             self.adopt(bench, found);
         }
     }
@@ -198,12 +207,21 @@ impl<'m> Target<'m> {
             && self.facts.is_bit_pattern()
             && bench.store.cost(id) + 14 < bench.limit
         {
-            for solver in [bits::move_bits, bits::xor_shifts] {
-                let formula =
-                    solver(id, &bench.store.column(id)[..count], &self.columns[..count], bench.meter);
-                self.try_formula(bench, formula);
-            }
+            self.move_bits(bench, &[id]);
+            let formula =
+                bits::xor_shifts(id, &bench.store.column(id)[..count], &self.columns[..count], bench.meter);
+            self.try_formula(bench, formula);
         }
+    }
+
+    fn move_bits(&mut self, bench: &mut Bench<'_, '_>, ids: &[Id]) {
+        let formula = bits::move_bits(
+            bench.store,
+            ids,
+            &self.columns[..bench.store.layout.count(self.scope)],
+            bench.meter,
+        );
+        self.try_formula(bench, formula);
     }
 
     fn solve_linear(&mut self, bench: &mut Bench<'_, '_>, ids: &[Id]) {
@@ -227,18 +245,7 @@ impl<'m> Target<'m> {
         if rise != 0 && run != 0 {
             bench.meter.spend(15);
             let key = scramble((rise as f64 / run as f64).to_bits() ^ self.salt);
-            match bench.store.table.get(key) {
-                Some(other) if bench.store.node(other).sort().scope() == self.scope => {
-                    let cheap = bench.store.cost(id) + bench.store.cost(other) + 2 < bench.limit;
-                    if cheap
-                        && !self.facts.are_proportional(bench.store.column(id), bench.store.column(other))
-                    {
-                        self.solve_linear(bench, &[id, other]);
-                    }
-                }
-                None if !bench.store.is_draft(id) => bench.store.table.insert(key, id),
-                _ => {}
-            }
+            self.defer(bench, (id, key, None));
         }
         if self.facts.is_bit_pattern() {
             self.look_up(bench, id, Op::Xor, Op::Xor);
@@ -263,10 +270,36 @@ impl<'m> Target<'m> {
                 vector::store(vector::apply(undo, load(simd, &wanted[at..]), load(simd, &column[at..])), &mut rest[at..]);
             }
         });
-        let other = bench.store.table.get(hash_of(bench.level, Sort::of(self.scope, false), rest));
-        if let Some(other) = other.filter(|&other| bench.store.node(other).sort().scope() == self.scope) {
-            self.try_formula(bench, Some(Formula::pair(redo, id, other)));
+        let hash = hash_of(bench.level, Sort::of(self.scope, false), rest);
+        self.defer(bench, (id, hash, Some(redo)));
+    }
+
+    fn defer(&mut self, bench: &mut Bench<'_, '_>, lookup: (Id, u64, Option<Op>)) {
+        if self.lookups.is_full() {
+            self.end_batch(bench);
         }
+        let _ = self.lookups.push(lookup);
+    }
+
+    /// Does the lookups that are waiting.
+    pub(super) fn end_batch(&mut self, bench: &mut Bench<'_, '_>) {
+        bench.limit = bench.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
+        bench.store.table.touch(self.lookups.iter().map(|lookup| lookup.1));
+        for at in 0..self.lookups.len() {
+            let ((id, hash, join), store) = (self.lookups[at], &mut *bench.store);
+            match (store.table.get(hash), join) {
+                (None, None) if !store.is_draft(id) => store.table.insert(hash, id),
+                (None, _) => {}
+                (Some(other), _)
+                    if store.node(other).sort().scope() != self.scope
+                        || store.cost(id) + store.cost(other) + 2 >= bench.limit => {}
+                (Some(other), Some(op)) => self.try_formula(bench, Some(Formula::pair(op, id, other))),
+                (Some(other), None) if self.facts.are_proportional(store.column(id), store.column(other)) => {
+                }
+                (Some(other), None) => self.solve_linear(bench, &[id, other]),
+            }
+        }
+        self.lookups.clear();
     }
 }
 
