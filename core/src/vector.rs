@@ -68,6 +68,15 @@ pub(crate) fn apply<S: Simd>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
     }
 }
 
+/// [`apply`] for the places where a call costs less than another copy of every operator.
+#[inline(never)]
+pub(crate) fn apply_apart<S: Simd>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
+    a.simd.vectorize(
+        #[inline(always)]
+        || apply(op, a, b),
+    )
+}
+
 /// [`Op::is_strained_by`] in every lane.
 #[inline(always)]
 pub(crate) fn strains<S: Simd>(op: Op, b: Lanes<S>) -> Mask<S> {
@@ -104,10 +113,21 @@ fn truncated_quotient<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
     if (a + SPARE).cast_unsigned().simd_lt(2 * SPARE as u32).all_true() {
         return (a.to_float::<f32x16<S>>() / b.to_float::<f32x16<S>>()).to_int();
     }
-    let ((a_low, a_high), (b_low, b_high)) = (a.widen(), b.widen());
-    let low: i64x8<S> = (a_low.to_float::<f64x8<S>>() / b_low.to_float::<f64x8<S>>()).to_int();
-    let high: i64x8<S> = (a_high.to_float::<f64x8<S>>() / b_high.to_float::<f64x8<S>>()).to_int();
-    low.narrow(high)
+    large_quotient(a, b)
+}
+
+/// Kept out of line: it is rare, and long on the levels that convert lane by lane.
+#[inline(never)]
+fn large_quotient<S: Simd>(a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
+    a.simd.vectorize(
+        #[inline(always)]
+        || {
+            let ((a_low, a_high), (b_low, b_high)) = (a.widen(), b.widen());
+            let low: i64x8<S> = (a_low.to_float::<f64x8<S>>() / b_low.to_float::<f64x8<S>>()).to_int();
+            let high: i64x8<S> = (a_high.to_float::<f64x8<S>>() / b_high.to_float::<f64x8<S>>()).to_int();
+            low.narrow(high)
+        },
+    )
 }
 
 /// A hash of whole vectors that is the same on every level.
@@ -153,5 +173,5 @@ pub(crate) const fn scramble(value: u64) -> u64 {
 
 /// [`Op::apply`] on each pair, with the instructions of `level`.
 pub fn apply_each(level: fearless_simd::Level, op: Op, a: &[i32; LANES], b: &[i32; LANES]) -> [i32; LANES] {
-    fearless_simd::dispatch!(level, simd => apply(op, load(simd, a), load(simd, b)).to_array())
+    fearless_simd::dispatch!(level, simd => apply_apart(op, load(simd, a), load(simd, b)).to_array())
 }

@@ -147,12 +147,18 @@ impl<'m> Machine<'m> {
 
     /// Nothing if the machine has no register or instruction for the line. Writes to a parameter
     /// are allowed; they last until it is loaded again.
+    #[inline]
     pub(crate) fn compile(&mut self, line: Line) -> Option<Instruction> {
-        let mut reads = [0; 3];
-        for (register, operand) in reads.iter_mut().zip(line.operands()) {
-            *register = self.register(operand)?;
-        }
-        let [a, b, mut c] = reads;
+        let mut two = |a, b| Some([self.register(a)?, self.register(b)?, 0]);
+        let [a, b, mut c] = match line {
+            Line::Assign { value, .. } | Line::If(value) | Line::While(value) => two(value.a, value.b)?,
+            Line::Store { index: a, value: b, .. } | Line::For { low: a, high: b, .. } => two(a, b)?,
+            Line::Load { index: a, .. } | Line::Push { value: a, .. } => [self.register(a)?, 0, 0],
+            Line::Select { test, then, otherwise, .. } => {
+                [self.register(test)?, self.register(then)?, self.register(otherwise)?]
+            }
+            _ => [0; 3],
+        };
         let target = match (line.target(), line.changed_array()) {
             (Some(var), _) => self.register(var.into())?,
             (_, Some(array)) => array_number(array)?,
@@ -179,6 +185,7 @@ impl<'m> Machine<'m> {
     }
 
     /// The register that holds `operand`.
+    #[inline]
     pub(crate) fn register(&mut self, operand: Operand) -> Option<u8> {
         let register = match operand {
             Operand::Var(var) => {
@@ -190,10 +197,11 @@ impl<'m> Machine<'m> {
             Operand::Const(value) => {
                 let known =
                     self.registers[CONSTANTS..][..self.constants].iter().position(|row| row[0] == value);
-                let at = CONSTANTS + known.unwrap_or(self.constants);
-                *self.registers.get_mut(at)? = [value; LANES];
-                self.constants += usize::from(known.is_none());
-                at
+                if known.is_none() {
+                    *self.registers.get_mut(CONSTANTS + self.constants)? = [value; LANES];
+                    self.constants += 1;
+                }
+                CONSTANTS + known.unwrap_or(self.constants - 1)
             }
         };
         Some(register as u8)
@@ -262,7 +270,7 @@ impl<'m> Machine<'m> {
     }
 
     #[inline(always)]
-    pub(crate) fn run_on<S: Simd>(&mut self, simd: S, code: &[Instruction], meter: &mut Meter) -> Ending {
+    fn run_on<S: Simd>(&mut self, simd: S, code: &[Instruction], meter: &mut Meter) -> Ending {
         let zero = Lanes::splat(simd, 0);
         let mut blocks = [Block { counter: zero, limit: zero, start: 0, entered: 0, saved: 0 }; MAX_DEPTH];
         let (mut at, mut depth, mut fuel, mut steps) = (0, 0, self.fuel, 0);
@@ -348,7 +356,20 @@ impl<'m> Machine<'m> {
         lanes: LaneSet,
         strained: &mut Mask<S>,
     ) -> LaneSet {
-        lanes & self.value(simd, instruction, lanes, strained).simd_ne(0).to_bitmask() as LaneSet
+        let (op, a, b) = (
+            Op::ALL[usize::from(instruction.op)],
+            self.get(simd, instruction.a),
+            self.get(simd, instruction.b),
+        );
+        *strained |= vector::strains(op, b) & mask(simd, lanes);
+        let holds = match op {
+            Op::Eq => a.simd_eq(b),
+            Op::Ne => a.simd_ne(b),
+            Op::Lt => a.simd_lt(b),
+            Op::Gt => a.simd_gt(b),
+            _ => vector::apply_apart(op, a, b).simd_ne(0),
+        };
+        lanes & holds.to_bitmask() as LaneSet
     }
 
     /// Returns the lanes that ran out of space.
@@ -373,7 +394,8 @@ impl<'m> Machine<'m> {
                 let op = Op::ALL[usize::from(instruction.op)];
                 if op != Op::Copy {
                     *strained |= vector::strains(op, value) & index.simd_ge(0);
-                    value = vector::apply(op, self.gather(simd, target, index), value);
+                    let old = self.gather(simd, target, index);
+                    value = if op == Op::Add { old + value } else { vector::apply_apart(op, old, value) };
                 }
                 self.scatter(simd, target, index, value);
                 return 0;

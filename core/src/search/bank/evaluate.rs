@@ -159,24 +159,26 @@ pub(super) fn pointwise<S: Simd>(
 ) -> Lanes<S> {
     let [a, b, c] = arguments;
     let zero = Lanes::splat(a.simd, 0);
-    match rule {
-        Rule::Op(op) | Rule::Logic(op) | Rule::Threshold(op) | Rule::WithConstant(op) => {
-            let b = if rule.holds_constant() { zero + constant as i32 } else { b };
-            *strained |= vector::strains(op, b);
-            vector::apply(op, a, b)
+    let (mut op, mut left, mut right, mut steps) = match rule {
+        Rule::Choice => return a.simd_eq(zero).select(c, b),
+        Rule::ChoiceOrZero => return a.simd_eq(zero).select(zero, b),
+        Rule::Op(op) | Rule::Logic(op) => (op, a, b, &[][..]),
+        Rule::Threshold(op) | Rule::WithConstant(op) => (op, a, zero + constant as i32, &[][..]),
+        Rule::Idiom(idiom) => (Op::Copy, a, a, idiom.steps()),
+        _ => return a,
+    };
+    // One loop serves single operators and idioms, so that the operators are compiled once.
+    let mut value = zero;
+    loop {
+        if let [(next, first, second), rest @ ..] = steps {
+            (op, left, right, steps) =
+                (*next, idiom_input(*first, arguments, value), idiom_input(*second, arguments, value), rest);
         }
-        Rule::Idiom(idiom) => {
-            let mut value = zero;
-            for &(op, left, right) in idiom.steps() {
-                let right = idiom_input(right, arguments, value);
-                *strained |= vector::strains(op, right);
-                value = vector::apply(op, idiom_input(left, arguments, value), right);
-            }
-            value
+        *strained |= vector::strains(op, right);
+        value = vector::apply(op, left, right);
+        if steps.is_empty() {
+            return value;
         }
-        Rule::Choice => a.simd_eq(zero).select(c, b),
-        Rule::ChoiceOrZero => a.simd_eq(zero).select(zero, b),
-        _ => a,
     }
 }
 
@@ -224,7 +226,7 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
             }
             if let Rule::Best(better) = rule {
                 let key = load(simd, &guards[at..]);
-                active &= vector::apply(better, key, best_key).simd_ne(0);
+                active &= if better == Op::Gt { key.simd_gt(best_key) } else { key.simd_lt(best_key) };
                 best_key = active.select(key, best_key);
             }
             let value = load(simd, &values[at..]);

@@ -18,6 +18,8 @@ mod rule;
 mod solve;
 mod store;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use filter::Order;
 pub(crate) use frame::Frame;

@@ -5,8 +5,9 @@ use fearless_simd::prelude::*;
 use super::evaluate::{Stored, pointwise, pointwise_work};
 use super::rule::{Rule, Scope, Yield};
 use super::store::{Id, Node, flag};
+use crate::lang::Op;
 use crate::resume::Work;
-use crate::vector::{self, LANES, Lanes, Mask, first_lanes, load, store};
+use crate::vector::{LANES, Lanes, Mask, first_lanes, load, store};
 
 /// The most operations of a body that depend on the state.
 const MOST_STEPS: usize = 8;
@@ -119,7 +120,10 @@ pub(super) fn run<S: Simd>(
                 (None, Some(strip)) => (first_lanes(simd, strip.count as usize), strip.start),
                 (Some((op, limit)), _) => {
                     let real = first_lanes(simd, layout.count(Scope::Example) - group * LANES);
-                    (real & vector::apply(op, state, zero + limit).simd_ne(0), strips[0].start)
+                    (
+                        real & if op == Op::Ne { state.simd_ne(limit) } else { state.simd_gt(limit) },
+                        strips[0].start,
+                    )
                 }
             };
             if !active.any_true() {

@@ -67,7 +67,7 @@ impl<'m> Screen<'m> {
                 machine.load_all(example);
                 machine.reset(self.language == Language::Paper);
                 machine.refuel();
-                let ending = machine.run_on(simd, code, meter);
+                let ending = machine.run(level, code, meter);
                 passed = Passed { lanes: passed.lanes & !ending.failed, strained: passed.strained | ending.strained };
                 if returns == Returns::Array {
                     let (lens, rows) = machine.output();

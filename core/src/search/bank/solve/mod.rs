@@ -267,7 +267,7 @@ impl<'m> Target<'m> {
         bench.meter.spend(25 + column.len() as u64 / 8);
         dispatch!(bench.level, simd => {
             for at in (0..column.len()).step_by(LANES) {
-                vector::store(vector::apply(undo, load(simd, &wanted[at..]), load(simd, &column[at..])), &mut rest[at..]);
+                vector::store(vector::apply_apart(undo, load(simd, &wanted[at..]), load(simd, &column[at..])), &mut rest[at..]);
             }
         });
         let hash = hash_of(bench.level, Sort::of(self.scope, false), rest);

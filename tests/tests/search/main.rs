@@ -1,0 +1,8 @@
+//! The searches, through the libraries.
+
+mod limits;
+mod paper;
+mod repeatable;
+mod solves;
+mod sound;
+mod tasks;
