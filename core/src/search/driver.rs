@@ -17,8 +17,6 @@ use crate::task::Task;
 
 const FIRST_ROUND: Work = 60_000;
 const LONGEST_ROUND: Work = 24_000_000;
-/// A job with less memory than this is not worth having beside the others.
-const LEAST_MEMORY: usize = 8 << 10;
 /// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
 const SLACK: Cost = 28;
 
@@ -92,13 +90,17 @@ impl<'s, 'm> Driver<'s, 'm> {
         }
         let mut arena = Arena::new(memory);
         let mut plan = plan(task, &config);
-        plan.truncate(slots.len().min((arena.bytes_left() / LEAST_MEMORY).max(1)));
-        let spread = arena.bytes_left().saturating_sub(plan.len() * LEAST_MEMORY) as u64;
+        // The likeliest searches get the least that they need, and then all share what is left.
+        let (longest, mut spread) = (task.longest(), arena.bytes_left());
+        let mut free_slots = slots.len();
+        plan.retain(|(method, _)| {
+            let left = spread.checked_sub(method.least_memory(longest)).filter(|_| free_slots > 0);
+            left.inspect(|&left| (spread, free_slots) = (left, free_slots - 1)).is_some()
+        });
         let shares: u64 = plan.iter().map(|entry| u64::from(entry.1)).sum();
         slots.fill_with(|| None);
         for (slot, &(method, share)) in slots.iter_mut().zip(&plan) {
-            let bytes =
-                (LEAST_MEMORY + (spread * u64::from(share) / shares) as usize).min(arena.bytes_left());
+            let bytes = method.least_memory(longest) + (spread as u64 * u64::from(share) / shares) as usize;
             let part =
                 Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
             *slot = Job::new(task, (share, method.delay()), part, |arena| match method {
@@ -210,7 +212,7 @@ impl<'s, 'm> Driver<'s, 'm> {
             0..8 => (1_000_000_000, 16),
             8..20 => (100_000_000, 8),
             20..40 => (30_000_000, 4),
-            _ => (1_500_000, 2),
+            _ => (700_000, 2),
         };
         // A long answer has had more chances to be a patchwork.
         (least << (self.bound.saturating_sub(24) / 4).min(5))

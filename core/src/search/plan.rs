@@ -35,6 +35,16 @@ impl Method {
         }
     }
 
+    /// The memory below which the search is not worth having, given a task's longest array.
+    pub(crate) fn least_memory(self, longest: usize) -> usize {
+        let kib = match self {
+            Self::Bank(_) => 22,
+            Self::Repair { .. } => 14,
+            Self::Sweep { .. } | Self::Enumeration => 8,
+        };
+        (kib << 10) + 32 * longest
+    }
+
     /// The work that the searches with a quicker start get to themselves.
     pub(crate) fn delay(self) -> Work {
         match self {
@@ -158,29 +168,42 @@ impl Planner<'_> {
     fn for_number(&mut self) {
         let (costs, arrays) = (self.costs, self.arrays());
         let recurrence = costs.of(Part::Recurrence);
+        let first = self.task.example(0).inputs.map(<[i32]>::len);
+        let is_record = self.always(|example| example.inputs.map(<[i32]>::len) == first);
         for &array in &arrays {
             self.bank(Frame::each(array), Aim::Value, 0, 48 / arrays.len() as u32);
         }
         if let [a, b, ..] = arrays[..] {
-            self.bank(Frame::Zip { arrays: [a, b] }, Aim::Value, 0, 16);
+            self.bank(Frame::Zip { arrays: [a, b] }, Aim::Value, 2, 16);
         }
         if let Some(&array) = arrays.first() {
             let trimmed = costs.of(Part::TrimmedLoop);
             self.bank(Frame::each(array), Aim::Recurrence, recurrence, 24);
             self.bank(Frame::Each { array, front: 1, back: 0 }, Aim::Value, trimmed, 10);
-            self.bank(Frame::Each { array, front: 1, back: 1 }, Aim::Value, trimmed + 2, 4);
+            self.bank(Frame::Each { array, front: 1, back: 1 }, Aim::Value, trimmed + 1, 6);
             self.bank(Frame::Pairs { array }, Aim::Value, costs.of(Part::PairLoop), 4);
             self.bank(Frame::Chunks { array }, Aim::Value, costs.of(Part::ChunkLoop), 3);
         }
-        self.bank(Frame::Straight, Aim::Value, 0, if arrays.is_empty() { 40 } else { 12 });
+        self.bank(
+            Frame::Straight,
+            Aim::Value,
+            0,
+            if arrays.is_empty() {
+                30
+            } else if is_record {
+                40
+            } else {
+                10
+            },
+        );
         if !arrays.is_empty() {
             return;
         }
         let frames = self.number_frames();
         for &(frame, cost) in &frames {
-            let share = 24 / frames.len() as u32;
+            let share = if matches!(frame, Frame::Count { .. }) { 60 } else { 20 } / frames.len() as u32;
             self.bank(frame, Aim::Value, cost, share);
-            self.bank(frame, Aim::Recurrence, cost + recurrence, share.div_ceil(2));
+            self.bank(frame, Aim::Recurrence, cost + recurrence, share.div_ceil(3));
         }
         if !frames.is_empty() {
             self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop), 14);

@@ -1,10 +1,11 @@
 //! The smallest memories and the largest tasks.
 
-use exempla_core::arena::Block;
-use exempla_core::search::{Config, Driver, Language, SetupError};
+use exempla_core::search::{Config, Language, SetupError};
 use exempla_infer::{Stop, Synthesizer, Value};
 
-use crate::tasks::{Draw, Function, PAPER, SIGNED, array, assert_right, config, drive, examples, settings};
+use crate::tasks::{
+    Draw, Function, PAPER, SIGNED, array, assert_right, config, drive, examples, refusal, settings,
+};
 
 fn first(value: i32) -> Value<'static> {
     array([value, 0, 0, 0, 0, 0, 0, 0])
@@ -13,8 +14,8 @@ fn first(value: i32) -> Value<'static> {
 const EASIER_PAPER_TASKS: [(&str, Function); 7] = [
     ("add_param", |v| array(v[0].iter().map(|x| x + v[1][0]))),
     ("multiply_by_param", |v| array(v[0].iter().map(|x| x * v[1][0]))),
-    ("modulo_param", |v| array(v[0].iter().map(|x| x % v[1][0]))),
-    ("negative", |v| array(v[0].iter().map(|x| -x))),
+    ("iterator_up_to_param", |v| array((0..8).map(|i| if i < v[1][0] { i } else { 0 }))),
+    ("negatives_to_zero", |v| array(v[0].iter().map(|&x| x.max(0)))),
     ("array_length", |v| first(v[0].len() as i32)),
     ("sum_values", |v| first(v[0].iter().sum())),
     ("keep_above_param", |v| array((0..8).map(|i| if i < v[1][0] { v[0][i as usize] } else { 0 }))),
@@ -36,7 +37,7 @@ fn the_easier_paper_tasks_take_32_kib() {
 fn too_little_memory_is_an_error() {
     let examples = examples(PAPER, EASIER_PAPER_TASKS[0].1, 10, 1);
     let task = examples.task().unwrap();
-    let error = Driver::new(task, config(task), &mut [None], &mut [Block::ZERO; 8]).err();
+    let error = refusal(task, config(task), 512);
     assert_eq!(error, Some(SetupError::OutOfMemory));
 }
 

@@ -4,12 +4,12 @@ use exempla_core::arena::Block;
 use exempla_core::lang::{Array, Expr, Interpreter, Line, Op, Operand, Span, Var};
 use exempla_core::resume::{Resumable, Status};
 use exempla_core::search::{
-    Config, Driver, Language, PAPER_LINES, PAPER_OPTIONS, SetupError, TopN, paper_line, paper_program,
+    Config, Language, PAPER_LINES, PAPER_OPTIONS, SetupError, TopN, paper_line, paper_program,
 };
 use exempla_infer::{Examples, Runner, Value, levels};
 use exempla_tests::Random;
 
-use crate::tasks::{PAPER, SIGNED, array, config, examples};
+use crate::tasks::{PAPER, SIGNED, array, config, examples, refusal};
 
 const LOOP: Line = Line::For { var: Var(0), low: Operand::Const(0), high: Operand::Param(1), span: Span::Up };
 const MARK: Line =
@@ -43,13 +43,7 @@ fn unbalanced_blocks_are_repaired() {
 fn other_types_are_refused() {
     let examples = examples(&[SIGNED], |v| Value::Number(v[0][0]), 3, 1);
     let task = examples.task().unwrap();
-    let error = Driver::new(
-        task,
-        Config { language: Language::Paper, ..config(task) },
-        &mut [None],
-        &mut [Block::ZERO; 512],
-    )
-    .err();
+    let error = refusal(task, Config { language: Language::Paper, ..config(task) }, 1 << 20);
     assert_eq!(error, Some(SetupError::NotForPaper));
 }
 

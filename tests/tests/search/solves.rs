@@ -71,7 +71,7 @@ fn folds_and_loops() {
         ("best by key", &[Draw::Array(-99, 99, 2, 9)], |v| {
             Number(*v[0].iter().min_by_key(|x| x.abs()).unwrap())
         }),
-        ("state", &[Draw::Array(0, 9, 2, 6)], |v| Number(v[0].iter().fold(0, |s, x| s - x * s + 1))),
+        ("state", &[Draw::Array(0, 9, 2, 6)], |v| Number(v[0].iter().fold(0, |s, x| (s - x).abs()))),
         ("digits", &[WORD], |v| {
             Number(v[0][0].to_string().bytes().map(|digit| i32::from(digit - b'0')).max().unwrap())
         }),

@@ -73,8 +73,8 @@ fn answers_to_odd_tasks_fit() {
             // A function without parameters is refused, and so is left out.
             let _ = examples.push(&inputs, &value(signature.returns == Returns::Array, &output));
         }
-        let Some(task) = examples.task() else { continue };
-        let memory = random.pick(&[48 << 10, 200 << 10, 4 << 20]);
+        let Some(task) = examples.task().filter(|task| task.longest() < 40) else { continue };
+        let memory = random.pick(&[100 << 10, 400 << 10, 4 << 20]);
         if let Some(answer) = drive(task, config(task), memory, [7_000_000]).answer {
             assert_eq!(Runner::default().first_miss(&answer.program, task), None, "{}", answer.program);
             answered += 1;

@@ -4,7 +4,9 @@ use std::num::NonZero;
 
 use exempla_core::arena::Block;
 use exempla_core::resume::{Resumable, Status, Work};
-use exempla_core::search::{Answer, Config, Driver, Guide, HandSet, Language, MAX_JOBS, Searches, Slot};
+use exempla_core::search::{
+    Answer, Config, Driver, Guide, HandSet, Language, MAX_JOBS, Searches, SetupError, Slot,
+};
 use exempla_core::task::Task;
 use exempla_infer::{Examples, Runner, Settings, Value};
 use exempla_tests::Random;
@@ -86,4 +88,11 @@ pub fn drive(task: Task<'_>, config: Config, bytes: usize, slices: impl IntoIter
     let mut driver = Driver::new(task, config, &mut slots, &mut memory).unwrap();
     slices.into_iter().find(|&slice| driver.step(slice) == Status::Finished);
     Ending { answer: driver.answer().cloned(), work: driver.work(), candidates: driver.candidates() }
+}
+
+/// Why a driver cannot start in `bytes` of memory.
+pub fn refusal(task: Task<'_>, config: Config, bytes: usize) -> Option<SetupError> {
+    let mut memory = vec![Block::ZERO; bytes / size_of::<Block>()];
+    let mut slots = [None];
+    Driver::new(task, config, &mut slots, &mut memory).err()
 }

@@ -150,10 +150,14 @@ impl Cursor {
             let wrong_body = store.grammar.branches
                 && matches!(rule, Rule::Loop { .. })
                 && store.rule(node.args[0]) != Rule::Choice;
+            let idle_branch = store.grammar.branches
+                && rule == Rule::Choice
+                && flags.iter().any(|flags| flags & flag::STATE == 0);
             let hopeless = wrong_body || !accepts_first(rule, flags[0]);
             let repeated = rule.commutes() && node.args[0] < node.args[1];
             if !hopeless
                 && !repeated
+                && !idle_branch
                 && let Some(flags) = combined_flags(rule, node.sort().scope(), flags)
                 && let Some(args) = resolve(store, rule, node.args, meter)
             {
@@ -213,7 +217,10 @@ impl Cursor {
                 *range = [ids.start, ids.end];
             }
             let repeated = rule.commutes() && costs[0] < costs[1];
-            if !repeated && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
+            let nested = store.grammar.branches
+                && rule == Rule::Choice
+                && costs.iter().any(|&cost| cost > store.grammar.ceilings[2].into());
+            if !repeated && !nested && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
                 match rule {
                     Rule::Threshold(_) => {
                         self.ranges[1][1] = store.layout.count(sorts[0].scope()).min(THRESHOLD_CELLS) as Id

@@ -15,6 +15,8 @@ const MOST_STEPS: usize = 8;
 const MOST_TURNS: usize = 320;
 /// So is one whose state passes this size.
 const RUNAWAY: u32 = 1 << 30;
+/// Or grows on this many turns in a row.
+const LONGEST_RISE: i32 = 12;
 
 /// Where a step finds an argument: a register, or the column of a node that ignores the state.
 #[derive(Clone, Copy)]
@@ -113,7 +115,9 @@ pub(super) fn run<S: Simd>(
             registers[OLDER_STATE] = load(simd, &stored.column(node.args[2])[group * LANES..]);
         }
         let (mut peak, mut turns) = (Lanes::splat(simd, i32::MIN), zero);
-        for turn in 0.. {
+        // Comparing with the state at the last power of two catches every cycle.
+        let (mut landmark, mut rising) = (registers[STATE], zero);
+        for turn in 0usize.. {
             let state = registers[STATE];
             let (active, start) = match (until.condition(), strips.get(turn)) {
                 (None, None) => break,
@@ -133,10 +137,14 @@ pub(super) fn run<S: Simd>(
             let mut trouble = Mask::splat(simd, false);
             let next = body.turn(&mut registers, start as usize, &mut trouble);
             if until.condition().is_some() {
-                let stuck = next.simd_eq(registers[OLDER_STATE]) | next.simd_eq(state);
-                let runs_away = next.unsigned_abs().simd_gt(RUNAWAY) | (next.simd_lt(0) & state.simd_gt(0));
-                trouble |=
-                    (stuck & Mask::splat(simd, turn > 2)) | runs_away | Mask::splat(simd, turn >= MOST_TURNS);
+                rising = next.unsigned_abs().simd_gt(state.unsigned_abs()).select(rising + 1, zero);
+                let runs_away = next.unsigned_abs().simd_gt(RUNAWAY) | rising.simd_gt(LONGEST_RISE);
+                let overshoots = next.simd_lt(0) & state.simd_gt(0);
+                let cycles = next.simd_eq(landmark) & Mask::splat(simd, turn > 1);
+                trouble |= runs_away | overshoots | cycles | Mask::splat(simd, turn >= MOST_TURNS);
+                if turn.is_power_of_two() {
+                    landmark = next;
+                }
             }
             if (trouble & active).any_true() {
                 return false;

@@ -2,12 +2,11 @@
 //!
 //! It keeps only the current program and a sorted menu of lines, so it suits small memories.
 
-use bytemuck::{Pod, Zeroable};
-
+use super::prune::{Dish, Prefix};
 use super::screen::{Passed, Screen};
-use super::vocabulary::{Choice, MOST_CHOICES, Shape, VARS, Vocabulary};
+use super::vocabulary::{Choice, MOST_CHOICES, Shape, Vocabulary};
 use crate::arena::Arena;
-use crate::lang::{Line, Operand, Returns};
+use crate::lang::Returns;
 use crate::resume::Meter;
 use crate::search::costs::{Cost, Costs, Part};
 use crate::search::driver::Language;
@@ -18,75 +17,6 @@ use crate::vector::LANES;
 
 /// Lines that cost more than this are left off the menu.
 const DEAREST_LINE: usize = 20;
-
-/// A line on the menu.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Dish {
-    choice: Choice,
-    cost: u8,
-    /// The variables that it reads, and in the upper half those that it sets.
-    vars: u8,
-}
-
-/// What pruning knows after some lines. Sets of variables are bit sets.
-#[derive(Clone, Copy, Default)]
-struct Prefix {
-    cost: Cost,
-    /// Variables are first named in order, so this says which have been.
-    named: u8,
-    /// Set, and not read since.
-    unread: u8,
-    /// Read inside the loop that is open, so that setting them later in it matters.
-    read_in_loop: u8,
-    /// The open blocks, innermost in the lowest bit: which are loops, and which may take an `Else`.
-    loops: u8,
-    ifs: u8,
-    depth: u8,
-    /// Whether the last line opened a block.
-    empty_block: bool,
-}
-
-impl Prefix {
-    /// The prefix with one more line, unless a cheaper or earlier program does the same.
-    #[inline]
-    fn then(mut self, dish: Dish, shape: Shape) -> Option<Self> {
-        let (reads, sets) = (dish.vars & 0xF, dish.vars >> 4);
-        let named = self.named | reads | sets;
-        let overwrites = sets & self.unread & !reads != 0 && self.ifs & 1 == 0;
-        if named & (named + 1) != 0 || overwrites {
-            return None;
-        }
-        self.read_in_loop |= if self.loops != 0 || matches!(shape, Shape::While(_)) { reads } else { 0 };
-        self.unread =
-            (self.unread & !reads) | if shape == Shape::For { 0 } else { sets & !self.read_in_loop };
-        let was_empty = core::mem::replace(
-            &mut self.empty_block,
-            shape.is_control() && !matches!(shape, Shape::End | Shape::Break),
-        );
-        match shape {
-            Shape::End if self.depth == 0 || was_empty => return None,
-            Shape::Else if self.ifs & 1 == 0 => return None,
-            Shape::Break if self.loops == 0 || self.loops & 1 == 1 => return None,
-            Shape::End => {
-                (self.loops, self.ifs, self.depth) = (self.loops >> 1, self.ifs >> 1, self.depth - 1)
-            }
-            Shape::Else => self.ifs &= !1,
-            Shape::Break => {}
-            _ if shape.is_control() && self.depth == 3 => return None,
-            _ if shape.is_control() => {
-                let is_loop = u8::from(matches!(shape, Shape::For | Shape::While(_)));
-                (self.loops, self.ifs, self.depth) =
-                    (self.loops << 1 | is_loop, self.ifs << 1 | (1 - is_loop), self.depth + 1);
-            }
-            _ => {}
-        }
-        if self.loops == 0 {
-            self.read_in_loop = 0;
-        }
-        Some(Self { cost: self.cost + Cost::from(dish.cost), named, ..self })
-    }
-}
 
 pub(crate) struct CheapestFirst<'m> {
     vocabulary: Vocabulary,
@@ -135,12 +65,7 @@ impl<'m> CheapestFirst<'m> {
         let dishes = || {
             vocabulary.choices().filter_map(|choice| {
                 let (line, cost) = (vocabulary.line(choice)?, vocabulary.cost(choice, costs));
-                let vars = line.reads() as u8 | line.target().map_or(0, |var| (var.bit() as u8) << VARS);
-                (cost as usize <= DEAREST_LINE && !is_pointless(line)).then_some(Dish {
-                    choice,
-                    cost: cost as u8,
-                    vars,
-                })
+                Dish::new(choice, line, cost as u8).filter(|_| cost as usize <= DEAREST_LINE)
             })
         };
         let mut places = [0; DEAREST_LINE + 2];
@@ -192,14 +117,16 @@ impl<'m> CheapestFirst<'m> {
         meter.spend(10 + places.len() as u64);
         for place in places {
             let dish = self.menu[place];
-            if prefix.unread & !dish.vars & 0xF != 0 {
+            if prefix.unread & !dish.reads() & !dish.sets() != 0 || prefix.owed & !dish.sets() != 0 {
                 continue;
             }
             let shape = self.vocabulary.shape(dish.choice);
-            let returned = if returns == Returns::Array { 0 } else { dish.vars >> 4 };
+            let returned = if returns == Returns::Array { 0 } else { dish.sets() };
             let matters = !shape.is_control() && (returns == Returns::Array || returned != 0);
             if matters
-                && prefix.then(dish, shape).is_some_and(|whole| whole.unread & !returned == 0)
+                && prefix
+                    .then(dish, shape)
+                    .is_some_and(|whole| whole.unread & !returned == 0 && whole.owed == 0)
                 && self.batch.push(dish.choice).is_err()
             {
                 (self.next, self.extending) = (place, false);
@@ -237,9 +164,11 @@ impl<'m> CheapestFirst<'m> {
         };
         let longer = places.clone().find_map(|place| {
             let longer = prefix.then(self.menu[place], self.vocabulary.shape(self.menu[place].choice))?;
-            (self.path.len() + 2 + ends(&longer) <= self.vocabulary.length()).then_some((place, longer))
+            (longer.cost + longer.debt(cheapest_last) <= self.cost
+                && self.path.len() + 2 + ends(&longer) <= self.vocabulary.length())
+            .then_some((place, longer))
         });
-        meter.spend(10 + 3 * longer.map_or(places.len(), |step| step.0 - places.start) as u64);
+        meter.spend(20 + 5 * longer.map_or(places.len(), |step| step.0 - places.start) as u64);
         (self.next, self.extending) = match longer.filter(|&step| self.path.push(step).is_ok()) {
             Some(_) => (0, false),
             None => self.path.pop().map_or_else(
@@ -250,21 +179,6 @@ impl<'m> CheapestFirst<'m> {
                 |step| (step.0 + 1, true),
             ),
         };
-    }
-}
-
-/// Whether a line does what a cheaper one, or an equally cheap one, does.
-fn is_pointless(line: Line) -> bool {
-    match line {
-        Line::Assign { value, .. } | Line::If(value) | Line::While(value) if !value.op.is_unary() => {
-            let constants = matches!((value.a, value.b), (Operand::Const(_), Operand::Const(_)));
-            let with_itself =
-                value.a == value.b && !matches!(value.op, crate::lang::Op::Add | crate::lang::Op::Mul);
-            let reduces = crate::search::simplify::reduced(value).op == crate::lang::Op::Copy;
-            constants || with_itself || reduces || (value.op.commutes() && value.a > value.b)
-        }
-        Line::Assign { var, value } => value.a == var.into(),
-        _ => false,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cheapest;
 mod proposal;
+mod prune;
 mod repair;
 mod screen;
 mod top_n;

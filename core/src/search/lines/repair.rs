@@ -12,7 +12,7 @@ use super::proposal::Proposal;
 use super::vocabulary::{Choice, MOST_CHOICES, Shape, VARS, Vocabulary};
 use crate::arena::Arena;
 use crate::em::rank_weight;
-use crate::lang::{Array, Returns};
+use crate::lang::{Array, Op, Operand, Returns};
 use crate::resume::Meter;
 use crate::search::costs::{Cost, Part};
 use crate::search::driver::Language;
@@ -24,7 +24,7 @@ use crate::vector::{LANES, Lanes, load};
 
 const ELITE: usize = 8;
 const MOVES_A_RUN: u32 = 4000;
-/// The energy of a program that gets every cell wrong; a bit of cost adds one.
+/// The energy of a program that gets every cell wrong; a bit of cost adds four.
 const ALL_WRONG: u32 = 1200;
 /// The rise in energy that is accepted half of the time.
 const TEMPERATURE: u32 = 20;
@@ -39,7 +39,7 @@ struct Candidate {
 
 impl Candidate {
     fn energy(&self) -> u32 {
-        self.error + self.cost
+        self.error + 4 * self.cost
     }
 }
 
@@ -127,7 +127,7 @@ impl<'m> Repair<'m> {
             code.extend(self.machine.compile(line));
         });
         link(&mut code);
-        meter.spend(60 + 15 * code.len() as u64);
+        meter.spend(120 + 25 * code.len() as u64);
         self.candidates += 1;
         self.machine.reset(self.vocabulary.language == Language::Paper);
         self.machine.refuel();
@@ -248,32 +248,32 @@ impl<'m> Repair<'m> {
         (self.best_of_run, self.moves) = (self.current, MOVES_A_RUN);
     }
 
-    /// A drawn program. With an array to read, it is usually a loop over that array.
+    /// A drawn program. With an array to read, it is usually a loop that takes in each element.
     fn seed(&mut self) -> [Choice; MOST_CHOICES] {
-        let (mut choices, mut before) = ([Choice::default(); MOST_CHOICES], 0);
-        for choice in choices[..self.vocabulary.length()].iter_mut().step_by(2) {
-            *choice = self.proposal.line(&self.vocabulary, before, &mut self.random);
-            before = choice.shape;
+        let (vocabulary, mut choices, mut before) = (&self.vocabulary, [Choice::default(); MOST_CHOICES], 0);
+        let line = |wanted: fn(Shape) -> bool, var: u8, operands: [u8; 2]| {
+            let shape = vocabulary.shapes.iter().position(|&shape| wanted(shape));
+            shape.map(|shape| Choice { shape: shape as u8, var, operands })
+        };
+        let length = vocabulary.operands.iter().position(|operand| matches!(operand, Operand::Len(_)));
+        if let Some(length) = length.filter(|_| !self.random.next_u32().is_multiple_of(4)) {
+            let output = line(|shape| shape == Shape::Push, 0, [1, 0]).or(line(
+                |shape| shape == Shape::Store(Array::Out, None),
+                0,
+                [0, 1],
+            ));
+            let skeleton = [
+                (1, line(|shape| shape == Shape::For, 0, [length as u8, 0])),
+                (2, line(|shape| matches!(shape, Shape::Load(Array::Param(_))), 1, [0, 0])),
+                (5, output.or(line(|shape| shape == Shape::Assign(Op::Add), 2, [2, 1]))),
+                (7, line(|shape| shape == Shape::End, 0, [0, 0])),
+            ];
+            skeleton.into_iter().for_each(|(at, choice)| choices[at] = choice.unwrap_or_default());
+            return choices;
         }
-        let shape =
-            |wanted: fn(&Shape) -> bool| self.vocabulary.shapes.iter().position(wanted).map(|at| at as u8);
-        let length = self
-            .vocabulary
-            .operands
-            .iter()
-            .position(|operand| matches!(operand, crate::lang::Operand::Len(_)));
-        let parts = (
-            shape(|shape| *shape == Shape::For),
-            shape(|shape| matches!(shape, Shape::Load(Array::Param(_)))),
-            shape(|shape| *shape == Shape::End),
-            length,
-        );
-        if let (Some(open), Some(read), Some(end), Some(length)) = parts
-            && !self.random.next_u32().is_multiple_of(4)
-        {
-            choices[1] = Choice { shape: open, var: 0, operands: [length as u8, 0] };
-            choices[2] = Choice { shape: read, var: 1, operands: [0, 0] };
-            choices[self.vocabulary.length() - 2] = Choice { shape: end, ..Choice::default() };
+        for choice in choices[..vocabulary.length()].iter_mut().step_by(2) {
+            *choice = self.proposal.line(vocabulary, before, &mut self.random);
+            before = choice.shape;
         }
         choices
     }

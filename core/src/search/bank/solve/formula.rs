@@ -91,6 +91,9 @@ impl Formula {
     }
 
     pub(super) fn cost(&self, store: &Store<'_>, costs: &Costs) -> Cost {
+        if let Some(id) = self.rotated() {
+            return store.cost(id) + costs.of(Op::Shl) + costs.of(Op::Or);
+        }
         let terms = self.terms.iter().enumerate().map(|(at, (id, chain))| {
             let again = self.terms[..at].iter().any(|term| term.0 == *id);
             chain.cost(costs)
@@ -98,6 +101,17 @@ impl Formula {
                 + if at > 0 { costs.of(self.join) } else { 0 }
         });
         terms.sum::<Cost>() + self.finish.cost(costs)
+    }
+
+    /// The node, if the formula rotates its byte or word: one thought, however long to write.
+    fn rotated(&self) -> Option<Id> {
+        let ([(a, first), (b, second)], Op::Or) = (&self.terms[..], self.join) else { return None };
+        match (first.steps().first()?, second.steps().first()?) {
+            ((Op::Shl, left), (Op::Ushr, right)) | ((Op::Ushr, right), (Op::Shl, left)) => {
+                (a == b && matches!(left + right, 8 | 16 | 32)).then_some(*a)
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn gives(&self, store: &Store<'_>, wanted: &[i32]) -> bool {
