@@ -233,3 +233,13 @@ fn bad_settings_and_short_memory_are_errors() {
         assert!(matches!(start(options, 1 << 20), Some(Error::Setting(_))));
     }
 }
+
+#[test]
+fn restarts_that_bring_nothing_end_the_search() {
+    // The first tree is exhaustive, so each model makes its best at once and then goes stale.
+    with_speller("ab", Options { patience: 2, restarts: 4, ..Options::new(2) }, |induction| {
+        assert_eq!(induction.step(1_000_000_000), Status::Finished);
+        assert_eq!(induction.trees(), 3 * (1 + 4));
+        assert_eq!(spelling(induction, Extraction::BestFit), "ab");
+    });
+}

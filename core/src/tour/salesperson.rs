@@ -49,7 +49,7 @@ impl<'a> Salesperson<'a> {
         };
         Ok((
             machine,
-            Options { order: 3, width: 1 << 14, entries: 1 << 18, iterations: 10, ..Options::paper(count) },
+            Options { order: 3, width: 1 << 14, entries: 1 << 18, iterations: 20, ..Options::paper(count) },
         ))
     }
 

@@ -91,11 +91,12 @@ fn counts_rows(table: &Table, column: usize) -> bool {
 }
 
 fn on_earth(degrees: Vec<Point>) -> Problem {
+    // The search counts in centimetres.
     let scale = 1e5;
     let points =
         degrees.iter().map(|point| on_sphere(point[0].to_radians(), point[1].to_radians())).collect();
     let distances = Distances::Points(Metric::Sphere { radius: KILOMETRES * scale }, points);
-    Problem { scale: Some(scale), ..Problem::new(distances, Some(Map::geographic(&degrees))) }
+    Problem { scale: Some(scale), unit: " km", ..Problem::new(distances, Some(Map::geographic(&degrees))) }
 }
 
 fn on_plane(mut points: Vec<Point>) -> Problem {

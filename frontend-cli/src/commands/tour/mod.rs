@@ -147,7 +147,7 @@ pub fn run(arguments: Arguments) -> Result {
         found_seconds: report.found_after.as_secs_f64(),
         seconds: report.elapsed.as_secs_f64(),
     };
-    let summary = format!("{} cities, length {}", answer.tour.len(), answer.length);
+    let summary = format!("{} cities, length {}{}", answer.tour.len(), answer.length, problem.unit);
     if arguments.format.json {
         output::print_json(&answer)?;
     } else {

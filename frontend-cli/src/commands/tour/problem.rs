@@ -44,6 +44,8 @@ pub struct Problem {
     pub distances: Distances,
     /// The search's units in one of the user's, if the user's distances are not rounded.
     pub scale: Option<f64>,
+    /// The unit of lengths, with a space before it, if it is known.
+    pub unit: &'static str,
     pub map: Option<Map>,
     /// The number that the file gives its first city.
     pub first_number: City,
@@ -71,6 +73,7 @@ impl Problem {
             name: String::new(),
             distances,
             scale: None,
+            unit: "",
             map,
             first_number: 1,
             names: Vec::new(),
