@@ -130,6 +130,12 @@ impl Op {
         matches!(self, Self::Shl | Self::Shr | Self::Ushr)
     }
 
+    /// Whether it treats its operands as bit patterns.
+    pub const fn works_on_bits(self) -> bool {
+        self.shifts()
+            || matches!(self, Self::Not | Self::Signed8 | Self::Signed16 | Self::And | Self::Or | Self::Xor)
+    }
+
     /// Whether the operands may change places.
     #[inline]
     pub fn commutes(self) -> bool {

@@ -205,7 +205,8 @@ pub struct HandSet;
 
 impl Guide for HandSet {
     fn costs(&self, task: Task<'_>) -> Costs {
-        let bit_surcharge = if looks_like_bits(task) { 0 } else { 3 };
+        let is_arithmetic = !looks_like_bits(task);
+        let surcharge = |works_on_bits: bool| if works_on_bits && is_arithmetic { 3 } else { 0 };
         let op_cost = |op| match op {
             Op::Copy => 1,
             Op::Add | Op::Eq | Op::Lt | Op::Gt => 2,
@@ -213,13 +214,15 @@ impl Guide for HandSet {
             Op::Div | Op::Rem | Op::Abs => 4,
             Op::Neg => 5,
             Op::FloorDiv | Op::FloorMod => 6,
-            Op::And | Op::Xor => 3 + bit_surcharge,
-            Op::Or | Op::Shl | Op::Shr => 4 + bit_surcharge,
-            Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 6 + bit_surcharge,
+            Op::And | Op::Xor => 3,
+            Op::Or | Op::Shl | Op::Shr => 4,
+            Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 6,
         };
         let mut costs = Costs([0; Symbol::COUNT]);
-        Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op)));
-        Idiom::ALL.iter().for_each(|&idiom| costs.set(idiom, idiom.hand_set_cost(bit_surcharge)));
+        Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op) + surcharge(op.works_on_bits())));
+        Idiom::ALL
+            .iter()
+            .for_each(|&idiom| costs.set(idiom, idiom.hand_set_cost() + surcharge(idiom.works_on_bits())));
         Part::ALL.iter().for_each(|&part| costs.set(part, part.hand_set_cost()));
         let first = task.example(0).inputs.map(<[i32]>::len);
         if task.count() > 2 && task.examples().all(|example| example.inputs.map(<[i32]>::len) == first) {

@@ -215,8 +215,8 @@ impl<'s, 'm> Driver<'s, 'm> {
             _ => (700_000, 2),
         };
         // A long answer has had more chances to be a patchwork.
-        (least << (self.bound.saturating_sub(24) / 4).min(5))
-            .min(least.max(100_000_000))
+        (least << (self.bound.saturating_sub(22) / 3).min(5))
+            .min(least.max(200_000_000))
             .max(self.found_at.saturating_mul(times))
     }
 }

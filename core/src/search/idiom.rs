@@ -21,7 +21,7 @@ const ONE: Input = Input::Const(1);
 const TWO: Input = Input::Const(2);
 
 macro_rules! idioms {
-    ($($(#[$doc:meta])* $name:ident($arity:literal) = $bits:literal + $surcharges:literal: $($op:ident($a:expr, $b:expr)),+;)*) => {
+    ($($(#[$doc:meta])* $name:ident($arity:literal) = $bits:literal, $on_bits:literal: $($op:ident($a:expr, $b:expr)),+;)*) => {
         /// A run of operators with a cost of its own.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Idiom { $($(#[$doc])* $name),* }
@@ -39,50 +39,53 @@ macro_rules! idioms {
                 match self { $(Self::$name => $arity),* }
             }
 
-            pub(crate) fn hand_set_cost(self, bit_surcharge: u8) -> u8 {
-                let (bits, surcharges): (u8, u8) = match self { $(Self::$name => ($bits, $surcharges)),* };
-                bits + surcharges * bit_surcharge
+            pub(crate) const fn hand_set_cost(self) -> u8 {
+                match self { $(Self::$name => $bits),* }
+            }
+
+            pub(crate) const fn works_on_bits(self) -> bool {
+                match self { $(Self::$name => $on_bits),* }
             }
         }
     };
 }
 
-// Name(arguments) = hand-set bits + whether it works on bit patterns: steps.
+// Name(arguments) = hand-set cost, whether it works on bit patterns: steps.
 idioms! {
     /// `(a & 1) == 0`.
-    Even(1) = 3 + 0: And(A, ONE), Eq(IT, ZERO);
+    Even(1) = 3, false: And(A, ONE), Eq(IT, ZERO);
     /// `(a & 1) != 0`.
-    Odd(1) = 3 + 0: And(A, ONE), Ne(IT, ZERO);
+    Odd(1) = 3, false: And(A, ONE), Ne(IT, ZERO);
     /// `a % b == 0`.
-    Multiple(2) = 4 + 0: Rem(A, B), Eq(IT, ZERO);
+    Multiple(2) = 4, false: Rem(A, B), Eq(IT, ZERO);
     /// `a % b != 0`.
-    NotMultiple(2) = 6 + 0: Rem(A, B), Ne(IT, ZERO);
+    NotMultiple(2) = 6, false: Rem(A, B), Ne(IT, ZERO);
     /// `(a & b) != 0`.
-    SharesBits(2) = 4 + 1: And(A, B), Ne(IT, ZERO);
+    SharesBits(2) = 4, true: And(A, B), Ne(IT, ZERO);
     /// `a + 1`.
-    Next(1) = 4 + 0: Add(A, ONE);
+    Next(1) = 4, false: Add(A, ONE);
     /// `a - 1`.
-    Before(1) = 4 + 0: Sub(A, ONE);
+    Before(1) = 4, false: Sub(A, ONE);
     /// `a * a`.
-    Square(1) = 5 + 0: Mul(A, A);
+    Square(1) = 5, false: Mul(A, A);
     /// `a / 2`.
-    Half(1) = 5 + 0: Div(A, TWO);
+    Half(1) = 5, false: Div(A, TWO);
     /// `a >> 1`.
-    FloorHalf(1) = 6 + 0: Shr(A, ONE);
+    FloorHalf(1) = 6, false: Shr(A, ONE);
     /// `abs(a - b)`.
-    Distance(2) = 4 + 0: Sub(A, B), Abs(IT, ZERO);
+    Distance(2) = 4, false: Sub(A, B), Abs(IT, ZERO);
     /// `(a + b - 1) / b`.
-    DivideUp(2) = 7 + 0: Add(A, B), Sub(IT, ONE), Div(IT, B);
+    DivideUp(2) = 7, false: Add(A, B), Sub(IT, ONE), Div(IT, B);
     /// `min(max(a, b), c)`.
-    Clamp(3) = 6 + 0: Max(A, B), Min(IT, C);
+    Clamp(3) = 6, false: Max(A, B), Min(IT, C);
     /// `min(max(a, -b), b)`.
-    Limit(2) = 7 + 0: Neg(B, ZERO), Max(A, IT), Min(IT, B);
+    Limit(2) = 7, false: Neg(B, ZERO), Max(A, IT), Min(IT, B);
     /// `1 << a`.
-    Bit(1) = 5 + 1: Shl(ONE, A);
+    Bit(1) = 5, true: Shl(ONE, A);
     /// `(1 << a) - 1`.
-    LowBits(1) = 6 + 1: Shl(ONE, A), Sub(IT, ONE);
+    LowBits(1) = 6, true: Shl(ONE, A), Sub(IT, ONE);
     /// `a << 8 | b`.
-    JoinBytes(2) = 5 + 1: Shl(A, Input::Const(8)), Or(IT, B);
+    JoinBytes(2) = 5, true: Shl(A, Input::Const(8)), Or(IT, B);
 }
 
 impl Idiom {

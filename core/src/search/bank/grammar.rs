@@ -76,7 +76,7 @@ impl Grammar {
             Aim::Map { .. } | Aim::Expand | Aim::Pieces => [0; 4],
         };
         grammar.ceilings = match (shape.aim, shape.frame) {
-            (Aim::Branching, _) => [8, 0, 14, 8],
+            (Aim::Branching, _) => [4, 0, 12, 7],
             (Aim::Pieces, _) | (Aim::Value, Frame::Straight) | (_, Frame::Output) => [NEVER; 4],
             (Aim::Value, Frame::Each { front: 0, .. }) => [22, NEVER, NEVER, NEVER],
             (Aim::Value | Aim::Recurrence, _) => [13, NEVER, NEVER, NEVER],
@@ -150,6 +150,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn add(&mut self, rule: Rule, cost: Cost) {
+        // Two updates and a test leave room for arithmetic alone.
+        let cost = if self.grammar.branches && rule.works_on_bits() { NEVER.into() } else { cost };
         self.push(Production { rule, cost: cost.min(NEVER.into()) as u8, loose: false });
     }
 

@@ -305,6 +305,14 @@ impl Rule {
         )
     }
 
+    pub(super) fn works_on_bits(self) -> bool {
+        match self {
+            Self::Op(op) | Self::WithConstant(op) => op.works_on_bits(),
+            Self::Idiom(idiom) => idiom.works_on_bits(),
+            _ => false,
+        }
+    }
+
     /// The key that a [`Self::Best`] starts from.
     #[inline]
     pub(super) fn worst_key(self) -> i32 {
