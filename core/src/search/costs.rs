@@ -255,7 +255,9 @@ pub fn constant_cost(value: i32) -> Cost {
         6 | 9 | 32 | 60 | 127 | 128 | 1000 | 65535 => 8,
         _ if binary_round => 9 + digits / 12,
         _ => {
-            let tens = (1..10).take_while(|&power| size.is_multiple_of(10u32.pow(power))).count() as Cost;
+            let tens = core::iter::successors(Some(size), |rest| Some(rest / 10))
+                .take_while(|rest| rest % 10 == 0)
+                .count() as Cost;
             (5 + digits).saturating_sub(5 * tens / 2 + size.trailing_zeros() / 4 * 2).max(9)
         }
     };
@@ -264,15 +266,20 @@ pub fn constant_cost(value: i32) -> Cost {
 
 /// The cheapest constant from `low` to `high`.
 pub fn roundest(low: i32, high: i32) -> i32 {
+    let plainness = |value: &i32| (constant_cost(*value), value.unsigned_abs());
+    if high.abs_diff(low) < 8 {
+        return (low..=high).min_by_key(plainness).unwrap_or(low);
+    }
     let (low, high) = (i64::from(low), i64::from(high));
-    let steps = (0..31).map(|power| 1i64 << power).chain((1..10).map(|power| 10i64.pow(power)));
-    let multiples =
-        steps.flat_map(|step| [high.div_euclid(step) * step, (high + 1).div_euclid(step) * step - 1]);
-    let candidates = multiples.chain([0, low]).filter(|value| (low..=high).contains(value));
-    candidates
-        .map(|value| value as i32)
-        .min_by_key(|&value| (constant_cost(value), value.unsigned_abs()))
-        .unwrap_or(0)
+    // The multiple of each power of the base, for as long as the range holds one.
+    let multiples = |base: i64, less: i64| {
+        let steps = core::iter::successors(Some(base), move |&step| (step < 1 << 32).then_some(step * base));
+        steps
+            .map(move |step| (high + less).div_euclid(step) * step - less)
+            .take_while(move |&value| value >= low)
+    };
+    let candidates = multiples(10, 0).chain(multiples(2, 0)).chain(multiples(2, 1)).chain([low]);
+    candidates.map(|value| value as i32).min_by_key(plainness).unwrap_or(0)
 }
 
 /// Roughly how many bits the outputs hold. A program far cheaper than this is no coincidence.

@@ -431,6 +431,9 @@ impl<'m> Machine<'m> {
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, array: u8, mut index: Lanes<S>) -> Lanes<S> {
         let rows = &self.rows[self.bases[usize::from(array)]..][..self.used];
+        if let Some(row) = shared_row(index) {
+            return index.simd_lt(0).select(Lanes::splat(simd, 0), vector::load(simd, &rows[row]));
+        }
         if rows.len() > FEW_ROWS {
             return Lanes::from_fn(simd, |lane| rows.get(index[lane] as usize).map_or(0, |row| row[lane]));
         }
@@ -445,6 +448,12 @@ impl<'m> Machine<'m> {
     #[inline(always)]
     fn scatter<S: Simd>(&mut self, simd: S, array: u8, mut index: Lanes<S>, value: Lanes<S>) {
         let rows = &mut self.rows[self.bases[usize::from(array)]..][..self.used];
+        if let Some(row) = shared_row(index) {
+            return vector::store(
+                index.simd_lt(0).select(vector::load(simd, &rows[row]), value),
+                &mut rows[row],
+            );
+        }
         if rows.len() > FEW_ROWS {
             return (0..LANES)
                 .filter(|&lane| index[lane] >= 0)
@@ -460,6 +469,13 @@ impl<'m> Machine<'m> {
 #[inline(always)]
 fn mask<S: Simd>(simd: S, lanes: LaneSet) -> Mask<S> {
     Mask::from_bitmask(simd, lanes.into())
+}
+
+/// The row that every lane with an index points to, as under a loop counter.
+#[inline(always)]
+fn shared_row<S: Simd>(index: Lanes<S>) -> Option<usize> {
+    let first = index[0];
+    (first >= 0 && (index.simd_eq(first) | index.simd_lt(0)).all_true()).then_some(first as usize)
 }
 
 fn array_number(array: Array) -> Option<u8> {

@@ -134,7 +134,7 @@ impl Cursor {
         batch: &mut Batch,
         meter: &mut Meter,
     ) -> bool {
-        let (rule, arity) = (production.rule, sorts.len());
+        let (rule, arity, commutes) = (production.rule, sorts.len(), production.rule.commutes());
         let digits = if rule.holds_constant() { 2 } else { arity };
         for _ in 0..TRIES_A_MOVE {
             if !self.open && !self.open_split(store, rule, sorts, budget, meter) {
@@ -142,10 +142,8 @@ impl Cursor {
             }
             meter.spend(3);
             node.args = self.position;
-            let mut flags = [0; 3];
-            for (flags, &id) in flags.iter_mut().zip(&self.position[..arity]) {
-                *flags = store.node(id).flags;
-            }
+            let flags_of = |at: usize| if at < arity { store.node(self.position[at]).flags } else { 0 };
+            let flags = [flags_of(0), flags_of(1), flags_of(2)];
             // A first argument that can never serve is skipped with all its partners.
             let wrong_body = store.grammar.branches
                 && matches!(rule, Rule::Loop { .. })
@@ -154,16 +152,15 @@ impl Cursor {
                 && rule == Rule::Choice
                 && flags.iter().any(|flags| flags & flag::STATE == 0);
             let hopeless = wrong_body || !accepts_first(rule, flags[0]);
-            let repeated = rule.commutes() && node.args[0] < node.args[1];
-            if !hopeless
-                && !repeated
-                && !idle_branch
+            let repeated = commutes && node.args[0] < node.args[1];
+            if !(hopeless || repeated || idle_branch)
                 && let Some(flags) = combined_flags(rule, node.sort().scope(), flags)
                 && let Some(args) = resolve(store, rule, node.args, meter)
             {
                 let _ = batch.push(Node { flags, args, ..node });
             }
-            self.advance(if hopeless { 1 } else { digits });
+            // Nor is the rest of a row worth walking once it only repeats earlier pairs.
+            self.advance(if hopeless || repeated { 1 } else { digits });
             if batch.len() == store.batch {
                 break;
             }

@@ -1,5 +1,7 @@
 //! Computes the columns of a batch of nodes.
 
+use core::slice::ChunksExactMut;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
@@ -46,6 +48,11 @@ pub(super) fn evaluate(
     let (outputs, cells) = bank.cells.split_at_mut(offset);
     let stored = Stored { layout: &bank.layout, grammar: &bank.grammar, nodes: bank.nodes, cells, offset };
     let production = bank.grammar.productions()[usize::from(batch[0].production)];
+    let width = bank.layout.width(batch[0].sort().scope());
+    if let Rule::Op(op) | Rule::Logic(op) = production.rule {
+        dispatch!(level, simd => operate(simd, stored, op, batch, hashes, outputs.chunks_exact_mut(stride), width));
+        return batch.len() as Work * (5 + (width / LANES) as Work * (1 + pointwise_work(production.rule)));
+    }
     let mut work = 0;
     dispatch!(level, simd => {
         for (at, (node, hash)) in batch.iter_mut().zip(hashes).enumerate() {
@@ -58,22 +65,77 @@ pub(super) fn evaluate(
     work
 }
 
-/// Pads a column and hashes it. A test that never varies gets no hash.
+/// The commonest batch: one operator, hashed as it is computed. Padding carries over by itself.
+#[inline(always)]
+fn operate<S: Simd>(
+    simd: S,
+    stored: Stored<'_>,
+    op: Op,
+    batch: &mut [Node],
+    hashes: &mut [Option<u64>],
+    outputs: ChunksExactMut<'_, i32>,
+    width: usize,
+) {
+    let mut start = 0;
+    for ((node, hash), out) in batch.iter_mut().zip(hashes).zip(outputs) {
+        (node.column, start) = (start, start + out.len() as u32);
+        let a = stored.column(node.args[0])[..width].as_chunks::<LANES>().0;
+        let b = stored.column(node.args[1])[..width].as_chunks::<LANES>().0;
+        let (mut digest, mut strained) = (Digest::new(simd), Mask::splat(simd, false));
+        for ((a, b), out) in a.iter().zip(b).zip(out.as_chunks_mut::<LANES>().0) {
+            let value = vector::apply(op, load(simd, a), load(simd, b));
+            strained |= vector::strains(op, load(simd, b));
+            digest.add(value);
+            store(value, out);
+        }
+        *hash = digest.finish(node).filter(|_| node.has(flag::STATE) || !strained.any_true());
+    }
+}
+
+/// A column's hash, and for a test whether it ever holds and ever fails.
+struct Digest<S: Simd> {
+    hasher: Hasher<S>,
+    any: Lanes<S>,
+    all: Lanes<S>,
+}
+
+impl<S: Simd> Digest<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self { hasher: Hasher::new(simd), any: Lanes::splat(simd, 0), all: Lanes::splat(simd, 1) }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, lanes: Lanes<S>) {
+        self.hasher.add(lanes);
+        (self.any, self.all) = (self.any | lanes, self.all & lanes);
+    }
+
+    /// A test that never varies gets no hash.
+    #[inline(always)]
+    fn finish(self, node: &Node) -> Option<u64> {
+        if node.sort().is_test() && (self.any.simd_eq(0).all_true() || self.all.simd_eq(1).all_true()) {
+            return None;
+        }
+        // A value that needs an earlier output must not hide an equal one that a fold could use.
+        Some(
+            self.hasher
+                .finish(u64::from(node.sort) + 4 * u64::from(node.flags & (flag::STATE | flag::OUTPUT))),
+        )
+    }
+}
+
+/// Pads a column and hashes it.
 #[inline(always)]
 fn seal<S: Simd>(simd: S, layout: &Layout<'_>, node: &Node, column: &mut [i32]) -> Option<u64> {
     let count = layout.count(node.sort().scope());
     let (first, last) = (Lanes::splat(simd, column[0]), (count - 1) / LANES * LANES);
     store(first_lanes(simd, count - last).select(load(simd, &column[last..]), first), &mut column[last..]);
-    let (mut hasher, mut differences) = (Hasher::new(simd), Lanes::splat(simd, 0));
-    for chunk in column[..last + LANES].chunks_exact(LANES) {
-        hasher.add(load(simd, chunk));
-        differences |= load(simd, chunk) ^ first;
+    let mut digest = Digest::new(simd);
+    for chunk in column[..last + LANES].as_chunks::<LANES>().0 {
+        digest.add(load(simd, chunk));
     }
-    if node.sort().is_test() && differences.simd_eq(0).all_true() {
-        return None;
-    }
-    // A value that needs an earlier output must not hide an equal one that a fold could use.
-    Some(hasher.finish(u64::from(node.sort) + 4 * u64::from(node.flags & (flag::STATE | flag::OUTPUT))))
+    digest.finish(node)
 }
 
 /// The hash under which a column of this sort would be stored.
