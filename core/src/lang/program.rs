@@ -113,6 +113,7 @@ pub struct Program {
     signature: Signature,
     lines: heapless::Vec<Line, MAX_LINES>,
     partners: [u8; MAX_LINES],
+    scratch_count: u8,
 }
 
 impl Program {
@@ -127,7 +128,12 @@ impl Program {
         if signature.returns != Returns::Array && !matches!(lines.last(), Some(Line::Return(_))) {
             return Err(Invalid { line: lines.len().saturating_sub(1), flaw: Flaw::NoReturn });
         }
-        Ok(Self { signature, lines, partners })
+        let counts = lines
+            .iter()
+            .flat_map(|line| line.arrays())
+            .map(|array| if let Array::Scratch(number) = array { number + 1 } else { 0 });
+        let scratch_count = counts.max().unwrap_or(0);
+        Ok(Self { signature, lines, partners, scratch_count })
     }
 
     /// The parameter and result types.
@@ -149,11 +155,7 @@ impl Program {
 
     /// One more than the highest scratch array's number.
     pub fn scratch_count(&self) -> usize {
-        let counts = self.lines.iter().flat_map(|line| line.arrays()).map(|array| match array {
-            Array::Scratch(number) => usize::from(number) + 1,
-            _ => 0,
-        });
-        counts.max().unwrap_or(0)
+        self.scratch_count.into()
     }
 }
 

@@ -266,7 +266,7 @@ pub fn constant_cost(value: i32) -> Cost {
 
 /// The cheapest constant from `low` to `high`.
 pub fn roundest(low: i32, high: i32) -> i32 {
-    let plainness = |value: &i32| (constant_cost(*value), value.unsigned_abs());
+    let plainness = |value: &i32| (constant_cost(*value), value % 10 != 0, value.unsigned_abs());
     if high.abs_diff(low) < 8 {
         return (low..=high).min_by_key(plainness).unwrap_or(low);
     }

@@ -1,5 +1,6 @@
 //! Walks through every way to make a node, cheapest first.
 
+use super::frame::Frame;
 use super::grammar::Production;
 use super::rule::{Rule, Scope, Sort, Until, usual_constants};
 use super::store::{BATCH, Id, LEVELS, Node, Store, flag};
@@ -151,7 +152,8 @@ impl Cursor {
             let idle_branch = store.grammar.branches
                 && rule == Rule::Choice
                 && flags.iter().any(|flags| flags & flag::STATE == 0);
-            let hopeless = wrong_body || !accepts_first(rule, flags[0]);
+            let hopeless =
+                wrong_body || !accepts_first(rule, flags[0]) || has_closed_form(store, rule, node.args[0]);
             let repeated = commutes && node.args[0] < node.args[1];
             if !(hopeless || repeated || idle_branch)
                 && let Some(flags) = combined_flags(rule, node.sort().scope(), flags)
@@ -244,6 +246,16 @@ fn accepts_first(rule: Rule, flags: u8) -> bool {
         }
         _ => rule.is_pointwise() || !has(flag::STATE),
     }
+}
+
+/// Whether a fold only works out something about the number of turns, which arithmetic says better.
+#[inline]
+fn has_closed_form(store: &Store<'_>, rule: Rule, value: Id) -> bool {
+    let (Rule::Fold { op, guarded: false } | Rule::Scan { op, guarded: false }) = rule else { return false };
+    let is_steady = !store.node(value).has(flag::TURN);
+    let counts_digits = op == Op::Add && matches!(store.layout.frame, Frame::Digits { .. });
+    (is_steady && op != Op::Mul && !counts_digits)
+        || (store.rule(value) == Rule::Counter && matches!(op, Op::Min | Op::Max))
 }
 
 /// The flags of a node with these arguments, or nothing if a cheaper node says the same.

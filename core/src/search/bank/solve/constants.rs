@@ -6,8 +6,10 @@ use super::formula::{Chain, Formula};
 use super::{Bench, Solution, linear};
 use crate::lang::Op;
 use crate::resume::Meter;
-use crate::search::bank::store::Id;
+use crate::search::bank::rule::Rule;
+use crate::search::bank::store::{Id, flag};
 use crate::search::costs::{Cost, Costs, constant_cost, roundest};
+use crate::search::idiom::Idiom;
 
 const ANCHORS: usize = 8;
 
@@ -119,6 +121,16 @@ pub(in crate::search::bank) fn solve(
     }
     let (term, finish) =
         chains(&bench.store.column(id)[..wanted.len()], wanted, facts, bench.costs, slow, bench.meter)?;
+    // `7 * x - 12` is found from `x`, and reads better than `7 * (x - 2) + 2`.
+    let shifts_by_constant = match bench.store.rule(id) {
+        Rule::Op(Op::Add | Op::Sub) => {
+            bench.store.arguments(id).iter().any(|&one| !bench.store.node(one).has(flag::INPUT))
+        }
+        rule => matches!(rule, Rule::Idiom(Idiom::Next | Idiom::Before)),
+    };
+    if shifts_by_constant && !term.is_empty() && !finish.is_empty() {
+        return None;
+    }
     bench.realise(&Formula::single(id, term, finish), wanted)
 }
 

@@ -29,6 +29,10 @@ impl Chain {
         self
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
     fn steps(&self) -> &[(Op, i32)] {
         &self.steps[..usize::from(self.len)]
     }
