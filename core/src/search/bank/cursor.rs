@@ -1,7 +1,7 @@
 //! Walks through every way to make a node, cheapest first.
 
 use super::frame::Frame;
-use super::grammar::Production;
+
 use super::rule::{Rule, Scope, Sort, Until, usual_constants};
 use super::store::{BATCH, Id, LEVELS, Node, Store, flag};
 use crate::lang::Op;
@@ -16,6 +16,17 @@ const DEAREST_LEAF: usize = 20;
 const THRESHOLD_CELLS: usize = 64;
 /// A move that finds no valid arguments still ends after this many tries.
 const TRIES_A_MOVE: usize = 512;
+
+/// The nodes of one production, sort and cost.
+#[derive(Clone, Copy)]
+struct Order {
+    rule: Rule,
+    /// The sorts of the arguments, and what they may cost together.
+    sorts: &'static [Sort],
+    budget: usize,
+    /// What the nodes have in common.
+    node: Node,
+}
 
 /// The next node to make.
 #[derive(Default)]
@@ -63,10 +74,11 @@ impl Cursor {
                         args: [0; 3],
                         column: 0,
                     };
+                    let order = Order { rule: production.rule, sorts, budget, node: template };
                     let more = if sorts.is_empty() {
-                        self.leaves(store, costs, production.rule, template, budget, batch, meter)
+                        self.leaves(store, costs, order, batch, meter)
                     } else {
-                        self.compounds(store, production, sorts, template, budget, batch, meter)
+                        self.compounds(store, order, batch, meter)
                     };
                     if !more {
                         (self.production, self.split) = (self.production + 1, 0);
@@ -84,18 +96,16 @@ impl Cursor {
         false
     }
 
-    /// Adds the leaves that cost `budget` beyond their production. True if there may be more.
-    #[expect(clippy::too_many_arguments)]
+    /// Adds the leaves of an order. True if there may be more.
     fn leaves(
         &mut self,
         store: &Store<'_>,
         costs: &Costs,
-        rule: Rule,
-        mut node: Node,
-        budget: usize,
+        order: Order,
         batch: &mut Batch,
         meter: &mut Meter,
     ) -> bool {
+        let Order { rule, budget, mut node, .. } = order;
         node.flags = match rule {
             Rule::Const => 0,
             Rule::Previous { .. } => flag::INPUT | flag::TURN | flag::OUTPUT,
@@ -123,19 +133,10 @@ impl Cursor {
         false
     }
 
-    /// Adds nodes whose arguments cost `budget` together. True if there may be more.
-    #[expect(clippy::too_many_arguments)]
-    fn compounds(
-        &mut self,
-        store: &Store<'_>,
-        production: Production,
-        sorts: &[Sort],
-        mut node: Node,
-        budget: usize,
-        batch: &mut Batch,
-        meter: &mut Meter,
-    ) -> bool {
-        let (rule, arity, commutes) = (production.rule, sorts.len(), production.rule.commutes());
+    /// Adds the nodes of an order that have arguments. True if there may be more.
+    fn compounds(&mut self, store: &Store<'_>, order: Order, batch: &mut Batch, meter: &mut Meter) -> bool {
+        let Order { rule, sorts, budget, mut node } = order;
+        let (arity, commutes) = (sorts.len(), rule.commutes());
         let digits = if rule.holds_constant() { 2 } else { arity };
         for _ in 0..TRIES_A_MOVE {
             if !self.open && !self.open_split(store, rule, sorts, budget, meter) {

@@ -30,7 +30,7 @@ impl<'m> Proposal<'m> {
         let (shapes, operands) =
             (arena.take(count * count)?, arena.take(2 * count * vocabulary.operands.len())?);
         let memory = arena.blocks(Model::bytes_for(600).min(arena.bytes_left() / 2))?;
-        let smoothing = Smoothing { trust: [0.0, 0.6, 0.0, 0.0, 0.0], caution: 0.5 };
+        let smoothing = Smoothing { trust: [0.0, 0.3, 0.0, 0.0, 0.0], caution: 0.5 };
         Some(Self { model: Model::new(memory, FIRST_TAG, 2, smoothing).ok()?, shapes, operands })
     }
 
