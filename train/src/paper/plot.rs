@@ -93,7 +93,7 @@ fn draw(figure: &Figure, title: &str, page: &DrawingArea<SVGBackend, plotters::c
     let (bars, count) = (figure.style == Style::Bars, figure.rows.len());
     let cells = figure.columns.iter().flat_map(|column| &column.cells);
     // The room past the largest value is for the legend.
-    let values = 0.0..1.35 * cells.map(|cell| cell.whisker()[1]).fold(1.0, f64::max);
+    let values = 0.0..1.4 * cells.map(|cell| cell.whisker()[1]).fold(1.0, f64::max);
     // Bars count their rows downward.
     let point = |row: f64, value: f64| if bars { (value, -row) } else { (row, value) };
     let last = count as f64 - 0.5;

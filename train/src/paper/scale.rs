@@ -33,7 +33,7 @@ pub struct Scale {
 impl Preset {
     pub fn runs(self) -> u32 {
         match self {
-            Self::Quick => 3,
+            Self::Quick => 5,
             Self::Paper => 10,
         }
     }
@@ -41,12 +41,12 @@ impl Preset {
     pub fn scale(self) -> Scale {
         match self {
             Self::Quick => Scale {
-                programs: 2000,
+                programs: 3000,
                 learner: Learner {
                     width: 64,
                     blocks: 2,
                     dropout: 0.1,
-                    epochs: 40,
+                    epochs: 24,
                     batch: 64,
                     rates: [3e-4, 3e-5],
                 },
