@@ -46,7 +46,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { exchange: true, learning: Learning { drawing: true, choosing: true }, seed: 0 }
+        Self { exchange: true, learning: Learning { drawing: true, choosing: false }, seed: 0 }
     }
 }
 

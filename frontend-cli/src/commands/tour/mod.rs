@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(long, default_value = "exchange", ignore_case = true)]
     preset: Preset,
     /// What the learned model is used for
-    #[arg(long, value_name = "DESIGN", default_value = "on", ignore_case = true)]
+    #[arg(long, value_name = "DESIGN", default_value = "draw", ignore_case = true)]
     em: Design,
     /// Draw the tour
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
@@ -58,12 +58,13 @@ enum Preset {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Design {
-    /// Both of the next two
-    On,
     /// Drawing new tours
+    #[value(alias = "on")]
     Draw,
     /// Choosing among exchanges
     Choose,
+    /// Drawing and choosing
+    Both,
     /// Nothing
     Off,
 }
@@ -73,8 +74,8 @@ impl Arguments {
         let design = self.em;
         let exchange = self.preset == Preset::Exchange;
         let learning = Learning {
-            drawing: matches!(design, Design::On | Design::Draw),
-            choosing: matches!(design, Design::On | Design::Choose),
+            drawing: matches!(design, Design::Both | Design::Draw),
+            choosing: matches!(design, Design::Both | Design::Choose),
         };
         let (sighted, learn) = (self.preset == Preset::Plain, learning.drawing);
         match (self.preset, design) {
