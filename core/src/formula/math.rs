@@ -11,8 +11,12 @@ use fearless_simd::prelude::*;
 /// Adding this rounds a small number to an integer, and leaves that in the low bits.
 const ROUNDER: f64 = (3u64 << 51) as f64;
 /// The logarithm of two and pi, in parts whose multiples are exact.
-const LN_2_PARTS: [f64; 2] = [6.931_471_803_691_238e-1, 1.908_214_929_270_587_7e-10];
-const PI_PARTS: [f64; 3] = [3.141_592_653_468_251, 1.215_420_101_260_793_2e-10, 4.044_532_497_591_901e-21];
+const LN_2_PARTS: [f64; 2] = [f64::from_bits(0x3FE6_2E42_FEE0_0000), f64::from_bits(0x3DEA_39EF_3579_3C76)];
+const PI_PARTS: [f64; 3] = [
+    f64::from_bits(0x4009_21FB_5440_0000),
+    f64::from_bits(0x3DE0_B461_1A60_0000),
+    f64::from_bits(0x3BB3_198A_2E03_7073),
+];
 /// Larger angles are beyond the parts of pi, and no table determines them.
 const LARGEST_ANGLE: f64 = 1e6;
 

@@ -29,9 +29,13 @@ mod squares;
 mod symbols;
 mod tape;
 mod tidy;
+mod transform;
 mod tree;
 mod trim;
 mod worker;
+
+#[cfg(test)]
+mod tests;
 
 pub use judge::Candidate;
 pub use measure::{Errors, Gauge};

@@ -4,8 +4,8 @@
 use super::edit::Edit::{self, Bend, Curve, Cut, Free, Graft, Jolt, Spread, Swap, Wrap};
 use super::edit::Joint;
 use super::relation::Method::{self, Mixed, Polynomial, Rational, Sparse, SparseRatio};
-use super::relation::Transform::{self, Exp, Identity, Log, Power, Undo};
 use super::tidy::Freedom;
+use super::transform::Transform::{self, Exp, Identity, Log, Power, Undo};
 use super::tree::Function::{Sin, Tanh};
 use crate::em::Instruction;
 

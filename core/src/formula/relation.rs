@@ -10,47 +10,9 @@ use super::math;
 use super::scan::Picks;
 use super::squares::MAX_COLUMNS;
 use super::tidy::Freedom;
+use super::transform::Transform;
 use super::tree::{Formula, Function, MAX_INPUTS, Node, Number};
 use super::worker::Attempt;
-
-/// The function of the target that is to be linear.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Transform {
-    Identity,
-    /// The target to this power: -2, -1 or 2.
-    Power(i8),
-    Log,
-    Exp,
-    /// The inverse of the sine or of the hyperbolic tangent.
-    Undo(Function),
-}
-
-impl Transform {
-    /// The transformed target, and how fast the target moves with it.
-    fn of(self, y: f64) -> (f64, f64) {
-        match self {
-            Self::Identity => (y, 1.0),
-            Self::Power(2) => (y * y, 0.5 / y),
-            Self::Power(-1) => (1.0 / y, y * y),
-            Self::Power(_) => (1.0 / (y * y), 0.5 * y * y * y),
-            Self::Log if y == 0.0 => (0.0, 0.0),
-            Self::Log => (libm::log(y.abs()), y),
-            Self::Exp => (libm::exp(y), libm::exp(-y)),
-            Self::Undo(Function::Sin) => (libm::asin(y), libm::sqrt(1.0 - y * y)),
-            Self::Undo(_) => (libm::atanh(y), 1.0 - y * y),
-        }
-    }
-
-    fn undone(self, formula: Formula) -> Formula {
-        match self {
-            Self::Identity => formula,
-            Self::Power(power) => formula.power(Number::fixed(1.0 / f64::from(power))),
-            Self::Log => formula.call(Function::Exp),
-            Self::Exp => formula.call(Function::Log),
-            Self::Undo(function) => formula.call(function),
-        }
-    }
-}
 
 /// How the columns of a relation are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,8 +51,9 @@ enum Source {
 type Column = (Role, Source);
 /// A function, and a bit for each input that is seen through it.
 type View = (Function, u8);
+const PLAIN_VIEW: View = (Function::Log, 0);
 
-/// The worker's spare columns: the weights, the transformed target times them, and that times the pivot.
+/// The worker's spare columns: the weights, and the transformed target times them.
 const WEIGHT: usize = 0;
 const WEIGHTED: usize = 1;
 pub const SPARE_COLUMNS: usize = 2;
@@ -118,9 +81,13 @@ impl Attempt<'_, '_> {
         let masks =
             (0..inputs).map(|input| 1 << input).filter(|_| (2..=4).contains(&inputs)).chain([u8::MAX]);
         let views = functions.iter().flat_map(|&function| masks.clone().map(move |mask| (function, mask)));
-        for view in core::iter::once((Function::Log, 0)).chain(views) {
+        // Noise hides that a denominator lacks a constant, so each input gets a turn in its place.
+        let has_pivots =
+            method == Method::Rational && functions == [Function::Log] && (2..=5).contains(&inputs);
+        let pivots = (1..=inputs).filter(|_| has_pivots).map(|pivot| (PLAIN_VIEW, pivot));
+        for (view, pivot) in core::iter::once(PLAIN_VIEW).chain(views).map(|view| (view, ONE)).chain(pivots) {
             let (features, columns) = Default::default();
-            let relation = Relation { attempt: self, transform, pivot: ONE, features, columns };
+            let relation = Relation { attempt: self, transform, pivot, features, columns };
             let solved = relation.solve(method, view).and_then(|formula| self.tools.fitter.prepare(&formula));
             solved.and_then(|formula| self.consider(&formula.loosened(Freedom::Coefficients)));
         }
@@ -140,8 +107,10 @@ impl Relation<'_, '_, '_> {
                 self.pursue(Role::Summand);
             }
             Method::Polynomial | Method::Rational => {
-                let (roles, highest) =
-                    if method == Method::Rational { (&ROLES[..2], 4) } else { (&ROLES[..1], 8) };
+                let (roles, highest) = match method {
+                    Method::Rational => (&ROLES[..2], if self.pivot == ONE { 4 } else { 2 }),
+                    _ => (&ROLES[..1], 8),
+                };
                 let degree =
                     if self.attempt.is_plain { highest } else { 1 + self.attempt.random.below(highest) };
                 self.choose_features(view)?;

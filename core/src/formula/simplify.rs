@@ -123,7 +123,7 @@ impl Rewriter<'_> {
         let mut pending = Parts::from_iter([(root as u8, Number::ONE)]);
         while let Some((at, exponent)) = pending.pop() {
             let (at, is_whole) = (usize::from(at), exponent.integer().is_some());
-            let is_even = |power: Number| power.integer().is_some_and(|power| power % 2 == 0);
+            let is_even = |power: Number| power.value % 2.0 == 0.0;
             match self.old.node(at) {
                 _ if exponent.is(0.0) => {}
                 Node::Constant(number) => coefficient = coefficient.times(number.to_the(exponent)),
@@ -137,7 +137,9 @@ impl Rewriter<'_> {
                 Node::Power(inner) if is_whole || !is_even(inner) => {
                     pending.extend([(at as u8 - 1, exponent.times(inner))]);
                 }
-                Node::Call(Function::Abs) if is_even(exponent) => pending.extend([(at as u8 - 1, exponent)]),
+                Node::Call(Function::Abs) if is_whole && is_even(exponent) => {
+                    pending.extend([(at as u8 - 1, exponent)])
+                }
                 _ => self.collect(&mut factors, at, exponent),
             }
         }
@@ -225,9 +227,7 @@ impl Rewriter<'_> {
                 ]);
             }
             (Log, Node::Call(Exp), _) if rest == at => self.copy(rest - 1),
-            (Log, Node::Power(exponent), _)
-                if rest == at && exponent.integer().is_none_or(|whole| whole % 2 != 0) =>
-            {
+            (Log, Node::Power(exponent), _) if rest == at && exponent.value % 2.0 != 0.0 => {
                 self.copy(rest - 1);
                 self.out.extend([Node::Call(Log), Node::Scale(exponent)]);
             }

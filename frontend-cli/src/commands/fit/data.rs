@@ -30,12 +30,16 @@ impl Data {
         let chosen = columns.choose(&header).map_err(|cause| input.error(cause))?;
         let mut cells = Vec::new();
         table.for_each_row(|row| {
-            chosen.iter().try_for_each(|&column| match row.number(column)? {
-                value if value.abs() > LARGEST_VALUE => {
-                    Err(row.cell_error(column, format_args!("the number is beyond ±{LARGEST_VALUE:e}")))
+            for &column in &chosen {
+                let value = row.number(column)?;
+                if value.abs() > LARGEST_VALUE {
+                    return Err(
+                        row.cell_error(column, format_args!("the number is beyond ±{LARGEST_VALUE:e}"))
+                    );
                 }
-                value => Ok(cells.push(value)),
-            })
+                cells.push(value);
+            }
+            Ok(())
         })?;
         Ok(Self { names: chosen.iter().map(|&column| header[column].clone()).collect(), cells })
     }

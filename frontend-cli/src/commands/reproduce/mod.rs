@@ -1,6 +1,7 @@
 //! `exempla reproduce`: repeats the experiments of Hsiao's paper.
 
 mod figures;
+mod table;
 
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -39,5 +40,6 @@ pub fn run(arguments: Arguments) -> Result {
     let defaults = Settings::default();
     let threads = arguments.threads.unwrap_or(defaults.threads);
     let settings = Settings { timeout: None, seed: arguments.seed, threads, ..defaults };
+    table::run(&settings)?;
     figures::run(&input, &problem, arguments.width as usize, &settings, &arguments.plots)
 }

@@ -1,0 +1,120 @@
+//! Printed code compiles without warnings and computes the formula.
+
+use std::f64::consts::PI;
+use std::process::Command;
+
+use exempla_core::emit::Target;
+use exempla_core::formula::Function::{Abs, Cos, Exp, Log, Sin, Tanh};
+use exempla_core::formula::{Formula, Labels, Number, Operator, Operators, Printer};
+use exempla_tests::{Ended, Folder, Random};
+
+const ROW: [f64; 3] = [0.7, 1.9, 3.1];
+const NAMES: [&str; 3] = ["Temp (°C) */", "double", "sin"];
+
+fn grow(random: &mut Random, depth: usize) -> Formula {
+    let number = Number::fixed(random.pick(&[
+        -2.0,
+        -1.0,
+        -0.5,
+        0.5,
+        1.5,
+        2.0,
+        3.0,
+        1.0 / 3.0,
+        1.0 / 47.0,
+        0.25 / PI,
+        -1.2045,
+    ]));
+    if depth == 0 {
+        return if random.below(5) == 0 {
+            Formula::constant(number)
+        } else {
+            Formula::input(random.below(3))
+        };
+    }
+    let (first, other) = (grow(random, depth - 1), random.below(depth));
+    match random.below(10) {
+        0 => first.scaled(Number::fixed(3e-7)),
+        1 => first.scaled(number),
+        2 | 3 => first.power(number),
+        4 => first.call(random.pick(&[Exp, Log, Sin, Cos, Tanh, Abs])),
+        5 => first.raised(&grow(random, other)),
+        6 | 7 => first.plus(&grow(random, other)),
+        _ => first.times(&grow(random, other)),
+    }
+}
+
+/// Builds random formulas into one program with `main`, which wraps the calls that `call` writes.
+fn check(
+    target: Target,
+    file: &str,
+    call: impl Fn(usize) -> String,
+    main: impl Fn(&str) -> String,
+    commands: &[&str],
+) {
+    let (mut random, folder) = (Random::new(11), Folder::default());
+    let grown = std::iter::repeat_with(|| grow(&mut random, 4))
+        .flat_map(|raw| [Some(raw), raw.simplified()])
+        .flatten();
+    let formulas: Vec<_> = grown.filter(|formula| formula.value(&ROW).abs() < 1e6).take(400).collect();
+    let without_powers =
+        Operator::ALL.iter().map(|&(operator, _)| operator).filter(|&operator| operator != Operator::Power);
+    let operators = [Operators::ALL, Operators::ALL, without_powers.collect()];
+    let definition = |(index, formula): (usize, &Formula)| {
+        let printer = Printer::new(
+            Some(target),
+            Labels { name: &format!("f{index}"), inputs: &NAMES },
+            operators[index % 3],
+        );
+        printer.definition(formula).to_string()
+    };
+    let definitions: String = formulas.iter().enumerate().map(definition).collect();
+    folder.file(file, definitions + &main(&(0..formulas.len()).map(call).collect::<String>()));
+    let run = |line: &&str| {
+        Ended::from(Command::new("sh").args(["-c", line]).current_dir(folder.path()).output().unwrap())
+            .answer()
+    };
+    let printed: String = commands.iter().map(run).collect();
+    assert_eq!(printed.lines().count(), formulas.len());
+    for (index, (line, formula)) in printed.lines().zip(&formulas).enumerate() {
+        let (got, wanted) = (line.parse::<f64>().unwrap(), formula.value(&ROW));
+        assert!(
+            (got - wanted).abs() <= 1e-7 * wanted.abs() + 1e-12,
+            "{got} is not {wanted}: {}",
+            definition((index, formula))
+        );
+    }
+}
+
+#[test]
+fn c() {
+    let call = |index| format!("printf(\"%.17g\\n\", f{index}(0.7, 1.9, 3.1));\n");
+    let main = |calls: &str| format!("#include <stdio.h>\nint main(void) {{ {calls} }}\n");
+    check(
+        Target::C,
+        "main.c",
+        call,
+        main,
+        &["cc -std=c99 -pedantic -Wall -Wextra -Werror main.c -lm", "./a.out"],
+    );
+}
+
+#[test]
+fn java() {
+    let call = |index| format!("System.out.println(F{index}.f{index}(0.7, 1.9, 3.1));\n");
+    let main =
+        |calls: &str| format!("class Main {{ public static void main(String[] arguments) {{ {calls} }} }}\n");
+    check(Target::Java, "Main.java", call, main, &["javac -Xlint:all -Werror Main.java", "java -cp . Main"]);
+}
+
+#[test]
+fn rust() {
+    let call = |index| format!("println!(\"{{}}\", f{index}(0.7, 1.9, 3.1));\n");
+    check(
+        Target::Rust,
+        "main.rs",
+        call,
+        |calls| format!("fn main() {{ {calls} }}\n"),
+        &["rustc -D warnings main.rs", "./main"],
+    );
+}
