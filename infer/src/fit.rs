@@ -19,6 +19,8 @@ const SECOND_SAMPLE_ROWS: usize = 4096;
 const WORK_BEFORE_THREADS: Work = 2_000_000;
 /// A formula is dropped if, on all rows, its error is this many times that of a smaller one.
 const WORST_ERROR_RATIO: f64 = 1.5;
+/// How many formulas larger than the best are reported.
+const MORE_EXACT: usize = 3;
 /// The longest program that the paper's machine tries.
 const PAPER_LENGTH: usize = 10;
 
@@ -94,7 +96,7 @@ struct Run<'a, P> {
 }
 
 impl<P: FnMut(f32)> Run<'_, P> {
-    /// Searches on one sample, from the formulas `known`.
+    /// Searches on one sample, from the formulas `known`. Also gives its own for that use, best first.
     fn search(
         &mut self,
         options: &Options,
@@ -104,11 +106,18 @@ impl<P: FnMut(f32)> Run<'_, P> {
         let mut memory = Memory::new(settings.memory.min(Search::bytes_for(self.table, options)));
         let mut search = Search::new(self.table, options, settings.level, &mut memory.arena())?;
         let mut candidates = vec![*search.best()];
-        known.iter().for_each(|candidate| search.adopt(candidate));
+        for candidate in known {
+            search.adopt(candidate);
+            if settings.interruption(self.start, self.earlier_work + search.work()).is_some() {
+                break;
+            }
+        }
         let stop = self.drive(&mut search, settings);
         self.earlier_work += search.work();
 
-        candidates.extend(search.front());
+        let (smaller, larger): (Vec<&Candidate>, _) =
+            search.front().partition(|candidate| candidate.size <= search.best().size);
+        candidates.extend(smaller.into_iter().chain(larger.into_iter().take(MORE_EXACT)));
         candidates.sort_by(|a, b| a.size.total_cmp(&b.size));
         let (mut least_loss, mut least_error, mut formulas) =
             (f32::INFINITY, f64::MAX / WORST_ERROR_RATIO, Vec::new());
@@ -134,6 +143,7 @@ impl<P: FnMut(f32)> Run<'_, P> {
             chosen,
             stop,
         };
+        candidates.sort_by(|a, b| a.score().total_cmp(&b.score()));
         Ok((report, candidates))
     }
 

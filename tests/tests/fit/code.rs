@@ -44,6 +44,12 @@ fn grow(random: &mut Random, depth: usize) -> Formula {
     }
 }
 
+/// Whether rounding in another order leaves most digits of the value alone.
+fn is_stable(formula: &Formula) -> bool {
+    let (value, nudged) = (formula.value(&ROW), formula.value(&ROW.map(|input| input + 1e-13)));
+    value.abs() < 1e6 && (value - nudged).abs() <= 1e-9 * value.abs()
+}
+
 /// Builds random formulas into one program with `main`, which wraps the calls that `call` writes.
 fn check(
     target: Target,
@@ -56,7 +62,7 @@ fn check(
     let grown = std::iter::repeat_with(|| grow(&mut random, 4))
         .flat_map(|raw| [Some(raw), raw.simplified()])
         .flatten();
-    let formulas: Vec<_> = grown.filter(|formula| formula.value(&ROW).abs() < 1e6).take(400).collect();
+    let formulas: Vec<_> = grown.filter(is_stable).take(400).collect();
     let without_powers =
         Operator::ALL.iter().map(|&(operator, _)| operator).filter(|&operator| operator != Operator::Power);
     let operators = [Operators::ALL, Operators::ALL, without_powers.collect()];
