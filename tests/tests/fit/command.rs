@@ -21,7 +21,7 @@ fn saved_forms_give_the_same_formula() {
 #[test]
 fn columns_are_chosen_by_name_or_number() {
     for name in ["Volts", "volts", "1"] {
-        assert_eq!(fit(&["--target", name], CLEAN).answer(), "Volts = (1 + Temp_C) / 5\n");
+        assert_eq!(fit(&["--target", name], CLEAN).answer(), "Volts = 0.2 * (1 + Temp_C)\n");
     }
     let noted = CLEAN.replace('\n', ",ok\n").replacen("ok", "Note", 1);
     assert_eq!(fit(&["--target", "temp", "--input", "Volts"], noted).answer(), EQUATION);
