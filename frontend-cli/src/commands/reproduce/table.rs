@@ -14,6 +14,9 @@ const RUNS: u64 = 10;
 /// The third function's step, and the error that a program may have to count as found.
 const STEP: f64 = 1e-6;
 
+/// The paper does not give its likelihood's deviation.
+const SIGMAS: [f64; 2] = [1.0, 0.01];
+
 /// A function, and the length of the paper's program for it.
 type Experiment = (&'static str, fn(f64) -> f64, usize);
 
@@ -36,7 +39,11 @@ pub fn run(settings: &Settings) -> Result {
         let (induction, extraction) = (Options::paper(length), Extraction::Dominant);
         let literal = PaperOptions { induction, extraction, stops_early: false, ..PaperOptions::default() };
         lines.push(name.into());
-        for (method, options) in [("paper's settings", literal), ("our settings", PaperOptions::default())] {
+        let literals =
+            SIGMAS.map(|sigma| (format!("paper's, sigma {sigma}"), PaperOptions { sigma, ..literal }));
+        for (method, options) in
+            literals.into_iter().chain([("our settings".into(), PaperOptions::default())])
+        {
             let run = |run| {
                 fit_paper_machine(
                     &table,
@@ -45,20 +52,23 @@ pub fn run(settings: &Settings) -> Result {
                 )
             };
             let runs = (0..RUNS).map(run).collect::<Result<Vec<_>, _>>().map_err(Error::bad_input)?;
-            lines.extend(describe(method, &runs, &printer));
+            lines.extend(describe(&method, &options, &runs, &printer));
         }
     }
     output::print_lines(lines.iter().map(String::as_str).chain([""]))
 }
 
-fn describe(method: &str, runs: &[PaperFit], printer: &Printer) -> Option<String> {
+fn describe(method: &str, options: &PaperOptions, runs: &[PaperFit], printer: &Printer) -> Option<String> {
     let formula = |run: &PaperFit| run.report.best().formula;
     let found = runs.iter().filter(|run| run.report.best().errors.rms < STEP).count();
     let dominant = 100.0 * runs.iter().map(|run| run.dominant_ratio).sum::<f64>() / runs.len() as f64;
+    // A search that stops early never counts its last votes.
+    let dominant =
+        if options.stops_early { String::new() } else { format!(", dominant ratio {dominant:.0}%") };
     let commonest =
         runs.iter().max_by_key(|run| runs.iter().filter(|other| formula(other) == formula(run)).count())?;
     let steps: Vec<_> =
         commonest.program.iter().map(|&step| PaperMachine::describe(step).to_string()).collect();
     let (formula, steps) = (printer.expression(&commonest.report.best().formula), steps.join("; "));
-    Some(format!("  {method:17} found {found:2}, dominant ratio {dominant:3.0}%: {formula}\n    {steps}"))
+    Some(format!("  {method}: found {found}{dominant}: {formula}\n    {steps}"))
 }
