@@ -34,9 +34,14 @@ fn random_formula(random: &mut Random) -> Formula {
     formula
 }
 
-/// Whether every node is of a size that leaves the digits of the result alone.
+/// Whether every node is of a size that leaves the digits of the result alone. A search also raises
+/// only positive numbers to a varying power.
 fn is_tame(formula: &Formula, inputs: &[f64]) -> bool {
-    (0..formula.len()).all(|at| (1e-4..1e3).contains(&formula.subtree(at).value(inputs).abs()))
+    let value = |at| formula.subtree(at).value(inputs);
+    (0..formula.len()).all(|at| {
+        (1e-4..1e3).contains(&value(at).abs())
+            && (formula.node(at) != Node::Raise || value(formula.left(at)) > 0.0)
+    })
 }
 
 #[test]
@@ -85,11 +90,7 @@ fn the_tape_gives_values_and_derivatives() {
     let mut inputs = Columns::new(2, 8, &mut arena).unwrap();
     (0..2).for_each(|input| inputs[input].fill(row[input]));
     for formula in (0..5000).map(|_| random_formula(&mut random)).filter(|formula| is_tame(formula, &row)) {
-        // The tape takes fitted powers only of positive numbers.
         let value = tape.evaluate(&formula, &inputs)[0];
-        if value.is_nan() {
-            continue;
-        }
         assert!((value - formula.value(&row)).abs() < 1e-8);
         tape.differentiate(&formula, &[1.0; 8], |_| true);
         for at in (0..formula.len()).filter(|&at| formula.is_free(at)) {
