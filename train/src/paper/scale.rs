@@ -33,7 +33,7 @@ pub struct Scale {
 impl Preset {
     pub fn runs(self) -> u32 {
         match self {
-            Self::Quick => 3,
+            Self::Quick => 5,
             Self::Paper => 10,
         }
     }
