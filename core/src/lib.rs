@@ -8,6 +8,7 @@ pub mod arena;
 pub mod em;
 pub mod emit;
 pub mod formula;
+pub mod guide;
 pub mod lang;
 pub mod resume;
 pub mod search;

@@ -25,6 +25,7 @@ macro_rules! operators {
         impl Op {
             /// Every operator, in index order.
             pub const ALL: &[Self] = &[$(Self::$name),*];
+            pub(crate) const NAMES: &[&str] = &[$(stringify!($name)),*];
 
             /// The symbol or name in program text.
             pub const fn spelling(self) -> &'static str {

@@ -16,6 +16,7 @@ macro_rules! parts {
         impl Part {
             /// Every part, in index order.
             pub const ALL: &[Self] = &[$(Self::$name),*];
+            pub(crate) const NAMES: &[&str] = &[$(stringify!($name)),*];
 
             pub(crate) const fn hand_set_cost(self) -> u8 {
                 match self { $(Self::$name => $bits),* }
@@ -137,6 +138,25 @@ impl Symbol {
     pub const fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// Every symbol, in index order.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
+    /// The name by which models and tables know it: that of its variant.
+    pub fn name(self) -> &'static str {
+        Self::names().nth(self.index()).unwrap_or_default()
+    }
+
+    /// The symbol with this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::names().position(|known| known == name).map(|index| Self(index as u8))
+    }
+
+    fn names() -> impl Iterator<Item = &'static str> {
+        Op::NAMES.iter().chain(Idiom::NAMES).chain(Part::NAMES).copied()
+    }
 }
 
 impl From<Op> for Symbol {
@@ -167,11 +187,17 @@ impl Symbols {
         Self(self.0 | 1 << symbol.into().index())
     }
 
+    /// Whether `symbol` is in the set.
+    pub fn has(self, symbol: impl Into<Symbol>) -> bool {
+        self.with(symbol) == self
+    }
+
     pub(crate) fn with_if(self, wanted: bool, symbol: impl Into<Symbol>) -> Self {
         if wanted { self.with(symbol) } else { self }
     }
 
-    pub(crate) fn union(self, other: Self) -> Self {
+    /// The symbols of both sets.
+    pub fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 }

@@ -134,6 +134,12 @@ impl<'s, 'm> Driver<'s, 'm> {
         Ok(driver)
     }
 
+    /// Starts from a program that is known to fit, priced by this driver's costs.
+    pub fn adopt(&mut self, answer: Answer) {
+        self.best = Some((answer, 0));
+        self.next_round();
+    }
+
     /// The cheapest program so far that fits every example.
     pub fn answer(&self) -> Option<&Answer> {
         self.best.as_ref().map(|best| &best.0)

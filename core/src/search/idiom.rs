@@ -29,6 +29,7 @@ macro_rules! idioms {
         impl Idiom {
             /// Every idiom, in index order.
             pub const ALL: &[Self] = &[$(Self::$name),*];
+            pub(crate) const NAMES: &[&str] = &[$(stringify!($name)),*];
 
             #[inline(always)]
             pub(crate) const fn steps(self) -> &'static [(Op, Input, Input)] {

@@ -1,0 +1,83 @@
+//! What a model's file says about its inputs and outputs.
+
+use core::fmt;
+
+use super::FEATURES_VERSION;
+use crate::lang::text::VERSION;
+use crate::search::Symbol;
+
+/// Why a model does not suit this build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum Mismatch {
+    #[error("it is not an Exempla guide: its metadata has no readable `{}` entry", Metadata::KEY)]
+    NotAGuide,
+    #[error("it is for version {0} of the language, and this build has version {VERSION}")]
+    Language(u32),
+    #[error("it reads version {0} of the features, and this build has version {FEATURES_VERSION}")]
+    Features(u32),
+    #[error("its output {0} is for a symbol that this language lacks")]
+    Symbol(usize),
+}
+
+/// The symbol of each output, and its usual rate. It is written as
+/// `language=1 features=1 Add=0.4 Sub=0.2`. A symbol without an output keeps its hand-set cost.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metadata(pub heapless::Vec<(Symbol, f32), { Symbol::COUNT }>);
+
+impl Metadata {
+    /// The name of the entry in an ONNX file.
+    pub const KEY: &str = "exempla";
+
+    /// Reads the entry, if the file has one.
+    pub fn parse(text: Option<&str>) -> Result<Self, Mismatch> {
+        let mut pairs =
+            text.unwrap_or_default().split(' ').map(|pair| pair.split_once('=').unwrap_or_default());
+        for (key, ours, mismatch) in [
+            ("language", VERSION, Mismatch::Language as fn(_) -> _),
+            ("features", FEATURES_VERSION, Mismatch::Features),
+        ] {
+            let theirs = pairs.next().filter(|pair| pair.0 == key).and_then(|pair| pair.1.parse().ok());
+            match theirs.ok_or(Mismatch::NotAGuide)? {
+                theirs if theirs == ours => {}
+                theirs => return Err(mismatch(theirs)),
+            }
+        }
+        let mut symbols = heapless::Vec::new();
+        for (name, rate) in pairs {
+            let rate =
+                rate.parse().ok().filter(|&rate| 0.0 < rate && rate <= 1.0).ok_or(Mismatch::NotAGuide)?;
+            let symbol = Symbol::named(name).ok_or(Mismatch::Symbol(symbols.len() + 1))?;
+            symbols.push((symbol, rate)).map_err(|_| Mismatch::NotAGuide)?;
+        }
+        Ok(Self(symbols))
+    }
+}
+
+impl fmt::Display for Metadata {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "language={VERSION} features={FEATURES_VERSION}")?;
+        self.0.iter().try_for_each(|(symbol, rate)| write!(f, " {}={rate}", symbol.name()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_what_it_writes_and_names_each_mismatch() {
+        let all = Metadata(Symbol::all().map(|symbol| (symbol, 0.25)).collect());
+        let text = all.to_string();
+        assert_eq!(Metadata::parse(Some(&text)), Ok(all));
+        for (from, to, mismatch) in [
+            ("language=", "language=9", Mismatch::Language(90 + VERSION)),
+            ("features=", "features=9", Mismatch::Features(90 + FEATURES_VERSION)),
+            ("Neg=", "Teleport=", Mismatch::Symbol(2)),
+            ("0.25", "0", Mismatch::NotAGuide),
+        ] {
+            assert_eq!(Metadata::parse(Some(&text.replace(from, to))), Err(mismatch));
+        }
+        assert_eq!(Metadata::parse(None), Err(Mismatch::NotAGuide));
+    }
+}
