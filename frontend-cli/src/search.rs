@@ -3,7 +3,7 @@
 use exempla_core::resume::Work;
 use exempla_core::search::Searches;
 use exempla_core::task::Task;
-use exempla_infer::{Report, Synthesizer};
+use exempla_infer::{Guidance, Report, Synthesizer};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -16,9 +16,16 @@ pub struct Options {
     /// The language to search
     #[arg(long, default_value = "full", ignore_case = true)]
     language: Language,
-    /// Use no trained guide. None is shipped yet, so costs are hand-set either way
+    /// Steer by this ONNX model instead of the built-in one
+    #[cfg(feature = "network")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["no_model", "hand_set"])]
+    model: Option<std::path::PathBuf>,
+    /// Steer by the n-gram tables alone, without the network
     #[arg(long)]
     no_model: bool,
+    /// Steer by hand-set costs, with nothing learned
+    #[arg(long)]
+    hand_set: bool,
     /// Switch searches off, to see what each is worth
     #[arg(long, value_name = "SEARCH,...", value_delimiter = ',', ignore_case = true)]
     without: Vec<Search>,
@@ -44,6 +51,7 @@ enum Search {
 impl Options {
     /// From this call on, Ctrl-C cancels the search.
     pub fn synthesizer(&self) -> Result<Synthesizer> {
+        let guidance = self.guidance()?;
         let mut synthesizer = Synthesizer::new(self.resources.settings()).map_err(Error::bad_input)?;
         synthesizer.language = match self.language {
             Language::Full => exempla_core::search::Language::Full,
@@ -53,14 +61,38 @@ impl Options {
             [Search::Bank, Search::Sweep, Search::Enumeration, Search::Repair, Search::Em]
                 .map(|search| !self.without.contains(&search));
         synthesizer.searches = Searches { bank, sweep, enumeration, repair, em };
+        synthesizer.guidance = guidance;
         Ok(synthesizer)
+    }
+
+    fn guidance(&self) -> Result<Guidance> {
+        #[cfg(feature = "network")]
+        if let Some(path) = &self.model {
+            let place = path.display();
+            let bytes = std::fs::read(path)
+                .map_err(|cause| Error::bad_input(format_args!("cannot read {place}: {cause}")))?;
+            let model = exempla_infer::Model::from_onnx(&bytes);
+            return model
+                .map(Guidance::Model)
+                .map_err(|cause| Error::bad_input(format_args!("cannot use {place} as a model: {cause}")));
+        }
+        Ok(match (self.hand_set, self.no_model) {
+            (true, _) => Guidance::HandSet,
+            (_, true) => Guidance::NGrams,
+            _ => Guidance::default(),
+        })
     }
 }
 
 /// Searches, with progress on a terminal. An error says why the task cannot be searched.
-pub fn solve(synthesizer: &mut Synthesizer, task: Task<'_>) -> Result<Report, String> {
+pub fn solve(
+    synthesizer: &mut Synthesizer,
+    task: Task<'_>,
+    mut watch: impl FnMut(&Report),
+) -> Result<Report, String> {
     let mut progress = Progress::new();
     let solved = synthesizer.solve(task, &mut |report| {
+        watch(report);
         let state = if report.answer.is_some() { "one fits, seeking a likelier one" } else { "no fit yet" };
         progress.show(format_args!("{} candidates, {state}", Count(report.candidates)));
     });

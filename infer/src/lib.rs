@@ -2,7 +2,10 @@
 
 mod examples;
 mod fit;
+mod guidance;
 mod memory;
+#[cfg(feature = "network")]
+mod model;
 mod runner;
 mod settings;
 mod synthesizer;
@@ -11,6 +14,9 @@ mod value;
 
 pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
 pub use fit::{FitReport, Fitted, PaperFit, PaperOptions, fit, fit_paper_machine};
+pub use guidance::{Guidance, SHIPPED_PRIOR};
+#[cfg(feature = "network")]
+pub use model::{BadModel, Model};
 pub use runner::{MAX_BUILT_LEN, RunError, Runner};
 pub use settings::{Cancel, Settings, Stop, levels};
 pub use synthesizer::{Report, ReserveError, Synthesizer};

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 
 /// Cargo builds a binary only for its own package's tests, so the first launch builds it.
 static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
-    let build = escargot::CargoBuild::new().arg("--workspace").bin("exempla").current_release();
+    // The default members have the features of `cargo test`. With the trainer's, tract would build again.
+    let workspace = concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.toml");
+    let build = escargot::CargoBuild::new().manifest_path(workspace).bin("exempla").current_release();
     build.run().expect("the command builds").path().to_owned()
 });
 

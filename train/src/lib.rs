@@ -4,6 +4,7 @@
 //! Build it with `--profile train`.
 
 pub mod grow;
+pub mod guide;
 pub mod network;
 pub mod paper;
 pub mod random;

@@ -4,12 +4,16 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-use exempla_train::paper;
+use exempla_train::{guide, paper};
 
 /// Grows corpora of programs and trains networks on them.
 #[derive(Parser)]
 #[command(name = "exempla-train", version)]
 enum Command {
+    /// Grow a corpus and train the guide of `exempla synth` on it
+    Guide(guide::Build),
+    /// Fine-tune the guide on relatives of your own programs
+    Teach(guide::Teach),
     /// Reproduce Figures 2 to 6 of Wild and Porter as tables and plots
     Paper(paper::Reproduce),
     /// Print a corpus grown by Wild and Porter's generator
@@ -18,6 +22,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Guide(command) => command.run().map(drop),
+        Command::Teach(command) => command.run().map(drop),
         Command::Paper(command) => command.run(),
         Command::PaperCorpus(command) => command.run(),
     };

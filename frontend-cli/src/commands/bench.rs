@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use exempla_infer::{Runner, Stop};
+use exempla_infer::{Report, Runner, Stop};
 use serde::Serialize;
 
 use crate::cases::TaskFile;
@@ -53,6 +53,9 @@ impl From<Verdict> for &str {
 struct Score {
     name: String,
     verdict: Verdict,
+    /// The work and the candidates from which on the answer was right.
+    right_at: Option<u64>,
+    right_among: Option<u64>,
     #[serde(flatten)]
     figures: Figures,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,7 +95,14 @@ pub fn run(arguments: Arguments) -> Result {
         if file.task().signature().params() != tests.task().signature().params() {
             return Err(tests_input.error("the tests and the examples have different inputs"));
         }
-        let report = search::solve(&mut synthesizer, file.task()).map_err(|cause| input.error(cause))?;
+        let mut sightings = Vec::<Report>::new();
+        let watch = |report: &Report| {
+            if sightings.last().is_none_or(|last| last.answer != report.answer) {
+                sightings.push(report.clone());
+            }
+        };
+        let report =
+            search::solve(&mut synthesizer, file.task(), watch).map_err(|cause| input.error(cause))?;
         if report.stop == Stop::Cancelled {
             break;
         }
@@ -103,9 +113,18 @@ pub fn run(arguments: Arguments) -> Result {
             Some(answer) if runner.first_miss(answer, tests.task()).is_some() => Verdict::Overfit,
             Some(_) => Verdict::Right,
         };
+        let is_right = |seen: &&Report| {
+            seen.answer
+                .as_ref()
+                .is_some_and(|answer| runner.first_miss(&answer.program, tests.task()).is_none())
+        };
+        let first_right = (verdict == Verdict::Right)
+            .then(|| sightings.iter().rev().take_while(is_right).last().unwrap_or(&report));
+        let (right_at, right_among) = first_right.map(|seen| (seen.work, seen.candidates)).unzip();
         let shown = answer.filter(|_| arguments.programs.is_some());
         let code = shown.map(|answer| program::code(answer, &file.style(name), arguments.programs));
-        let score = Score { name: name.clone(), verdict, figures: (&report).into(), code };
+        let score =
+            Score { name: name.clone(), verdict, right_at, right_among, figures: (&report).into(), code };
         if !arguments.format.json {
             output::print(format_args!("{name:width$}  {score}"))?;
         }

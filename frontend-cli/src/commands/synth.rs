@@ -40,7 +40,7 @@ pub fn run(arguments: Arguments) -> Result {
     let file = TaskFile::read(&input)?;
     let task = file.task();
     let mut synthesizer = arguments.search.synthesizer()?;
-    let report = search::solve(&mut synthesizer, task).map_err(|cause| input.error(cause))?;
+    let report = search::solve(&mut synthesizer, task, |_| {}).map_err(|cause| input.error(cause))?;
 
     let style = file.style(arguments.code.name.as_deref().unwrap_or_default());
     let written =

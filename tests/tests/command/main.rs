@@ -1,6 +1,7 @@
 //! The `exempla` binary, as a user meets it.
 
 mod bench;
+mod guide;
 mod run;
 mod synth;
 

@@ -1,0 +1,75 @@
+//! The shipped guide, and how it joins a search.
+#![cfg(feature = "network")]
+
+use std::num::NonZero;
+
+use exempla_core::guide::{Mismatch, Prior};
+use exempla_core::lang::Op;
+use exempla_core::search::{Guide, HandSet, Part, Symbol};
+use exempla_infer::{
+    BadModel, Examples, Guidance, Model, Report, SHIPPED_PRIOR, Settings, Synthesizer, Value,
+};
+use rand_core::{Rng, SeedableRng};
+
+const ONNX: &[u8] = include_bytes!("../models/guide.onnx");
+
+fn examples(function: impl Fn(&[i32]) -> Value<'static>) -> Examples {
+    let mut random = rand_xoshiro::SplitMix64::seed_from_u64(1);
+    let mut examples = Examples::default();
+    for len in (0..10).map(|at| 4 + at % 5) {
+        let xs: Vec<_> = (0..len).map(|_| (random.next_u32() % 41) as i32 - 20).collect();
+        examples.push(&[xs[..].into()], &function(&xs)).unwrap();
+    }
+    examples
+}
+
+fn solve(examples: &Examples, guidance: Guidance, threads: usize) -> Report {
+    let threads = NonZero::new(threads).unwrap();
+    let settings = Settings { timeout: None, budget: Some(2_000_000_000), threads, ..Settings::default() };
+    let mut synthesizer = Synthesizer::new(settings).unwrap();
+    synthesizer.guidance = guidance;
+    synthesizer.solve(examples.task().unwrap(), &mut |_| {}).unwrap()
+}
+
+#[test]
+fn both_guides_see_a_filter_and_the_network_sees_more() {
+    let examples = examples(|xs| xs.iter().copied().filter(|x| x % 3 == 0).collect::<Vec<_>>().into());
+    let task = examples.task().unwrap();
+    let change = |guide: &dyn Guide, symbol: Symbol| {
+        guide.costs(task).of(symbol) as i32 - HandSet.costs(task).of(symbol) as i32
+    };
+    for guide in [&Prior::load(SHIPPED_PRIOR).unwrap() as &dyn Guide, Model::shipped()] {
+        assert!(change(guide, Part::Filter.into()) <= 0 && change(guide, Part::Recurrence.into()) > 0);
+    }
+    assert!(change(Model::shipped(), Op::Xor.into()) > 0);
+}
+
+#[test]
+fn an_easy_task_ends_before_the_network_joins() {
+    let examples = examples(|xs| xs.iter().map(|x| 3 * x + 1).collect::<Vec<_>>().into());
+    let [with, without] = [Guidance::Shipped, Guidance::NGrams].map(|guidance| solve(&examples, guidance, 1));
+    assert!(with.answer.is_some());
+    assert_eq!((with.answer, with.work), (without.answer, without.work));
+}
+
+#[test]
+fn the_scout_joins_a_hard_task_alike_on_any_number_of_threads() {
+    let examples = examples(|xs| xs.iter().fold(0, |state, &x| (state - x).max(x)).into());
+    let [one, three] = [1, 3].map(|threads| solve(&examples, Guidance::Shipped, threads));
+    assert!(one.answer.is_some() && one.work != solve(&examples, Guidance::NGrams, 1).work);
+    assert_eq!((one.answer, one.work), (three.answer, three.work));
+}
+
+#[test]
+fn damaged_and_mismatched_models_are_refused() {
+    let with = |from: &str, to: &[u8]| {
+        let at = ONNX.windows(from.len()).position(|window| window == from.as_bytes()).unwrap();
+        Model::from_onnx(&[&ONNX[..at], to, &ONNX[at + to.len()..]].concat()).unwrap_err()
+    };
+    assert_eq!(Model::from_onnx(&ONNX[..ONNX.len() / 2]).unwrap_err(), BadModel::Unreadable);
+    assert_eq!(Model::from_onnx(&[]).unwrap_err(), Mismatch::NotAGuide.into());
+    assert_eq!(with("language=", b"language=0"), Mismatch::Language(0).into());
+    assert_eq!(with(" Neg=", b" Nag="), Mismatch::Symbol(1).into());
+    assert!(matches!(with("Relu", b"Loop"), BadModel::Unrunnable(_)));
+    assert!(ONNX.len() < 8 << 20);
+}
