@@ -104,16 +104,21 @@ impl Fitter<'_> {
         let divisors = (1..formula.len()).filter(|&at| {
             guarded[at - 1] && matches!((formula.node(at - 1), formula.node(at)), (Node::Add, Node::Power(_)))
         });
-        let nearly_vanishes = |at: usize| {
-            let cancels = |term: usize| {
-                self.tape.values[at - 1]
-                    .iter()
-                    .zip(&self.tape.values[term])
-                    .any(|(sum, term)| sum.abs() < 0.05 * term.abs())
-            };
-            formula.chain(at - 1, Node::Add).any(cancels)
+        let values = &self.tape.values;
+        let cancels = |sum: usize, row: usize| {
+            formula.chain(sum, Node::Add).any(|term| values[sum][row].abs() < 0.5 * values[term][row].abs())
         };
-        let bits = if divisors.into_iter().any(nearly_vanishes) { NEAR_POLE_BITS } else { 0.0 };
+        let near_pole = divisors.into_iter().find_map(|at| {
+            let (sum, terms) = (&values[at - 1], formula.chain(at - 1, Node::Add));
+            terms.into_iter().find_map(|term| {
+                sum.iter().zip(&values[term]).position(|(sum, term)| sum.abs() < 0.1 * term.abs())
+            })
+        });
+        // Zero over zero is a hole where the law has a value, so a form without it must win.
+        let is_hole = |row| {
+            (0..formula.len()).any(|at| !guarded[at] && formula.node(at) == Node::Add && cancels(at, row))
+        };
+        let bits = near_pole.map_or(0.0, |row| if is_hole(row) { POLE_BITS } else { NEAR_POLE_BITS });
         let signs = |fitter: &Self| {
             (0..formula.len()).filter(|&at| guarded[at]).try_fold(0u128, |signs, at| {
                 let (low, high) = columns::range(sample.level, &fitter.tape.values[at])?;

@@ -159,3 +159,14 @@ fn the_papers_machine_finds_its_functions() {
         .unwrap();
     assert_eq!(text(&found.report, Operators::ALL), "sin(2 * cos(a))");
 }
+
+#[test]
+fn a_series_is_not_shortened_to_a_quotient_with_a_hole() {
+    let report = run(
+        &rows(100, [(-1.0, 1.0)], 0.0, |[a]| (1..=6).map(|power| a.powi(power)).sum()),
+        1,
+        &Options::default(),
+        &settings(1000),
+    );
+    assert!((report.best().formula.value(&[1.0]) - 6.0).abs() < 1e-9, "{}", text(&report, Operators::ALL));
+}
