@@ -181,6 +181,7 @@ impl Planner<'_> {
             self.bank(Frame::each(array), Aim::Recurrence, recurrence, 24);
             self.bank(Frame::Each { array, front: 1, back: 0 }, Aim::Value, trimmed, 10);
             self.bank(Frame::Each { array, front: 1, back: 1 }, Aim::Value, trimmed + 1, 6);
+            self.bank(Frame::Each { array, front: 2, back: 0 }, Aim::Value, trimmed + 1, 2);
             self.bank(Frame::Pairs { array }, Aim::Value, costs.of(Part::PairLoop), 4);
             self.bank(Frame::Chunks { array }, Aim::Value, costs.of(Part::ChunkLoop), 3);
         }
@@ -206,7 +207,7 @@ impl Planner<'_> {
             self.bank(frame, Aim::Recurrence, cost + recurrence, share.div_ceil(3));
         }
         if !frames.is_empty() {
-            self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop), 14);
+            self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop).saturating_sub(1), 14);
             self.bank(Frame::Probe, Aim::Branching, 0, 14);
         }
     }

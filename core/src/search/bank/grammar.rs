@@ -360,7 +360,7 @@ impl Writer<'_> {
                 (Until::AtMostOne, Yield::Peak, 3),
             ]
         } else if self.shape.frame == Frame::Probe {
-            self.add(Rule::OlderState, older.saturating_sub(1));
+            self.add(Rule::OlderState, older.saturating_sub(2).max(1));
             &[
                 (Until::Zero, Yield::Turns, 1),
                 (Until::AtMostOne, Yield::Turns, 1),
