@@ -279,10 +279,14 @@ impl<'m> Machine<'m> {
         let (mut failed, mut strained) = (0, Mask::splat(simd, false));
         while let Some(&instruction) = code.get(at) {
             (at, steps) = (at + 1, steps + 1);
+            let lanes = active & instruction.lanes;
             match instruction.kind {
-                ASSIGN..=PUSH => {
-                    failed |= self.statement(simd, instruction, active & instruction.lanes, &mut strained)
-                }
+                // Each kind has an arm of its own, so that one jump reaches it.
+                ASSIGN => _ = self.statement::<S, ASSIGN>(simd, instruction, lanes, &mut strained),
+                SELECT => _ = self.statement::<S, SELECT>(simd, instruction, lanes, &mut strained),
+                LOAD => _ = self.statement::<S, LOAD>(simd, instruction, lanes, &mut strained),
+                STORE => _ = self.statement::<S, STORE>(simd, instruction, lanes, &mut strained),
+                PUSH => failed |= self.statement::<S, PUSH>(simd, instruction, lanes, &mut strained),
                 IF => {
                     let holds = self.test(simd, instruction, active, &mut strained);
                     (blocks[depth].start, blocks[depth].entered, blocks[depth].saved) =
@@ -344,8 +348,14 @@ impl<'m> Machine<'m> {
         strained: &mut Mask<S>,
     ) -> Lanes<S> {
         let (op, b) = (Op::ALL[usize::from(instruction.op)], self.get(simd, instruction.b));
+        let a = self.get(simd, instruction.a);
+        // The commonest operators are picked without a jump, which rival lines would mispredict.
+        if matches!(op, Op::Add | Op::Sub | Op::Mul) {
+            let sum = mask(simd, if op == Op::Add { ALL_LANES } else { 0 }).select(a + b, a - b);
+            return mask(simd, if op == Op::Mul { ALL_LANES } else { 0 }).select(a * b, sum);
+        }
         *strained |= vector::strains(op, b) & mask(simd, lanes);
-        vector::apply(op, self.get(simd, instruction.a), b)
+        vector::apply(op, a, b)
     }
 
     #[inline(always)]
@@ -374,15 +384,15 @@ impl<'m> Machine<'m> {
 
     /// Returns the lanes that ran out of space.
     #[inline(always)]
-    fn statement<S: Simd>(
+    fn statement<S: Simd, const KIND: u8>(
         &mut self,
         simd: S,
         instruction: Instruction,
         lanes: LaneSet,
         strained: &mut Mask<S>,
     ) -> LaneSet {
-        let Instruction { kind, target, a, b, c, .. } = instruction;
-        let value = match kind {
+        let Instruction { target, a, b, c, .. } = instruction;
+        let value = match KIND {
             ASSIGN => self.value(simd, instruction, lanes, strained),
             SELECT => self.get(simd, a).simd_eq(0).select(self.get(simd, c), self.get(simd, b)),
             LOAD => {
@@ -392,10 +402,11 @@ impl<'m> Machine<'m> {
             STORE => {
                 let (index, mut value) = (self.index(simd, target, a, lanes, strained), self.get(simd, b));
                 let op = Op::ALL[usize::from(instruction.op)];
-                if op != Op::Copy {
+                if op == Op::Add {
+                    value += self.gather(simd, target, index);
+                } else if op != Op::Copy {
                     *strained |= vector::strains(op, value) & index.simd_ge(0);
-                    let old = self.gather(simd, target, index);
-                    value = if op == Op::Add { old + value } else { vector::apply_apart(op, old, value) };
+                    value = vector::apply_apart(op, self.gather(simd, target, index), value);
                 }
                 self.scatter(simd, target, index, value);
                 return 0;

@@ -48,6 +48,7 @@ impl Method {
     /// The work that the searches with a quicker start get to themselves.
     pub(crate) fn delay(self) -> Work {
         match self {
+            Self::Bank(Shape { aim: Aim::PlainMap, .. }) => 5_000_000,
             Self::Bank(_) => 0,
             Self::Sweep { .. } => 500_000,
             Self::Enumeration | Self::Repair { .. } => 5_000_000,
@@ -239,7 +240,9 @@ impl Planner<'_> {
                     cost + 2 * (ratio as Cost - 1),
                     share.max(30),
                 );
-                has_own_loop |= ratio == 1 && cost == 0;
+                if ratio == 1 && cost == 0 && !core::mem::replace(&mut has_own_loop, true) {
+                    self.bank(frame, Aim::PlainMap, 0, 28);
+                }
             }
             if ratio.is_none()
                 && cost == 0

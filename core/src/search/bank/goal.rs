@@ -45,6 +45,7 @@ impl<'m> Goal<'m> {
                 values: (1..=per_turn.into()).map(|salt| target(Scope::Turn, salt)).collect::<Option<_>>()?,
                 length: if shape.frame == Frame::Output { Some(target(Scope::Example, 0)?) } else { None },
             },
+            Aim::PlainMap => Self::Map { values: [target(Scope::Turn, 1)?].into(), length: None },
             Aim::Filter => Self::Filter(Filter::new(task)),
             Aim::Expand => Self::Expand(None),
             Aim::Pieces => Self::Pieces(Pieces::new(examples, bytes, arena)?),

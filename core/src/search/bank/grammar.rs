@@ -73,14 +73,14 @@ impl Grammar {
             Aim::Value => [0, 0, fold, fold],
             Aim::Recurrence | Aim::Branching => [0, 0, start, start],
             Aim::Filter => [0, 0, 3, 0],
-            Aim::Map { .. } | Aim::Expand | Aim::Pieces => [0; 4],
+            Aim::Map { .. } | Aim::PlainMap | Aim::Expand | Aim::Pieces => [0; 4],
         };
         grammar.ceilings = match (shape.aim, shape.frame) {
             (Aim::Branching, _) => [4, 0, 12, 7],
             (Aim::Pieces, _) | (Aim::Value, Frame::Straight) | (_, Frame::Output) => [NEVER; 4],
             (Aim::Value, Frame::Each { front: 0, .. }) => [22, NEVER, NEVER, NEVER],
             (Aim::Value | Aim::Recurrence, _) => [13, NEVER, NEVER, NEVER],
-            (Aim::Map { .. } | Aim::Filter | Aim::Expand, _) => [15, 13, NEVER, NEVER],
+            (Aim::Map { .. } | Aim::PlainMap | Aim::Filter | Aim::Expand, _) => [15, 13, NEVER, NEVER],
         };
         grammar
     }
@@ -166,6 +166,9 @@ impl Writer<'_> {
     }
 
     fn push(&mut self, production: Production) {
+        if self.shape.aim == Aim::PlainMap && !production.rule.is_local() {
+            return;
+        }
         let pushed = self.grammar.productions.push(production);
         debug_assert!(pushed.is_ok(), "the grammar outgrew its table");
     }

@@ -49,6 +49,9 @@ pub(crate) enum Aim {
     Branching,
     /// An array with this many values for each turn.
     Map { per_turn: u8 },
+    /// An array with one value for each turn, from that turn's elements alone. With so few rules, it
+    /// reaches longer expressions.
+    PlainMap,
     /// An array of the turns that pass a test.
     Filter,
     /// An array with more values for the turns that pass a test.
@@ -84,7 +87,7 @@ impl Shape {
             Aim::Pieces => Some(Part::Piece),
             Aim::Branching => Some(Part::Choice),
             Aim::Expand => Some(Part::Expand),
-            Aim::Value | Aim::Recurrence | Aim::Map { .. } => None,
+            Aim::Value | Aim::Recurrence | Aim::Map { .. } | Aim::PlainMap => None,
         };
         frame.into_iter().chain(aim).fold(Symbols::default(), Symbols::with)
     }
@@ -111,7 +114,7 @@ impl<'m> Bank<'m> {
         let yes_no = task.examples().take(64).all(|example| matches!(example.output, [0 | 1]));
         let appetite = match shape.aim {
             Aim::Value | Aim::Recurrence if yes_no => Appetite { examples: 32, size: 512, room },
-            Aim::Map { .. } | Aim::Filter => Appetite { examples: 16, size: 96, room },
+            Aim::Map { .. } | Aim::PlainMap | Aim::Filter => Appetite { examples: 16, size: 96, room },
             _ => Appetite { examples: 16, size: 192, room },
         };
         let focus = Focus::new(task, appetite, |example| Layout::size_of(shape.frame, example))?;

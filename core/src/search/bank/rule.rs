@@ -305,6 +305,17 @@ impl Rule {
         )
     }
 
+    /// Whether it needs nothing but the turn's own elements and the parameters.
+    pub(super) fn is_local(self) -> bool {
+        match self {
+            Self::Read(source, walk) => !source.sorted && walk.part() == Part::Element,
+            _ => {
+                self.is_pointwise()
+                    || matches!(self, Self::Const | Self::Param(_) | Self::Counter | Self::Spread { .. })
+            }
+        }
+    }
+
     pub(super) fn works_on_bits(self) -> bool {
         match self {
             Self::Op(op) | Self::WithConstant(op) => op.works_on_bits(),
