@@ -19,6 +19,9 @@ const SLICE: Work = 500_000;
 const THREADED_ROUND: Work = 500_000;
 /// The network joins after this much work, so that an easy task does not wait for it to load.
 const SCOUT_JOINS: Work = 1_000_000;
+/// Loading the network takes about as long as this much work. A search that has an answer often
+/// ends before that.
+const LOADING: Work = 10_000_000;
 /// The scout may do this many times the first driver's work, up to a limit.
 const SCOUT_LEAD: Work = 16;
 const MOST_SCOUTING: Work = 16_000_000;
@@ -142,7 +145,8 @@ impl Synthesizer {
 /// The scout is a second driver with the network's costs. It looks ahead while there is no short
 /// answer, and the first driver judges what it finds, so a wrong guess of the network loses little.
 fn is_scouts_turn(driver: &Driver<'_, '_>, scout: Option<&Driver<'_, '_>>) -> bool {
-    let is_needed = driver.answer().is_none_or(|answer| answer.cost > SHORT_ANSWER);
+    let is_affordable = scout.is_some() || driver.work() >= LOADING;
+    let is_needed = driver.answer().is_none_or(|answer| answer.cost > SHORT_ANSWER && is_affordable);
     let allowance = (SCOUT_LEAD * driver.work()).min(MOST_SCOUTING);
     driver.status() == Status::Running
         && is_needed
