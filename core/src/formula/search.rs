@@ -30,7 +30,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { operators: Operators::ALL, rows: 256, learning: Learning::Off, seed: 0 }
+        Self { operators: Operators::ALL, rows: 256, learning: Learning::Thrift, seed: 0 }
     }
 }
 
