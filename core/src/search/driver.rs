@@ -51,6 +51,9 @@ pub enum SetupError {
     /// No search fits in the memory.
     #[error("the memory is too small for these examples")]
     OutOfMemory,
+    /// Every search that suits the task is switched off.
+    #[error("every search that suits these examples is switched off")]
+    NoSearch,
     /// The task does not have the paper's types.
     #[error("the paper's language takes an array and a number, and returns an array of the same length")]
     NotForPaper,
@@ -90,6 +93,9 @@ impl<'s, 'm> Driver<'s, 'm> {
         }
         let mut arena = Arena::new(memory);
         let mut plan = plan(task, &config);
+        if plan.is_empty() {
+            return Err(SetupError::NoSearch);
+        }
         // The likeliest searches get the least that they need, and then all share what is left.
         let (longest, mut spread) = (task.longest(), arena.bytes_left());
         let mut free_slots = slots.len();

@@ -1,6 +1,6 @@
 //! The smallest memories and the largest tasks.
 
-use exempla_core::search::{Config, Language, SetupError};
+use exempla_core::search::{Config, Language, Searches, SetupError};
 use exempla_infer::{Stop, Synthesizer, Value};
 
 use crate::tasks::{
@@ -34,11 +34,13 @@ fn the_easier_paper_tasks_take_32_kib() {
 }
 
 #[test]
-fn too_little_memory_is_an_error() {
+fn too_little_memory_or_no_search_is_an_error() {
     let examples = examples(PAPER, EASIER_PAPER_TASKS[0].1, 10, 1);
     let task = examples.task().unwrap();
     let error = refusal(task, config(task), 512);
     assert_eq!(error, Some(SetupError::OutOfMemory));
+    let searches = Searches { bank: false, sweep: false, enumeration: false, repair: false, em: false };
+    assert_eq!(refusal(task, Config { searches, ..config(task) }, 1 << 20), Some(SetupError::NoSearch));
 }
 
 #[test]

@@ -127,3 +127,16 @@ fn loops_stop_with_the_shorter_array() {
         function,
     );
 }
+
+#[test]
+fn moved_bytes_are_taken_whole_from_few_examples() {
+    let mut few = exempla_infer::Examples::default();
+    for word in [0x1234_5678u32, 0xDEAD_BEEF, 0x0102_0304, 0xFF00_A050, 0x9ABC_DEF1] {
+        few.push(&[Number(word as i32)], &Number(word.swap_bytes() as i32)).unwrap();
+    }
+    let task = few.task().unwrap();
+    let answer = drive(task, config(task), 16 << 20, [20_000_000]).answer;
+    assert_right("bytes", answer.as_ref(), &[Draw::Number(-1_000_000_000, 1_000_000_000)], |v| {
+        Number(v[0][0].swap_bytes())
+    });
+}

@@ -1,6 +1,6 @@
 //! Solves for maps that are linear over bits.
 
-use super::formula::{Chain, Formula};
+use super::formula::{Chain, Formula, MOST_TERMS};
 use crate::lang::Op;
 use crate::resume::Meter;
 use crate::search::bank::store::{Id, Store};
@@ -30,30 +30,48 @@ fn shifts() -> impl Iterator<Item = i32> + Clone {
 pub(super) fn move_bits(store: &Store<'_>, ids: &[Id], wanted: &[i32], meter: &mut Meter) -> Option<Formula> {
     let cells = |id: Id| store.column(id).iter().zip(wanted).take(MOST_CELLS);
     let mut missing = wanted.iter().fold(0, |bits, value| bits | value);
-    let mut formula = Formula::new(Op::Or);
+    let (mut fields, mut taken) = (heapless::Vec::<(Id, i32, i32), MOST_TERMS>::new(), 0);
     while missing != 0 {
         let moves = ids.iter().flat_map(|&id| shifts().map(move |by| (id, by))).map(|(id, by)| {
-            let same = cells(id).try_fold(-1, |same, (&from, &to)| {
+            let same = cells(id).try_fold(!taken, |same, (&from, &to)| {
                 Some(same & !(shifted(from, by) ^ to)).filter(|same| same & missing != 0)
             });
-            (id, by, same.unwrap_or(0))
+            (id, by, same.map_or(0, |same| widest_field(same, missing)))
         });
         meter.spend(600 * ids.len() as u64);
-        let (id, by, same) = moves.min_by_key(|&(.., same)| (same & missing).count_zeros())?;
-        let mut field = same & missing;
-        if field == 0 {
-            return None;
+        let (id, by, field) =
+            moves.min_by_key(|&(.., field)| (field & missing).count_zeros()).filter(|found| found.2 != 0)?;
+        match fields.iter_mut().find(|known| (known.0, known.1) == (id, by)) {
+            Some(known) => known.2 |= field,
+            None => fields.push((id, by, field)).ok()?,
         }
-        // Bits that happen to be 0 in every example still belong to a field around them.
-        let span = (u32::MAX >> field.leading_zeros()) as i32 & (-1 << field.trailing_zeros());
-        if span & !same == 0 {
-            field = span;
-        }
-        let needs_mask = cells(id).any(|(&from, _)| shifted(from, by) & !field != 0);
-        formula.terms.push((id, shift(by).then(Op::And, if needs_mask { field } else { -1 }))).ok()?;
-        missing &= !field;
+        (missing, taken) = (missing & !field, taken | field);
     }
+    let mut formula = Formula::new(Op::Or);
+    formula.terms.extend(fields.into_iter().map(|(id, by, field)| {
+        let needs_mask = cells(id).any(|(&from, _)| shifted(from, by) & !field != 0);
+        (id, shift(by).then(Op::And, if needs_mask { field } else { -1 }))
+    }));
     Some(formula)
+}
+
+/// The run of `same` bits that holds the most `missing` ones. Bits beside a field often agree by
+/// chance, so where the run holds whole bytes, only they are taken.
+fn widest_field(mut same: i32, missing: i32) -> i32 {
+    let mut widest = 0i32;
+    while same != 0 {
+        let run = same & !same.wrapping_add(same & same.wrapping_neg());
+        let bytes =
+            (0..4).map(|byte| 0xFF << (8 * byte)).filter(|&byte| run & byte == byte && missing & byte != 0);
+        let (whole, needed) = (bytes.fold(0, |all, byte| all | byte), run & missing);
+        let span = || (u32::MAX >> needed.leading_zeros()) as i32 & (-1 << needed.trailing_zeros());
+        let field = if whole == 0 && needed != 0 { span() } else { whole };
+        if (field & missing).count_ones() > (widest & missing).count_ones() {
+            widest = field;
+        }
+        same &= !run;
+    }
+    widest
 }
 
 /// Shifted copies of the column joined by exclusive or, then a constant: `x ^ x << 13 ^ K`.
