@@ -10,6 +10,7 @@ pub mod emit;
 pub mod formula;
 pub mod guide;
 pub mod lang;
+mod random;
 pub mod resume;
 pub mod search;
 pub mod task;

@@ -73,6 +73,13 @@ impl<'a> Task<'a> {
         starts.zip(self.ends).map(|(start, end)| (end - start) as usize).max().unwrap_or(0)
     }
 
+    /// Whether each input has the same length in every example.
+    pub(crate) fn has_fixed_lengths(&self) -> bool {
+        let lengths = |example: Example<'_>| example.inputs.map(<[i32]>::len);
+        let first = lengths(self.example(0));
+        self.examples().all(|example| lengths(example) == first)
+    }
+
     /// Every example, in order.
     pub fn examples(self) -> impl ExactSizeIterator<Item = Example<'a>> + Clone {
         (0..self.count()).map(move |index| self.example(index))

@@ -1,6 +1,5 @@
 //! Fits formulas to tables of any size, on several threads and to a deadline.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use exempla_core::em::{self, Extraction, Induction, Instruction};
@@ -190,24 +189,13 @@ impl Crew {
         jobs: &[Job],
         is_interrupted: &(dyn Fn() -> bool + Sync),
     ) -> Vec<Outcome> {
-        let next = AtomicUsize::new(0);
-        let work = |memory: &mut Memory| {
-            let mut worker = Worker::new(problem, &mut memory.arena()).expect("the memory it asked for");
-            let taken =
-                std::iter::from_fn(|| (!is_interrupted()).then(|| next.fetch_add(1, Ordering::Relaxed)));
-            taken.map_while(|index| Some((index, worker.run(problem, jobs.get(index)?)))).collect::<Vec<_>>()
-        };
-        let Some((own, others)) = self.0.split_first_mut() else { return Vec::new() };
-        let mut outcomes = std::thread::scope(|scope| {
-            let others = others.iter_mut().take(jobs.len() - 1);
-            // A thread that cannot start only leaves more for the others.
-            let threads: Vec<_> = others
-                .flat_map(|memory| std::thread::Builder::new().spawn_scoped(scope, || work(memory)))
-                .collect();
-            let mut outcomes = work(own);
-            outcomes.extend(threads.into_iter().flat_map(|thread| thread.join().expect("jobs do not panic")));
-            outcomes
-        });
+        let workers = self.0.iter_mut().take(jobs.len());
+        let mut workers =
+            workers.map(|memory| Worker::new(problem, &mut memory.arena()).expect("the memory it asked for"));
+        let Some(own) = workers.next() else { return Vec::new() };
+        let jobs = jobs.iter().enumerate().take_while(|_| !is_interrupted());
+        let mut outcomes =
+            crate::crew::share(own, workers, jobs, |worker, (index, job)| (index, worker.run(problem, job)));
         outcomes.sort_unstable_by_key(|&(index, _)| index);
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }

@@ -1,5 +1,6 @@
 //! Exempla for hosts: memory, threads, deadlines and vector levels.
 
+mod crew;
 mod examples;
 mod fit;
 mod guidance;

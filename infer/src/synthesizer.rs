@@ -1,6 +1,5 @@
 //! Synthesis with a host's memory, threads and clock.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use exempla_core::arena::Block;
@@ -11,7 +10,7 @@ use exempla_core::search::{
 use exempla_core::task::Task;
 use memmap2::MmapMut;
 
-use crate::{Guidance, Settings, Stop};
+use crate::{Guidance, Settings, Stop, crew};
 
 /// The work between two looks at the clock.
 const SLICE: Work = 500_000;
@@ -183,23 +182,12 @@ fn run_on_threads(
     let jobs = slots.iter_mut().enumerate().filter_map(|(number, slot)| Some((number, slot.as_mut()?)));
     let jobs: Vec<_> = jobs.filter(|(_, job)| job.quota() > 0).collect();
     let helpers = settings.threads.get().min(jobs.len()).saturating_sub(1);
-    let (queue, found) = (Mutex::new(jobs.into_iter()), Mutex::new(Vec::new()));
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    let work = || {
-        while let Some((number, job)) = next() {
-            while job.quota() > 0 && settings.interruption(start, 0).is_none() {
-                if let Some(answer) = job.step(brief, SLICE) {
-                    found.lock().unwrap_or_else(PoisonError::into_inner).push((answer, number));
-                }
-            }
+    let found = crew::share((), std::iter::repeat_n((), helpers), jobs.into_iter(), |(), (number, job)| {
+        let mut best = None;
+        while job.quota() > 0 && settings.interruption(start, 0).is_none() {
+            best = job.step(brief, SLICE).or(best);
         }
-    };
-    std::thread::scope(|scope| {
-        for _ in 0..helpers {
-            // A thread that cannot start leaves its jobs to the others.
-            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
-        }
-        work();
+        best.map(|answer| (answer, number))
     });
-    found.into_inner().unwrap_or_else(PoisonError::into_inner)
+    found.into_iter().flatten().collect()
 }

@@ -1,6 +1,5 @@
 //! Tours with a host's memory, threads and clock.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use exempla_core::em::{self, Extraction, Induction};
@@ -154,25 +153,11 @@ fn improve(cities: Cities, options: Options, watch: &mut Watch) -> Result<Outcom
 
 /// Does a batch's jobs on this thread and one more for each of `crew`. The first job is always
 /// begun, so that even a search with no time has drawn a tour.
-fn run_batch(search: &mut Search, crew: &mut [Worker], must_stop: &(dyn Fn() -> bool + Sync)) {
-    {
-        let (own, jobs) = search.batch();
-        let helpers = crew.iter_mut().take(jobs.len().saturating_sub(1));
-        let queue = Mutex::new(jobs.enumerate());
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = &|worker: &mut Worker| {
-            while let Some((_, job)) = next().filter(|&(index, _)| index == 0 || !must_stop()) {
-                worker.run(job, must_stop);
-            }
-        };
-        std::thread::scope(|scope| {
-            for worker in helpers {
-                // A thread that cannot start leaves its jobs to the others.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, move || work(worker));
-            }
-            work(own);
-        });
-    }
+fn run_batch<'m>(search: &mut Search<'m>, crew: &mut [Worker<'m>], must_stop: &(dyn Fn() -> bool + Sync)) {
+    let (own, jobs) = search.batch();
+    let helpers = crew.iter_mut().take(jobs.len().saturating_sub(1));
+    let jobs = jobs.enumerate().take_while(|&(index, _)| index == 0 || !must_stop());
+    crate::crew::share(own, helpers, jobs, |worker, (_, job)| worker.run(job, must_stop));
     search.merge();
 }
 

@@ -16,7 +16,7 @@ impl Random {
     }
 
     pub fn below(&mut self, bound: usize) -> usize {
-        ((u64::from(self.0.next_u32()) * bound as u64) >> 32) as usize
+        crate::random::below(&mut self.0, bound as u32) as usize
     }
 
     pub fn between(&mut self, low: f64, high: f64) -> f64 {

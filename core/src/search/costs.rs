@@ -250,8 +250,7 @@ impl Guide for HandSet {
             .iter()
             .for_each(|&idiom| costs.set(idiom, idiom.hand_set_cost() + surcharge(idiom.works_on_bits())));
         Part::ALL.iter().for_each(|&part| costs.set(part, part.hand_set_cost()));
-        let first = task.example(0).inputs.map(<[i32]>::len);
-        if task.count() > 2 && task.examples().all(|example| example.inputs.map(<[i32]>::len) == first) {
+        if task.count() > 2 && task.has_fixed_lengths() {
             // Arrays of one length are records, whose positions have meanings.
             costs.set(Part::Field, Part::End.hand_set_cost() + 1);
         }

@@ -169,8 +169,7 @@ impl Planner<'_> {
     fn for_number(&mut self) {
         let (costs, arrays) = (self.costs, self.arrays());
         let recurrence = costs.of(Part::Recurrence);
-        let first = self.task.example(0).inputs.map(<[i32]>::len);
-        let is_record = self.always(|example| example.inputs.map(<[i32]>::len) == first);
+        let is_record = self.task.has_fixed_lengths();
         for &array in &arrays {
             self.bank(Frame::each(array), Aim::Value, 0, 48 / arrays.len() as u32);
         }

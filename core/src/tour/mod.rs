@@ -26,12 +26,6 @@ pub use salesperson::Salesperson;
 pub use search::{Learning, Options, Search};
 pub use worker::{Job, Worker};
 
-use rand_core::Rng;
+use crate::random::below;
 
 type Random = rand_xoshiro::Xoshiro128PlusPlus;
-
-/// A random number below `bound`.
-#[inline]
-fn below(random: &mut Random, bound: u32) -> u32 {
-    ((u64::from(random.next_u32()) * u64::from(bound)) >> 32) as u32
-}

@@ -113,7 +113,7 @@ impl<'m> Repair<'m> {
     }
 
     fn below(&mut self, bound: usize) -> usize {
-        ((u64::from(self.random.next_u32()) * bound as u64) >> 32) as usize
+        crate::random::below(&mut self.random, bound as u32) as usize
     }
 
     fn score(&mut self, choices: [Choice; MOST_CHOICES], brief: &Brief<'_>, meter: &mut Meter) -> Candidate {
