@@ -9,6 +9,16 @@ pub struct Example<'a> {
     pub inputs: [&'a [i32]; MAX_PARAMS],
     /// The wanted result.
     pub output: &'a [i32],
+    /// How far each number of a result may be from the wanted one.
+    pub tolerance: u32,
+}
+
+impl Example<'_> {
+    /// Whether `result` is the wanted one, to within the tolerance.
+    pub fn accepts(&self, result: &[i32]) -> bool {
+        result.len() == self.output.len()
+            && result.iter().zip(self.output).all(|(got, &wanted)| got.abs_diff(wanted) <= self.tolerance)
+    }
 }
 
 /// Examples that share a signature, stored flat.
@@ -17,6 +27,7 @@ pub struct Task<'a> {
     signature: Signature,
     values: &'a [i32],
     ends: &'a [u32],
+    tolerance: u32,
 }
 
 impl<'a> Task<'a> {
@@ -40,7 +51,18 @@ impl<'a> Task<'a> {
             };
             start = matches.then_some(end as usize)?;
         }
-        Some(Self { signature, values, ends })
+        Some(Self { signature, values, ends, tolerance: 0 })
+    }
+
+    /// The same examples, with each number of an output allowed to be off by up to `tolerance`. A yes or
+    /// no, and an array's length, must still be right.
+    pub fn within(self, tolerance: u32) -> Self {
+        Self { tolerance: if self.signature.returns == Returns::YesNo { 0 } else { tolerance }, ..self }
+    }
+
+    /// How far each number of an output may be off.
+    pub fn tolerance(&self) -> u32 {
+        self.tolerance
     }
 
     /// The types of the examples.
@@ -64,6 +86,7 @@ impl<'a> Task<'a> {
         Example {
             inputs: core::array::from_fn(|at| if at < params { field(at) } else { &[] }),
             output: field(params),
+            tolerance: self.tolerance,
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use exempla_core::lang::{MAX_PARAMS, Signature};
-use exempla_core::task::Task;
+use exempla_core::task::{Example, Task};
 
 use crate::{Type, Value};
 
@@ -78,9 +78,26 @@ pub struct Examples {
     ends: Vec<u32>,
     /// The first example with each hash of inputs.
     by_inputs: HashMap<u64, usize>,
+    tolerance: u32,
 }
 
 impl Examples {
+    /// An empty set whose outputs may be off by up to `tolerance`, as [`Task::within`] says.
+    pub fn within(tolerance: u32) -> Self {
+        Self { tolerance, ..Self::default() }
+    }
+
+    /// Some of a task's examples. They are only for [`Self::task`].
+    pub(crate) fn picked(task: Task<'_>, indices: impl Iterator<Item = usize>) -> Self {
+        let signature = task.signature();
+        let types = signature.params().iter().map(|&kind| kind.into()).chain([Type(signature.returns)]);
+        let mut picked = Self { types: types.collect(), ..Self::within(task.tolerance()) };
+        for example in indices.map(|index| task.example(index)) {
+            picked.append(example.inputs[..signature.params().len()].iter().copied().chain([example.output]));
+        }
+        picked
+    }
+
     /// The number of examples.
     pub fn count(&self) -> usize {
         self.ends.len() / self.types.len().max(1)
@@ -98,9 +115,12 @@ impl Examples {
             std::array::from_fn(|at| inputs.get(at).map_or(&[][..], Value::as_slice));
         let hash = self.by_inputs.hasher().hash_one(slices);
         let earlier = *self.by_inputs.entry(hash).or_insert(index);
+        // Two readings can both be near one value if they are no more than twice the tolerance apart.
+        let tolerance = if matches!(output, Value::YesNo(_)) { 0 } else { self.tolerance.saturating_mul(2) };
+        let new = Example { inputs: slices, output: output.as_slice(), tolerance };
         if earlier != index
             && (0..inputs.len()).all(|at| self.field(earlier, at) == slices[at])
-            && self.field(earlier, inputs.len()) != output.as_slice()
+            && !new.accepts(self.field(earlier, inputs.len()))
         {
             return Err(refuse(Unfit::Contradiction { earlier }));
         }
@@ -108,18 +128,22 @@ impl Examples {
         if index == 0 {
             self.types = fields.clone().map(Value::type_of).collect();
         }
+        self.append(fields.map(Value::as_slice));
+        Ok(())
+    }
+
+    fn append<'f>(&mut self, fields: impl Iterator<Item = &'f [i32]>) {
         for field in fields {
-            self.values.extend_from_slice(field.as_slice());
+            self.values.extend_from_slice(field);
             self.ends.push(self.values.len() as u32);
         }
-        Ok(())
     }
 
     /// The examples as a search takes them, if there are any.
     pub fn task(&self) -> Option<Task<'_>> {
         let (output, inputs) = self.types.split_last()?;
         let kinds: Vec<_> = inputs.iter().map(|input| input.kind()).collect();
-        Task::new(Signature::new(&kinds, output.0)?, &self.values, &self.ends)
+        Some(Task::new(Signature::new(&kinds, output.0)?, &self.values, &self.ends)?.within(self.tolerance))
     }
 
     fn field(&self, example: usize, position: usize) -> &[i32] {

@@ -41,6 +41,11 @@ impl Default for Runner {
 }
 
 impl Runner {
+    /// A runner for programs that a search proposed, which may never end.
+    pub(crate) fn bounded() -> Self {
+        Self { fuel: 50_000_000, ..Self::default() }
+    }
+
     /// What `program` returns for `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[Value<'_>]) -> Result<Value<'static>, RunError> {
         let signature = program.signature();
@@ -63,12 +68,22 @@ impl Runner {
         if ours.params() != theirs.params() || Type(ours.returns).kind() != Type(theirs.returns).kind() {
             return Some(0);
         }
-        task.examples().position(|example| {
-            !self.run_slices(program, &example.inputs).is_ok_and(|value| value.as_slice() == example.output)
+        self.misses(program, task).next()
+    }
+
+    /// The indices of the examples that `program`, which has the task's types, does not reproduce.
+    pub(crate) fn misses(&mut self, program: &Program, task: Task<'_>) -> impl Iterator<Item = usize> {
+        (0..task.count()).filter(move |&index| {
+            let example = task.example(index);
+            !self.run_slices(program, &example.inputs).is_ok_and(|value| example.accepts(value.as_slice()))
         })
     }
 
-    fn run_slices(&mut self, program: &Program, inputs: &[&[i32]]) -> Result<Value<'static>, RunError> {
+    pub(crate) fn run_slices(
+        &mut self,
+        program: &Program,
+        inputs: &[&[i32]],
+    ) -> Result<Value<'static>, RunError> {
         let returns = program.signature().returns;
         let arrays = usize::from(returns == Returns::Array) + program.scratch_count();
         loop {
@@ -79,9 +94,7 @@ impl Runner {
             let mut interpreter = Interpreter::new(&mut self.space[..arrays * self.len]);
             interpreter.fuel = self.fuel;
             match interpreter.run(program, inputs) {
-                Ok(outcome) if returns == Returns::Array => return Ok(outcome.value.to_vec().into()),
-                Ok(outcome) if returns == Returns::YesNo => return Ok((outcome.value != [0]).into()),
-                Ok(outcome) => return Ok(outcome.value[0].into()),
+                Ok(outcome) => return Ok(Value::returned(returns, outcome.value)),
                 Err(Fault::OutOfFuel) => return Err(RunError::OutOfFuel(self.fuel)),
                 Err(Fault::OutOfSpace(_)) if self.len == MAX_BUILT_LEN => return Err(RunError::OutOfSpace),
                 Err(Fault::OutOfSpace(_)) => self.len = (self.len * GROWTH).min(MAX_BUILT_LEN),

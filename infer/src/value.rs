@@ -17,6 +17,15 @@ pub enum Value<'a> {
 }
 
 impl Value<'_> {
+    /// The result of a run as a value.
+    pub(crate) fn returned(returns: Returns, result: &[i32]) -> Self {
+        match returns {
+            Returns::Number => Self::Number(result[0]),
+            Returns::YesNo => Self::YesNo(result != [0]),
+            Returns::Array => result.to_vec().into(),
+        }
+    }
+
     /// The value as programs see it: anything but an array is a slice of one.
     pub fn as_slice(&self) -> &[i32] {
         match self {

@@ -37,8 +37,8 @@ pub fn steer(costs: &mut Costs, symbol: Symbol, rate: f32, usual: f32, trust: Tr
     let surprise = libm::log2f(usual / rate);
     let (scale, most) = if surprise > 0.0 { trust.surcharge } else { trust.discount };
     let change = libm::roundf((scale * surprise).clamp(-most, most)) as i8;
-    let cost = &mut costs.0[symbol.index()];
-    *cost = cost.saturating_add_signed(change).max(1.min(*cost));
+    let cost = costs.of(symbol) as u8;
+    costs.set(symbol, cost.saturating_add_signed(change).max(1.min(cost)));
 }
 
 #[cfg(test)]
@@ -52,7 +52,7 @@ mod tests {
         for (cost, rate, moved) in
             [(4, 0.125, 4), (4, 0.25, 3), (4, 1.0, 2), (2, 1.0, 1), (0, 1.0, 0), (4, 0.03, 6), (4, 0.0, 9)]
         {
-            let mut costs = Costs([cost; Symbol::COUNT]);
+            let mut costs = Costs::flat(cost);
             steer(&mut costs, Op::Add.into(), rate, 0.125, trust);
             assert_eq!((costs.of(Op::Add), costs.of(Op::Sub)), (moved, cost.into()), "{rate}");
         }

@@ -52,7 +52,7 @@ impl<'m> Interpreter<'m> {
 
     /// Whether `program` gives an example's output.
     pub fn fits(&mut self, program: &Program, example: Example<'_>) -> bool {
-        self.run(program, &example.inputs).is_ok_and(|outcome| outcome.value == example.output)
+        self.run(program, &example.inputs).is_ok_and(|outcome| example.accepts(outcome.value))
     }
 
     /// Runs `program` on one slice per parameter; a number is a slice of one.

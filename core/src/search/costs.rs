@@ -1,7 +1,8 @@
 //! The cost table: how unlikely each piece of a program is, in bits.
 
 use super::idiom::Idiom;
-use crate::lang::Op;
+use super::operators::Operators;
+use crate::lang::{Op, Program};
 use crate::task::Task;
 
 /// A description length in bits. Of the programs that fit, the cheapest is the answer.
@@ -57,8 +58,8 @@ parts! {
     /// A constant that the outputs keep repeating.
     SeenConstant = 7,
     /// One of the constants that usually go with an operator.
-UsualConstant = 3,
-/// A constant that divides a value's range in two.
+    UsualConstant = 3,
+    /// A constant that divides a value's range in two.
     Threshold = 9,
     /// A condition used as 0 or 1.
     AsNumber = 3,
@@ -202,20 +203,70 @@ impl Symbols {
     }
 }
 
-/// The cost of everything a search can choose, by [`Symbol::index`].
+/// The most constants that a user may suggest.
+pub const MAX_SUGGESTED: usize = 8;
+
+/// The cost of everything a search can choose.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Costs(pub [u8; Symbol::COUNT]);
+pub struct Costs {
+    bits: [u8; Symbol::COUNT],
+    forbidden: Operators,
+    suggested: heapless::Vec<i32, MAX_SUGGESTED>,
+}
 
 impl Costs {
+    /// A table in which every symbol costs the same.
+    pub fn flat(cost: u8) -> Self {
+        Self { bits: [cost; Symbol::COUNT], forbidden: Operators::default(), suggested: heapless::Vec::new() }
+    }
+
     /// One entry, widened for adding up.
     #[inline]
     pub fn of(&self, symbol: impl Into<Symbol>) -> Cost {
-        self.0[symbol.into().index()].into()
+        self.bits[symbol.into().index()].into()
     }
 
     /// Changes one entry.
     pub fn set(&mut self, symbol: impl Into<Symbol>, cost: u8) {
-        self.0[symbol.into().index()] = cost;
+        self.bits[symbol.into().index()] = cost;
+    }
+
+    /// The cost of writing `value` in a program.
+    #[inline]
+    pub fn of_constant(&self, value: i32) -> Cost {
+        constant_cost(if self.suggested.contains(&value) { 0 } else { value })
+    }
+
+    /// Makes `value` as cheap as 0. False if there are [`MAX_SUGGESTED`] others.
+    pub fn suggest(&mut self, value: i32) -> bool {
+        self.suggested.contains(&value) || self.suggested.push(value).is_ok()
+    }
+
+    /// The constants that were suggested.
+    pub fn suggested(&self) -> &[i32] {
+        &self.suggested
+    }
+
+    /// Keeps `operators` out of every answer.
+    pub fn forbid(&mut self, operators: Operators) {
+        self.forbidden = self.forbidden.union(operators);
+        for &op in Op::ALL.iter().filter(|&&op| operators.has(op)) {
+            self.set(op, u8::MAX);
+        }
+        for &idiom in Idiom::ALL.iter().filter(|idiom| idiom.steps().iter().any(|step| operators.has(step.0)))
+        {
+            self.set(idiom, u8::MAX);
+        }
+    }
+
+    /// The operators that no answer may use.
+    pub fn forbidden(&self) -> Operators {
+        self.forbidden
+    }
+
+    /// Whether `program` does without the forbidden operators.
+    pub fn allows(&self, program: &Program) -> bool {
+        !self.forbidden.meets(Operators::used_by(program))
     }
 }
 
@@ -244,7 +295,7 @@ impl Guide for HandSet {
             Op::Or | Op::Shl | Op::Shr => 4,
             Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 6,
         };
-        let mut costs = Costs([0; Symbol::COUNT]);
+        let mut costs = Costs::flat(0);
         Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op) + surcharge(op.works_on_bits())));
         Idiom::ALL
             .iter()
@@ -312,12 +363,13 @@ pub fn evidence(task: Task<'_>) -> Cost {
     const ENOUGH: usize = 64;
     let outputs = || task.examples().take(ENOUGH).flat_map(|example| example.output.iter().take(ENOUGH));
     let yes_no = outputs().all(|value| matches!(value, 0 | 1));
+    let blur = (2 * u64::from(task.tolerance()) + 1).ilog2();
     let per_example = task.examples().take(4 * ENOUGH).map(|example| {
         let bits = |&value: &i32| match value {
             _ if yes_no => 1,
             0 => 2,
             _ if example.inputs.iter().any(|input| input.iter().take(ENOUGH).any(|&seen| seen == value)) => 3,
-            _ => 3 + value.unsigned_abs().ilog2(),
+            _ => (3 + value.unsigned_abs().ilog2()).saturating_sub(blur).max(1),
         };
         example.output.iter().take(ENOUGH).map(bits).sum::<Cost>().max(1)
     });

@@ -146,6 +146,11 @@ impl<'s, 'm> Driver<'s, 'm> {
         self.next_round();
     }
 
+    /// Between rounds, makes it look only for programs that cost less than `bound`.
+    pub fn tighten(&mut self, bound: Cost) {
+        self.bound = self.bound.min(bound);
+    }
+
     /// The cheapest program so far that fits every example.
     pub fn answer(&self) -> Option<&Answer> {
         self.best.as_ref().map(|best| &best.0)

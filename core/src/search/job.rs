@@ -164,6 +164,10 @@ impl<'m> Job<'m> {
                     let program = simplify(&program);
                     let cost = cost + unused_params(&program) * brief.costs.of(Part::UnusedParam);
                     self.meter.spend(2000);
+                    if !brief.costs.allows(&program) {
+                        self.search.get_mut().reject(None);
+                        continue;
+                    }
                     let answer = Answer { program, cost, symbols, search: self.search.get().name() };
                     self.trial = (cost < brief.bound).then_some(Trial { answer, passed: 0 });
                 }

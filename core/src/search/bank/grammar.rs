@@ -4,7 +4,7 @@ use super::frame::Frame;
 use super::rule::{Among, Fallback, Rule, Source, Until, Walk, Yield, usual_constants};
 use super::{Aim, Shape};
 use crate::lang::{Kind, Op, Signature};
-use crate::search::costs::{Cost, Costs, Part, constant_cost};
+use crate::search::costs::{Cost, Costs, Part};
 use crate::search::idiom::Idiom;
 use crate::task::Task;
 
@@ -68,7 +68,7 @@ impl Grammar {
             matches!(rule, Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_))
         })
         .unwrap_or(1)
-            - 1;
+        .saturating_sub(1);
         grammar.lags = match shape.aim {
             Aim::Value => [0, 0, fold, fold],
             Aim::Recurrence | Aim::Branching => [0, 0, start, start],
@@ -100,10 +100,11 @@ impl Grammar {
         const LARGE: [i32; 10] = [256, 360, 1000, 1023, 1024, 3600, 4095, 32768, 65535, 65536];
         if rule == Rule::Const {
             if let Some(&seen) = self.seen_constants.get(variant) {
-                return Some((seen, constant_cost(seen).min(costs.of(Part::SeenConstant))));
+                return Some((seen, costs.of_constant(seen).min(costs.of(Part::SeenConstant))));
             }
-            let value = (0..256).chain(-10..0).chain(LARGE).nth(variant - self.seen_constants.len())?;
-            return Some((value, constant_cost(value)));
+            let mut others = costs.suggested().iter().copied().chain(0..256).chain(-10..0).chain(LARGE);
+            let value = others.nth(variant - self.seen_constants.len())?;
+            return Some((value, costs.of_constant(value)));
         }
         let index = (0..64).chain(-8..0).nth(variant)?;
         let cost = match index {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::lang::{Array, Expr, Kind, Line, Op, Operand, Program, Returns, Signature, Span, Var};
 use crate::search::builder::Builder;
-use crate::search::costs::{Cost, Costs, Part, constant_cost};
+use crate::search::costs::{Cost, Costs, Part};
 use crate::search::driver::Language;
 use crate::task::Task;
 
@@ -210,7 +210,7 @@ impl Vocabulary {
             Operand::Var(_) => costs.of(Part::Variable),
             Operand::Param(_) => costs.of(Part::Param),
             Operand::Len(_) => costs.of(Part::Length).saturating_sub(1),
-            Operand::Const(value) => constant_cost(value),
+            Operand::Const(value) => costs.of_constant(value),
         }
     }
 

@@ -10,7 +10,7 @@ pub(crate) use place::Place;
 
 use self::template::{Sieve, Template};
 use super::builder::Builder;
-use super::costs::{Cost, Part, Symbols, constant_cost};
+use super::costs::{Cost, Part, Symbols};
 use super::job::{Brief, Move, Search};
 use super::machine::{ALL_LANES, Instruction, LaneSet, Machine, link};
 use crate::arena::Arena;
@@ -142,7 +142,7 @@ impl<'m> Sweep<'m> {
         // The count begins at -1, which is all ones.
         let starts = core::array::from_fn(|lane| (self.start as i32 + lane as i32 - 1) & mask);
         self.start += LANES as u32;
-        let base = brief.costs.of(Part::Register) + template.trim.2 + constant_cost(constant);
+        let base = brief.costs.of(Part::Register) + template.trim.2 + brief.costs.of_constant(constant);
         let usual_only = matches!(template.sieve, Sieve::FromZeros | Sieve::FromOnes);
         if usual_only
             || self.start >= template.starts()
@@ -157,7 +157,7 @@ impl<'m> Sweep<'m> {
             } else if value == mask {
                 2
             } else {
-                2 + constant_cost(value)
+                2 + brief.costs.of_constant(value)
             }
         };
         let cost = |lane: usize| base + extra(starts[lane]) + extra(finishers[lane]);

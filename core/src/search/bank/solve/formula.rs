@@ -2,7 +2,7 @@
 
 use crate::lang::Op;
 use crate::search::bank::store::{Id, Store};
-use crate::search::costs::{Cost, Costs, constant_cost};
+use crate::search::costs::{Cost, Costs};
 
 /// Operators with constant right operands, applied in order.
 #[derive(Clone, Copy, Debug)]
@@ -45,11 +45,13 @@ impl Chain {
     pub(super) fn cost(&self, costs: &Costs) -> Cost {
         let step_cost = |&(op, constant): &(Op, i32)| match op {
             Op::Mul if constant == -1 => 1,
-            Op::Add | Op::Mul => costs.of(op) + constant_cost(constant.saturating_abs()),
+            Op::Add | Op::Mul => {
+                costs.of(op) + costs.of_constant(constant).min(costs.of_constant(constant.saturating_abs()))
+            }
             // A mask that only keeps a result to whole bytes says no more than the outputs did.
             Op::And if matches!(constant, 0xFF | 0xFFFF) => costs.of(op) + 2,
             _ if op.is_unary() => costs.of(op),
-            _ => costs.of(op) + constant_cost(constant),
+            _ => costs.of(op) + costs.of_constant(constant),
         };
         self.steps().iter().map(step_cost).sum()
     }
@@ -118,11 +120,15 @@ impl Formula {
         }
     }
 
+    /// Its value in one cell, unless it has no terms.
+    #[inline]
+    pub(super) fn value(&self, store: &Store<'_>, at: usize) -> Option<i32> {
+        let terms = self.terms.iter().map(|(id, chain)| chain.apply(store.column(*id)[at]));
+        terms.reduce(|a, b| self.join.apply(a, b)).map(|value| self.finish.apply(value))
+    }
+
     pub(super) fn gives(&self, store: &Store<'_>, wanted: &[i32]) -> bool {
-        wanted.iter().enumerate().all(|(at, &wanted)| {
-            let terms = self.terms.iter().map(|(id, chain)| chain.apply(store.column(*id)[at]));
-            terms.reduce(|a, b| self.join.apply(a, b)).map(|value| self.finish.apply(value)) == Some(wanted)
-        })
+        wanted.iter().enumerate().all(|(at, &wanted)| self.value(store, at) == Some(wanted))
     }
 
     /// Drafts the formula as a person would order it: a sum starts with something positive.

@@ -5,6 +5,7 @@ pub(super) mod constants;
 mod formula;
 mod join;
 mod linear;
+mod near;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -16,7 +17,7 @@ use super::evaluate::hash_of;
 use super::rule::{Rule, Scope, Sort};
 use super::store::{BATCH, Id, Store, flag};
 use crate::arena::Arena;
-use crate::lang::Op;
+use crate::lang::{Op, Returns};
 use crate::resume::Meter;
 use crate::search::costs::{Cost, Costs};
 use crate::vector::{self, LANES, Lanes, load, scramble};
@@ -140,6 +141,7 @@ impl<'m> Target<'m> {
             self.seen += 1;
             self.solve_constants(bench, id);
             self.find_partner(bench, id, projections);
+            self.come_near(bench, id);
         }
         let found = self.join.add_value(bench, id, agreement, &self.columns[..count]);
         self.adopt(bench, found);
@@ -167,6 +169,9 @@ impl<'m> Target<'m> {
             let inputs = store.ids(Sort::of(self.scope, false)).filter(is_input);
             let basis: heapless::Vec<Id, MOST_TERMS> = inputs.take(MOST_TERMS).collect();
             self.solve_linear(bench, &basis);
+            for terms in 3..=basis.len().min(near::MOST_TERMS) {
+                self.solve_near(bench, &basis[..terms]);
+            }
             if self.facts.is_bit_pattern() {
                 self.move_bits(bench, &basis);
             }
@@ -211,6 +216,31 @@ impl<'m> Target<'m> {
             let formula =
                 bits::xor_shifts(id, &bench.store.column(id)[..count], &self.columns[..count], bench.meter);
             self.try_formula(bench, formula);
+        }
+    }
+
+    /// Fits a line through a new node, and an early one's plane with each of the first nodes.
+    fn come_near(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
+        const PARTNERS: usize = 6;
+        if bench.store.layout.task.tolerance() == 0 {
+            return;
+        }
+        self.solve_near(bench, &[id]);
+        if self.seen < FOR_DIVISORS {
+            let store = &*bench.store;
+            let inputs = store.ids(store.node(id).sort()).filter(|&other| store.node(other).has(flag::INPUT));
+            for other in inputs.take(PARTNERS).collect::<heapless::Vec<Id, PARTNERS>>() {
+                self.solve_near(bench, &[id, other]);
+            }
+        }
+    }
+
+    fn solve_near(&mut self, bench: &mut Bench<'_, '_>, ids: &[Id]) {
+        let (task, count) = (bench.store.layout.task, bench.store.layout.count(self.scope));
+        let is_length = self.scope == Scope::Example && task.signature().returns == Returns::Array;
+        if task.tolerance() > 0 && !is_length {
+            let found = near::solve(bench, ids, &self.columns[..count], task.tolerance());
+            self.adopt(bench, found);
         }
     }
 

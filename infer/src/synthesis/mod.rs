@@ -1,0 +1,207 @@
+//! Synthesis with a host's memory, threads and clock.
+//!
+//! A search is written as ordinary sequential code in [`course`]. It is an `async` function only so that
+//! it can pause between slices while it holds its drivers; [`Synthesis`] resumes it, without a runtime.
+
+mod course;
+mod nearest;
+mod pace;
+mod pool;
+mod report;
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use exempla_core::resume::{Resumable, Status, Work};
+use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
+use exempla_core::task::Task;
+pub use pool::ReserveError;
+pub use report::{Miss, Nearest, Report};
+
+use self::pace::{Board, Pace};
+use self::pool::Pool;
+use crate::{Examples, Guidance, Settings, Stop};
+
+/// What a user knows of a function beyond its examples.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    /// Operators that the answer must do without. [`Operators::others`] turns a list of allowed ones into this.
+    pub forbidden: Operators,
+    /// Up to [`MAX_SUGGESTED`] constants that the answer is likely to use.
+    pub constants: Vec<i32>,
+    /// How many examples the answer may miss, if that makes it much simpler.
+    pub allowed_misses: usize,
+}
+
+impl Hints {
+    fn applied_to(&self, mut costs: Costs) -> Costs {
+        costs.forbid(self.forbidden);
+        self.constants.iter().for_each(|&constant| _ = costs.suggest(constant));
+        costs
+    }
+}
+
+/// Why a synthesis cannot start.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant's message describes it")]
+pub enum StartError {
+    #[error("there are no examples")]
+    NoExamples,
+    #[error("{0} constants were suggested, and the limit is {MAX_SUGGESTED}")]
+    ManyConstants(usize),
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Reserve(#[from] ReserveError),
+}
+
+/// Finds programs from examples. It keeps its memory from one task to the next, and clones share that.
+#[derive(Clone, Debug)]
+pub struct Synthesizer {
+    /// The limits of each search.
+    pub settings: Settings,
+    /// Which programs to search.
+    pub language: Language,
+    /// Which searches may run.
+    pub searches: Searches,
+    /// Where the costs come from.
+    pub guidance: Guidance,
+    /// What is known beyond the examples.
+    pub hints: Hints,
+    pool: Pool,
+}
+
+impl Synthesizer {
+    /// Reserves the memory that `settings` allows, without touching it.
+    pub fn new(settings: Settings) -> Result<Self, ReserveError> {
+        let pool = Pool::default();
+        pool.lease(settings.memory)?;
+        let (searches, guidance, hints) = Default::default();
+        Ok(Self { settings, language: Language::Full, searches, guidance, hints, pool })
+    }
+
+    /// Searches until the answer is good enough or a limit is reached, calling `progress` often with
+    /// the best fit so far.
+    pub fn solve(&self, task: Task<'_>, progress: &mut dyn FnMut(&Report)) -> Result<Report, StartError> {
+        let mut synthesis = self.begin(Source::Borrowed(task))?;
+        synthesis.advance(Work::MAX, &mut |synthesis| progress(&synthesis.progress()));
+        Ok(synthesis.report())
+    }
+
+    /// Prepares a search that the caller advances in steps. Each search under way has its own memory.
+    pub fn start(&self, examples: Arc<Examples>) -> Result<Synthesis<'static>, StartError> {
+        if examples.count() == 0 {
+            return Err(StartError::NoExamples);
+        }
+        self.begin(Source::Shared(examples))
+    }
+
+    fn begin<'a>(&self, source: Source<'a>) -> Result<Synthesis<'a>, StartError> {
+        if self.hints.constants.len() > MAX_SUGGESTED {
+            return Err(StartError::ManyConstants(self.hints.constants.len()));
+        }
+        let (began, mut lease) = (Instant::now(), self.pool.lease(self.settings.memory)?);
+        let pace = Arc::new(Pace::new(self.settings.clone()));
+        let (own, own_source, own_pace) = (self.clone(), source.clone(), Arc::clone(&pace));
+        let course = async move { course::run(&own, own_source.task(), lease.blocks(), &own_pace).await };
+        let mut synthesis = Synthesis {
+            course: Some(Box::pin(course)),
+            source,
+            pace,
+            allowed_misses: self.hints.allowed_misses,
+            stop: None,
+            elapsed: Duration::ZERO,
+        };
+        // The course pauses once its first driver is set up.
+        synthesis.resume()?;
+        synthesis.elapsed = began.elapsed();
+        Ok(synthesis)
+    }
+}
+
+#[derive(Clone)]
+enum Source<'a> {
+    Borrowed(Task<'a>),
+    Shared(Arc<Examples>),
+}
+
+impl Source<'_> {
+    fn task(&self) -> Task<'_> {
+        match self {
+            Self::Borrowed(task) => *task,
+            Self::Shared(examples) => examples.task().expect("`start` refuses an empty set"),
+        }
+    }
+}
+
+type Course<'a> = Pin<Box<dyn Future<Output = Result<(), SetupError>> + Send + 'a>>;
+
+/// A search under way. [`Resumable::step`] advances it, and only the time inside steps counts toward
+/// its timeout. However the steps are sliced, the answer is that of [`Synthesizer::solve`].
+pub struct Synthesis<'a> {
+    course: Option<Course<'a>>,
+    source: Source<'a>,
+    pace: Arc<Pace>,
+    allowed_misses: usize,
+    stop: Option<Stop>,
+    elapsed: Duration,
+}
+
+impl Synthesis<'_> {
+    /// The best fit so far, and the effort. It is cheap, and leaves out the assessment and the nearest program.
+    pub fn progress(&self) -> Report {
+        let Board { ref answer, work, candidates, .. } = *self.pace.board();
+        // A search that has not stopped has used up its last step's budget.
+        let stop = self.stop.unwrap_or(Stop::OutOfBudget);
+        let (answer, elapsed) = (answer.clone(), self.elapsed);
+        Report { answer, assessment: None, nearest: None, stop, work, candidates, elapsed }
+    }
+
+    /// Everything that is known so far.
+    pub fn report(&self) -> Report {
+        let (began, mut report) = (Instant::now(), self.progress());
+        report.complete(&self.pace.board(), self.source.task(), self.allowed_misses);
+        report.elapsed += began.elapsed();
+        report
+    }
+
+    fn advance(&mut self, budget: Work, each_slice: &mut dyn FnMut(&Self)) -> Status {
+        let (began, before) = (Instant::now(), self.elapsed);
+        let (start, mut work) = (began.checked_sub(before).unwrap_or(began), self.pace.board().work);
+        let until = work.saturating_add(budget);
+        self.pace.allow(until, start);
+        loop {
+            self.stop = self.stop.or_else(|| self.pace.settings.interruption(start, work));
+            if self.stop.is_some() {
+                // This hands the memory back.
+                self.course = None;
+                return Status::Finished;
+            }
+            if work >= until {
+                return Status::Running;
+            }
+            each_slice(self);
+            // Only setting up can fail.
+            _ = self.resume();
+            (work, self.elapsed) = (self.pace.board().work, before + began.elapsed());
+        }
+    }
+
+    fn resume(&mut self) -> Result<(), SetupError> {
+        let context = &mut Context::from_waker(Waker::noop());
+        let Some(Poll::Ready(outcome)) = self.course.as_mut().map(|course| course.as_mut().poll(context))
+        else {
+            return Ok(());
+        };
+        (self.course, self.stop) = (None, Some(Stop::Finished));
+        outcome
+    }
+}
+
+impl Resumable for Synthesis<'_> {
+    fn step(&mut self, budget: Work) -> Status {
+        self.advance(budget, &mut |_| {})
+    }
+}

@@ -1,0 +1,183 @@
+//! Looks for a program that explains all the examples but a few.
+//!
+//! The doubter searches on parts of the examples, beginning with two halves. A wrong example is absent
+//! from one of them. When a part's program misses too many others, the part is replaced by two larger
+//! ones, each with half of what it left out. Parts that give nothing are tried again with more work.
+
+use std::collections::VecDeque;
+
+use exempla_core::arena::Block;
+use exempla_core::lang::Returns;
+use exempla_core::resume::{Status, Work};
+use exempla_core::search::{Answer, Config, Cost, Driver, evidence};
+use exempla_core::task::Task;
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+use super::pace::{Pace, slots};
+use crate::{Examples, Runner};
+
+/// Without an answer, the doubter starts after this much of the main driver's work.
+const JOINS: Work = 30_000_000;
+/// It then does half as much work as the main driver, and beyond this, an eighth.
+const EAGER_WORK: Work = 150_000_000;
+const FIRST_BUDGET: Work = 500_000;
+const GROWTH: Work = 4;
+/// A program with an exception for one example costs at least this much more than one without.
+const EXCEPTION: Cost = 10;
+/// No program for most of the examples costs less than this.
+const CHEAPEST: Cost = 8;
+/// A search that has only a program with a likely typo goes on for this long, in case all examples are right.
+const PATIENCE: Work = 1_000_000_000;
+/// With fewer examples, none can be called the odd one out.
+const LEAST_EXAMPLES: usize = 4;
+const MOST_PARTS: usize = 16;
+/// A part starts with at most this many examples, and grows by at most as many.
+const PART: usize = 16;
+
+/// A program that misses some examples.
+#[derive(Clone, Debug)]
+pub(super) struct Near {
+    pub answer: Answer,
+    /// In order.
+    pub missed: Vec<usize>,
+}
+
+impl Near {
+    /// The cost of the program with an exception for each miss.
+    pub fn cost(&self) -> Cost {
+        self.answer.cost.saturating_add(EXCEPTION.saturating_mul(self.missed.len() as Cost))
+    }
+}
+
+/// Some examples, and the work that their next search gets.
+struct Part {
+    kept: Vec<usize>,
+    budget: Work,
+}
+
+pub(super) struct Doubter<'a> {
+    task: Task<'a>,
+    config: &'a Config,
+    memory: &'a mut [Block],
+    allowed_misses: usize,
+    parts: VecDeque<Part>,
+    random: SplitMix64,
+    near: Option<Near>,
+    work: Work,
+    /// Its work when `near` last improved.
+    found_at: Work,
+}
+
+impl<'a> Doubter<'a> {
+    pub fn new(task: Task<'a>, config: &'a Config, allowed_misses: usize, memory: &'a mut [Block]) -> Self {
+        let most = if task.signature().returns == Returns::YesNo { 2 * PART } else { PART };
+        let stride = task.count().div_ceil(most).max(2);
+        let part =
+            |first| Part { kept: (first..task.count()).step_by(stride).collect(), budget: FIRST_BUDGET };
+        let is_possible = task.count() >= LEAST_EXAMPLES && !memory.is_empty();
+        let parts = (0..if is_possible { stride.min(4) } else { 0 }).map(part).collect();
+        let random = SplitMix64::seed_from_u64(config.seed);
+        Self { task, config, memory, allowed_misses, parts, random, near: None, work: 0, found_at: 0 }
+    }
+
+    /// Whether it is the doubter's turn. A long answer may hide an exception, so it is doubted too.
+    pub fn is_due(&self, main: &Driver<'_, '_>) -> bool {
+        let share = (main.work() / 2).min(EAGER_WORK + main.work() / 8);
+        let allowance = match (main.answer(), main.status()) {
+            (Some(answer), _) if answer.cost <= CHEAPEST + EXCEPTION => 0,
+            (Some(_), Status::Finished) => share.max(4 * FIRST_BUDGET),
+            (None, Status::Finished) => share.max(JOINS),
+            _ if main.work() >= JOINS || self.allowed_misses > 0 => share,
+            _ => 0,
+        };
+        !self.parts.is_empty() && self.work < allowance && !self.has_settled(main)
+    }
+
+    /// Whether a convincing program with few enough misses has waited long enough for a better one.
+    pub fn has_settled(&self, main: &Driver<'_, '_>) -> bool {
+        let patience = if self.allowed_misses > 0 { JOINS } else { PATIENCE };
+        main.work() >= patience.max(8 * self.found_at)
+            && self.near.as_ref().is_some_and(|near| {
+                self.is_tolerable(near) && main.answer().is_none() && 2 * near.cost() < evidence(self.task)
+            })
+    }
+
+    fn is_tolerable(&self, near: &Near) -> bool {
+        near.missed.len() <= self.allowed_misses.max(1)
+    }
+
+    /// Searches on the next part. `exact` is the cost of the best program for all examples. Gives any
+    /// other such program that it comes upon.
+    pub async fn try_next(&mut self, exact: Option<Cost>, pace: &Pace) -> Vec<Answer> {
+        let Some(part) = self.parts.pop_front() else { return Vec::new() };
+        let tolerable = self.near.as_ref().filter(|near| self.is_tolerable(near)).map(|near| near.cost() - 1);
+        let bound = exact.into_iter().chain(tolerable).min().map(|cost| (cost + 1).saturating_sub(EXCEPTION));
+        let (answer, status) = self.search(&part, bound, pace).await;
+        let Some(answer) = answer else {
+            if status == Status::Running {
+                self.parts.push_back(Part { budget: part.budget.saturating_mul(GROWTH), ..part });
+                self.add_random_part(part.budget);
+            }
+            return Vec::new();
+        };
+        let mut runner = Runner::bounded();
+        // A program that misses half of the examples explains nothing.
+        let missed: Vec<_> =
+            runner.misses(&answer.program, self.task).take(self.task.count() / 2 + 1).collect();
+        if missed.is_empty() {
+            return vec![answer];
+        }
+        let near = Near { answer, missed };
+        if self.is_tolerable(&near) {
+            self.parts.push_back(Part { kept: part.kept.clone(), budget: part.budget });
+        } else {
+            self.widen(&part, &near.missed);
+        }
+        let rank = |near: &Near| (!self.is_tolerable(near), near.cost());
+        if 2 * near.missed.len() <= self.task.count()
+            && self.near.as_ref().is_none_or(|best| rank(&near) < rank(best))
+        {
+            pace.board().near = Some(near.clone());
+            (self.near, self.found_at) = (Some(near), self.work);
+        }
+        Vec::new()
+    }
+
+    /// The first program below `bound` that fits a part, and whether there is more to try.
+    async fn search(&mut self, part: &Part, bound: Option<Cost>, pace: &Pace) -> (Option<Answer>, Status) {
+        let (examples, mut slots) = (Examples::picked(self.task, part.kept.iter().copied()), slots());
+        let driver =
+            examples.task().map(|task| Driver::new(task, self.config.clone(), &mut slots, self.memory));
+        let Some(Ok(mut driver)) = driver else { return (None, Status::Finished) };
+        driver.tighten(bound.unwrap_or(Cost::MAX));
+        while driver.status() == Status::Running && driver.answer().is_none() && driver.work() < part.budget {
+            pace.round(&mut driver, |_, _| {}).await;
+        }
+        self.work += driver.work();
+        (driver.answer().cloned(), driver.status())
+    }
+
+    /// Replaces a part by two larger ones. Each gets half of the misses, and half of the other examples.
+    fn widen(&mut self, part: &Part, missed: &[usize]) {
+        let others =
+            (0..self.task.count()).filter(|index| !part.kept.contains(index) && !missed.contains(index));
+        let added: Vec<_> = missed.iter().copied().chain(others).take(2 * PART).collect();
+        for half in 0..2.min(MOST_PARTS.saturating_sub(self.parts.len())) {
+            let kept = part.kept.iter().chain(added.iter().skip(half).step_by(2)).copied().collect();
+            self.parts.push_front(Part { kept, budget: part.budget });
+        }
+    }
+
+    /// Several wrong examples may spoil every part, so others are drawn.
+    fn add_random_part(&mut self, budget: Work) {
+        let count = self.task.count();
+        if self.allowed_misses > 1 && self.parts.len() < MOST_PARTS {
+            let mut kept = std::collections::BTreeSet::new();
+            while kept.len() < (count / 2).min(PART / 2) {
+                kept.insert((self.random.next_u64() % count as u64) as usize);
+            }
+            self.parts.push_back(Part { kept: kept.into_iter().collect(), budget });
+        }
+    }
+}

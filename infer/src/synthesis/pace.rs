@@ -1,0 +1,126 @@
+//! Runs a driver's rounds in slices or on threads, and posts what a paused search has to show.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::task::Poll;
+use std::time::Instant;
+
+use exempla_core::resume::{Status, Work};
+use exempla_core::search::{Answer, Brief, Costs, Driver, Job, MAX_JOBS, Slot};
+
+use super::nearest::Near;
+use crate::{Settings, crew};
+
+/// The work between two looks at the clock.
+const SLICE: Work = 500_000;
+/// A shorter round is over before a second thread has started.
+const THREADED_ROUND: Work = 500_000;
+
+/// What a search has to show.
+#[derive(Default)]
+pub(super) struct Board {
+    pub work: Work,
+    pub candidates: u64,
+    /// The costs that answers are ranked by.
+    pub costs: Option<Costs>,
+    pub answer: Option<Answer>,
+    /// Every program that was found to fit.
+    pub fits: Vec<Answer>,
+    pub near: Option<Near>,
+    /// The work at which the caller's step ends, and when the clock started.
+    allowance: Option<(Work, Instant)>,
+}
+
+/// What a search and its caller share.
+pub(super) struct Pace {
+    pub settings: Settings,
+    board: Mutex<Board>,
+}
+
+pub(super) fn slots<'m>() -> Vec<Slot<'m>> {
+    std::iter::repeat_with(|| None).take(MAX_JOBS).collect()
+}
+
+/// Returns to the caller of the search, until it resumes.
+pub(super) async fn pause() {
+    let mut paused = false;
+    std::future::poll_fn(
+        |_| if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending },
+    )
+    .await;
+}
+
+impl Pace {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, board: Mutex::default() }
+    }
+
+    pub fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn allow(&self, until: Work, start: Instant) {
+        self.board().allowance = Some((until.min(self.settings.budget.unwrap_or(Work::MAX)), start));
+    }
+
+    /// Runs the rest of `driver`'s round, with a pause before each slice and a call of `post` after it.
+    /// Gives each job's best new answer. Only the ends of rounds fall at the same work for any slicing
+    /// and any number of threads, so a search decides nothing in between.
+    pub async fn round(
+        &self,
+        driver: &mut Driver<'_, '_>,
+        post: fn(&mut Board, &Driver<'_, '_>),
+    ) -> Vec<Answer> {
+        let mut found = BTreeMap::new();
+        let end = driver.work() + driver.round_left();
+        while driver.work() < end && driver.status() == Status::Running {
+            pause().await;
+            let mut board = self.board();
+            let Some((until, start)) = board.allowance else { continue };
+            let (left, round) = (until.saturating_sub(board.work), driver.round_left());
+            let (work, candidates) = (driver.work(), driver.candidates());
+            driver.lend_round(|slots, brief| {
+                let jobs =
+                    slots.iter_mut().enumerate().filter_map(|(number, slot)| Some((number, slot.as_mut()?)));
+                let jobs = jobs.filter(|(_, job)| job.quota() > 0).collect();
+                let answers = if self.settings.threads.get() > 1 && (THREADED_ROUND..=left).contains(&round) {
+                    self.run_on_threads(jobs, brief, start)
+                } else {
+                    run_in_turn(jobs, brief, left.min(SLICE))
+                };
+                found.extend(answers.iter().map(|(answer, number)| (*number, answer.clone())));
+                answers
+            });
+            board.work += driver.work() - work;
+            board.candidates += driver.candidates().saturating_sub(candidates);
+            post(&mut board, driver);
+        }
+        found.into_values().collect()
+    }
+
+    /// Each thread takes the largest job that is left.
+    fn run_on_threads(&self, jobs: Jobs<'_, '_>, brief: &Brief<'_>, start: Instant) -> Vec<(Answer, usize)> {
+        let helpers = self.settings.threads.get().min(jobs.len()).saturating_sub(1);
+        let found =
+            crew::share((), std::iter::repeat_n((), helpers), jobs.into_iter(), |(), (number, job)| {
+                let mut best = None;
+                while job.quota() > 0 && self.settings.interruption(start, 0).is_none() {
+                    best = job.step(brief, SLICE).or(best);
+                }
+                best.map(|answer| (answer, number))
+            });
+        found.into_iter().flatten().collect()
+    }
+}
+
+/// The jobs that have work left, with their numbers.
+type Jobs<'s, 'm> = Vec<(usize, &'s mut Job<'m>)>;
+
+fn run_in_turn(jobs: Jobs<'_, '_>, brief: &Brief<'_>, mut budget: Work) -> Vec<(Answer, usize)> {
+    let run = |(number, job): (usize, &mut Job<'_>)| {
+        let share = budget.min(job.quota());
+        budget -= share;
+        Some((job.step(brief, share)?, number))
+    };
+    jobs.into_iter().filter_map(run).collect()
+}

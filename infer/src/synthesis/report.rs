@@ -1,0 +1,95 @@
+//! What a synthesis tells its caller.
+
+use std::time::Duration;
+
+use exempla_core::lang::Program;
+use exempla_core::resume::Work;
+use exempla_core::search::Answer;
+use exempla_core::task::Task;
+
+use super::nearest::Near;
+use super::pace::Board;
+use crate::trust::{Assessment, assess};
+use crate::{Examples, Runner, Stop, Value};
+
+/// The most misses that a report lists.
+const MOST_LISTED: usize = 100;
+
+/// How a synthesis went, or is going.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// The likeliest program found that fits every example. If misses were allowed, it may be
+    /// [`Self::nearest`]'s.
+    pub answer: Option<Answer>,
+    /// How far the answer can be trusted.
+    pub assessment: Option<Assessment>,
+    /// The best program that misses some examples. Beside an answer that fits them all, it is given only
+    /// if it misses one and is much simpler.
+    pub nearest: Option<Nearest>,
+    /// Why the search stopped. It means nothing in a progress report.
+    pub stop: Stop,
+    /// The work done.
+    pub work: Work,
+    /// The programs and columns that were run.
+    pub candidates: u64,
+    /// The time taken.
+    pub elapsed: Duration,
+}
+
+/// A program that fits at least half of the examples, but not all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Nearest {
+    /// The program.
+    pub program: Program,
+    /// How many examples it misses.
+    pub miss_count: usize,
+    /// The first hundred of them.
+    pub misses: Vec<Miss>,
+}
+
+/// An example that a program does not reproduce.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Miss {
+    /// The example's index.
+    pub index: usize,
+    /// What the program gives instead, unless it runs too long.
+    pub output: Option<Value<'static>>,
+}
+
+impl Report {
+    /// The one example that the nearest program misses.
+    pub fn likely_typo(&self) -> Option<&Miss> {
+        self.nearest.as_ref().filter(|nearest| nearest.miss_count == 1)?.misses.first()
+    }
+
+    /// Adds the nearest program and the assessment.
+    pub(super) fn complete(&mut self, board: &Board, task: Task<'_>, allowed_misses: usize) {
+        let beats_answer = |near: &&Near| {
+            let has_few_misses = near.missed.len() <= allowed_misses.max(1);
+            self.answer.as_ref().is_none_or(|answer| has_few_misses && near.cost() <= answer.cost)
+        };
+        let near = board.near.as_ref().filter(beats_answer);
+        self.nearest = near.map(|near| Nearest::new(near, task));
+        let Some(costs) = &board.costs else { return };
+        if let Some(near) = near.filter(|near| near.missed.len() <= allowed_misses) {
+            let explained = (0..task.count()).filter(|index| near.missed.binary_search(index).is_err());
+            let explained = Examples::picked(task, explained);
+            self.assessment = explained.task().map(|task| assess(&near.answer, &[], false, task, costs));
+            self.answer = Some(near.answer.clone());
+        } else if let Some(answer) = &self.answer {
+            self.assessment = Some(assess(answer, &board.fits, near.is_some(), task, costs));
+        }
+    }
+}
+
+impl Nearest {
+    fn new(Near { answer: Answer { program, .. }, missed }: &Near, task: Task<'_>) -> Self {
+        let mut runner = Runner::bounded();
+        let miss = |&index: &usize| Miss {
+            index,
+            output: runner.run_slices(program, &task.example(index).inputs).ok(),
+        };
+        let misses = missed.iter().take(MOST_LISTED).map(miss).collect();
+        Self { program: program.clone(), miss_count: missed.len(), misses }
+    }
+}

@@ -1,0 +1,137 @@
+//! Runs an answer and its rivals side by side, within a fixed number of steps.
+
+use exempla_core::lang::{Interpreter, Program};
+use exempla_core::task::{Example, Task};
+
+use super::Contender;
+use super::probes::Probe;
+use crate::{Runner, Value};
+
+/// The steps for each stage of an assessment. A rival that cannot be tried within them is passed over.
+const STEPS: u64 = 2_000_000;
+/// The inputs on which rivals disagree are compared among the first so many.
+const COMPARED: usize = 8;
+
+pub(super) struct Trial<'a> {
+    task: Task<'a>,
+    answer: &'a Program,
+    /// Short examples first.
+    sample: Vec<usize>,
+    space: Vec<i32>,
+    /// The most steps of one run: several times what the answer needs for the sample.
+    fuel: u64,
+    steps_left: u64,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(task: Task<'a>, answer: &'a Program, sample: &[usize]) -> Self {
+        let size = |example: Example<'_>| {
+            example.inputs.iter().map(|input| input.len()).sum::<usize>() + example.output.len()
+        };
+        let longest = sample.iter().map(|&index| size(task.example(index))).max().unwrap_or(0);
+        let space = vec![0; (answer.scratch_count() + 1) * (2 * longest + 64)];
+        let mut trial = Self { task, answer, sample: sample.to_vec(), space, fuel: STEPS, steps_left: STEPS };
+        let mut most = 0;
+        for &index in sample {
+            let before = trial.steps_left;
+            trial.run(answer, &task.example(index).inputs, |_| ());
+            most = most.max(before - trial.steps_left);
+        }
+        Self { fuel: 4 * most + 200, steps_left: STEPS, ..trial }
+    }
+
+    /// Starts a stage.
+    pub fn refuel(&mut self) {
+        self.steps_left = STEPS;
+    }
+
+    /// Shows `read` the result, and tells whether the run strained the language.
+    fn run<T>(
+        &mut self,
+        program: &Program,
+        inputs: &[&[i32]],
+        read: impl FnOnce(&[i32]) -> T,
+    ) -> Option<(T, bool)> {
+        let mut interpreter = Interpreter::new(&mut self.space);
+        interpreter.fuel = self.fuel.min(self.steps_left);
+        let outcome =
+            interpreter.run(program, inputs).ok().map(|outcome| (read(outcome.value), outcome.strained));
+        self.steps_left = self.steps_left.saturating_sub(interpreter.steps());
+        outcome
+    }
+
+    /// Whether `program` fits the sample, leaning on nothing that the answer does not.
+    pub fn fits_sample(&mut self, program: &Program) -> bool {
+        (0..self.sample.len()).all(|at| {
+            let example = self.task.example(self.sample[at]);
+            match self.run(program, &example.inputs, |value| example.accepts(value)) {
+                Some((true, true)) => self.run(self.answer, &example.inputs, |_| ()).is_some_and(|run| run.1),
+                outcome => outcome == Some((true, false)),
+            }
+        })
+    }
+
+    pub fn fits_all(&self, program: &Program) -> bool {
+        Runner::bounded().first_miss(program, self.task).is_none()
+    }
+
+    /// What `program` gives for `probe`, if it needs no strain for that.
+    fn plain_output(&mut self, program: &Program, probe: &Probe) -> Option<Value<'static>> {
+        let returns = program.signature().returns;
+        let (value, strained) =
+            self.run(program, &probe.slices(), |value| Value::returned(returns, value))?;
+        (!strained).then_some(value)
+    }
+
+    /// What the answer gives.
+    pub fn output(&mut self, probe: &Probe) -> Option<Value<'static>> {
+        let returns = self.answer.signature().returns;
+        Some(self.run(self.answer, &probe.slices(), |value| Value::returned(returns, value))?.0)
+    }
+
+    /// Whether the answer needs an index out of range, a zero divisor or an oversized shift.
+    pub fn strains(&mut self, probe: &Probe) -> bool {
+        self.run(self.answer, &probe.slices(), |_| ()).is_some_and(|run| run.1)
+    }
+
+    /// What `rival` gives, if no one output could suit both it and the answer.
+    pub fn dissent(&mut self, rival: &Program, probe: &Probe) -> Option<Value<'static>> {
+        let ours = self.output(probe)?;
+        self.dissent_from(&ours, rival, probe)
+    }
+
+    fn dissent_from(&mut self, ours: &Value<'_>, rival: &Program, probe: &Probe) -> Option<Value<'static>> {
+        let tolerance = self.task.tolerance().saturating_mul(2);
+        let expected = Example { inputs: probe.slices(), output: ours.as_slice(), tolerance };
+        self.plain_output(rival, probe).filter(|theirs| !expected.accepts(theirs.as_slice()))
+    }
+
+    pub fn disputes(&mut self, rival: &Program, probe: &Probe) -> bool {
+        self.dissent(rival, probe).is_some()
+    }
+
+    /// The probe on which most `rivals` disagree with the answer, counting the likelier for more.
+    pub fn most_disputed<'p>(&mut self, probes: &'p [Probe], rivals: &[Contender]) -> Option<&'p Probe> {
+        self.refuel();
+        // Most rivals never disagree, so each is checked on all examples only once it does.
+        let mut verdicts = vec![None; rivals.len()];
+        let mut disputed = Vec::new();
+        for probe in probes {
+            let Some(ours) = self.output(probe) else { continue };
+            let mut weight = 0u32;
+            for (Contender { program, extra }, fits) in rivals.iter().zip(&mut verdicts) {
+                if self.dissent_from(&ours, program, probe).is_some()
+                    && *fits.get_or_insert_with(|| self.fits_all(program))
+                {
+                    weight += 1 << 16u32.saturating_sub(*extra);
+                }
+            }
+            disputed.extend((weight > 0).then_some((std::cmp::Reverse(weight), probe)));
+            if disputed.len() == COMPARED {
+                break;
+            }
+        }
+        self.refuel();
+        Some(disputed.into_iter().min_by_key(|entry| entry.0)?.1)
+    }
+}
