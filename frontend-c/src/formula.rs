@@ -1,0 +1,149 @@
+//! Tables, and the formulas fitted to them.
+
+use core::ffi::c_char;
+
+use exempla_core::formula::{Error, Formula, Labels, MAX_INPUTS, Operators, Printer, Table};
+
+use crate::pointer::{self, Sealed};
+use crate::status::*;
+use crate::text::{deliver, exempla_style};
+
+/// Measurements.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct exempla_table {
+    /// Row after row, each with its inputs and then its target.
+    pub cells: *const f64,
+    /// The number of rows, at least 2.
+    pub rows: usize,
+    /// The number of inputs, 1 to 8.
+    pub inputs: usize,
+}
+
+impl exempla_table {
+    /// # Safety
+    /// `table` and its cells are null or valid.
+    pub(crate) unsafe fn open<'a>(table: *const Self) -> Result<Table<'a>> {
+        // SAFETY: passed on from the caller.
+        let &Self { cells, rows, inputs } = unsafe { pointer::input(table, "table") }?;
+        if inputs > MAX_INPUTS {
+            return Err(Error::Inputs(inputs).into());
+        }
+        // SAFETY: likewise.
+        Ok(Table::new(unsafe { pointer::slice(cells, rows.saturating_mul(inputs + 1), "cells") }?, inputs)?)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(cause: Error) -> Self {
+        if cause == Error::OutOfMemory {
+            EXEMPLA_OUT_OF_MEMORY.into()
+        } else {
+            EXEMPLA_BAD_INPUT.because(cause)
+        }
+    }
+}
+
+/// A fitted formula. Like a program, it may be copied and needs no freeing.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct exempla_formula {
+    opaque: [u64; 72],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Fitted {
+    pub formula: Formula,
+    pub inputs: usize,
+    pub operators: Operators,
+}
+
+impl Sealed for exempla_formula {
+    type Content = Fitted;
+    const NAME: &str = "formula";
+    const SEAL: u32 = u32::from_le_bytes(*b"EXfm");
+}
+
+impl Fitted {
+    fn taking(&self, found: usize) -> Result<&Formula> {
+        let cause = format_args!("the number of inputs is {found}, but the formula takes {}", self.inputs);
+        if found == self.inputs { Ok(&self.formula) } else { Err(EXEMPLA_BAD_INPUT.because(cause)) }
+    }
+}
+
+/// Gives a formula's value at `count` inputs. Where it is undefined, that is not finite.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_run(
+    formula: *const exempla_formula,
+    inputs: *const f64,
+    count: usize,
+    value: *mut f64,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let found = exempla_formula::open(formula)?
+                .taking(count)?
+                .value(pointer::slice(inputs, count, "inputs")?);
+            pointer::output(value, "value")?.write(found);
+            Ok(())
+        })
+    }
+}
+
+/// How far a formula is from a table's targets.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct exempla_residuals {
+    /// The root mean square. It is not finite if the formula is not, on some row.
+    pub rms: f64,
+    /// The largest magnitude.
+    pub largest: f64,
+}
+
+/// Checks a formula on every row of a table.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_check(
+    formula: *const exempla_formula,
+    table: *const exempla_table,
+    residuals: *mut exempla_residuals,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let table = exempla_table::open(table)?;
+            let formula = exempla_formula::open(formula)?.taking(table.inputs())?;
+            let misses =
+                (0..table.rows()).map(|row| table.row(row)).map(|(at, target)| formula.value(at) - target);
+            let (squares, largest) =
+                misses.fold((0.0, 0.0f64), |(sum, most), miss| (sum + miss * miss, most.max(miss.abs())));
+            let rms = libm::sqrt(squares / table.rows() as f64);
+            pointer::output(residuals, "residuals")?.write(exempla_residuals { rms, largest });
+            Ok(())
+        })
+    }
+}
+
+/// Writes a formula as a whole file of source code, or as an equation.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_source(
+    formula: *const exempla_formula,
+    style: *const exempla_style,
+    text: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let (fitted, style) = (exempla_formula::open(formula)?, pointer::or_default(style, "style")?);
+            let (name, params) = style.names::<MAX_INPUTS>()?;
+            let labels = Labels { name, inputs: &params[..fitted.inputs] };
+            let printer = Printer::new(style.target()?, labels, fitted.operators);
+            deliver(&printer.definition(&fitted.formula), text, capacity, length)
+        })
+    }
+}

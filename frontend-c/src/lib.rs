@@ -1,0 +1,29 @@
+//! libexempla. The comments of public items become `include/exempla.h`, whose opening lines are the
+//! contract that every `unsafe` block here relies on.
+
+#![cfg_attr(target_os = "none", no_std)]
+#![expect(non_camel_case_types, reason = "the names are C's")]
+#![allow(clippy::result_large_err, reason = "a failure holds its message, as there may be no heap")]
+
+pub mod context;
+pub mod fit;
+pub mod formula;
+mod lent;
+mod pointer;
+pub mod program;
+pub mod status;
+pub mod synth;
+pub mod text;
+pub mod value;
+
+/// cbindgen:ignore
+#[cfg(target_os = "none")]
+#[panic_handler]
+fn fault(_: &core::panic::PanicInfo) -> ! {
+    unsafe extern "C" {
+        safe fn exempla_on_fault();
+    }
+    loop {
+        exempla_on_fault();
+    }
+}

@@ -1,0 +1,202 @@
+//! Running, printing, saving and loading programs.
+
+use core::ffi::c_char;
+use core::mem::MaybeUninit;
+
+use exempla_core::emit;
+use exempla_core::lang::{
+    Fault, Interpreter, Kind, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
+};
+
+use crate::pointer::{self, Sealed};
+use crate::status::*;
+use crate::text::{deliver, exempla_style};
+use crate::value::{EXEMPLA_ARRAY, EXEMPLA_NUMBER, Field, exempla_type, exempla_value, type_code};
+
+/// A function from examples. It points to nothing, so it may be copied, outlives its context and needs
+/// no freeing. Its bytes suit only this build: store it with exempla_program_save.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct exempla_program {
+    opaque: [u64; 256],
+}
+
+impl Sealed for exempla_program {
+    type Content = Program;
+    const NAME: &str = "program";
+    const SEAL: u32 = u32::from_le_bytes(*b"EXpg");
+}
+
+/// A program's types.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub struct exempla_signature {
+    /// The number of inputs.
+    pub count: usize,
+    /// The types of that many inputs.
+    pub inputs: [exempla_type; 4],
+    /// The type of the result.
+    pub result: exempla_type,
+}
+
+/// Gives a program's types.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_program_signature(
+    program: *const exempla_program,
+    signature: *mut exempla_signature,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let types = exempla_program::open(program)?.signature();
+            let is_array = |at| types.params().get(at) == Some(&Kind::Array);
+            pointer::output(signature, "signature")?.write(exempla_signature {
+                count: types.params().len(),
+                inputs: core::array::from_fn(|at| if is_array(at) { EXEMPLA_ARRAY } else { EXEMPLA_NUMBER }),
+                result: type_code(types.returns),
+            });
+            Ok(())
+        })
+    }
+}
+
+/// Runs a program on `count` inputs for at most `max_steps` steps, or 0 for no limit.
+///
+/// The result goes to `result`, which must not overlap an input, and its length to `*length`, which may be
+/// NULL. A number or a yes or no has length 1. The rest of `result` is working space.
+///
+/// With EXEMPLA_SHORT_BUFFER, `*length` is the capacity to try next. The hosted build knows the one
+/// needed. The small build doubles it, and needs room in `result` for the program's own arrays too.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_program_run(
+    program: *const exempla_program,
+    inputs: *const exempla_value,
+    count: usize,
+    max_steps: u64,
+    result: *mut i32,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract. The interpreter writes each number before it reads it.
+    unsafe {
+        guard(error, || {
+            let (program, inputs) = (exempla_program::open(program)?, Field::all(inputs, count)?);
+            let mut unwanted = MaybeUninit::uninit();
+            let length = if length.is_null() { &mut unwanted } else { pointer::output(length, "length")? };
+            pointer::check(result, capacity, "result")?;
+            check_inputs(program, &inputs, result.cast_const()..result.wrapping_add(capacity))?;
+            let result = pointer::outputs(result, capacity, "result")?;
+            let result = core::slice::from_raw_parts_mut(result.as_mut_ptr().cast(), capacity);
+            let needed = *length.write(run(program, &inputs, max_steps, result)?);
+            let short =
+                || EXEMPLA_SHORT_BUFFER.because(format_args!("`result` needs room for {needed} numbers"));
+            (needed <= capacity).then_some(()).ok_or_else(short)
+        })
+    }
+}
+
+fn check_inputs(program: &Program, inputs: &[Field], result: core::ops::Range<*const i32>) -> Result {
+    let (signature, found) = (program.signature(), inputs.len());
+    let wanted = signature.params().len();
+    if found != wanted {
+        let cause = format_args!("the number of inputs is {found}, but the program takes {wanted}");
+        return Err(EXEMPLA_BAD_INPUT.because(cause));
+    }
+    for ((input, &kind), number) in inputs.iter().zip(signature.params()).zip(1..) {
+        let span = input.numbers.as_ptr_range();
+        let fault = match kind {
+            _ if span.start.max(result.start) < span.end.min(result.end) => "overlaps `result`",
+            _ if kind == input.kind() => continue,
+            Kind::Array => "must be an array",
+            Kind::Number => "must be a number",
+        };
+        return Err(EXEMPLA_BAD_INPUT.because(format_args!("input {number} {fault}")));
+    }
+    Ok(())
+}
+
+/// The result's length, which is beyond `result` if that is too short.
+fn run(program: &Program, inputs: &[Field], max_steps: u64, result: &mut [i32]) -> Result<usize> {
+    let fuel = if max_steps == 0 { u64::MAX } else { max_steps };
+    let slices: [&[i32]; MAX_PARAMS] =
+        core::array::from_fn(|at| inputs.get(at).map_or(&[][..], |it| it.numbers));
+    let mut interpreter = Interpreter::new(result);
+    interpreter.fuel = fuel;
+    match interpreter.run(program, &slices) {
+        // An array is built at the start of the space.
+        Ok(outcome) if program.signature().returns == Returns::Array => Ok(outcome.value.len()),
+        Ok(outcome) => {
+            let number = outcome.value[0];
+            result.iter_mut().take(1).for_each(|first| *first = number);
+            Ok(1)
+        }
+        Err(Fault::OutOfFuel) => Err(EXEMPLA_OUT_OF_STEPS.into()),
+        Err(Fault::OutOfSpace(_)) => Ok(result.len().max(1) * 2),
+    }
+}
+
+/// Writes a program as a whole file of source code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_program_source(
+    program: *const exempla_program,
+    style: *const exempla_style,
+    text: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let (program, wanted) = (exempla_program::open(program)?, pointer::or_default(style, "style")?);
+            let (name, params) = wanted.names()?;
+            let radix = if wanted.hex { Radix::Hex } else { Radix::Decimal };
+            let style = Style { name, params, notation: Notation { radix, unsigned: wanted.is_unsigned } };
+            match wanted.target()? {
+                Some(target) => deliver(&emit::source(program, &style, target), text, capacity, length),
+                None => deliver(&text::styled(program, &style), text, capacity, length),
+            }
+        })
+    }
+}
+
+/// Writes a program as versioned text that every build, and the `exempla` command, can load.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_program_save(
+    program: *const exempla_program,
+    text: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            deliver(&text::styled(exempla_program::open(program)?, &Style::default()), text, capacity, length)
+        })
+    }
+}
+
+/// Reads a saved program from `length` bytes of text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_program_load(
+    text: *const c_char,
+    length: usize,
+    program: *mut exempla_program,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let (bytes, out) =
+                (pointer::slice(text.cast(), length, "text")?, pointer::output(program, "program")?);
+            let text =
+                str::from_utf8(bytes).map_err(|_| EXEMPLA_BAD_PROGRAM.because("the text is not UTF-8"))?;
+            let (program, _) = text::parse(text).map_err(|cause| EXEMPLA_BAD_PROGRAM.because(cause))?;
+            exempla_program::seal(out, &program);
+            Ok(())
+        })
+    }
+}

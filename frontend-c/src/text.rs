@@ -1,0 +1,120 @@
+//! Source code and other text for the caller's buffers.
+
+use core::ffi::c_char;
+use core::fmt::{self, Display, Write};
+use core::mem::MaybeUninit;
+
+use exempla_core::emit::Target;
+
+use crate::pointer;
+use crate::status::{EXEMPLA_BAD_INPUT, EXEMPLA_BUG, EXEMPLA_SHORT_BUFFER, Result};
+
+/// A language of source code.
+pub type exempla_language = u32;
+/// One C99 file.
+pub const EXEMPLA_C: exempla_language = 0;
+/// One Java class.
+pub const EXEMPLA_JAVA: exempla_language = 1;
+/// One Rust function and what it needs.
+pub const EXEMPLA_RUST: exempla_language = 2;
+/// Plain text: a program as it is saved, or a formula as an equation.
+pub const EXEMPLA_TEXT: exempla_language = 3;
+
+/// How to write source code. Any name becomes a safe, distinct identifier.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct exempla_style {
+    /// C by default.
+    pub language: exempla_language,
+    /// The function's name, or NULL for `f`.
+    pub name: *const c_char,
+    /// The parameters' names. One that is NULL gets a default.
+    pub params: [*const c_char; 8],
+    /// Whether a program's constants are written in hexadecimal.
+    pub hex: bool,
+    /// Whether a program's numbers run from 0 to 2^32 - 1.
+    pub is_unsigned: bool,
+}
+
+impl exempla_style {
+    pub(crate) fn target(&self) -> Result<Option<Target>> {
+        match self.language {
+            EXEMPLA_C => Ok(Some(Target::C)),
+            EXEMPLA_JAVA => Ok(Some(Target::Java)),
+            EXEMPLA_RUST => Ok(Some(Target::Rust)),
+            EXEMPLA_TEXT => Ok(None),
+            other => Err(EXEMPLA_BAD_INPUT.because(format_args!("there is no language {other}"))),
+        }
+    }
+
+    /// The names of the function and of the first parameters.
+    ///
+    /// # Safety
+    /// Each is null or ends with a 0.
+    pub(crate) unsafe fn names<const N: usize>(&self) -> Result<(&str, [&str; N])> {
+        let mut params = [""; N];
+        for (param, &name) in params.iter_mut().zip(&self.params) {
+            // SAFETY: passed on from the caller.
+            *param = unsafe { pointer::text(name, "params") }?;
+        }
+        // SAFETY: likewise.
+        Ok((unsafe { pointer::text(self.name, "name") }?, params))
+    }
+}
+
+/// The caller's room for text. It counts what does not fit.
+pub(crate) struct Buffer<'a> {
+    room: &'a mut [MaybeUninit<u8>],
+    len: usize,
+}
+
+impl Buffer<'_> {
+    /// # Safety
+    /// `text` is null or has room for `capacity` bytes.
+    pub unsafe fn new(text: *mut c_char, capacity: usize) -> Result<Self> {
+        // SAFETY: passed on from the caller.
+        Ok(Self { room: unsafe { pointer::outputs(text.cast(), capacity, "text") }?, len: 0 })
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        for (slot, &byte) in self.room.iter_mut().skip(self.len).zip(bytes) {
+            slot.write(byte);
+        }
+        self.len += bytes.len();
+    }
+
+    /// Ends the text with a 0, or empties it if it does not fit. True if it fits.
+    pub fn finish(&mut self) -> bool {
+        let fits = self.len < self.room.len();
+        if let Some(end) = self.room.get_mut(if fits { self.len } else { 0 }) {
+            end.write(0);
+        }
+        fits
+    }
+}
+
+impl Write for Buffer<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push(text.as_bytes());
+        Ok(())
+    }
+}
+
+/// Writes `content` as the header promises of all text.
+///
+/// # Safety
+/// Each pointer is null or writable, `text` for `capacity` bytes.
+pub(crate) unsafe fn deliver(
+    content: &dyn Display,
+    text: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+) -> Result {
+    // SAFETY: passed on from the caller.
+    let (mut buffer, length) = unsafe { (Buffer::new(text, capacity)?, pointer::output(length, "length")?) };
+    write!(buffer, "{content}").map_err(|_| EXEMPLA_BUG)?;
+    let needed = *length.write(buffer.len) + 1;
+    let short =
+        || EXEMPLA_SHORT_BUFFER.because(format_args!("the text needs {needed} bytes, not {capacity}"));
+    buffer.finish().then_some(()).ok_or_else(short)
+}

@@ -1,0 +1,436 @@
+// Exempla turns input/output examples into functions, fits formulas and finds round trips.
+//
+// - A call that can fail returns an exempla_status. Its last parameter, `error`, may be NULL; if it is
+//   not, a failure writes a message there. A failure leaves the other outputs as they were, unless the
+//   call says otherwise.
+// - A pointer must be NULL or valid for its length. NULL is an error, unless the length is 0 or the call
+//   says otherwise. Inputs are not kept after a call, except lent memory and its model.
+// - A struct of options that is all zero, or a NULL pointer to one, asks for the defaults.
+// - Text is UTF-8. A call that writes text ends it with a 0, and sets `*length` to its length without
+//   that 0. If `capacity` is not greater, it returns EXEMPLA_SHORT_BUFFER and still sets `*length`.
+// - There is no global state. A context serves one call at a time, on any thread. Any number of threads
+//   may read a program or a formula.
+// - Work is counted in units that are the same on every platform, and take about a nanosecond on a
+//   desktop core.
+
+#ifndef EXEMPLA_H
+#define EXEMPLA_H
+
+// cbindgen writes this file from frontend-c/src. Run `tests/hosts/c header` to update it.
+#define EXEMPLA_MAJOR 0
+#define EXEMPLA_MINOR 1
+#define EXEMPLA_PATCH 0
+
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Firmware defines this function. With no operating system, a bug in the library cannot return
+// EXEMPLA_BUG, and calls it instead. It should reset or halt the device.
+#ifdef __cplusplus
+extern "C"
+#endif
+void exempla_on_fault(void);
+
+// How a call ended. Every status after EXEMPLA_RUNNING is a failure.
+enum exempla_status
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // It did what was asked.
+    EXEMPLA_OK,
+    // A step is done, and the search has more to try.
+    EXEMPLA_RUNNING,
+    // The search has no answer.
+    EXEMPLA_NOT_FOUND,
+    // The search was cancelled.
+    EXEMPLA_CANCELLED,
+    // A pointer is NULL or misaligned.
+    EXEMPLA_BAD_POINTER,
+    // An argument is out of range, or data disagrees with itself.
+    EXEMPLA_BAD_INPUT,
+    // A model is damaged, or of another version.
+    EXEMPLA_BAD_MODEL,
+    // A saved program is damaged, or of another version.
+    EXEMPLA_BAD_PROGRAM,
+    // The result does not fit the buffer.
+    EXEMPLA_SHORT_BUFFER,
+    // Another call must come first.
+    EXEMPLA_WRONG_ORDER,
+    // The context is serving another call.
+    EXEMPLA_BUSY,
+    // There is not enough memory.
+    EXEMPLA_OUT_OF_MEMORY,
+    // A program took more steps than allowed.
+    EXEMPLA_OUT_OF_STEPS,
+    // It needs a hosted context.
+    EXEMPLA_UNSUPPORTED,
+    // A file cannot be read.
+    EXEMPLA_UNREADABLE,
+    // The library has a bug. The context can only be freed.
+    EXEMPLA_BUG,
+};
+#ifndef __cplusplus
+typedef uint32_t exempla_status;
+#endif // __cplusplus
+
+// Why a search stopped.
+enum exempla_stop
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // It has not stopped, or has not started.
+    EXEMPLA_STOP_NONE,
+    // It had no reason to go on.
+    EXEMPLA_STOP_FINISHED,
+    // Its budget was spent.
+    EXEMPLA_STOP_BUDGET,
+    // Its timeout passed.
+    EXEMPLA_STOP_TIMEOUT,
+    // It was cancelled.
+    EXEMPLA_STOP_CANCELLED,
+};
+#ifndef __cplusplus
+typedef uint32_t exempla_stop;
+#endif // __cplusplus
+
+// Holds examples, a model and one search. Starting a search ends the one before.
+typedef struct exempla_context exempla_context;
+
+// How to make a context.
+typedef struct exempla_options {
+    // Memory to lend until the context is freed, with any contents and alignment. The context then lives
+    // there with its examples and searches, and never allocates, starts a thread or reads a clock. The
+    // same calls with the same size then give the same answers on every platform.
+    //
+    // NULL asks for a hosted context, which the small build cannot make.
+    void *memory;
+    // The bytes lent. For a hosted context, the most that a search may use; 256 MiB by default.
+    size_t memory_size;
+    // The seed of every random choice.
+    uint64_t seed;
+    // The most work of a call that searches to the end. Unlike a timeout, it gives the same answer
+    // everywhere. By default there is no limit, or 10^10 units in lent memory.
+    uint64_t budget;
+    // The longest such a call may take in a hosted context. By default 10,000, or no limit with a budget.
+    uint32_t timeout_ms;
+    // The most threads of a hosted context; by default one for each core. They do not change answers.
+    uint32_t threads;
+    // The most searches for a program that share lent memory; by default as many as suit its size.
+    uint32_t jobs;
+} exempla_options;
+
+// The place and cause of a failure. With no operating system it is the status's message, which saves
+// the code that formats the details.
+typedef struct exempla_error {
+    // One line, ended by a 0.
+    char message[256];
+} exempla_error;
+
+// How a context's latest search went.
+typedef struct exempla_report {
+    // The work it has done.
+    uint64_t work;
+    // Why it stopped.
+    exempla_stop stop;
+} exempla_report;
+
+// Measurements.
+typedef struct exempla_table {
+    // Row after row, each with its inputs and then its target.
+    const double *cells;
+    // The number of rows, at least 2.
+    size_t rows;
+    // The number of inputs, 1 to 8.
+    size_t inputs;
+} exempla_table;
+
+// The operators that a formula may use, joined with `|`, or 0 for all. Constant factors are always allowed.
+typedef uint32_t exempla_operators;
+
+// A fitted formula. Like a program, it may be copied and needs no freeing.
+typedef struct exempla_formula {
+    uint64_t opaque[72];
+} exempla_formula;
+
+// How far a formula is from a table's targets.
+typedef struct exempla_residuals {
+    // The root mean square. It is not finite if the formula is not, on some row.
+    double rms;
+    // The largest magnitude.
+    double largest;
+} exempla_residuals;
+
+// A language of source code.
+typedef uint32_t exempla_language;
+
+// How to write source code. Any name becomes a safe, distinct identifier.
+typedef struct exempla_style {
+    // C by default.
+    exempla_language language;
+    // The function's name, or NULL for `f`.
+    const char *name;
+    // The parameters' names. One that is NULL gets a default.
+    const char *params[8];
+    // Whether a program's constants are written in hexadecimal.
+    bool hex;
+    // Whether a program's numbers run from 0 to 2^32 - 1.
+    bool is_unsigned;
+} exempla_style;
+
+// A function from examples. It points to nothing, so it may be copied, outlives its context and needs
+// no freeing. Its bytes suit only this build: store it with exempla_program_save.
+typedef struct exempla_program {
+    uint64_t opaque[256];
+} exempla_program;
+
+// The type of a value.
+typedef uint32_t exempla_type;
+
+// A program's types.
+typedef struct exempla_signature {
+    // The number of inputs.
+    size_t count;
+    // The types of that many inputs.
+    exempla_type inputs[4];
+    // The type of the result.
+    exempla_type result;
+} exempla_signature;
+
+// An input or an output. Make one with exempla_number, exempla_yes_no or exempla_array.
+typedef struct exempla_value {
+    // Which of the other fields count.
+    exempla_type kind;
+    // A number, or a yes or no.
+    int32_t number;
+    // An array's elements.
+    const int32_t *elements;
+    // How many there are.
+    size_t length;
+} exempla_value;
+
+// `+` and `-`.
+#define EXEMPLA_FIT_SUM 3
+
+// `*`.
+#define EXEMPLA_FIT_MULTIPLY (1 << 2)
+
+// `/`.
+#define EXEMPLA_FIT_DIVIDE (1 << 3)
+
+// `pow`.
+#define EXEMPLA_FIT_POWER (1 << 4)
+
+// `sqrt`.
+#define EXEMPLA_FIT_SQRT (1 << 5)
+
+// `exp`.
+#define EXEMPLA_FIT_EXP (1 << 6)
+
+// `log`.
+#define EXEMPLA_FIT_LOG (1 << 7)
+
+// `sin`.
+#define EXEMPLA_FIT_SIN (1 << 8)
+
+// `cos`.
+#define EXEMPLA_FIT_COS (1 << 9)
+
+// `tanh`.
+#define EXEMPLA_FIT_TANH (1 << 10)
+
+// `fabs`.
+#define EXEMPLA_FIT_ABS (1 << 11)
+
+// One C99 file.
+#define EXEMPLA_C 0
+
+// One Java class.
+#define EXEMPLA_JAVA 1
+
+// One Rust function and what it needs.
+#define EXEMPLA_RUST 2
+
+// Plain text: a program as it is saved, or a formula as an equation.
+#define EXEMPLA_TEXT 3
+
+// A 32-bit integer.
+#define EXEMPLA_NUMBER 0
+
+// 1 or 0.
+#define EXEMPLA_YES_NO 1
+
+// An array of 32-bit integers.
+#define EXEMPLA_ARRAY 2
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Makes a context.
+exempla_status exempla_context_new(const struct exempla_options *options,
+                                   struct exempla_context **context,
+                                   struct exempla_error *error);
+
+// Frees a context, or gives its lent memory back. NULL is allowed. If the context is serving a call, this
+// returns EXEMPLA_BUSY and does nothing.
+exempla_status exempla_context_free(struct exempla_context *context);
+
+// Stops the context's running search within a few milliseconds, or else its next one. Any thread, signal
+// handler or interrupt may call this while the context exists. The search keeps its best answer so far.
+exempla_status exempla_context_cancel(struct exempla_context *context);
+
+// Says how the context's latest search went.
+exempla_status exempla_context_report(struct exempla_context *context,
+                                      struct exempla_report *report,
+                                      struct exempla_error *error);
+
+// Finds the formula behind a table, within the context's limits. There is always a best one, so check
+// it with exempla_formula_check.
+exempla_status exempla_fit_solve(struct exempla_context *context,
+                                 const struct exempla_table *table,
+                                 exempla_operators operators,
+                                 struct exempla_formula *formula,
+                                 struct exempla_error *error);
+
+// Starts a fit in steps. It runs on the caller's thread, on a copy of up to 256 rows.
+exempla_status exempla_fit_start(struct exempla_context *context,
+                                 const struct exempla_table *table,
+                                 exempla_operators operators,
+                                 struct exempla_error *error);
+
+// Does about `budget` more work on the fit. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has finished.
+exempla_status exempla_fit_step(struct exempla_context *context,
+                                uint64_t budget,
+                                struct exempla_error *error);
+
+// Gives the best formula so far of a fit in steps.
+exempla_status exempla_fit_formula(struct exempla_context *context,
+                                   struct exempla_formula *formula,
+                                   struct exempla_error *error);
+
+// Gives a formula's value at `count` inputs. Where it is undefined, that is not finite.
+exempla_status exempla_formula_run(const struct exempla_formula *formula,
+                                   const double *inputs,
+                                   size_t count,
+                                   double *value,
+                                   struct exempla_error *error);
+
+// Checks a formula on every row of a table.
+exempla_status exempla_formula_check(const struct exempla_formula *formula,
+                                     const struct exempla_table *table,
+                                     struct exempla_residuals *residuals,
+                                     struct exempla_error *error);
+
+// Writes a formula as a whole file of source code, or as an equation.
+exempla_status exempla_formula_source(const struct exempla_formula *formula,
+                                      const struct exempla_style *style,
+                                      char *text,
+                                      size_t capacity,
+                                      size_t *length,
+                                      struct exempla_error *error);
+
+// Gives a program's types.
+exempla_status exempla_program_signature(const struct exempla_program *program,
+                                         struct exempla_signature *signature,
+                                         struct exempla_error *error);
+
+// Runs a program on `count` inputs for at most `max_steps` steps, or 0 for no limit.
+//
+// The result goes to `result`, which must not overlap an input, and its length to `*length`, which may be
+// NULL. A number or a yes or no has length 1. The rest of `result` is working space.
+//
+// With EXEMPLA_SHORT_BUFFER, `*length` is the capacity to try next. The hosted build knows the one
+// needed. The small build doubles it, and needs room in `result` for the program's own arrays too.
+exempla_status exempla_program_run(const struct exempla_program *program,
+                                   const struct exempla_value *inputs,
+                                   size_t count,
+                                   uint64_t max_steps,
+                                   int32_t *result,
+                                   size_t capacity,
+                                   size_t *length,
+                                   struct exempla_error *error);
+
+// Writes a program as a whole file of source code.
+exempla_status exempla_program_source(const struct exempla_program *program,
+                                      const struct exempla_style *style,
+                                      char *text,
+                                      size_t capacity,
+                                      size_t *length,
+                                      struct exempla_error *error);
+
+// Writes a program as versioned text that every build, and the `exempla` command, can load.
+exempla_status exempla_program_save(const struct exempla_program *program,
+                                    char *text,
+                                    size_t capacity,
+                                    size_t *length,
+                                    struct exempla_error *error);
+
+// Reads a saved program from `length` bytes of text.
+exempla_status exempla_program_load(const char *text,
+                                    size_t length,
+                                    struct exempla_program *program,
+                                    struct exempla_error *error);
+
+// A short, constant description of an exempla_status. It is never NULL.
+const char *exempla_status_message(uint32_t status);
+
+// The model that ships for lent memory, and its size in `*size`. It is left out of a program that does
+// not call this.
+const void *exempla_small_model(size_t *size);
+
+// Checks a model, and lets it guide the context's searches for programs. This ends the search in progress.
+//
+// A context in lent memory starts with none. It takes a small model, which it uses in place: the bytes
+// must outlive the context. A hosted context starts with the shipped one, and takes a copy of an ONNX file.
+exempla_status exempla_synth_load_model(struct exempla_context *context,
+                                        const void *model,
+                                        size_t size,
+                                        struct exempla_error *error);
+
+// Copies an example of 1 to 4 inputs. The first example sets the types. One that has other types, or
+// contradicts an earlier one, is refused. This ends the search in progress.
+exempla_status exempla_synth_add(struct exempla_context *context,
+                                 const struct exempla_value *inputs,
+                                 size_t count,
+                                 struct exempla_value output,
+                                 struct exempla_error *error);
+
+// Forgets the examples, and ends the search in progress.
+exempla_status exempla_synth_clear(struct exempla_context *context, struct exempla_error *error);
+
+// Searches, within the context's limits, for the likeliest program that fits every example. It goes on from
+// any earlier call on the same examples. With no answer, it returns EXEMPLA_NOT_FOUND or EXEMPLA_CANCELLED.
+exempla_status exempla_synth_solve(struct exempla_context *context,
+                                   struct exempla_program *program,
+                                   struct exempla_error *error);
+
+// Does about `budget` more work on the search for a program, and starts it if need be; a budget of 0 only
+// starts it. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has finished, with or without an answer. The
+// answer depends on the sum of the budgets, not on how it was sliced.
+exempla_status exempla_synth_step(struct exempla_context *context,
+                                  uint64_t budget,
+                                  struct exempla_error *error);
+
+// Gives the search's best program so far, or returns EXEMPLA_NOT_FOUND.
+exempla_status exempla_synth_program(struct exempla_context *context,
+                                     struct exempla_program *program,
+                                     struct exempla_error *error);
+
+// A number as a value.
+struct exempla_value exempla_number(int32_t number);
+
+// A yes or no as a value.
+struct exempla_value exempla_yes_no(bool yes);
+
+// An array as a value, which points to `elements`.
+struct exempla_value exempla_array(const int32_t *elements, size_t length);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* EXEMPLA_H */
