@@ -206,7 +206,7 @@ fn errors(formula: &Formula, table: &Table, settings: &Settings) -> Errors {
     Gauge::new(settings.level, &mut memory.arena()).expect("the memory it asked for").errors(formula, table)
 }
 
-fn largest_target(table: &Table) -> f64 {
+pub(crate) fn largest_target(table: &Table) -> f64 {
     (0..table.rows()).map(|row| table.row(row).1.abs()).fold(0.0, f64::max)
 }
 

@@ -9,6 +9,7 @@ mod memory;
 mod model;
 mod runner;
 mod settings;
+mod single;
 mod synthesis;
 mod tour;
 mod trust;

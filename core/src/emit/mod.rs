@@ -5,20 +5,27 @@
 //! arrays, and the printer writes it out.
 
 mod analysis;
+mod class;
+mod declared;
 mod flow;
 mod lift;
 mod names;
 mod plan;
 mod print;
 mod reserved;
+mod result;
 mod rewrite;
 mod tree;
 
 use core::fmt;
 
+pub use class::Class;
+pub use declared::{BadTypes, Declared, Scalar, Types};
 pub use names::{Identifier, Names};
+pub use print::Tests;
 
 use crate::lang::{Program, Style};
+use crate::search::Operators;
 
 /// A language to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,21 +39,83 @@ pub enum Target {
 }
 
 /// The source code of `program`: a whole file, ending in a newline.
-pub fn source<'a>(program: &'a Program, style: &'a Style<'a>, target: Target) -> impl fmt::Display + 'a {
-    Source { program, style, target }
+pub fn source<'a>(program: &'a Program, style: &'a Style<'a>, target: Target) -> Source<'a> {
+    let types = Types::plain(program.signature(), target);
+    Source {
+        program,
+        style,
+        target,
+        types,
+        class: Class::default(),
+        forbidden: Operators::default(),
+        part: Part::Function,
+    }
 }
 
-struct Source<'a> {
+/// Code that is written when it is displayed.
+///
+/// ```
+/// use exempla_core::emit::{self, Target};
+/// use exempla_core::lang::text;
+///
+/// let (program, style) = text::parse("exempla program 1\nfn half(n: int) -> int\nv = n >> 1\nreturn v").unwrap();
+/// let code = emit::source(&program, &style, Target::C).with_types("u16,u8".parse()?)?;
+/// assert!(code.to_string().contains("uint8_t half(uint16_t n) {\n    return (uint8_t)(n >> 1);"));
+/// # Ok::<(), emit::BadTypes>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
     program: &'a Program,
     style: &'a Style<'a>,
     target: Target,
+    types: Types,
+    class: Class<'a>,
+    forbidden: Operators,
+    part: Part<'a>,
+}
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug)]
+enum Part<'a> {
+    Function,
+    Test(Tests<'a>),
+    Both(Tests<'a>),
+}
+
+impl<'a> Source<'a> {
+    /// Declares the parameters and the result. The program still computes in 32 bits, and its result
+    /// is then [converted](Scalar::convert). [`Types::check`] tells whether that keeps the examples.
+    pub fn with_types(self, types: Types) -> Result<Self, BadTypes> {
+        types.suit(self.program.signature()).map(|()| Self { types, ..self })
+    }
+
+    /// Names the class and the package. Only Java has them.
+    pub fn in_class(self, class: Class<'a>) -> Self {
+        Self { class, ..self }
+    }
+
+    /// Keeps the code from gaining these operators where the program does without them.
+    pub fn without(self, forbidden: Operators) -> Self {
+        Self { forbidden, ..self }
+    }
+
+    /// A file that tests this code, in place of the code.
+    pub fn tests(self, tests: Tests<'a>) -> Self {
+        Self { part: Part::Test(tests), ..self }
+    }
+
+    /// One file with the code and then its test.
+    pub fn and_tests(self, tests: Tests<'a>) -> Self {
+        Self { part: Part::Both(tests), ..self }
+    }
 }
 
 impl fmt::Display for Source<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut tree = tree::Tree::new(self.program.signature());
+        let mut tree = tree::Tree::new(self.program.signature(), self.types, self.forbidden);
         lift::lift(&mut tree, self.program);
+        result::convert(&mut tree, self.target);
         rewrite::improve(&mut tree, self.style.notation);
-        print::file(f, &plan::Plan::new(&mut tree, self.target, self.style.notation), self.style)
+        print::file(f, &plan::Plan::new(&mut tree, self.target, self.style.notation), self)
     }
 }

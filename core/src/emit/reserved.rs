@@ -42,11 +42,19 @@ const C_LIBRARY: &str = "abort abs access alarm aligned_alloc alloca asctime ass
     strtod strtof strtok strtol strtold strtoll strtoul strtoull strxfrm system time tmpfile tmpnam toascii \
     tolower toupper towlower towupper ungetc vfprintf vfscanf vprintf vscanf vsnprintf vsprintf vsscanf wait write";
 
-const JAVA_WORDS: &str = "abstract assert boolean break byte case catch char class const continue default do \
-    double else enum extends false final finally float for goto if implements import instanceof int interface \
-    java long native new null package permits private protected public record return sealed short static \
-    strictfp super switch synchronized this throw throws transient true try var void volatile while yield \
-    Arrays Double IllegalArgumentException Integer Math Object StrictMath String System";
+/// What else `<stdio.h>` declares, which a test includes.
+const C_STDIO: &str = "BUFSIZ FILE FILENAME_MAX FOPEN_MAX L_ctermid L_tmpnam P_tmpdir SEEK_CUR SEEK_END SEEK_SET \
+    TMP_MAX ctermid dprintf fdopen fileno flockfile fmemopen fpos_t fseeko ftello getdelim getw off_t pclose popen \
+    putw ssize_t tempnam va_list";
+
+const JAVA_KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default \
+    do double else enum extends false final finally float for goto if implements import instanceof int interface \
+    long native new null package private protected public return short static strictfp super switch \
+    synchronized this throw throws transient true try void volatile while";
+
+/// Words that no type may be called, and names that the code relies on.
+const JAVA_WORDS: &str = "java permits record sealed var yield \
+    Arrays AssertionError Double IllegalArgumentException Integer Math Object StrictMath String System";
 
 /// A static method cannot hide these methods of `Object`.
 const JAVA_METHODS: &str = "clone equals finalize getClass hashCode notify notifyAll toString wait";
@@ -63,6 +71,10 @@ fn has_for_any_precision(list: &str, word: &str) -> bool {
     has(list, word) || word.strip_suffix(['f', 'l']).is_some_and(|stem| has(list, stem))
 }
 
+pub(super) fn is_java_keyword(word: &str) -> bool {
+    has(JAVA_KEYWORDS, word)
+}
+
 /// Whether nothing may be called `word`.
 pub(super) fn everywhere(target: Target, word: &str) -> bool {
     match target {
@@ -73,7 +85,7 @@ pub(super) fn everywhere(target: Target, word: &str) -> bool {
                     || has("double_t float_t max_align_t nullptr_t ptrdiff_t size_t wchar_t", word));
             is_type || has(C_WORDS, word) || has_for_any_precision(C_MATH, word) || is_c_macro(word)
         }
-        Target::Java => has(JAVA_WORDS, word),
+        Target::Java => is_java_keyword(word) || has(JAVA_WORDS, word),
         Target::Rust => has(RUST_WORDS, word),
     }
 }
@@ -92,7 +104,7 @@ fn is_c_macro(word: &str) -> bool {
 /// Whether a variable may be called `word` but a function may not.
 pub(super) fn for_functions(target: Target, word: &str) -> bool {
     match target {
-        Target::C => has(C_LIBRARY, word) || has_for_any_precision(C_MORE_MATH, word),
+        Target::C => has(C_LIBRARY, word) || has(C_STDIO, word) || has_for_any_precision(C_MORE_MATH, word),
         Target::Java => has(JAVA_METHODS, word),
         Target::Rust => word == "main",
     }

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use exempla_core::emit::{self, Target};
+use exempla_core::emit::{self, Scalar, Target, Types};
 use exempla_core::lang::{
-    Fault, Interpreter, MAX_DEPTH, MAX_LINES, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
+    Fault, Interpreter, Kind, MAX_DEPTH, MAX_LINES, MAX_PARAMS, Notation, Program, Radix, Returns, Style,
+    text,
 };
 use exempla_tests::Random;
 
@@ -61,6 +62,11 @@ const NAMES: &[&str] = &[
     "_",
     "a\nb",
     "\\u000a",
+    "check",
+    "failures",
+    "FILE",
+    "wanted",
+    "AssertionError",
 ];
 
 struct Call {
@@ -73,34 +79,60 @@ struct Call {
 }
 
 /// The result with room for `capacity` elements in each array.
-fn interpret(program: &Program, inputs: &[Vec<i32>], capacity: usize) -> Result<String, Fault> {
+fn interpret(program: &Program, types: Types, inputs: &[Vec<i32>], capacity: usize) -> Result<String, Fault> {
     let arrays = program.scratch_count() + usize::from(program.signature().returns == Returns::Array);
     let mut space = vec![0; capacity * arrays];
     let mut interpreter = Interpreter::new(&mut space);
     (interpreter.fuel, interpreter.while_limit) = (20_000, MAX_TURNS);
     let outcome = interpreter.run(program, &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
-    Ok(outcome.value.iter().map(i32::to_string).collect::<Vec<_>>().join(" "))
+    let converted = |&value: &i32| (types.result().scalar.convert(value) as i32).to_string();
+    Ok(outcome.value.iter().map(converted).collect::<Vec<_>>().join(" "))
 }
 
-fn call(random: &mut Random, function: usize, program: &Program) -> Option<Call> {
-    let inputs = random.inputs(program.signature());
-    let expected = interpret(program, &inputs, 1000).ok()?;
+pub fn typed_inputs(random: &mut Random, program: &Program, types: Types) -> Vec<Vec<i32>> {
+    let mut inputs = random.inputs(program.signature());
+    for (input, declared) in inputs.iter_mut().zip(types.params()) {
+        input.iter_mut().for_each(|value| *value = declared.scalar.convert(*value) as i32);
+    }
+    inputs
+}
+
+pub fn random_types(random: &mut Random, program: &Program) -> Types {
+    let plain = Types::plain(program.signature(), Target::C);
+    let shared = random.pick(&Scalar::ALL);
+    let names = plain.all().iter().map(|declared| {
+        let scalar = if random.below(2) == 0 { shared } else { random.pick(&Scalar::ALL) };
+        format!("{scalar}{}", if declared.kind == Kind::Array { "[]" } else { "" })
+    });
+    names.collect::<Vec<_>>().join(",").parse().unwrap()
+}
+
+fn call(random: &mut Random, function: usize, program: &Program, types: Types) -> Option<Call> {
+    let inputs = typed_inputs(random, program, types);
+    let expected = interpret(program, types, &inputs, 1000).ok()?;
     let len = expected.split_whitespace().count();
     let out_cap = random.pick(&[0, 1, len.saturating_sub(1), len, len, 1000, 1000, 1000]);
-    let outgrows = [MAX_LEN, out_cap].map(|capacity| interpret(program, &inputs, capacity).is_err());
+    let outgrows = [MAX_LEN, out_cap].map(|capacity| interpret(program, types, &inputs, capacity).is_err());
     Some(Call { function, inputs, out_cap, expected, outgrows })
 }
 
-/// Runs each program, emitted for `target`, on random inputs.
+/// Runs each program, emitted for `target`, on random inputs. Every other one gets random types.
 fn assert_agreement(target: Target, optimised: bool, programs: &[(Program, Style<'_>)]) {
-    let function = |(program, style): &(Program, Style<'_>)| Function {
-        source: emit::source(program, style, target).to_string(),
-        signature: program.signature(),
-    };
-    let functions: Vec<_> = programs.iter().map(function).collect();
     let mut random = Random::new(0);
+    let function = |(at, (program, style)): (usize, &(Program, Style<'_>))| {
+        let types = if at % 2 == 0 {
+            Types::plain(program.signature(), target)
+        } else {
+            random_types(&mut random, program)
+        };
+        Function {
+            source: emit::source(program, style, target).with_types(types).unwrap().to_string(),
+            types,
+        }
+    };
+    let functions: Vec<_> = programs.iter().enumerate().map(function).collect();
     let calls: Vec<_> = (0..programs.len() * CALLS)
-        .filter_map(|at| call(&mut random, at / CALLS, &programs[at / CALLS].0))
+        .filter_map(|at| call(&mut random, at / CALLS, &programs[at / CALLS].0, functions[at / CALLS].types))
         .collect();
     assert!(calls.len() > programs.len() * CALLS / 2, "most calls end soon enough to compare");
 
@@ -128,7 +160,7 @@ fn assert_agreement(target: Target, optimised: bool, programs: &[(Program, Style
     assert_eq!(answers.len(), calls.len());
 }
 
-fn styled_program(seed: u64) -> (Program, Style<'static>) {
+pub fn styled_program(seed: u64) -> (Program, Style<'static>) {
     let mut random = Random::new(seed);
     let program = random.program();
     let radix = random.pick(&[Radix::Decimal, Radix::Decimal, Radix::Hex, Radix::Binary]);
@@ -166,7 +198,8 @@ fn random_programs_in_rust() {
 }
 
 fn assert_agreement_everywhere(sources: &[String]) {
-    let programs: Vec<_> = sources.iter().map(|source| text::parse(source).unwrap()).collect();
+    let programs: Vec<_> =
+        sources.iter().flat_map(|source| [source; 2]).map(|source| text::parse(source).unwrap()).collect();
     for target in [Target::C, Target::Java, Target::Rust] {
         assert_agreement(target, true, &programs);
     }
@@ -183,6 +216,8 @@ fn the_largest_programs_fit() {
     let bodies = [
         format!("resize(out, k)\n{}", "out[k] /= k\n".repeat(MAX_LINES - 1)),
         format!("a = k\n{}", "a = len(out) & k\nresize(out, a)\npush(out, a)\n".repeat(21)),
+        format!("push(out, k)\nsort(out)\n{}", "if k\nreturn\nend\n".repeat(20)),
+        format!("resize(out, k)\na = out[k]\npush(out, a)\n{}", "return\n".repeat(MAX_LINES - 3)),
         format!("i = k & 7\n{}", "for i in 0..=i\npush(out, i)\nend\n".repeat(21)),
         format!(
             "{}{}",

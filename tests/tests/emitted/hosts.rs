@@ -7,14 +7,40 @@ use std::fmt::Write;
 use std::fs::File;
 use std::process::Command;
 
-use exempla_core::emit::Target;
-use exempla_core::lang::{Kind, Returns, Signature};
+use exempla_core::emit::{Declared, Scalar, Target, Types};
+use exempla_core::lang::Kind;
 use exempla_tests::Folder;
 
 /// The overridden limit to a `while` loop's turns. Loops without a cap take fewer.
 pub const MAX_TURNS: u32 = 50;
 /// The overridden limit to an array's length.
 pub const MAX_LEN: usize = 24;
+
+/// For each type: `to` copies an input, `room` makes an output, and `show` prints a result.
+const C_TYPES: &str = r#"
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define TYPE(T) \
+    T *to_##T(const int32_t *a, size_t n) { \
+        T *copy = n ? malloc(n * sizeof(T)) : NULL; \
+        for (size_t i = 0; i < n; i++) copy[i] = (T)a[i]; \
+        return copy; \
+    } \
+    T *room_##T(size_t cap) { \
+        T *out = cap ? malloc(cap * sizeof(T)) : NULL; \
+        for (size_t i = 0; i < cap; i++) out[i] = (T)0x5a5a5a5a; \
+        return out; \
+    } \
+    void show_##T(T *out, size_t len, size_t cap) { \
+        if (len > cap) printf("refused"); \
+        else for (size_t i = 0; i < len; i++) printf("%d ", (int)out[i]); \
+        free(out); \
+    }
+TYPE(int8_t) TYPE(uint8_t) TYPE(int16_t) TYPE(uint16_t) TYPE(int32_t) TYPE(uint32_t) TYPE(bool)
+void show(int number) { if (errno) printf("refused"); else printf("%d", number); }
+"#;
 
 const C_MAIN: &str = r#"
 int main(void) {
@@ -26,17 +52,11 @@ int main(void) {
             a[p] = n[p] ? malloc(n[p] * sizeof(int32_t)) : NULL;
             for (size_t i = 0; i < n[p]; i++) if (scanf("%d", &a[p][i]) != 1) return 1;
         }
-        int32_t *out = cap ? malloc(cap * sizeof(int32_t)) : NULL, number = 0;
-        for (size_t i = 0; i < cap; i++) out[i] = 0x5a5a5a5a;
         errno = 0;
-        size_t len = call(id, a, n, out, cap, &number);
-        if (len == NUMBER && errno == 0) printf("%d", number);
-        else if (len > cap) printf("refused");
-        else for (size_t i = 0; i < len; i++) printf("%d ", out[i]);
+        call(id, a, n, cap);
         puts("");
         fflush(stdout);
         for (int p = 0; p < 4; p++) free(a[p]);
-        free(out);
     }
 }
 "#;
@@ -45,6 +65,16 @@ const JAVA_MAIN: &str = r#"
     static int[] list(int number) { return new int[] {number}; }
     static int[] list(boolean yes) { return list(yes ? 1 : 0); }
     static int[] list(int[] list) { return list; }
+    static int[] each(int len, java.util.function.IntUnaryOperator at) { int[] a = new int[len]; Arrays.setAll(a, at); return a; }
+    static int[] list(boolean[] a) { return each(a.length, i -> a[i] ? 1 : 0); }
+    static int[] list(byte[] a) { return each(a.length, i -> a[i]); }
+    static int[] list(short[] a) { return each(a.length, i -> a[i]); }
+    static int[] unsigned(byte[] a) { return each(a.length, i -> a[i] & 0xFF); }
+    static int[] unsigned(short[] a) { return each(a.length, i -> a[i] & 0xFFFF); }
+    static int[] ints(int[] a) { return a; }
+    static byte[] bytes(int[] a) { byte[] b = new byte[a.length]; for (int i = 0; i < a.length; i++) b[i] = (byte) a[i]; return b; }
+    static short[] shorts(int[] a) { short[] b = new short[a.length]; for (int i = 0; i < a.length; i++) b[i] = (short) a[i]; return b; }
+    static boolean[] booleans(int[] a) { boolean[] b = new boolean[a.length]; for (int i = 0; i < a.length; i++) b[i] = a[i] != 0; return b; }
     static final java.io.StreamTokenizer IN =
         new java.io.StreamTokenizer(new java.io.BufferedReader(new java.io.InputStreamReader(System.in)));
     static int next() throws java.io.IOException { IN.nextToken(); return (int) IN.nval; }
@@ -71,9 +101,14 @@ const JAVA_MAIN: &str = r#"
 
 const RUST_MAIN: &str = r#"
 pub trait Line { fn line(self) -> String; }
-impl Line for i32 { fn line(self) -> String { self.to_string() } }
-impl Line for bool { fn line(self) -> String { i32::from(self).line() } }
-impl Line for Vec<i32> { fn line(self) -> String { self.iter().map(|x| format!("{x} ")).collect() } }
+pub trait Scalar: Sized { fn of(x: i32) -> Self; }
+macro_rules! scalars { ($($t:ty: $of:expr),*) => { $(
+    impl Line for $t { fn line(self) -> String { (self as i32).to_string() } }
+    impl Scalar for $t { fn of(x: i32) -> Self { $of(x) } }
+)* } }
+scalars!(i8: |x| x as _, u8: |x| x as _, i16: |x| x as _, u16: |x| x as _, i32: |x| x, u32: |x| x as _, bool: |x| x != 0);
+pub fn to<T: Scalar>(a: &[i32]) -> Vec<T> { a.iter().map(|&x| T::of(x)).collect() }
+impl<T: Line> Line for Vec<T> { fn line(self) -> String { self.into_iter().map(|x| x.line() + " ").collect() } }
 impl<T: Line> Line for Option<T> { fn line(self) -> String { self.map_or("refused".into(), T::line) } }
 fn main() {
     let input = std::io::read_to_string(std::io::stdin()).unwrap();
@@ -88,27 +123,29 @@ fn main() {
 /// An emitted file, and how to call its function.
 pub struct Function {
     pub source: String,
-    pub signature: Signature,
+    pub types: Types,
 }
 
 impl Function {
     /// The name that the entry point was given.
     fn name(&self, target: Target) -> &str {
-        let starts: &[&str] = match target {
-            Target::C => &["int32_t ", "size_t "],
-            Target::Java => &["    static int", "    static boolean "],
-            Target::Rust => &["pub fn "],
+        let is_header = |line: &&str| match target {
+            Target::C => {
+                line.ends_with(") {") && !line.starts_with([' ', 's']) || line.starts_with("size_t ")
+            }
+            Target::Java => line.starts_with("    static ") && line.ends_with('{'),
+            Target::Rust => line.starts_with("pub fn "),
         };
-        let header = self.source.lines().find(|line| starts.iter().any(|start| line.starts_with(start)));
-        defined_name(header.expect("a function"))
+        defined_name(self.source.lines().find(is_header).expect("a function"))
     }
 
-    /// `number` or `array` for each parameter, with `#` as its position.
-    fn arguments(&self, number: &str, array: &str) -> Vec<String> {
-        let argument = |(at, &kind): (usize, _)| {
-            if kind == Kind::Array { array } else { number }.replace('#', &at.to_string())
+    /// `number` or `array` for each parameter, with `#` as its position and `T` as its type.
+    fn arguments(&self, target: Target, number: &str, array: &str) -> Vec<String> {
+        let argument = |(at, declared): (usize, &Declared)| {
+            let pattern = if declared.kind == Kind::Array { array } else { number };
+            pattern.replace('#', &at.to_string()).replace('T', declared.scalar.name(target))
         };
-        self.signature.params().iter().enumerate().map(argument).collect()
+        self.types.params().iter().enumerate().map(argument).collect()
     }
 }
 
@@ -137,19 +174,21 @@ fn c_file(functions: &[Function]) -> String {
         file += source;
         names.iter().for_each(|name| writeln!(file, "#undef {name}").unwrap());
 
-        let mut arguments = function.arguments("a[#][0]", "a[#], n[#]");
-        let has_out = function.signature.returns == Returns::Array;
-        arguments.extend(has_out.then(|| "out, cap".to_owned()));
-        let call = format!("{name}_{id}({})", arguments.join(", "));
-        let body = if has_out { format!("return {call};") } else { format!("*number = {call}; break;") };
-        writeln!(cases, "case {id}: {body}").unwrap();
+        let mut arguments = function.arguments(Target::C, "(T)a[#][0]", "to_T(a[#], n[#]), n[#]");
+        let result = function.types.result();
+        arguments.extend((result.kind == Kind::Array).then(|| "out, cap".to_owned()));
+        let (call, ty) = (format!("{name}_{id}({})", arguments.join(", ")), result.scalar.name(Target::C));
+        let body = match result.kind {
+            Kind::Array => format!("{ty} *out = room_{ty}(cap); show_{ty}(out, {call}, cap);"),
+            Kind::Number => format!("show((int){call});"),
+        };
+        writeln!(cases, "case {id}: {{ {body} break; }}").unwrap();
     }
     format!(
-        "{file}#include <errno.h>\n#include <stdio.h>\n#include <stdlib.h>\n#define NUMBER (SIZE_MAX - 1)
-        __attribute__((no_sanitize(\"address\", \"undefined\"), optimize(0)))
-        static size_t call(size_t id, int32_t **a, size_t *n, int32_t *out, size_t cap, int32_t *number) {{
-        (void)a, (void)n, (void)out, (void)cap, (void)number;
-        switch (id) {{\n{cases}}}\nreturn NUMBER;\n}}{C_MAIN}"
+        "{file}{C_TYPES}__attribute__((no_sanitize(\"address\", \"undefined\"), optimize(0)))
+        static void call(size_t id, int32_t **a, size_t *n, size_t cap) {{
+        (void)a, (void)n, (void)cap;
+        switch (id) {{\n{cases}}}\n}}{C_MAIN}"
     )
 }
 
@@ -169,9 +208,14 @@ fn java_file(functions: &[Function]) -> String {
             source.split("final class ").nth(1).and_then(|rest| rest.split(' ').next()).expect("a class");
         file +=
             &source.replace(IMPORT, "").replace(&format!("class {class} "), &format!("class {class}_{id} "));
-        let arguments = function.arguments("a[#][0]", "a[#]").join(", ");
-        writeln!(cases, "case {id}: return list({class}_{id}.{}({arguments}));", function.name(Target::Java))
-            .unwrap();
+        // An unsigned number is passed as a signed `byte` or `short`, which is the harder case.
+        let arguments = function.arguments(Target::Java, "Ts(a[#])[0]", "Ts(a[#])").join(", ");
+        let is_unsigned = matches!(
+            function.types.result(),
+            Declared { scalar: Scalar::U8 | Scalar::U16, kind: Kind::Array }
+        );
+        let (list, name) = (if is_unsigned { "unsigned" } else { "list" }, function.name(Target::Java));
+        writeln!(cases, "case {id}: return {list}({class}_{id}.{name}({arguments}));").unwrap();
     }
     format!(
         "{file}final class Host {{\nstatic int[] call(int id, int[][] a) {{ switch (id) {{\n{cases}default: return null; }} }}{JAVA_MAIN}"
@@ -182,7 +226,8 @@ fn rust_file(functions: &[Function]) -> String {
     let (mut file, mut cases) = (String::new(), String::new());
     for (id, function) in functions.iter().enumerate() {
         writeln!(file, "mod m{id} {{\n{}}}", with_small_limits(&function.source)).unwrap();
-        let arguments = function.arguments("a[#][0]", "&a[#]").join(", ");
+        let arguments =
+            function.arguments(Target::Rust, "<T as Scalar>::of(a[#][0])", "&to(&a[#])").join(", ");
         writeln!(cases, "{id} => m{id}::{}({arguments}).line(),", function.name(Target::Rust)).unwrap();
     }
     format!(

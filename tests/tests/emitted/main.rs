@@ -1,5 +1,6 @@
 //! The C, Java and Rust that programs are printed as.
 
 mod agreement;
+mod examples;
 mod hosts;
 mod reading;

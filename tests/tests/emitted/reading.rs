@@ -1,12 +1,22 @@
 //! Emitted code reads as a person would write it, with guards only where they are needed.
 
 use exempla_core::emit::{self, Target};
-use exempla_core::lang::text;
+use exempla_core::lang::{Program, Style, text};
+use exempla_core::search::Operators;
 
-/// The emitted file for a function whose lines are separated by `;`.
+/// A function whose lines are separated by `;`.
+fn parsed(function: &str) -> (Program, Style<'static>) {
+    text::parse(format!("exempla program 1\n{}", function.replace(';', "\n")).leak()).unwrap()
+}
+
+/// The emitted file for a function with declared types.
+fn typed(target: Target, types: &str, function: &str) -> String {
+    let (program, style) = parsed(function);
+    emit::source(&program, &style, target).with_types(types.parse().unwrap()).unwrap().to_string()
+}
+
 fn emitted(target: Target, function: &str) -> String {
-    let source = format!("exempla program 1\n{}", function.replace(';', "\n"));
-    let (program, style) = text::parse(&source).unwrap();
+    let (program, style) = parsed(function);
     emit::source(&program, &style, target).to_string()
 }
 
@@ -137,4 +147,46 @@ fn constants_follow_the_notation() {
 fn rust_refuses_only_what_its_inputs_do_not_bound() {
     assert_has(Target::Rust, "fn f(xs: [int]) -> [int]; resize(out, len(xs))", "-> Vec<i32>");
     assert_has(Target::Rust, "fn f(n: int) -> [int]; resize(out, n)", "-> Option<Vec<i32>>");
+}
+
+#[test]
+fn bytes_are_read_without_their_sign_and_cast_once() {
+    let sum = "fn f(xs: [int]) -> int; for i in 0..len(xs); x = xs[i]; a += x; end; a &= 255; return a";
+    for (target, wanted) in [
+        (Target::C, ["uint8_t f(const uint8_t *xs, size_t xs_len)", "sum += xs[i];", "return (uint8_t)sum;"]),
+        (Target::Java, ["static int f(byte[] xs)", "sum += x & 0xFF;", "return sum & 0xFF;"]),
+        (Target::Rust, ["fn f(xs: &[u8]) -> u8", "wrapping_add(i32::from(x))", "    sum as u8"]),
+    ] {
+        let source = typed(target, "u8[],u8", sum);
+        assert!(wanted.iter().all(|part| source.contains(part)), "{source}");
+    }
+}
+
+#[test]
+fn a_short_result_needs_scratch_space_only_if_wider_values_are_reused() {
+    let sorted =
+        |lines| format!("fn f(xs: [int]) -> [int]; for i in 0..len(xs); x = xs[i]; {lines}; end; sort(out)");
+    assert!(!typed(Target::C, "u8[],u8[]", &sorted("push(out, x)")).contains("MAX_LEN"));
+    assert!(typed(Target::C, "u8[],u8[]", &sorted("x *= 3; push(out, x)")).contains("MAX_LEN"));
+}
+
+#[test]
+fn forbidden_operators_are_not_brought_in() {
+    let each = "fn f(xs: [int], k: int) -> [int]; for i in 0..len(xs); x = xs[i]";
+    for (forbidden, spellings, lines) in [
+        ("%", &[" % ", "_rem"][..], "t = x & 1; if t == 0; push(out, x); end; end"),
+        ("%", &[" % ", "_rem"], "t = floor_div(x, k); push(out, t); end"),
+        ("/ * >> <<", &[" / ", " * ", ">>", "<<"], "push(out, x); push(out, k); end; sort(out) descending"),
+        ("min", &["min("], "t = x < k; y = t ? x : k; push(out, y); end"),
+        ("~", &["~", "!x"], "y = x ^ -1; push(out, y); end"),
+    ] {
+        let (program, style) = parsed(&format!("{each}; {lines}"));
+        for target in [Target::C, Target::Java, Target::Rust] {
+            let source = emit::source(&program, &style, target)
+                .without(Operators::parse(forbidden).unwrap())
+                .to_string();
+            let mut code = source.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+            assert!(code.all(|line| spellings.iter().all(|spelling| !line.contains(spelling))), "{source}");
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use exempla_core::emit::Target;
 use exempla_core::formula::Function::{Abs, Cos, Exp, Log, Sin, Tanh};
-use exempla_core::formula::{Formula, Labels, Number, Operator, Operators, Printer};
+use exempla_core::formula::{Formula, Labels, Number, Operator, Operators, Printer, Table};
 use exempla_tests::{Ended, Folder, Random};
 
 const ROW: [f64; 3] = [0.7, 1.9, 3.1];
@@ -54,7 +54,7 @@ fn is_stable(formula: &Formula) -> bool {
 fn check(
     target: Target,
     file: &str,
-    call: impl Fn(usize) -> String,
+    call: impl Fn(usize, &str) -> String,
     main: impl Fn(&str) -> String,
     commands: &[&str],
 ) {
@@ -66,13 +66,27 @@ fn check(
     let without_powers =
         Operator::ALL.iter().map(|&(operator, _)| operator).filter(|&operator| operator != Operator::Power);
     let operators = [Operators::ALL, Operators::ALL, without_powers.collect()];
-    let definition = |(index, formula): (usize, &Formula)| {
-        let printer = Printer::new(
+    let printer = |index: usize| {
+        Printer::new(
             Some(target),
             Labels { name: &format!("f{index}"), inputs: &NAMES },
             operators[index % 3],
-        );
-        printer.definition(formula).to_string()
+        )
+    };
+    // The error that single precision is expected to have, for every other pair of formulas.
+    let single_error = |index: usize| {
+        let cells = [[ROW[0], ROW[1], ROW[2], formulas[index].value(&ROW)]; 2];
+        let table = Table::new(cells.as_flattened(), ROW.len()).unwrap();
+        let error = printer(index).errors_in_single_precision(&formulas[index], &table).rms;
+        (index % 4 >= 2 && error.is_finite()).then_some(error)
+    };
+    let definition = |(index, formula): (usize, &Formula)| match single_error(index) {
+        Some(_) => printer(index).in_single_precision().definition(formula).to_string(),
+        None => printer(index).definition(formula).to_string(),
+    };
+    let call = |index| {
+        let suffix = if single_error(index).is_some() && target != Target::Rust { "f" } else { "" };
+        call(index, &ROW.map(|input| format!("{input}{suffix}")).join(", "))
     };
     let definitions: String = formulas.iter().enumerate().map(definition).collect();
     folder.file(file, definitions + &main(&(0..formulas.len()).map(call).collect::<String>()));
@@ -82,32 +96,47 @@ fn check(
     };
     let printed: String = commands.iter().map(run).collect();
     assert_eq!(printed.lines().count(), formulas.len());
+    let calls =
+        |code: &str, name: &str| code.contains(&format!("{name}(")) || code.contains(&format!("{name}f("));
+    let mut same_bits = 0;
     for (index, (line, formula)) in printed.lines().zip(&formulas).enumerate() {
         let (got, wanted) = (line.parse::<f64>().unwrap(), formula.value(&ROW));
-        assert!(
-            (got - wanted).abs() <= 1e-7 * wanted.abs() + 1e-12,
-            "{got} is not {wanted}: {}",
-            definition((index, formula))
-        );
+        let (error, code) = ((got - wanted).abs(), definition((index, formula)));
+        match single_error(index) {
+            Some(expected) if (error - expected).abs() <= 1e-12 * wanted.abs() => same_bits += 1,
+            // Libraries round their functions differently, but all agree on arithmetic and roots.
+            Some(_)
+                if ["exp", "log", "ln", "sin", "cos", "tanh", "pow"]
+                    .iter()
+                    .any(|name| calls(&code, name)) => {}
+            expected => assert!(
+                expected.is_none() && error <= 1e-7 * wanted.abs() + 1e-12,
+                "{got} is not {wanted}: {code}"
+            ),
+        }
     }
+    assert!(same_bits > 160, "only {same_bits} single-precision errors were foreseen exactly");
 }
 
 #[test]
 fn c() {
-    let call = |index| format!("printf(\"%.17g\\n\", f{index}(0.7, 1.9, 3.1));\n");
+    let call = |index, row: &str| format!("printf(\"%.17g\\n\", (double)f{index}({row}));\n");
     let main = |calls: &str| format!("#include <stdio.h>\nint main(void) {{ {calls} }}\n");
     check(
         Target::C,
         "main.c",
         call,
         main,
-        &["cc -std=c99 -pedantic -Wall -Wextra -Werror main.c -lm", "./a.out"],
+        &[
+            "cc -std=c99 -pedantic -Wall -Wextra -Wdouble-promotion -Wfloat-conversion -Werror main.c -lm",
+            "./a.out",
+        ],
     );
 }
 
 #[test]
 fn java() {
-    let call = |index| format!("System.out.println(F{index}.f{index}(0.7, 1.9, 3.1));\n");
+    let call = |index, row: &str| format!("System.out.println(0.0 + F{index}.f{index}({row}));\n");
     let main =
         |calls: &str| format!("class Main {{ public static void main(String[] arguments) {{ {calls} }} }}\n");
     check(Target::Java, "Main.java", call, main, &["javac -Xlint:all -Werror Main.java", "java -cp . Main"]);
@@ -115,7 +144,7 @@ fn java() {
 
 #[test]
 fn rust() {
-    let call = |index| format!("println!(\"{{}}\", f{index}(0.7, 1.9, 3.1));\n");
+    let call = |index, row: &str| format!("println!(\"{{}}\", f64::from(f{index}({row})));\n");
     check(
         Target::Rust,
         "main.rs",

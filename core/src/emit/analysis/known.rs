@@ -40,6 +40,9 @@ impl Known {
         for at in tree.signature.positions(Kind::Array) {
             ranges[length_slot(Array::Param(at))] = Range { low: 0, high: LONGEST_INPUT };
         }
+        for param in tree.signature.positions(Kind::Number).map(Array::Param) {
+            ranges[length_slot(param)] = Range::of(tree.scalar(param));
+        }
         writable_arrays().for_each(|array| ranges[length_slot(array)] = Range::only(0));
         Self { reachable: true, ranges, facts: heapless::Vec::new() }
     }

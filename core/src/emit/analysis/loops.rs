@@ -2,7 +2,7 @@
 
 use super::range::{Bounds, Range};
 use crate::emit::tree::{Id, Local, Node, Stmt, Tree};
-use crate::lang::Op;
+use crate::lang::{Array, Op};
 
 /// No loop that [`ends_soon`] accepts takes more turns. Euclid's takes the most, 47.
 pub const FEW_TURNS: i64 = 48;
@@ -136,6 +136,8 @@ fn anywhere(tree: &Tree, id: Id) -> Range {
         Node::Unary(op, a) => Range::after(op, anywhere(tree, a), Range::only(0)),
         Node::Binary(op, a, b) => Range::after(op, anywhere(tree, a), anywhere(tree, b)),
         Node::Logic(..) => Range::BIT,
+        Node::Param(at) => Range::of(tree.scalar(Array::Param(at))),
+        Node::Load(array, _) => Range::of(tree.scalar(array)),
         Node::Select(_, a, b) => anywhere(tree, a).join(anywhere(tree, b)),
         _ => Range::FULL,
     }

@@ -289,7 +289,7 @@ fn load(tree: &Tree, array: Array, index: Id, known: &Known) -> Note {
     }
     let inside = (range.is_natural() || known.proves(tree, index))
         && known.shows(tree, len, Sign::Natural, index.offset(1));
-    Note { strays: !inside, ..Note::safe(Range::FULL) }
+    Note { strays: !inside, ..Note::safe(Range::of(tree.scalar(array))) }
 }
 
 fn binary(tree: &Tree, op: Op, a: Id, b: Id, known: &Known) -> Note {

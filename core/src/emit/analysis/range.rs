@@ -1,5 +1,6 @@
 //! Intervals, and what each operator makes of them.
 
+use crate::emit::Scalar;
 use crate::lang::Op;
 
 /// The numbers from `low` through `high`.
@@ -17,6 +18,11 @@ impl Range {
     pub const NATURAL: Self = Self { low: 0, high: i32::MAX };
     pub const BIT: Self = Self { low: 0, high: 1 };
     pub const SHIFTS: Self = Self { low: 0, high: 31 };
+
+    /// The values that a declared type gives to a program.
+    pub fn of(scalar: Scalar) -> Self {
+        Self::fitting(scalar.numbers().into_inner()).unwrap_or(Self::FULL)
+    }
 
     pub const fn only(value: i32) -> Self {
         Self { low: value, high: value }

@@ -11,7 +11,7 @@ const ARRAYS: usize = MAX_PARAMS + WRITABLE;
 
 pub struct Naming {
     /// Every name but the locals', which can repeat in separate blocks.
-    pub taken: Names<48>,
+    pub taken: Names<56>,
     pub function: Identifier,
     pub capacity: Identifier,
     /// Parameters, then writable arrays.

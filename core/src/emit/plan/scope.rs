@@ -1,8 +1,9 @@
 //! Where each local is declared: at its first use, in the narrowest block that holds them all.
 
-use super::{Type, Types};
+use super::Types;
 use crate::emit::flow::Flow;
 use crate::emit::tree::{Local, MAX_LOCALS, MAX_STATEMENTS, Node, Stmt, Tree};
+use crate::lang::Array;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Scope {
@@ -48,8 +49,9 @@ fn scope(tree: &Tree, types: &Types<'_>, flow: &Flow, local: Local, first: usize
         [first].into_iter().chain(tree.parents(first)).find(|&at| last < tree.block_end(at)).unwrap_or(0);
     let end = tree.block_end(start);
     let param = match tree.stmts[start] {
-        Stmt::Assign(_, value) if end == tree.stmts.len() && types.of_local(local) == Type::Int => {
+        Stmt::Assign(_, value) if end == tree.stmts.len() && types.of_local(local) == types.of(value) => {
             match tree[value] {
+                Node::Param(at) if types.carrier(Array::Param(at)).mask().is_some() => None,
                 Node::Param(at) if tree.reads_in(start + 1..end) & tree.reads(value) == 0 => Some(at),
                 _ => None,
             }

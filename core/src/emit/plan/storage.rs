@@ -91,9 +91,11 @@ fn growth(tree: &Tree, at: usize, first: usize) -> Option<Extent> {
     Some(if may_return { growth.at_most() } else { growth })
 }
 
-/// The parameter that the loop at `at` appends whole, doing nothing else.
+/// The parameter that the loop at `at` appends whole to an array of its type, doing nothing else.
 pub fn copied_from(tree: &Tree, at: usize) -> Option<Array> {
-    let [Stmt::For(counted), Stmt::Push { value, .. }, Stmt::End, ..] = tree.stmts[at..] else { return None };
+    let [Stmt::For(counted), Stmt::Push { array: copy, value }, Stmt::End, ..] = tree.stmts[at..] else {
+        return None;
+    };
     let Counted { counter, low, high, span: Span::Up, elements, .. } = counted else { return None };
     let (Node::Const(0), Node::Len(source @ Array::Param(param))) = (tree[low], tree[high]) else {
         return None;
@@ -102,5 +104,5 @@ pub fn copied_from(tree: &Tree, at: usize) -> Option<Array> {
         Node::Load(array, index) => array == source && tree[index] == Node::Local(counter),
         node => elements[usize::from(param)].map(Node::Local) == Some(node),
     };
-    is_element.then_some(source)
+    (is_element && tree.scalar(source) == tree.scalar(copy)).then_some(source)
 }

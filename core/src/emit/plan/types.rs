@@ -1,8 +1,8 @@
 //! The types that values have in the emitted code, chosen so that few casts are needed.
 
-use crate::emit::Target;
 use crate::emit::tree::{Counted, Id, Local, MAX_LOCALS, Node, Places, Stmt, Tree};
-use crate::lang::{Notation, Op, Span};
+use crate::emit::{Scalar, Target};
+use crate::lang::{Array, Notation, Op, Span};
 
 /// Every value is a 32-bit integer to the language. These are ways to hold one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub struct Types<'t> {
     target: Target,
     notation: Notation,
     locals: [Type; MAX_LOCALS],
+    /// For a local that holds a loop's element: its parameter.
+    walked: [Option<u8>; MAX_LOCALS],
 }
 
 /// Whether the operator gives the same bits for signed and unsigned operands.
@@ -45,7 +47,13 @@ pub const fn ignores_sign(op: Op) -> bool {
 
 impl<'t> Types<'t> {
     pub fn choose(tree: &'t Tree, target: Target, notation: Notation) -> Self {
-        let mut types = Self { tree, target, notation, locals: [Type::Int; MAX_LOCALS] };
+        let mut types =
+            Self { tree, target, notation, locals: [Type::Int; MAX_LOCALS], walked: [None; MAX_LOCALS] };
+        for (at, element) in loops(tree).flat_map(|counted| (0..).zip(counted.elements)) {
+            if let Some(element) = element {
+                types.walked[element.slot()] = Some(at);
+            }
+        }
         let used = tree.changes_in(tree.all());
         let locals = || tree.locals().filter(move |local| used & local.place() != 0);
         for local in locals().filter(|&local| is_flag(tree, local)) {
@@ -76,8 +84,36 @@ impl<'t> Types<'t> {
         types
     }
 
-    pub const fn of_local(&self, local: Local) -> Type {
-        self.locals[local.slot()]
+    pub fn of_local(&self, local: Local) -> Type {
+        self.walked[local.slot()].map_or(self.locals[local.slot()], |at| self.of_read(Array::Param(at)))
+    }
+
+    /// The type that carries a parameter, an array's elements or, for `Out`, any result.
+    pub fn carrier(&self, array: Array) -> Scalar {
+        match array {
+            Array::Param(at) => self.tree.declared.params()[usize::from(at)].carrier(self.target),
+            Array::Out => self.tree.declared.result().carrier(self.target),
+            Array::Scratch(_) => Scalar::I32,
+        }
+    }
+
+    /// The parameter or array that an expression merely reads.
+    pub fn origin(&self, id: Id) -> Option<Array> {
+        match self.tree[id] {
+            Node::Param(at) => Some(Array::Param(at)),
+            Node::Load(array, _) => Some(array),
+            Node::Local(local) => self.walked[local.slot()].map(Array::Param),
+            _ => None,
+        }
+    }
+
+    /// Short types are widened as they are read.
+    fn of_read(&self, array: Array) -> Type {
+        match self.carrier(array) {
+            Scalar::Bool => Type::Bool,
+            Scalar::U32 => Type::Unsigned,
+            _ => Type::Int,
+        }
     }
 
     /// The type that an expression has when it is printed without a cast around it.
@@ -86,7 +122,9 @@ impl<'t> Types<'t> {
         let (op, a, b) = match tree[id] {
             Node::Local(local) => return self.of_local(local),
             Node::Const(..0) if self.notation.unsigned && !java => return Type::Unsigned,
-            Node::Const(_) | Node::Param(_) | Node::Load(..) => return Type::Int,
+            Node::Const(_) => return Type::Int,
+            Node::Param(at) => return self.of_read(Array::Param(at)),
+            Node::Load(array, _) => return self.of_read(array),
             node if node.is_condition() => return Type::Bool,
             _ if java => return Type::Int,
             Node::Select(_, a, b) => {

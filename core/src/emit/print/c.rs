@@ -5,6 +5,7 @@ use core::fmt::{self, Display, Formatter};
 use super::expression::{Level, Want};
 use super::helpers::Helper;
 use super::{Need, Printer, joined, line_at, text};
+use crate::emit::Scalar;
 use crate::emit::analysis::Extent;
 use crate::emit::plan::{Sizing, Type};
 use crate::emit::tree::{Node, Padding, Stmt};
@@ -19,7 +20,10 @@ impl Printer<'_> {
             has_out || signature.params().contains(&Kind::Array) || sized.iter().any(|&need| self.has(need));
         let headers = [
             ("errno", self.has(Need::Errno)),
-            ("stdbool", self.has(Need::Import)),
+            (
+                "stdbool",
+                self.has(Need::Import) || self.tree.declared.all().iter().any(|ty| ty.scalar == Scalar::Bool),
+            ),
             ("stddef", has_sizes),
             ("stdint", true),
         ];
@@ -32,18 +36,7 @@ impl Printer<'_> {
         self.c_comment(f)?;
 
         let (out, capacity) = (self.names.array(Array::Out), &self.names.capacity);
-        let count = signature.params().len() as u8;
-        let param = |at: u8| {
-            let (name, len) = (self.names.param(at), self.names.length(Array::Param(at)));
-            text(move |f| match signature.params().get(usize::from(at)) {
-                Some(Kind::Number) => write!(f, "int32_t {name}"),
-                Some(Kind::Array) => write!(f, "const int32_t *{name}, size_t {len}"),
-                None if has_out => write!(f, "int32_t *{out}, size_t {capacity}"),
-                None => f.write_str("void"),
-            })
-        };
-        let params = joined(|| (0..count + u8::from(has_out || count == 0)).map(param), ", ");
-        writeln!(f, "{} {}({params}) {{", if has_out { "size_t" } else { "int32_t" }, self.names.function)?;
+        writeln!(f, "{} {{", self.c_prototype(true))?;
 
         let mut unused =
             |need, name: &str| if self.has(need) { Ok(()) } else { line_at!(f, 1, "(void){name};") };
@@ -59,6 +52,28 @@ impl Printer<'_> {
         }
         self.body(f, 1)?;
         writeln!(f, "}}")
+    }
+
+    /// The function's head, with or without the parameters' names.
+    pub(super) fn c_prototype(&self, named: bool) -> impl Display {
+        let signature = self.tree.signature;
+        let (count, has_out) = (signature.params().len() as u8, signature.returns == Returns::Array);
+        let param = move |at: u8| {
+            let array = if at < count { Array::Param(at) } else { Array::Out };
+            let len = if at < count { self.names.length(array) } else { &self.names.capacity };
+            let (name, len, gap) =
+                if named { (&**self.names.array(array), &**len, " ") } else { ("", "", "") };
+            let ty = self.carrier_name(array);
+            text(move |f| match signature.params().get(usize::from(at)) {
+                Some(Kind::Number) => write!(f, "{ty}{gap}{name}"),
+                Some(Kind::Array) => write!(f, "const {ty} *{name}, size_t{gap}{len}"),
+                None if has_out => write!(f, "{ty} *{name}, size_t{gap}{len}"),
+                None => f.write_str("void"),
+            })
+        };
+        let params = joined(move || (0..count + u8::from(has_out || count == 0)).map(param), ", ");
+        let returns = if has_out { "size_t" } else { self.carrier_name(Array::Out) };
+        text(move |f| write!(f, "{returns} {}({params})", self.names.function))
     }
 
     fn c_comment(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -88,9 +103,10 @@ impl Printer<'_> {
         )
     }
 
-    const fn c_refusal(&self) -> &'static str {
+    fn c_refusal(&self) -> &'static str {
         match self.tree.signature.returns {
             Returns::Array => "SIZE_MAX",
+            _ if self.tree.scalar(Array::Out) != Scalar::I32 => self.zero(Array::Out),
             Returns::Number => "INT32_MIN",
             Returns::YesNo => "-1",
         }
@@ -192,7 +208,7 @@ impl Printer<'_> {
         {
             let i = self.names.spare_counter();
             line_at!(f, depth, "for (size_t {i} = 0; {i} < {len}; {i}++) {{")?;
-            line_at!(f, depth + 1, "{}[{i}] = 0;", self.array(array))?;
+            line_at!(f, depth + 1, "{}[{i}] = {};", self.array(array), self.zero(array))?;
             line_at!(f, depth, "}}")?;
         }
         Ok(matches!(storage.sizing, Sizing::Once(_)))
@@ -229,12 +245,12 @@ impl Printer<'_> {
             Stmt::Sort { array, descending } => {
                 let helpers = [Helper::Sort].into_iter().chain(descending.then_some(Helper::Reverse));
                 let (name, len) = (self.array(array), self.length(array));
-                helpers
-                    .into_iter()
-                    .try_for_each(|helper| line_at!(f, depth, "{}({name}, {len});", self.helper(helper)))
+                helpers.into_iter().try_for_each(|helper| {
+                    line_at!(f, depth, "{}({name}, {len});", self.helper_for(helper, array))
+                })
             }
             Stmt::Return(Some(value)) => {
-                line_at!(f, depth, "return {};", self.show(value, Want::value(Type::Int)))
+                line_at!(f, depth, "return {};", self.stored(Array::Out, value))
             }
             _ => line_at!(f, depth, "return {};", self.length(Array::Out)),
         }

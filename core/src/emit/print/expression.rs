@@ -7,7 +7,7 @@ use super::{Need, Printer, text};
 use crate::emit::Target;
 use crate::emit::plan::{Sizing, Type};
 use crate::emit::tree::{Id, Node, Stmt};
-use crate::lang::{Array, Op, Returns};
+use crate::lang::{Array, Op};
 
 /// How tightly text binds. Bit operators and shifts share a level, so mixing them adds parentheses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -93,14 +93,6 @@ impl Printer<'_> {
         self.show(id, Want::value(Type::Bool))
     }
 
-    /// What a Java or Rust function returns.
-    pub(super) fn result(&self, id: Id) -> impl Display {
-        self.show(
-            id,
-            Want::value(if self.tree.signature.returns == Returns::YesNo { Type::Bool } else { Type::Int }),
-        )
-    }
-
     /// Rust's casts are always set apart from operators: `a as i32 < b` does not even parse.
     pub(super) fn cast_level(&self) -> Level {
         self.pick(Level::Unary, Level::Unary, Level::Bits)
@@ -109,6 +101,9 @@ impl Printer<'_> {
     fn expression(&self, f: &mut Formatter<'_>, id: Id, want: Want) -> fmt::Result {
         if let Node::Const(value) = self.tree[id] {
             return self.literal(f, value, want);
+        }
+        if let Some(written) = self.widened(f, id, want) {
+            return written;
         }
         let have = self.working_type(id, want.ty);
         let inner = |level| text(move |f| self.bare(f, id, want.of(have).at(level)));
@@ -143,7 +138,7 @@ impl Printer<'_> {
     }
 
     /// An expression that has the wanted type without a cast.
-    fn bare(&self, f: &mut Formatter<'_>, id: Id, want: Want) -> fmt::Result {
+    pub(super) fn bare(&self, f: &mut Formatter<'_>, id: Id, want: Want) -> fmt::Result {
         match self.tree[id] {
             Node::Const(value) => self.literal(f, value, want),
             Node::Local(local) => f.write_str(self.names.local(local)),
@@ -218,12 +213,12 @@ impl Printer<'_> {
             (self.array(array), self.length(array), self.show(index, Want::count(Type::Int)));
         let owned = !matches!(array, Array::Param(_));
         if let Some(lookup) = self.rust_lookup(array, index).filter(|_| self.target == Target::Rust) {
-            return write!(f, "{name}.{lookup}.copied().unwrap_or(0)");
+            return write!(f, "{name}.{lookup}.copied().unwrap_or({})", self.zero(array));
         }
         match self.target {
             // A negative index converts to a huge size, which the helper also refuses.
             Target::C => {
-                write!(f, "{}({name}, {len}, ", self.helper(Helper::At))?;
+                write!(f, "{}({name}, {len}, ", self.helper_for(Helper::At, array))?;
                 let size = |id, level| self.show(id, Want::count(Type::Size).at(level));
                 match self.types.difference(index) {
                     Some((a, b)) => write!(f, "{} - {})", size(a, Level::Sum), size(b, Level::Product)),
@@ -232,10 +227,10 @@ impl Printer<'_> {
                 }
             }
             Target::Java if owned && self.plan.storage(array).sizing == Sizing::Grows => {
-                write!(f, "{}({name}, {len}, {int})", self.helper(Helper::AtWithin))
+                write!(f, "{}({name}, {len}, {int})", self.helper_for(Helper::AtWithin, array))
             }
-            Target::Rust if owned => write!(f, "{}(&{name}, {int})", self.helper(Helper::At)),
-            _ => write!(f, "{}({name}, {int})", self.helper(Helper::At)),
+            Target::Rust if owned => write!(f, "{}(&{name}, {int})", self.helper_for(Helper::At, array)),
+            _ => write!(f, "{}({name}, {int})", self.helper_for(Helper::At, array)),
         }
     }
 

@@ -3,8 +3,8 @@
 use core::fmt::{self, Formatter};
 
 use super::{Need, Printer};
-use crate::emit::Target;
-use crate::lang::WHILE_LIMIT;
+use crate::emit::{Scalar, Target};
+use crate::lang::{Array, WHILE_LIMIT};
 
 /// The default size of a scratch array in C.
 pub const C_SCRATCH: usize = 4096;
@@ -33,7 +33,8 @@ macro_rules! helpers {
     };
 }
 
-// In a constant, `@` is its value.
+// In a constant, `@` is its value. Elsewhere `^` is the type of the elements and `@` its zero.
+// None multiplies, shifts or divides unless that is its job, so a host can forbid those operators.
 helpers! {
     MaxTurns "MAX_TURNS" "MAX_TURNS" {
         C: "
@@ -64,25 +65,25 @@ const $: usize = @;"
     At "at" "at" {
         C: "
 /* a[i], or 0 if i is out of range. */
-static int32_t $(const int32_t *a, size_t len, size_t i) {
-    return i < len ? a[i] : 0;
+static ^ $(const ^ *a, size_t len, size_t i) {
+    return i < len ? a[i] : @;
 }"
         Java: "
 /** {@code a[i]}, or 0 if i is out of range. */
-private static int $(int[] a, int i) {
-    return i >= 0 && i < a.length ? a[i] : 0;
+private static ^ $(^[] a, int i) {
+    return i >= 0 && i < a.length ? a[i] : @;
 }"
         Rust: "
 /// `a[i]`, or 0 if `i` is out of range.
-fn $(a: &[i32], i: i32) -> i32 {
-    usize::try_from(i).ok().and_then(|i| a.get(i)).copied().unwrap_or(0)
+fn $(a: &[^], i: i32) -> ^ {
+    usize::try_from(i).ok().and_then(|i| a.get(i)).copied().unwrap_or(@)
 }"
     }
     AtWithin "" "within" {
         Java: "
 /** {@code a[i]}, or 0 unless it is one of the first len elements. */
-private static int $(int[] a, int len, int i) {
-    return i >= 0 && i < len ? a[i] : 0;
+private static ^ $(^[] a, int len, int i) {
+    return i >= 0 && i < len ? a[i] : @;
 }"
     }
     Min "min" "" {
@@ -145,7 +146,8 @@ fn $(a: i32, b: i32) -> i32 {
 static int32_t $(int32_t a, int32_t b) {
     if (b == 0) return 0;
     if (a == INT32_MIN && b == -1) return a;
-    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+    if (a == 0 || (a < 0) == (b < 0)) return a / b;
+    return (a < 0 ? a + 1 : a - 1) / b - 1;
 }"
         Java: "
 /** {@code a / b} rounded down, or 0 if b is 0. */
@@ -155,10 +157,11 @@ private static int $(int a, int b) {
         Rust: "
 /// `a / b` rounded down, or 0 if `b` is 0.
 fn $(a: i32, b: i32) -> i32 {
-    if b == 0 {
-        return 0;
+    match a.signum() + b.signum() {
+        _ if b == 0 => 0,
+        0 => (a - a.signum()) / b - 1,
+        _ => a.wrapping_div(b),
     }
-    a.wrapping_div(b) - i32::from(a.wrapping_rem(b) != 0 && (a < 0) != (b < 0))
 }"
     }
     FloorMod "floor_mod" "floorMod" {
@@ -183,10 +186,10 @@ fn $(a: i32, b: i32) -> i32 {
     Sort "heap_sort" "" {
         C: "
 /* Sorts in place, ascending. */
-static void $(int32_t *a, size_t len) {
-    size_t root = len / 2;
+static void $(^ *a, size_t len) {
+    size_t root = len;
     while (len > 1) {
-        int32_t value;
+        ^ value;
         if (root > 0) {
             value = a[--root];
         } else {
@@ -194,7 +197,7 @@ static void $(int32_t *a, size_t len) {
             a[len] = a[0];
         }
         size_t hole = root;
-        for (size_t child = 2 * hole + 1; child < len; child = 2 * hole + 1) {
+        for (size_t child = hole + hole + 1; child < len; child += child + 1) {
             if (child + 1 < len && a[child + 1] > a[child]) child++;
             if (a[child] <= value) break;
             a[hole] = a[child];
@@ -206,17 +209,17 @@ static void $(int32_t *a, size_t len) {
     }
     Reverse "reverse" "reverse" {
         C: "
-static void $(int32_t *a, size_t len) {
-    for (size_t i = 0; i < len / 2; i++) {
-        int32_t old = a[i];
-        a[i] = a[len - 1 - i];
-        a[len - 1 - i] = old;
+static void $(^ *a, size_t len) {
+    for (size_t i = 0, end = len; i + 1 < end; i++, end--) {
+        ^ old = a[i];
+        a[i] = a[end - 1];
+        a[end - 1] = old;
     }
 }"
         Java: "
-private static void $(int[] a, int len) {
+private static void $(^[] a, int len) {
     for (int i = 0, j = len - 1; i < j; i++, j--) {
-        int old = a[i];
+        ^ old = a[i];
         a[i] = a[j];
         a[j] = old;
     }
@@ -225,11 +228,11 @@ private static void $(int[] a, int len) {
     Reserve "" "reserve" {
         Java: "
 /** The array, or a longer copy of it, with room for len elements. */
-private static int[] $(int[] a, int len) {
+private static ^[] $(^[] a, int len) {
     if (len > #) {
         throw new IllegalArgumentException(\"array too long\");
     }
-    return len <= a.length ? a : Arrays.copyOf(a, Math.max(len, 2 * a.length));
+    return len <= a.length ? a : Arrays.copyOf(a, Math.max(len, a.length + a.length));
 }"
     }
 }
@@ -238,9 +241,47 @@ impl Helper {
     pub const fn is_constant(self) -> bool {
         matches!(self, Self::MaxTurns | Self::MaxLength)
     }
+
+    const fn bit(self, scalar: Scalar) -> u128 {
+        1 << (self as usize * Scalar::ALL.len() + scalar as usize)
+    }
 }
 
 impl Printer<'_> {
+    /// The name of a helper that works on the program's own values.
+    pub(super) fn helper(&self, helper: Helper) -> &str {
+        self.typed_helper(helper, Scalar::I32)
+    }
+
+    /// The name of a helper that works on `array`.
+    pub(super) fn helper_for(&self, helper: Helper, array: Array) -> &str {
+        self.typed_helper(helper, self.types.carrier(array))
+    }
+
+    /// It is empty until [`Self::name_helpers`].
+    fn typed_helper(&self, helper: Helper, scalar: Scalar) -> &str {
+        self.need(Need::Helper(helper));
+        self.helper_needs.set(self.helper_needs.get() | helper.bit(scalar));
+        self.helpers.iter().find(|named| (named.0, named.1) == (helper, scalar)).map_or("", |named| &named.2)
+    }
+
+    /// Names the helpers that a rehearsal asked for. One that comes in several types gets a suffix.
+    pub(super) fn name_helpers(&mut self) {
+        let needs = self.helper_needs.get();
+        for &helper in Helper::ALL {
+            let scalars = Scalar::ALL.into_iter().filter(|&scalar| needs & helper.bit(scalar) != 0);
+            let (stem, has_twins) = (helper.name(self.target), scalars.clone().count() > 1);
+            for scalar in scalars {
+                let name = match (helper.is_constant(), has_twins) {
+                    (true, _) => self.names.taken.constant(stem),
+                    (_, true) => self.names.taken.function(format_args!("{stem}_{scalar}"), ""),
+                    _ => self.names.taken.function(stem, ""),
+                };
+                assert!(self.helpers.push((helper, scalar, name)).is_ok(), "room is kept for every helper");
+            }
+        }
+    }
+
     /// Writes the needed constants, or the needed functions, each between `before` and `after`.
     pub(super) fn definitions(
         &self,
@@ -249,19 +290,20 @@ impl Printer<'_> {
         before: &str,
         after: &str,
     ) -> fmt::Result {
-        let needed = |helper: &&Helper| helper.is_constant() == constants && self.has(Need::Helper(**helper));
-        for &helper in Helper::ALL.iter().filter(needed) {
+        for (helper, scalar, name) in self.helpers.iter().filter(|named| named.0.is_constant() == constants) {
             f.write_str(before)?;
             for line in helper.source(self.target).lines().skip(1) {
                 f.write_str(self.pick("", "    ", ""))?;
                 for letter in line.chars() {
                     match (letter, helper) {
-                        ('$', _) => write!(f, "{}", self.helper(helper)),
-                        ('#', Helper::Reserve) => write!(f, "{}", self.helper(Helper::MaxLength)),
+                        ('$', _) => f.write_str(name),
+                        ('^', _) => f.write_str(scalar.name(self.target)),
+                        ('#', Helper::Reserve) => f.write_str(self.helper(Helper::MaxLength)),
                         ('@', Helper::MaxTurns) => self.digits(f, WHILE_LIMIT),
                         ('@', Helper::MaxLength) => {
                             self.digits(f, self.pick(C_SCRATCH, LONGEST_ARRAY, LONGEST_ARRAY) as u32)
                         }
+                        ('@', _) => f.write_str(if *scalar == Scalar::Bool { "false" } else { "0" }),
                         _ => fmt::Write::write_char(f, letter),
                     }?;
                 }

@@ -69,6 +69,13 @@ impl Printer<'_> {
         })
     }
 
+    /// A constant of a short type.
+    pub(super) fn host_number(&self, f: &mut Formatter<'_>, number: i64) -> fmt::Result {
+        f.write_str(if number < 0 { "-" } else { "" })?;
+        let magnitude = number.unsigned_abs() as u32;
+        self.number(f, magnitude, if magnitude > 9 { self.notation.radix } else { Radix::Decimal })
+    }
+
     fn number(&self, f: &mut Formatter<'_>, number: u32, radix: Radix) -> fmt::Result {
         let bits = (number | 1).ilog2() as usize + 1;
         match radix {

@@ -2,6 +2,8 @@
 //! target's own file holds its frame, its arrays and its helpers.
 
 mod c;
+mod convert;
+mod examples;
 mod expression;
 mod helpers;
 mod java;
@@ -14,37 +16,41 @@ use core::fmt::{self, Display, Formatter, Write};
 
 use super::plan::{Naming, Plan, Type, Types};
 use super::tree::{Tree, number};
-use super::{Identifier, Target};
-use crate::lang::{Array, Notation, Style};
+use super::{Class, Identifier, Part, Scalar, Source, Target};
+use crate::lang::{Array, Notation};
+pub use examples::Tests;
 use helpers::Helper;
 
+/// Helpers that take arrays come in several types, but no function needs more than this many in all.
+const MAX_HELPERS: usize = 28;
+
 /// Writes the whole file.
-pub fn file(f: &mut Formatter<'_>, plan: &Plan<'_>, style: &Style<'_>) -> fmt::Result {
+pub fn file(f: &mut Formatter<'_>, plan: &Plan<'_>, source: &Source<'_>) -> fmt::Result {
     let mut printer = Printer {
         plan,
         tree: plan.tree,
         types: &plan.types,
         target: plan.target,
-        notation: style.notation,
-        names: Naming::new(plan, style),
-        helpers: Default::default(),
+        notation: source.style.notation,
+        class: source.class,
+        names: Naming::new(plan, source.style),
+        helpers: heapless::Vec::new(),
         needs: Cell::new(0),
+        helper_needs: Cell::new(0),
     };
     // A rehearsal shows which helpers and parameters the body needs.
     width(text(|f| printer.body(f, 0)))?;
-    for &helper in Helper::ALL {
-        if printer.has(Need::Helper(helper)) {
-            printer.helpers[helper as usize] = match helper.is_constant() {
-                true => printer.names.taken.constant(helper.name(plan.target)),
-                false => printer.names.taken.function(helper.name(plan.target), ""),
-            };
-        }
-    }
+    printer.name_helpers();
     printer.names.name_locals(plan);
-    match plan.target {
+    let function = text(|f| match plan.target {
         Target::C => printer.c_file(f),
         Target::Java => printer.java_file(f),
         Target::Rust => printer.rust_file(f),
+    });
+    match &source.part {
+        Part::Function => function.fmt(f),
+        Part::Test(tests) => printer.test_file(f, tests, true),
+        Part::Both(tests) => writeln!(f, "{function}").and_then(|()| printer.test_file(f, tests, false)),
     }
 }
 
@@ -54,9 +60,12 @@ struct Printer<'p> {
     types: &'p Types<'p>,
     target: Target,
     notation: Notation,
+    class: Class<'p>,
     names: Naming,
-    helpers: [Identifier; Helper::ALL.len()],
+    /// Each needed helper, the type that it works on, and its name.
+    helpers: heapless::Vec<(Helper, Scalar, Identifier), MAX_HELPERS>,
     needs: Cell<u64>,
+    helper_needs: Cell<u128>,
 }
 
 /// Something outside the body that the body uses.
@@ -96,11 +105,6 @@ impl Printer<'_> {
 
     fn has(&self, need: Need) -> bool {
         self.needs.get() & need.bit() != 0
-    }
-
-    fn helper(&self, helper: Helper) -> &str {
-        self.need(Need::Helper(helper));
-        &self.helpers[helper as usize]
     }
 
     fn array(&self, array: Array) -> &str {
@@ -147,7 +151,7 @@ macro_rules! line_at {
 use line_at;
 
 /// Text that is written on demand.
-fn text(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
+pub(super) fn text(write: impl Fn(&mut Formatter<'_>) -> fmt::Result) -> impl Display {
     struct Text<F>(F);
 
     impl<F: Fn(&mut Formatter<'_>) -> fmt::Result> Display for Text<F> {

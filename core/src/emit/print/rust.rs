@@ -7,7 +7,8 @@ use super::helpers::Helper;
 use super::{Need, Printer, joined, line_at, text, width};
 use crate::emit::plan::{Sizing, Type, copied_from};
 use crate::emit::tree::{Counted, Id, Local, Node, Padding, Stmt, contents, whole, writable_arrays};
-use crate::lang::{Array, Kind, Op, Returns, Span};
+use crate::emit::{Declared, Scalar};
+use crate::lang::{Array, Kind, Op, Span};
 
 /// A longer chain of calls gets a line for each stage.
 const LONGEST_CHAIN: usize = 80;
@@ -15,6 +16,7 @@ const LONGEST_CHAIN: usize = 80;
 /// A loop that only appends to a new vector: an iterator to collect.
 #[derive(Clone, Copy)]
 struct Pipeline {
+    array: Array,
     counted: Counted,
     filter: Option<Id>,
     value: Id,
@@ -22,7 +24,6 @@ struct Pipeline {
 
 impl Printer<'_> {
     pub(super) fn rust_file(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let signature = self.tree.signature;
         self.definitions(f, true, "", "\n")?;
         if self.may_refuse() {
             writeln!(
@@ -31,36 +32,33 @@ impl Printer<'_> {
                 self.helper(Helper::MaxLength)
             )?;
         }
-        let param = |(at, &kind)| {
+        let param = |(at, &declared)| {
             let local = self
                 .tree
                 .locals()
                 .find(|&local| self.plan.scope(local).is_some_and(|scope| scope.param == Some(at)));
             let unused = if self.has(Need::Name(Array::Param(at))) { "" } else { "_" };
             let prefix = local.map_or(unused, |local| self.mutability(local));
-            text(move |f| {
-                write!(
-                    f,
-                    "{prefix}{}: {}",
-                    self.names.param(at),
-                    if kind == Kind::Array { "&[i32]" } else { "i32" }
-                )
-            })
+            text(move |f| write!(f, "{prefix}{}: {}", self.names.param(at), self.rust_param_type(declared)))
         };
-        let returns = match signature.returns {
-            Returns::Number => "i32",
-            Returns::YesNo => "bool",
-            Returns::Array => "Vec<i32>",
-        };
+        let result = self.tree.declared.result();
+        let returns = text(|f| match result.kind {
+            Kind::Number => result.scalar.fmt(f),
+            Kind::Array => write!(f, "Vec<{}>", result.scalar),
+        });
         let (open, close) = if self.may_refuse() { ("Option<", ">") } else { ("", "") };
-        let params = joined(|| (0..).zip(signature.params()).map(param), ", ");
+        let params = joined(|| (0..).zip(self.tree.declared.params()).map(param), ", ");
         writeln!(f, "pub fn {}({params}) -> {open}{returns}{close} {{", self.names.function)?;
         self.body(f, 1)?;
         writeln!(f, "}}")?;
         self.definitions(f, false, "\n", "")
     }
 
-    fn may_refuse(&self) -> bool {
+    pub(super) fn rust_param_type(&self, Declared { scalar, kind }: Declared) -> impl Display {
+        text(move |f| if kind == Kind::Array { write!(f, "&[{scalar}]") } else { scalar.fmt(f) })
+    }
+
+    pub(super) fn may_refuse(&self) -> bool {
         writable_arrays().any(|array| self.plan.storage(array).extent.is_none())
     }
 
@@ -163,7 +161,7 @@ impl Printer<'_> {
             && storage.extent.is_some()
             && reads & whole(array) == 0
             && filter.is_none_or(filters))
-        .then_some(Pipeline { counted, filter, value })
+        .then_some(Pipeline { array, counted, filter, value })
     }
 
     fn collected(&self, at: usize, pipeline: Pipeline) -> impl Display {
@@ -177,14 +175,17 @@ impl Printer<'_> {
     fn chain(
         &self,
         at: usize,
-        &Pipeline { counted, filter, value }: &Pipeline,
+        &Pipeline { array, counted, filter, value }: &Pipeline,
         gap: &'static str,
     ) -> impl Display {
         text(move |f| {
             let pattern = self.rust_pattern(at, counted);
             let is_item = |local| self.tree[value] == Node::Local(local);
             let alone = counted.elements.iter().flatten().count() == 1 && !self.counts(at, counted);
-            let copies = alone && counted.elements.into_iter().flatten().any(is_item);
+            let scalar = self.types.carrier(array);
+            let keeps_type =
+                self.types.origin(value).is_some_and(|origin| self.types.carrier(origin) == scalar);
+            let copies = alone && keeps_type && counted.elements.into_iter().flatten().any(is_item);
             if let Some(source) = copied_from(self.tree, at) {
                 return write!(f, "{}.to_vec()", self.array(source));
             }
@@ -192,8 +193,11 @@ impl Printer<'_> {
             filter.map_or(Ok(()), |test| write!(f, "{gap}.filter(|&{pattern}| {})", self.test(test)))?;
             if copies {
                 write!(f, "{gap}.copied()")?;
-            } else if !is_item(counted.counter) || self.types.of_local(counted.counter) != Type::Int {
-                write!(f, "{gap}.map(|{pattern}| {})", self.show(value, Want::value(Type::Int)))?;
+            } else if !is_item(counted.counter)
+                || self.types.of_local(counted.counter) != Type::Int
+                || scalar != Scalar::I32
+            {
+                write!(f, "{gap}.map(|{pattern}| {})", self.stored(array, value))?;
             }
             write!(f, "{gap}.collect()")
         })
@@ -285,7 +289,9 @@ impl Printer<'_> {
         let is_read = array != Array::Out
             || tree.count_in(tree.all(), |id| matches!(tree[id], Node::Load(Array::Out, _))) > 0;
         let sorted = tree.stmts.iter().any(|stmt| matches!(stmt, Stmt::Sort { .. }));
-        let ty = if is_read || sorted { ": Vec<i32>" } else { "" };
+        let annotation =
+            |shown| text(move |f| if shown { write!(f, ": Vec<{}>", tree.scalar(array)) } else { Ok(()) });
+        let (ty, zero) = (annotation(is_read || sorted), self.zero(array));
         match (self.pipeline(array), storage.sizing, storage.exact_extent()) {
             _ if (array == Array::Out && self.collects_result()) || self.returns_list(array) => Ok(()),
             (_, Sizing::Listed, _) => {
@@ -295,7 +301,7 @@ impl Printer<'_> {
                 line_at!(f, depth, "let {mutability}{name}{ty} = vec![{}];", self.list(array))
             }
             (Some(pipeline), ..) => {
-                let ty = if copied_from(tree, storage.first).is_some() { "" } else { ": Vec<i32>" };
+                let ty = annotation(copied_from(tree, storage.first).is_none());
                 line_at!(
                     f,
                     depth,
@@ -308,7 +314,7 @@ impl Printer<'_> {
                 line_at!(
                     f,
                     depth,
-                    "let {mutability}{name}{ty} = vec![0; {}];",
+                    "let {mutability}{name}{ty} = vec![{zero}; {}];",
                     self.show(len, Want::count(Type::Size))
                 )
             }
@@ -336,13 +342,7 @@ impl Printer<'_> {
                         text(|f| if count > 1 { write!(f, " + {count} >") } else { f.write_str(" ==") });
                     self.rust_check(f, array, format_args!("{}{more}", self.length(array)), depth)?;
                 }
-                line_at!(
-                    f,
-                    depth,
-                    "{}.push({});",
-                    self.array(array),
-                    self.show(value, Want::value(Type::Int))
-                )
+                line_at!(f, depth, "{}.push({});", self.array(array), self.stored(array, value))
             }
             Stmt::Resize { array, len, padding, .. } => {
                 let (name, want) = (self.array(array), Want::count(Type::Size));
@@ -350,7 +350,7 @@ impl Printer<'_> {
                     return line_at!(f, depth, "{name}.truncate({});", self.show(len, want));
                 }
                 self.rust_check_length(f, array, len, depth)?;
-                line_at!(f, depth, "{name}.resize({}, 0);", self.show(len, want))
+                line_at!(f, depth, "{name}.resize({}, {});", self.show(len, want), self.zero(array))
             }
             Stmt::Sort { array, descending: false } => {
                 line_at!(f, depth, "{}.sort_unstable();", self.array(array))
@@ -362,7 +362,7 @@ impl Printer<'_> {
                 let storage = self.plan.storage(Array::Out);
                 let value =
                     text(|f| match (stmt, self.pipeline(Array::Out).filter(|_| self.collects_result())) {
-                        (Stmt::Return(Some(value)), _) => self.result(value).fmt(f),
+                        (Stmt::Return(Some(value)), _) => self.stored(Array::Out, value).fmt(f),
                         (_, Some(pipeline)) => self.collected(storage.first, pipeline).fmt(f),
                         _ if storage.sizing == Sizing::Empty => f.write_str("Vec::new()"),
                         _ if self.returns_list(Array::Out) => write!(f, "vec![{}]", self.list(Array::Out)),

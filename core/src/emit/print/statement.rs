@@ -5,10 +5,10 @@ use core::fmt::{self, Display, Formatter};
 use super::expression::{Level, Role, Spelling, Want, operand_role};
 use super::helpers::Helper;
 use super::{Printer, joined, line_at, text};
-use crate::emit::Target;
 use crate::emit::analysis::Extent;
 use crate::emit::plan::{Sizing, Storage, Type};
 use crate::emit::tree::{Counted, Id, Local, Node, Stmt, length, writable_arrays};
+use crate::emit::{Scalar, Target};
 use crate::lang::{Array, MAX_PARAMS, Op, Span};
 
 impl Printer<'_> {
@@ -53,6 +53,9 @@ impl Printer<'_> {
     fn statement(&self, f: &mut Formatter<'_>, at: usize, depth: usize) -> fmt::Result {
         match self.tree.stmts[at] {
             Stmt::Assign(local, value) => return self.assignment(f, at, local, value, depth),
+            Stmt::Store { array, index, value } if self.types.carrier(array) != Scalar::I32 => {
+                return line_at!(f, depth, "{} = {};", self.element(array, index), self.stored(array, value));
+            }
             Stmt::Store { array, index, value } => {
                 let is_element = |id| matches!(self.tree[id], Node::Load(other, at) if other == array && self.tree.same(at, index));
                 let update = text(|f| self.update(f, is_element, value, Type::Int));
@@ -178,7 +181,14 @@ impl Printer<'_> {
     fn for_header(&self, f: &mut Formatter<'_>, counted: Counted) -> fmt::Result {
         let Counted { counter, low, high, span, elements, .. } = counted;
         if let Some((at, element)) = (0..).zip(elements).find_map(|(at, element)| Some((at, element?))) {
-            return write!(f, "int {} : {}", self.names.local(element), self.array(Array::Param(at)));
+            let array = Array::Param(at);
+            return write!(
+                f,
+                "{} {} : {}",
+                self.carrier_name(array),
+                self.names.local(element),
+                self.array(array)
+            );
         }
         let (i, ty) = (self.names.local(counter), self.types.of_local(counter));
         let want = Want::count(if ty == Type::Wide { Type::Int } else { ty });
@@ -252,8 +262,7 @@ impl Printer<'_> {
 
     /// `array[len++] = value`, in C or Java.
     pub(super) fn append(&self, f: &mut Formatter<'_>, array: Array, value: Id, depth: usize) -> fmt::Result {
-        let (name, len, shown) =
-            (self.array(array), self.length(array), self.show(value, Want::value(Type::Int)));
+        let (name, len, shown) = (self.array(array), self.length(array), self.stored(array, value));
         let mut reads_length = false;
         self.tree.walk(value, &mut |id| {
             reads_length |= self.tree[id] == Node::Len(array)
@@ -281,11 +290,7 @@ impl Printer<'_> {
         let first = self.plan.storage(array).first;
         let pushes = move || self.tree.stmts[first..].iter().take(self.appended(first, array));
         joined(
-            move || {
-                pushes()
-                    .flat_map(|push| push.expressions())
-                    .map(|value| self.show(value, Want::value(Type::Int)))
-            },
+            move || pushes().flat_map(|push| push.expressions()).map(move |value| self.stored(array, value)),
             ", ",
         )
     }
@@ -310,7 +315,7 @@ impl Printer<'_> {
         let (old, new) = (self.length(array), self.show(len, Want::count(self.size_type()).at(Level::Sum)));
         if pads {
             line_at!(f, depth, "while ({old} < {new}) {{")?;
-            line_at!(f, depth + 1, "{}[{old}++] = 0;", self.array(array))?;
+            line_at!(f, depth + 1, "{}[{old}++] = {};", self.array(array), self.zero(array))?;
             line_at!(f, depth, "}}")?;
         }
         line_at!(f, depth, "{old} = {new};")
@@ -320,7 +325,9 @@ impl Printer<'_> {
         let term = move |at: usize| {
             text(move |f| match extent.factors.get(at) {
                 None => extent.constant.fmt(f),
-                Some(1) => self.length(Array::Param(at as u8)).fmt(f),
+                Some(&factor) if factor == 1 || !self.tree.may_use(Op::Mul) => {
+                    joined(|| (0..factor).map(|_| self.length(Array::Param(at as u8))), " + ").fmt(f)
+                }
                 Some(factor) => write!(f, "{factor} * {}", self.length(Array::Param(at as u8))),
             })
         };

@@ -69,7 +69,7 @@ impl Folder<'_> {
             (Op::Neg | Op::Not, Node::Unary(inner, a)) if inner == op => Some(tree[a]),
             (Op::Neg, Node::Binary(Op::Sub, a, b)) => Some(Node::Binary(Op::Sub, b, a)),
             (Op::Abs, node) if range.is_natural() => Some(node),
-            (Op::Abs, _) if range.high <= 0 => Some(Node::Unary(Op::Neg, a)),
+            (Op::Abs, _) if range.high <= 0 && tree.may_use(Op::Neg) => Some(Node::Unary(Op::Neg, a)),
             (Op::Signed8 | Op::Signed16, node) => {
                 range.is_within(Range::after(op, Range::FULL, range)).then_some(node)
             }
@@ -96,17 +96,23 @@ impl Folder<'_> {
             (Op::And, ..) if masks_nothing => node,
             (Op::Rem | Op::FloorMod, 1.., _) if range.is_within(Range { low: 0, high: constant - 1 }) => node,
             (Op::Or, -1, _) => Node::Const(-1),
-            (Op::Mul | Op::Div | Op::FloorDiv, -1, _) => Node::Unary(Op::Neg, a),
-            (Op::Xor, -1, _) if !self.notation.unsigned => Node::Unary(Op::Not, a),
+            (Op::Mul | Op::Div | Op::FloorDiv, -1, _) if self.tree.may_use(Op::Neg) => {
+                Node::Unary(Op::Neg, a)
+            }
+            (Op::Xor, -1, _) if !self.notation.unsigned && self.tree.may_use(Op::Not) => {
+                Node::Unary(Op::Not, a)
+            }
             (Op::Xor, 1, _) if node.is_condition() => self.opposite(a),
-            (Op::Add, ..0, _) if constant >= least_subtracted => {
+            (Op::Add, ..0, _) if constant >= least_subtracted && self.tree.may_use(Op::Sub) => {
                 Node::Binary(Op::Sub, a, self.set(b, -constant))
             }
-            (Op::Sub, ..0, _) if constant >= least_subtracted => {
+            (Op::Sub, ..0, _) if constant >= least_subtracted && self.tree.may_use(Op::Add) => {
                 Node::Binary(Op::Add, a, self.set(b, -constant))
             }
             (Op::Shl | Op::Shr | Op::Ushr, ..0 | 32.., _) => Node::Binary(op, a, self.set(b, constant & 31)),
-            (Op::Add | Op::Sub, _, Node::Binary(inner @ (Op::Add | Op::Sub), a, first)) => {
+            (Op::Add | Op::Sub, _, Node::Binary(inner @ (Op::Add | Op::Sub), a, first))
+                if self.tree.may_use(Op::Add) =>
+            {
                 let sum = op.apply(inner.apply(0, self.tree.constant(first)?), constant);
                 Node::Binary(Op::Add, a, self.set(b, sum))
             }
@@ -121,6 +127,8 @@ impl Folder<'_> {
     fn binary(&mut self, op: Op, a: Id, b: Id) -> Option<Node> {
         let (left, right) = (self.tree[a], self.tree[b]);
         let natural = self.tree.range(a).is_natural();
+        let both_natural = natural && self.tree.range(b).is_natural();
+        let may_use = |op| self.tree.may_use(op);
         Some(match (op, left, right) {
             (Op::Sub | Op::Xor | Op::Rem | Op::FloorMod, ..) if self.tree.same(a, b) => Node::Const(0),
             (Op::And | Op::Or | Op::Min | Op::Max, ..) if self.tree.same(a, b) => left,
@@ -130,14 +138,14 @@ impl Folder<'_> {
             (_, _, Node::Binary(Op::Ne, flag, zero)) if op.is_comparison() && self.is_itself(flag, zero) => {
                 Node::Binary(op, a, flag)
             }
-            (Op::Sub, Node::Const(0), _) => Node::Unary(Op::Neg, b),
+            (Op::Sub, Node::Const(0), _) if may_use(Op::Neg) => Node::Unary(Op::Neg, b),
             (Op::Sub, Node::Const(1), _) if right.is_condition() && !right.is_leaf() => self.opposite(b),
-            (Op::Add, _, Node::Unary(Op::Neg, b)) => Node::Binary(Op::Sub, a, b),
-            (Op::Sub, _, Node::Unary(Op::Neg, b)) => Node::Binary(Op::Add, a, b),
-            (Op::Add, Node::Unary(Op::Neg, a), _) => Node::Binary(Op::Sub, b, a),
-            (Op::Ushr, ..) if natural => Node::Binary(Op::Shr, a, b),
-            (Op::FloorDiv, ..) if natural && self.tree.range(b).is_natural() => Node::Binary(Op::Div, a, b),
-            (Op::FloorMod, ..) if natural && self.tree.range(b).is_natural() => Node::Binary(Op::Rem, a, b),
+            (Op::Add, _, Node::Unary(Op::Neg, b)) if may_use(Op::Sub) => Node::Binary(Op::Sub, a, b),
+            (Op::Sub, _, Node::Unary(Op::Neg, b)) if may_use(Op::Add) => Node::Binary(Op::Add, a, b),
+            (Op::Add, Node::Unary(Op::Neg, a), _) if may_use(Op::Sub) => Node::Binary(Op::Sub, b, a),
+            (Op::Ushr, ..) if natural && may_use(Op::Shr) => Node::Binary(Op::Shr, a, b),
+            (Op::FloorDiv, ..) if both_natural && may_use(Op::Div) => Node::Binary(Op::Div, a, b),
+            (Op::FloorMod, ..) if both_natural && may_use(Op::Rem) => Node::Binary(Op::Rem, a, b),
             _ if !self.tree.has_room() => return None,
             (Op::And | Op::Or | Op::Mul | Op::Min | Op::Max, ..) if self.is_flag(a) && self.is_flag(b) => {
                 let op = if matches!(op, Op::Or | Op::Max) { Op::Or } else { Op::And };
@@ -154,7 +162,7 @@ impl Folder<'_> {
 
     fn is_flag(&self, id: Id) -> bool {
         match self.tree[id] {
-            Node::Local(_) => self.tree.range(id).is_within(Range::BIT),
+            Node::Local(_) | Node::Param(_) | Node::Load(..) => self.tree.range(id).is_within(Range::BIT),
             node => node.is_condition(),
         }
     }
@@ -202,6 +210,7 @@ impl Folder<'_> {
                 match (inner, self.tree.constant(y).or(self.tree.constant(x))) {
                     (Op::And, Some(mask)) if constant & !mask != 0 => never,
                     (Op::Or, Some(mask)) if !constant & mask != 0 => never,
+                    _ if !self.tree.may_use(Op::Rem) => return None,
                     (Op::And, Some(1)) if self.arithmetical && self.tree.constant(y).is_some() => {
                         self.tree[a] = Node::Binary(Op::Rem, x, self.set(y, 2));
                         self.parity(op, a, b, constant)
@@ -245,11 +254,9 @@ impl Folder<'_> {
             (Node::Binary(op @ (Op::Lt | Op::Le | Op::Gt | Op::Ge), a, b), ..) => {
                 let keeps_left = tree.same(a, then) && tree.same(b, otherwise);
                 let smaller = matches!(op, Op::Lt | Op::Le) == keeps_left;
-                (keeps_left || (tree.same(b, then) && tree.same(a, otherwise))).then_some(Node::Binary(
-                    if smaller { Op::Min } else { Op::Max },
-                    a,
-                    b,
-                ))
+                let keeps_right = tree.same(b, then) && tree.same(a, otherwise);
+                let op = if smaller { Op::Min } else { Op::Max };
+                ((keeps_left || keeps_right) && tree.may_use(op)).then_some(Node::Binary(op, a, b))
             }
             _ => None,
         }

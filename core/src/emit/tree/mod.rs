@@ -5,20 +5,24 @@ mod blocks;
 use core::ops::{Index, IndexMut};
 
 use super::analysis::{Extent, Range};
+use super::{Scalar, Types};
 use crate::lang::{Array, MAX_PARAMS, MAX_SCRATCH, Op, Signature, Span};
+use crate::search::Operators;
 
 pub const MAX_LOCALS: usize = 112;
 pub const MAX_STATEMENTS: usize = 288;
 const MAX_NODES: usize = 1088;
 
-// Lifting fills at most 64 locals, 192 statements and 768 nodes. Rewrites that only improve the
-// text stop at these marks, which leaves room for those that correct code needs.
+// Lifting and converting the result fill at most 65 locals, 196 statements and 896 nodes. Rewrites
+// that only improve the text stop at these marks, which leaves room for those that correct code needs.
 const SPARE_LOCALS: usize = MAX_LOCALS - 40;
 const SPARE_STATEMENTS: usize = MAX_STATEMENTS - 80;
 const SPARE_NODES: usize = MAX_NODES - 192;
 
 /// The arrays that a program can change: `Out`, then the scratch arrays.
-pub const WRITABLE: usize = 1 + MAX_SCRATCH;
+pub const WRITABLE: usize = 2 + MAX_SCRATCH;
+/// One more scratch array, for a result that cannot be built in its own type.
+pub const STAGE: Array = Array::Scratch(MAX_SCRATCH as u8);
 /// A slot is a number with a name: a local, a parameter or an array's length.
 pub const SLOTS: usize = MAX_LOCALS + MAX_PARAMS + WRITABLE;
 
@@ -49,7 +53,7 @@ pub const fn number(array: Array) -> usize {
 }
 
 pub fn writable_arrays() -> impl Iterator<Item = Array> + Clone {
-    [Array::Out].into_iter().chain((0..MAX_SCRATCH as u8).map(Array::Scratch))
+    [Array::Out].into_iter().chain((0..=MAX_SCRATCH as u8).map(Array::Scratch))
 }
 
 pub const fn length_slot(array: Array) -> usize {
@@ -245,6 +249,9 @@ impl Stmt {
 /// A function's body. It ends in a `Return`, and sets every local before reading it.
 pub struct Tree {
     pub signature: Signature,
+    pub declared: Types,
+    /// Operators that no rewrite may bring in.
+    forbidden: Operators,
     pub stmts: heapless::Vec<Stmt, MAX_STATEMENTS>,
     nodes: heapless::Vec<(Node, Note), MAX_NODES>,
     local_count: u8,
@@ -265,8 +272,28 @@ impl IndexMut<Id> for Tree {
 }
 
 impl Tree {
-    pub const fn new(signature: Signature) -> Self {
-        Self { signature, stmts: heapless::Vec::new(), nodes: heapless::Vec::new(), local_count: 0 }
+    pub fn new(signature: Signature, declared: Types, forbidden: Operators) -> Self {
+        Self {
+            signature,
+            declared,
+            forbidden,
+            stmts: heapless::Vec::new(),
+            nodes: heapless::Vec::new(),
+            local_count: 0,
+        }
+    }
+
+    pub fn may_use(&self, op: Op) -> bool {
+        !self.forbidden.has(op)
+    }
+
+    /// The declared type of a parameter or of an array's elements.
+    pub fn scalar(&self, array: Array) -> Scalar {
+        match array {
+            Array::Param(at) => self.declared.params()[usize::from(at)].scalar,
+            Array::Out => self.declared.result().scalar,
+            Array::Scratch(_) => Scalar::I32,
+        }
     }
 
     /// Whether a rewrite that the code can do without may add a few nodes and statements.

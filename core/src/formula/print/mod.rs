@@ -1,12 +1,14 @@
 //! Prints a formula as text, or as a C, Java or Rust function.
 
+mod single;
+
 use core::fmt::{self, Display, Formatter};
 
 use super::cost;
 use super::operators::{Operator, Operators};
 use super::tidy::rounded;
 use super::tree::{Formula, MAX_INPUTS, MAX_NODES, Node, Number};
-use crate::emit::{Identifier, Names, Target};
+use crate::emit::{Class, Identifier, Names, Target};
 
 const TEXT_WORDS: &[&str] = &["abs", "cos", "exp", "log", "pi", "sin", "sqrt", "tanh"];
 
@@ -21,14 +23,16 @@ pub struct Labels<'a> {
 
 /// Writes formulas in one notation.
 #[derive(Clone, Debug)]
-pub struct Printer {
+pub struct Printer<'c> {
     language: Option<Target>,
     operators: Operators,
+    is_single: bool,
+    class: Class<'c>,
     name: Identifier,
     inputs: heapless::Vec<Identifier, MAX_INPUTS>,
 }
 
-impl Printer {
+impl<'c> Printer<'c> {
     /// A printer for `language`, or for plain text. It keeps to `operators` where it has a choice.
     ///
     /// # Panics
@@ -40,7 +44,25 @@ impl Printer {
             1 => names.claim(label, "x"),
             _ => names.claim(label, format_args!("x{number}")),
         });
-        Self { language, operators, name, inputs: inputs.collect() }
+        Self {
+            language,
+            operators,
+            is_single: false,
+            class: Class::default(),
+            name,
+            inputs: inputs.collect(),
+        }
+    }
+
+    /// Makes code compute in `float` or `f32`. Check [`Self::errors_in_single_precision`] first, as a
+    /// number out of their range does not compile.
+    pub fn in_single_precision(self) -> Self {
+        Self { is_single: self.language.is_some(), ..self }
+    }
+
+    /// Names the class and the package. Only Java has them.
+    pub fn in_class(self, class: Class<'c>) -> Self {
+        Self { class, ..self }
     }
 
     /// The identifier of each input.
@@ -62,10 +84,13 @@ impl Printer {
 struct Definition<'a>(Expression<'a>);
 
 impl Definition<'_> {
-    fn parameters(&self, f: &mut Formatter, before: &str, after: &str) -> fmt::Result {
+    fn parameters(&self, f: &mut Formatter, ty: &str) -> fmt::Result {
         let mut separators = core::iter::once("").chain(core::iter::repeat(", "));
         let mut inputs = self.0.printer.inputs.iter().zip(&mut separators);
-        inputs.try_for_each(|(input, separator)| write!(f, "{separator}{before}{input}{after}"))
+        inputs.try_for_each(|(input, separator)| match self.0.printer.language {
+            Some(Target::Rust) => write!(f, "{separator}{input}: {ty}"),
+            _ => write!(f, "{separator}{ty} {input}"),
+        })
     }
 
     fn discard_unused(&self, f: &mut Formatter, before: &str) -> fmt::Result {
@@ -78,25 +103,26 @@ impl Definition<'_> {
 impl Display for Definition<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let (value, name) = (&self.0, &self.0.printer.name);
+        let (ty, rust_type) = if value.printer.is_single { ("float", "f32") } else { ("double", "f64") };
         match value.printer.language {
             None => writeln!(f, "{name} = {value}"),
             Some(Target::C) => {
-                write!(f, "#include <math.h>\n\ndouble {name}(")?;
-                self.parameters(f, "double ", "")?;
+                write!(f, "#include <math.h>\n\n{ty} {name}(")?;
+                self.parameters(f, ty)?;
                 writeln!(f, ")\n{{")?;
                 self.discard_unused(f, "(void)")?;
                 writeln!(f, "    return {value};\n}}")
             }
             Some(Target::Java) => {
-                let class = Names::<1>::new(Target::Java).claim(name.camel_case(), "F");
-                write!(f, "final class {class} {{\n    static double {name}(")?;
-                self.parameters(f, "double ", "")?;
+                let class = value.printer.class;
+                write!(f, "{}    {}static {ty} {name}(", class.opening(name, ""), class.access())?;
+                self.parameters(f, ty)?;
                 writeln!(f, ") {{\n        return {value};\n    }}\n}}")
             }
             Some(Target::Rust) => {
                 write!(f, "pub fn {name}(")?;
-                self.parameters(f, "", ": f64")?;
-                writeln!(f, ") -> f64 {{")?;
+                self.parameters(f, rust_type)?;
+                writeln!(f, ") -> {rust_type} {{")?;
                 self.discard_unused(f, "let _ = ")?;
                 writeln!(f, "    {value}\n}}")
             }
@@ -117,7 +143,7 @@ enum Factor {
 
 #[derive(Clone, Copy)]
 struct Expression<'a> {
-    printer: &'a Printer,
+    printer: &'a Printer<'a>,
     formula: &'a Formula,
 }
 
@@ -139,16 +165,19 @@ impl Expression<'_> {
         (0..operands.len()).rev().map(move |index| operands[index].into())
     }
 
+    /// The terms of a sum in their written order, a positive one first, and whether each is negative.
+    fn terms(self, at: usize) -> impl Iterator<Item = (usize, bool)> {
+        let signed = move |term: usize| (term, self.formula.coefficient(term).0.value < 0.0);
+        let terms = self.operands(at, Node::Add).map(signed);
+        let leader = terms.clone().find(|&(_, is_negative)| !is_negative);
+        leader.into_iter().chain(terms.filter(move |&term| Some(term) != leader))
+    }
+
     fn sum(self, f: &mut Formatter, at: usize) -> fmt::Result {
-        let is_negative = |term: usize| self.formula.coefficient(term).0.value < 0.0;
-        let terms = self.operands(at, Node::Add);
-        let leader = terms.clone().find(|&term| !is_negative(term));
-        for (index, term) in leader.into_iter().chain(terms.filter(|&term| Some(term) != leader)).enumerate()
-        {
-            f.write_str([["", "-"], [" + ", " - "]][index.min(1)][usize::from(is_negative(term))])?;
-            self.term(f, term)?;
-        }
-        Ok(())
+        self.terms(at).enumerate().try_for_each(|(index, (term, is_negative))| {
+            f.write_str([["", "-"], [" + ", " - "]][index.min(1)][usize::from(is_negative)])?;
+            self.fraction(f, self.factors(term))
+        })
     }
 
     /// The factors of a product as nodes and exponents.
@@ -159,8 +188,8 @@ impl Expression<'_> {
         })
     }
 
-    /// Writes a term without its sign.
-    fn term(self, f: &mut Formatter, at: usize) -> fmt::Result {
+    /// The factors of a term without its sign, and whether each goes below the line.
+    fn factors(self, at: usize) -> impl Iterator<Item = (Factor, bool)> + Clone {
         let (Number { value, .. }, rest) = self.formula.coefficient(at);
         let powers = rest.into_iter().flat_map(move |rest| self.powers(rest));
         let roots = powers.clone().filter(|(_, exponent)| exponent.abs() == 0.5);
@@ -171,10 +200,24 @@ impl Expression<'_> {
             .filter(move |(_, exponent)| !shares_root || exponent.abs() != 0.5)
             .map(move |power| self.placed(power));
         let root = rest.filter(|_| shares_root).map(|rest| (Factor::Root(rest), false));
-        self.fraction(
-            f,
-            self.coefficient(value.abs(), rest.is_some()).into_iter().flatten().chain(others).chain(root),
-        )
+        self.coefficient(value.abs(), rest.is_some()).into_iter().flatten().chain(others).chain(root)
+    }
+
+    /// The factors inside a [`Factor::Root`].
+    fn under_root(self, at: usize) -> impl Iterator<Item = (Factor, bool)> + Clone {
+        let roots = self.powers(at).filter(|(_, exponent)| exponent.abs() == 0.5);
+        roots.map(move |(at, exponent)| self.placed((at, 2.0 * exponent)))
+    }
+
+    /// What is multiplied above or below the line.
+    fn side(
+        self,
+        factors: impl Iterator<Item = (Factor, bool)>,
+        below: bool,
+    ) -> impl Iterator<Item = Factor> {
+        factors
+            .filter(move |&(_, is_below)| is_below == below)
+            .flat_map(move |(factor, _)| self.spelled_out(factor))
     }
 
     /// A power, and whether it goes below the line.
@@ -207,10 +250,7 @@ impl Expression<'_> {
         f: &mut Formatter,
         factors: impl Iterator<Item = (Factor, bool)> + Clone,
     ) -> fmt::Result {
-        let side = |wanted| {
-            let factors = factors.clone().filter(move |&(_, is_below)| is_below == wanted);
-            factors.flat_map(move |(factor, _)| self.spelled_out(factor))
-        };
+        let side = |below| self.side(factors.clone(), below);
         let product = |f: &mut Formatter, is_below| {
             side(is_below).enumerate().try_for_each(|(index, factor)| {
                 f.write_str(if index > 0 { " * " } else { "" })?;
@@ -251,11 +291,7 @@ impl Expression<'_> {
                 self.call(f, Operator::Sqrt, &|f| self.sum(f, at))
             }
             Factor::Power(at, exponent) => self.power(f, at, &|f| self.number(f, exponent)),
-            Factor::Root(at) => {
-                let roots = self.powers(at).filter(|(_, exponent)| exponent.abs() == 0.5);
-                let inside = roots.map(move |(at, exponent)| self.placed((at, 2.0 * exponent)));
-                self.call(f, Operator::Sqrt, &|f| self.fraction(f, inside.clone()))
-            }
+            Factor::Root(at) => self.call(f, Operator::Sqrt, &|f| self.fraction(f, self.under_root(at))),
         }
     }
 
@@ -300,11 +336,15 @@ impl Expression<'_> {
         operator: Operator,
         arguments: &dyn Fn(&mut Formatter) -> fmt::Result,
     ) -> fmt::Result {
-        let language = self.printer.language;
-        let owner = match language {
-            Some(Target::Java) => "Math.",
-            Some(Target::Rust) => "f64::",
-            _ => "",
+        let Printer { language, is_single, .. } = *self.printer;
+        let (before, after) = match (language, is_single) {
+            (Some(Target::C), true) => ("", "f"),
+            // Of these functions, Java has only `abs` for floats.
+            (Some(Target::Java), true) if operator != Operator::Abs => ("(float) Math.", ""),
+            (Some(Target::Java), _) => ("Math.", ""),
+            (Some(Target::Rust), true) => ("f32::", ""),
+            (Some(Target::Rust), false) => ("f64::", ""),
+            _ => ("", ""),
         };
         let name = match (language, operator) {
             (Some(Target::Rust), Operator::Power) => "powf",
@@ -313,14 +353,17 @@ impl Expression<'_> {
             (_, Operator::Power) => "pow",
             _ => operator.spelling(),
         };
-        write!(f, "{owner}{name}(")?;
+        write!(f, "{before}{name}{after}(")?;
         arguments(f)?;
         f.write_str(")")
     }
 
     /// The fewest digits that read back as `value`. In code they always make a floating-point literal.
     fn number(self, f: &mut Formatter, value: f64) -> fmt::Result {
-        if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) {
+        if self.printer.is_single {
+            let suffix = if self.printer.language == Some(Target::Rust) { "" } else { "f" };
+            write!(f, "{:?}{suffix}", value as f32)
+        } else if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) {
             write!(f, "{value:e}")
         } else if self.printer.language.is_some() {
             write!(f, "{value:?}")
