@@ -1,11 +1,15 @@
 //! Where a synthesis gets its costs.
 
-use exempla_core::guide::Prior;
-use exempla_core::search::{Costs, Guide, HandSet};
+use std::sync::LazyLock;
+
+use exempla_core::guide::{Beliefs, Prior};
 use exempla_core::task::Task;
 
-/// The saved n-gram tables that were learned with the shipped model, for [`Prior::load`].
+/// The saved n-gram tables and small network that were learned with the shipped model, for [`Prior::load`].
 pub const SHIPPED_PRIOR: &[u8] = include_bytes!("../models/prior.bin");
+
+static PRIOR: LazyLock<Prior<'static>> =
+    LazyLock::new(|| Prior::load(SHIPPED_PRIOR).expect("a test loads it"));
 
 /// What steers the searches and ranks their answers.
 #[derive(Clone, Debug, Default)]
@@ -14,39 +18,38 @@ pub enum Guidance {
     /// Costs set by hand.
     HandSet,
     /// The shipped n-gram tables.
-    #[cfg_attr(not(feature = "network"), default)]
     NGrams,
-    /// The tables, with the shipped network scouting ahead on a task that they do not settle quickly.
-    #[cfg(feature = "network")]
+    /// The shipped small network, and the large one for a task that it does not settle quickly.
     #[default]
     Shipped,
-    /// The same with another network.
+    /// Another network.
     #[cfg(feature = "network")]
     Model(crate::Model),
 }
 
 impl Guidance {
-    /// The costs that a search starts with.
-    pub(crate) fn first_costs(&self, task: Task<'_>) -> Costs {
+    /// What a search starts with. Nothing has to be loaded for it.
+    pub(crate) fn first_beliefs(&self, task: Task<'_>) -> Beliefs {
         match self {
-            Self::HandSet => HandSet.costs(task),
-            _ => Prior::load(SHIPPED_PRIOR).expect("a test loads it").costs(task),
+            Self::HandSet => Beliefs::default(),
+            Self::NGrams => PRIOR.by_context(task),
+            Self::Shipped => PRIOR.beliefs(task),
+            #[cfg(feature = "network")]
+            Self::Model(model) => model.beliefs(task),
         }
     }
 
-    /// Whether a network joins later.
+    /// Whether it says enough for a scout to follow.
     pub(crate) fn has_network(&self) -> bool {
         !matches!(self, Self::HandSet | Self::NGrams)
     }
 
-    /// The costs that it scouts with.
-    pub(crate) fn scout_costs(&self, task: Task<'_>) -> Costs {
-        match self {
-            #[cfg(feature = "network")]
-            Self::Shipped => crate::Model::shipped().costs(task),
-            #[cfg(feature = "network")]
-            Self::Model(model) => model.costs(task),
-            _ => self.first_costs(task),
+    /// A second opinion, for a task that takes longer.
+    pub(crate) fn second_beliefs(&self, task: Task<'_>) -> Beliefs {
+        #[cfg(feature = "network")]
+        if matches!(self, Self::Shipped) {
+            return crate::Model::shipped().beliefs(task);
         }
+        self.first_beliefs(task)
     }
 }

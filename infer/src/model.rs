@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use exempla_core::guide::{FEATURES, Metadata, Mismatch, Trust, features, steer};
-use exempla_core::search::{Costs, Guide, HandSet};
+use exempla_core::guide::{Beliefs, FEATURES, Metadata, Mismatch, features};
+
 use exempla_core::task::Task;
 use tract_onnx::Onnx;
 use tract_onnx::tract_hir::internal::*;
@@ -61,6 +61,12 @@ impl Model {
         is_sound.then_some(model).ok_or(BadModel::OtherOutputs(symbols))
     }
 
+    /// What the network says of a task. It has no opinion on one without features.
+    pub fn beliefs(&self, task: Task<'_>) -> Beliefs {
+        let rates = features(task).and_then(|features| self.rates(features.collect()).ok());
+        Beliefs::new(self.metadata.0.iter().copied(), rates.unwrap_or_default())
+    }
+
     fn rates(&self, features: Vec<f32>) -> TractResult<Vec<f32>> {
         let outputs = self.plan.run(tvec![Tensor::from_shape(&[1, FEATURES], &features)?.into()])?;
         outputs.first().map_or(Ok(Vec::new()), |rates| Ok(rates.view().as_slice()?.to_vec()))
@@ -77,16 +83,4 @@ fn reader() -> Onnx {
     known.insert("Relu", |_, _| Ok((expand(activations::Clip::new(Some(0.0), None)), Vec::new())));
     known.insert("Sigmoid", |_, _| Ok((nn::sigmoid().into_hir(), Vec::new())));
     onnx
-}
-
-impl Guide for Model {
-    /// A task that has no features gets hand-set costs.
-    fn costs(&self, task: Task<'_>) -> Costs {
-        let rates = features(task).and_then(|features| self.rates(features.collect()).ok());
-        let mut costs = HandSet.costs(task);
-        for (&(symbol, usual), rate) in self.metadata.0.iter().zip(rates.unwrap_or_default()) {
-            steer(&mut costs, symbol, rate, usual, Trust::NETWORK);
-        }
-        costs
-    }
 }

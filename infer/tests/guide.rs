@@ -3,7 +3,7 @@
 
 use std::num::NonZero;
 
-use exempla_core::guide::{Mismatch, Prior};
+use exempla_core::guide::{Beliefs, Mismatch, Prior, Trust};
 use exempla_core::lang::Op;
 use exempla_core::search::{Guide, HandSet, Part, Symbol};
 use exempla_infer::{
@@ -32,24 +32,25 @@ fn solve(examples: &Examples, guidance: Guidance, threads: usize) -> Report {
 }
 
 #[test]
-fn both_guides_see_a_filter_and_the_network_sees_more() {
+fn every_guide_sees_a_filter_and_the_networks_see_more() {
     let examples = examples(|xs| xs.iter().copied().filter(|x| x % 3 == 0).collect::<Vec<_>>().into());
     let task = examples.task().unwrap();
-    let change = |guide: &dyn Guide, symbol: Symbol| {
-        guide.costs(task).of(symbol) as i32 - HandSet.costs(task).of(symbol) as i32
+    let prior = Prior::load(SHIPPED_PRIOR).unwrap();
+    let change = |beliefs: &Beliefs, symbol: Symbol| {
+        beliefs.costs(task, Trust::BOLD).of(symbol) as i32 - HandSet.costs(task).of(symbol) as i32
     };
-    for guide in [&Prior::load(SHIPPED_PRIOR).unwrap() as &dyn Guide, Model::shipped()] {
-        assert!(change(guide, Part::Filter.into()) <= 0 && change(guide, Part::Recurrence.into()) > 0);
+    let guides = [prior.by_context(task), prior.beliefs(task), Model::shipped().beliefs(task)];
+    for beliefs in &guides {
+        assert!(change(beliefs, Part::Filter.into()) <= 0 && change(beliefs, Part::Recurrence.into()) > 0);
     }
-    assert!(change(Model::shipped(), Op::Xor.into()) > 0);
+    assert!(guides[1..].iter().all(|beliefs| change(beliefs, Op::Xor.into()) > 0));
 }
 
 #[test]
-fn an_easy_task_ends_before_the_network_joins() {
+fn an_easy_task_ends_before_the_large_network_joins() {
     let examples = examples(|xs| xs.iter().map(|x| 3 * x + 1).collect::<Vec<_>>().into());
-    let [with, without] = [Guidance::Shipped, Guidance::NGrams].map(|guidance| solve(&examples, guidance, 1));
-    assert!(with.answer.is_some());
-    assert_eq!((with.answer, with.work), (without.answer, without.work));
+    let report = solve(&examples, Guidance::Shipped, 1);
+    assert!(report.answer.is_some() && report.work < 3_000_000, "{}", report.work);
 }
 
 #[test]

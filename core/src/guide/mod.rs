@@ -1,20 +1,24 @@
 //! What a learned guide sees of a task, and how its beliefs become costs.
 //!
-//! A guide says how often each [`Symbol`] is used by programs for tasks like this one. [`steer`]
-//! moves the hand-set cost by how far that is from the symbol's usual rate. The [`Prior`] needs only
-//! this crate; the network reads [`features`] and runs on a host.
+//! A guide says how often each [`Symbol`] is used by programs for tasks like this one. Its [`Beliefs`]
+//! move each hand-set cost by how far that is from the symbol's usual rate. The [`Prior`] holds n-gram
+//! tables and a small network, and needs only this crate. The large network reads the same
+//! [`features`], and runs on a host.
 
 mod features;
 mod metadata;
+mod network;
 mod prior;
 mod probes;
 mod tally;
 
 pub use features::{FEATURES, FEATURES_VERSION, features};
 pub use metadata::{Metadata, Mismatch};
+pub use network::{Layer, Layers, MOST_NEURONS};
 pub use prior::{BadPrior, CONTEXT, Prior, context};
 
-use crate::search::{Costs, Symbol};
+use crate::search::{Costs, Guide, HandSet, Symbol};
+use crate::task::Task;
 
 /// How far a guide may move costs. Each scale is in bits of cost for a doubling of the rate.
 #[derive(Clone, Copy, Debug)]
@@ -26,19 +30,46 @@ pub struct Trust {
 }
 
 impl Trust {
-    /// For the network. Discounts stay small, because the driver stops sooner for a cheaper answer.
-    pub const NETWORK: Self = Self { discount: (1.0, 2.0), surcharge: (0.7, 4.0) };
-    /// For the n-gram tables.
-    pub const PRIOR: Self = Self { discount: (0.3, 1.0), surcharge: (0.4, 2.0) };
+    /// For a search that looks ahead, and whose answers are priced again.
+    pub const BOLD: Self = Self { discount: (1.0, 3.0), surcharge: (0.8, 6.0) };
+    /// For the costs that rank the answers. Discounts stay small, because a cheaper answer ends a search sooner.
+    pub const CAUTIOUS: Self = Self { discount: (0.3, 1.0), surcharge: (0.4, 2.0) };
 }
 
-/// Moves the cost of a symbol that is expected at `rate` where `usual` is its rate over all tasks.
-pub fn steer(costs: &mut Costs, symbol: Symbol, rate: f32, usual: f32, trust: Trust) {
-    let surprise = libm::log2f(usual / rate);
-    let (scale, most) = if surprise > 0.0 { trust.surcharge } else { trust.discount };
-    let change = libm::roundf((scale * surprise).clamp(-most, most)) as i8;
-    let cost = costs.of(symbol) as u8;
-    costs.set(symbol, cost.saturating_add_signed(change).max(1.min(cost)));
+/// For each symbol, by how many bits it is less likely for one task than usual. The default has no opinion.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Beliefs([f32; Symbol::COUNT]);
+
+impl Default for Beliefs {
+    fn default() -> Self {
+        Self([0.0; Symbol::COUNT])
+    }
+}
+
+impl Beliefs {
+    /// From symbols with their rates over all tasks, and their `rates` for this one.
+    pub fn new(usual: impl IntoIterator<Item = (Symbol, f32)>, rates: impl IntoIterator<Item = f32>) -> Self {
+        let mut beliefs = Self::default();
+        for ((symbol, usual), rate) in usual.into_iter().zip(rates) {
+            beliefs.0[symbol.index()] = libm::log2f(usual / rate);
+        }
+        beliefs
+    }
+
+    /// The hand-set costs for `task`, moved as far as `trust` allows.
+    pub fn costs(&self, task: Task<'_>, trust: Trust) -> Costs {
+        self.steer(HandSet.costs(task), trust)
+    }
+
+    fn steer(&self, mut costs: Costs, trust: Trust) -> Costs {
+        for (symbol, surprise) in Symbol::all().zip(self.0) {
+            let (scale, most) = if surprise > 0.0 { trust.surcharge } else { trust.discount };
+            let change = libm::roundf((scale * surprise).clamp(-most, most)) as i8;
+            let cost = costs.of(symbol) as u8;
+            costs.set(symbol, cost.saturating_add_signed(change).max(1.min(cost)));
+        }
+        costs
+    }
 }
 
 #[cfg(test)]
@@ -52,8 +83,7 @@ mod tests {
         for (cost, rate, moved) in
             [(4, 0.125, 4), (4, 0.25, 3), (4, 1.0, 2), (2, 1.0, 1), (0, 1.0, 0), (4, 0.03, 6), (4, 0.0, 9)]
         {
-            let mut costs = Costs::flat(cost);
-            steer(&mut costs, Op::Add.into(), rate, 0.125, trust);
+            let costs = Beliefs::new([(Op::Add.into(), 0.125)], [rate]).steer(Costs::flat(cost), trust);
             assert_eq!((costs.of(Op::Add), costs.of(Op::Sub)), (moved, cost.into()), "{rate}");
         }
     }

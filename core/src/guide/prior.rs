@@ -1,17 +1,19 @@
-//! N-gram tables: how often each symbol follows a few words that describe a task.
+//! The model that needs no host: n-gram tables and a small network.
 //!
-//! The saved form is a postcard stream of the label, the version, the symbols' names and the rows.
-//! A row is its context, padded with zeros, and a byte for each symbol: its rate as eighths of a bit.
-//! Rows are borrowed, so they can stay in flash.
+//! The saved form is a postcard stream of the label, the version, an Adler-32 sum and the bytes that it
+//! covers. Those are a postcard stream of the features' version, the symbols' names, the rows and the
+//! network's layers. A row is its context, padded with zeros, and a byte for each symbol: how often it
+//! follows those words, in eighths of a bit. Rows and layers are borrowed, so they can stay in flash.
 
+use super::network::{self, Layers};
 use super::probes::View;
-use super::{Trust, steer};
+use super::{Beliefs, FEATURES_VERSION, Trust, features};
 use crate::lang::{Kind, Returns};
-use crate::search::{Costs, Guide, HandSet, Symbol};
+use crate::search::{Costs, Guide, Symbol};
 use crate::task::Task;
 
 const LABEL: [u8; 4] = *b"EXPR";
-const VERSION: u16 = 1;
+const VERSION: u16 = 2;
 /// Only this many examples, and elements of each, describe a task.
 const SAMPLE: usize = 32;
 
@@ -22,23 +24,24 @@ pub const CONTEXT: usize = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum BadPrior {
-    #[error("the n-gram tables are damaged")]
+    #[error("the model is damaged, or is not one of Exempla's")]
     Damaged,
-    #[error("the n-gram tables have version {0}, and this build reads version {VERSION}")]
+    #[error("the model has version {0}, and this build reads version {VERSION}")]
     Version(u16),
-    #[error("the n-gram tables name a symbol that this language lacks")]
+    #[error("the model names a symbol that this language lacks, or reads other features")]
     OtherLanguage,
 }
 
-/// Borrowed n-gram tables. A symbol that they do not name keeps its hand-set cost.
+/// A borrowed model. A symbol that it does not name keeps its hand-set cost.
 #[derive(Clone, Debug)]
 pub struct Prior<'a> {
     symbols: heapless::Vec<Symbol, { Symbol::COUNT }>,
     rows: &'a [u8],
+    layers: Layers<'a>,
 }
 
 impl<'a> Prior<'a> {
-    /// Checks and borrows saved tables.
+    /// Checks and borrows a saved model.
     pub fn load(bytes: &'a [u8]) -> Result<Self, BadPrior> {
         let Ok(((LABEL, version), rest)) = postcard::take_from_bytes::<([u8; 4], u16)>(bytes) else {
             return Err(BadPrior::Damaged);
@@ -46,21 +49,30 @@ impl<'a> Prior<'a> {
         if version != VERSION {
             return Err(BadPrior::Version(version));
         }
-        let (names, rows): (&str, &[u8]) = postcard::from_bytes(rest).map_err(|_| BadPrior::Damaged)?;
+        let (sum, contents): (u32, &[u8]) = postcard::from_bytes(rest).map_err(|_| BadPrior::Damaged)?;
+        let parts = postcard::from_bytes(contents).ok().filter(|_| sum == adler2::adler32_slice(contents));
+        let (features, names, rows, layers): (u32, &str, &[u8], Layers<'_>) =
+            parts.ok_or(BadPrior::Damaged)?;
         let mut symbols = heapless::Vec::new();
         for name in names.split(' ') {
-            symbols
-                .push(Symbol::named(name).ok_or(BadPrior::OtherLanguage)?)
-                .map_err(|_| BadPrior::Damaged)?;
+            let symbol = Symbol::named(name).filter(|_| features == FEATURES_VERSION);
+            symbols.push(symbol.ok_or(BadPrior::OtherLanguage)?).map_err(|_| BadPrior::Damaged)?;
         }
-        let whole = rows.len().is_multiple_of(CONTEXT + symbols.len()) && rows.starts_with(&[0; CONTEXT]);
-        whole.then_some(Self { symbols, rows }).ok_or(BadPrior::Damaged)
+        let whole = rows.len().is_multiple_of(CONTEXT + symbols.len())
+            && rows.starts_with(&[0; CONTEXT])
+            && network::is_whole(&layers, symbols.len());
+        whole.then_some(Self { symbols, rows, layers }).ok_or(BadPrior::Damaged)
     }
 
-    /// What postcard must write to save `rows` for the symbols in `names`, which spaces separate. The
-    /// first row is that of the empty context, and a context comes before those that extend it.
-    pub fn saved_form<'b>(names: &'b str, rows: &'b [u8]) -> ([u8; 4], u16, &'b str, &'b [u8]) {
-        (LABEL, VERSION, names, rows)
+    /// Writes a model for the symbols in `names`, which spaces separate. The first row is that of the
+    /// empty context, and a context comes before those that extend it.
+    pub fn save<Bytes>(names: &str, rows: &[u8], layers: Layers<'_>) -> postcard::Result<Bytes>
+    where
+        Bytes: Default + Extend<u8> + AsRef<[u8]>,
+    {
+        let contents = postcard::to_extend(&(FEATURES_VERSION, names, rows, layers), Bytes::default())?;
+        let contents = contents.as_ref();
+        postcard::to_extend(&(LABEL, VERSION, adler2::adler32_slice(contents), contents), Bytes::default())
     }
 
     /// A rate as a row holds it.
@@ -68,25 +80,40 @@ impl<'a> Prior<'a> {
         libm::roundf(-8.0 * libm::log2f(rate)) as u8
     }
 
-    /// The costs for `task` from the longest context that has a row.
-    pub fn steered(&self, task: Task<'_>, trust: Trust) -> Costs {
+    /// What the n-gram tables say, from the longest context that has a row.
+    pub fn by_context(&self, task: Task<'_>) -> Beliefs {
         let words = context(task);
-        let rows = || self.rows.chunks_exact(CONTEXT + self.symbols.len()).map(|row| row.split_at(CONTEXT));
         let fits = |key: &[u8]| key.iter().zip(words).all(|(&key, word)| key == 0 || key == word);
-        let mut costs = HandSet.costs(task);
-        if let Some(((_, usual), (_, here))) = rows().next().zip(rows().rfind(|row| fits(row.0))) {
-            let rate = |byte: u8| libm::exp2f(f32::from(byte) / -8.0);
-            for ((&symbol, &here), &usual) in self.symbols.iter().zip(here).zip(usual) {
-                steer(&mut costs, symbol, rate(here), rate(usual), trust);
-            }
-        }
-        costs
+        let here = self.rows().rfind(|row| fits(row.0)).map_or(&[][..], |row| row.1);
+        Beliefs::new(self.usual(), here.iter().map(decode))
     }
+
+    /// What the network says for a task's [`features`].
+    pub fn by_features(&self, features: impl Iterator<Item = f32>) -> Beliefs {
+        Beliefs::new(self.usual(), network::rates(&self.layers, features))
+    }
+
+    /// What the network says, or the tables for a task that has no features.
+    pub fn beliefs(&self, task: Task<'_>) -> Beliefs {
+        features(task).map_or_else(|| self.by_context(task), |features| self.by_features(features))
+    }
+
+    fn rows(&self) -> impl DoubleEndedIterator<Item = (&[u8], &[u8])> {
+        self.rows.chunks_exact(CONTEXT + self.symbols.len()).map(|row| row.split_at(CONTEXT))
+    }
+
+    fn usual(&self) -> impl Iterator<Item = (Symbol, f32)> {
+        self.symbols.iter().copied().zip(self.rows[CONTEXT..].iter().map(decode))
+    }
+}
+
+fn decode(byte: &u8) -> f32 {
+    libm::exp2f(f32::from(*byte) / -8.0)
 }
 
 impl Guide for Prior<'_> {
     fn costs(&self, task: Task<'_>) -> Costs {
-        self.steered(task, Trust::PRIOR)
+        self.beliefs(task).costs(task, Trust::CAUTIOUS)
     }
 }
 
@@ -128,14 +155,22 @@ pub fn context(task: Task<'_>) -> [u8; CONTEXT] {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::guide::{FEATURES, Layer};
     use crate::lang::{Op, Signature};
+    use crate::search::HandSet;
 
-    fn saved(names: &str, rows: &[u8]) -> Vec<u8> {
-        postcard::to_slice(&Prior::saved_form(names, rows), &mut [0; 256]).unwrap().to_vec()
+    /// The network has one neuron a layer. It passes twice the first feature on, and weighs that by `last`.
+    fn saved(names: &str, rows: &[u8], last: &[u8]) -> Vec<u8> {
+        let (mut stem, unit) = ([0; FEATURES], [1f32, 0.0].map(f32::to_le_bytes));
+        stem[0] = 1;
+        let hidden = |weights| Layer { weights, scales: unit.as_flattened() };
+        let scales = unit.as_flattened().repeat(last.len());
+        let layers = [hidden(&stem), hidden(&[1]), hidden(&[1]), Layer { weights: last, scales: &scales }];
+        Prior::save(names, rows, layers).unwrap()
     }
 
     #[test]
-    fn the_longest_matching_context_sets_the_costs() {
+    fn the_longest_matching_context_and_the_network_set_the_costs() {
         let task =
             Task::new(Signature::new(&[Kind::Number], Returns::Number).unwrap(), &[2, 4], &[1, 2]).unwrap();
         let [result, params, ..] = context(task);
@@ -145,20 +180,31 @@ mod tests {
             [result, params, 0, 0, 0, 40, 8],
             [result, params + 1, 0, 0, 0, 0, 0],
         ];
-        let bytes = saved("Add Mul", rows.as_flattened());
-        let costs =
-            Prior::load(&bytes).unwrap().steered(task, Trust { discount: (1.0, 9.0), surcharge: (1.0, 9.0) });
-        let change = |op: Op| costs.of(op) as i32 - HandSet.costs(task).of(op) as i32;
-        assert_eq!([Op::Add, Op::Mul, Op::Sub].map(change), [3, -1, 0]);
+        let bytes = saved("Add Mul", rows.as_flattened(), &[-2i8 as u8, 3]);
+        let changes = |beliefs: Beliefs| {
+            let costs = beliefs.costs(task, Trust { discount: (1.0, 9.0), surcharge: (1.0, 9.0) });
+            [Op::Add, Op::Mul, Op::Sub].map(|op| costs.of(op) as i32 - HandSet.costs(task).of(op) as i32)
+        };
+        let prior = Prior::load(&bytes).unwrap();
+        assert_eq!(changes(prior.by_context(task)), [3, -1, 0]);
+        // The logits are -4 and 6, and both symbols usually have a rate of a quarter.
+        assert_eq!(changes(prior.by_features([1.0].into_iter())), [4, -2, 0]);
     }
 
     #[test]
     fn other_tables_are_refused() {
         let refusal = |bytes: &[u8]| Prior::load(bytes).unwrap_err();
-        let mut bytes = saved("Add", &[0; 6]);
+        let mut bytes = saved("Add", &[0; 6], &[1]);
         (0..bytes.len()).for_each(|cut| assert_eq!(refusal(&bytes[..cut]), BadPrior::Damaged));
-        assert_eq!(refusal(&saved("Add", &[0; 7])), BadPrior::Damaged);
-        assert_eq!(refusal(&saved("Teleport", &[0; 6])), BadPrior::OtherLanguage);
+        for at in 5..bytes.len() {
+            assert_eq!(
+                refusal(&[&bytes[..at], &[bytes[at] ^ 4], &bytes[at + 1..]].concat()),
+                BadPrior::Damaged
+            );
+        }
+        assert_eq!(refusal(&saved("Add", &[0; 7], &[1])), BadPrior::Damaged);
+        assert_eq!(refusal(&saved("Add", &[0; 6], &[1, 1])), BadPrior::Damaged);
+        assert_eq!(refusal(&saved("Teleport", &[0; 6], &[1])), BadPrior::OtherLanguage);
         bytes[4] = 9;
         assert_eq!(refusal(&bytes), BadPrior::Version(9));
     }

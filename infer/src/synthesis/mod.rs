@@ -8,6 +8,7 @@ mod nearest;
 mod pace;
 mod pool;
 mod report;
+mod scout;
 
 use std::pin::Pin;
 use std::sync::Arc;

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use burn::optim::AdamConfig;
-use exempla_core::guide::{FEATURES, FEATURES_VERSION};
+use exempla_core::guide::{FEATURES, FEATURES_VERSION, MOST_NEURONS};
 use exempla_core::resume::Work;
 use rand::seq::SliceRandom;
 pub use teach::Teach;
@@ -67,6 +67,9 @@ pub struct Build {
     /// The neurons of each hidden layer
     #[arg(long, default_value_t = 160)]
     pub width: usize,
+    /// The same for the small network, which devices run
+    #[arg(long, default_value_t = 40)]
+    pub small_width: usize,
     /// The passes over the tasks in each round
     #[arg(long, default_value_t = 8)]
     pub epochs: usize,
@@ -85,11 +88,23 @@ impl Build {
     /// Writes `guide.onnx` and `prior.bin` in the output folder, and each round's network beside them.
     /// Gives the bits that the last network and the usual rates need for a held-out task.
     pub fn run(&self) -> Result<[f32; 2]> {
-        let Self { programs, draws, width, epochs, rounds, budget, common: Common { ref out, seed, .. } } =
-            *self;
+        let Self {
+            programs,
+            draws,
+            width,
+            small_width,
+            epochs,
+            rounds,
+            budget,
+            common: Common { ref out, seed, .. },
+        } = *self;
         ensure!(
             programs.min(draws).min(width).min(epochs) > 0,
             "programs, draws, width and epochs must be above 0"
+        );
+        ensure!(
+            (1..=MOST_NEURONS).contains(&small_width),
+            "the small network has 1 to {MOST_NEURONS} neurons a layer"
         );
         let (shapes, exclusions) = (Shapes::new()?, self.common.exclusions()?);
         let symbols = shapes.symbols();
@@ -108,18 +123,23 @@ impl Build {
         loop {
             eprintln!("round {round}: training on {split} programs");
             let lesson = samples.labelled(&entries, &symbols);
-            let sizes = Sizes { inputs: FEATURES, width, blocks: 1, outputs: symbols.len() };
-            let fresh = Network::new(sizes, &mut stream(seed, ("weights", round)));
-            let schedule = Schedule { epochs, batch: (split / 16).clamp(1, 512), rates: [4e-3, 1e-4], seed };
-            let checkpoint = out.join(format!("round-{round}.checkpoint"));
-            let network = train(fresh, AdamConfig::new().init(), &lesson, schedule, &checkpoint)?.network;
-            let bits = held_out.labelled(&entries[split..], &symbols).bits(&network);
-            println!("round {round}: {:.1} bits a held-out task, {:.1} without a network", bits[0], bits[1]);
+            let learn = |name: &str, width| -> Result<_> {
+                let sizes = Sizes { inputs: FEATURES, width, blocks: 1, outputs: symbols.len() };
+                let fresh = Network::new(sizes, &mut stream(seed, ("weights", round)));
+                let schedule =
+                    Schedule { epochs, batch: (split / 16).clamp(1, 512), rates: [4e-3, 1e-4], seed };
+                let checkpoint = out.join(format!("{name}.checkpoint"));
+                let network = train(fresh, AdamConfig::new().init(), &lesson, schedule, &checkpoint)?.network;
+                let bits = held_out.labelled(&entries[split..], &symbols).bits(&network);
+                println!("{name}: {:.1} bits a held-out task, {:.1} without a network", bits[0], bits[1]);
+                Ok((network, bits))
+            };
+            let (network, bits) = learn(&format!("round-{round}"), width)?;
             let model = Model { network, symbols: lesson.usual_rates() };
             store::write(&out.join(format!("round-{round}.onnx")), &model.to_onnx())?;
             if round == rounds {
                 store::write(&out.join("guide.onnx"), &model.to_onnx())?;
-                store::write(&out.join("prior.bin"), &lesson.prior()?)?;
+                store::write(&out.join("prior.bin"), &lesson.prior(&learn("small", small_width)?.0)?)?;
                 return Ok(bits);
             }
             round += 1;

@@ -1,8 +1,8 @@
 //! A trained guide, and its ONNX file.
 
 use anyhow::{Context, Result, ensure};
-use exempla_core::guide::{FEATURES, Metadata, Trust, steer};
-use exempla_core::search::{Costs, Guide, HandSet, Symbol};
+use exempla_core::guide::{Beliefs, FEATURES, Metadata, Trust};
+use exempla_core::search::{Costs, Symbol};
 use exempla_core::task::Task;
 use prost::Message;
 
@@ -20,11 +20,8 @@ pub struct Model {
 impl Model {
     /// The costs that the network's `logits` for `task` give.
     pub fn costs(&self, task: Task<'_>, logits: &[f32]) -> Costs {
-        let mut costs = HandSet.costs(task);
-        for (&(symbol, usual), logit) in self.symbols.iter().zip(logits) {
-            steer(&mut costs, symbol, (1.0 + (-logit).exp()).recip(), usual, Trust::NETWORK);
-        }
-        costs
+        let rates = logits.iter().map(|logit| (1.0 + (-logit).exp()).recip());
+        Beliefs::new(self.symbols.iter().copied(), rates).costs(task, Trust::BOLD)
     }
 
     /// The model as standard ONNX.

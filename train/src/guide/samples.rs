@@ -6,17 +6,17 @@ use std::fmt::Debug;
 use anyhow::Result;
 use burn::tensor::Tensor;
 use burn::tensor::activation::log_sigmoid;
-use exempla_core::guide::{CONTEXT, FEATURES, Prior, context, features};
+use exempla_core::guide::{CONTEXT, FEATURES, Layer, Prior, context, features};
 use exempla_core::search::{Symbol, Symbols};
 
 use super::corpus::Entry;
 use super::inputs::Examples;
-use crate::network::{Network, tensor};
+use crate::network::{Dense, Network, tensor};
 use crate::random::{Rng, fingerprint, stream};
 use crate::training::Lesson;
 
-/// A context seen less often than this gets no row.
-const LEAST_SEEN: usize = 40;
+/// A context that holds less than this share of the tasks gets no row, which keeps the tables small.
+const LEAST_SHARE: f32 = 0.002;
 /// A context's rates lean on those of the shorter context as if it had this many more tasks.
 const BACK_OFF: f32 = 30.0;
 
@@ -70,8 +70,8 @@ impl Labelled<'_> {
         self.symbols.iter().copied().zip(self.rates(&all, &vec![0.05; self.symbols.len()])).collect()
     }
 
-    /// The saved n-gram tables.
-    pub fn prior(&self) -> Result<Vec<u8>> {
+    /// The n-gram tables, saved together with the `small` network.
+    pub fn prior(&self, small: &Network) -> Result<Vec<u8>> {
         let prefix =
             |words: [u8; CONTEXT], len: usize| std::array::from_fn(|at| if at < len { words[at] } else { 0 });
         let mut tasks = BTreeMap::<[u8; CONTEXT], Vec<usize>>::new();
@@ -80,7 +80,8 @@ impl Labelled<'_> {
         }
         let mut rates =
             BTreeMap::from([([0; CONTEXT], self.usual_rates().iter().map(|usual| usual.1).collect())]);
-        for (&words, samples) in tasks.iter().skip(1).filter(|(_, samples)| samples.len() >= LEAST_SEEN) {
+        let least = (LEAST_SHARE * self.samples() as f32) as usize;
+        for (&words, samples) in tasks.iter().skip(1).filter(|(_, samples)| samples.len() >= least) {
             let shorter: &Vec<f32> =
                 &rates[&prefix(words, words.iter().filter(|&&word| word != 0).count() - 1)];
             rates.insert(words, self.rates(samples, shorter));
@@ -89,7 +90,9 @@ impl Labelled<'_> {
             .into_iter()
             .flat_map(|(words, rates)| words.into_iter().chain(rates.into_iter().map(Prior::encode)));
         let names: Vec<_> = self.symbols.iter().map(|symbol| symbol.name()).collect();
-        Ok(postcard::to_allocvec(&Prior::saved_form(&names.join(" "), &rows.collect::<Vec<_>>()))?)
+        let layers: Vec<_> = small.layers().iter().map(quantised).collect();
+        let layers: Vec<_> = layers.iter().map(|(weights, scales)| Layer { weights, scales }).collect();
+        Ok(Prior::save(&names.join(" "), &rows.collect::<Vec<_>>(), layers[..].try_into()?)?)
     }
 
     /// The bits that `network` needs to tell a task's symbols, and those that their usual rates need.
@@ -123,6 +126,26 @@ impl Labelled<'_> {
             network.forward(rows.concat(), dropout, rng) * tensor(signs, [batch.len(), self.symbols.len()]);
         log_sigmoid(margins).sum().div_scalar(-(batch.len() as f32))
     }
+}
+
+/// A layer's weights as signed bytes, and each output's scale and bias.
+fn quantised(layer: &Dense) -> (Vec<u8>, Vec<u8>) {
+    let largest = |output| {
+        layer
+            .weights
+            .iter()
+            .skip(output)
+            .step_by(layer.bias.len())
+            .fold(1e-9f32, |most, weight| most.max(weight.abs()))
+    };
+    let scales: Vec<_> = (0..layer.bias.len()).map(|output| largest(output) / 127.0).collect();
+    let weights = layer
+        .weights
+        .iter()
+        .zip(scales.iter().cycle())
+        .map(|(weight, scale)| (weight / scale).round() as i8 as u8);
+    let pairs = scales.iter().zip(&layer.bias).flat_map(|(scale, bias)| [scale, bias]);
+    (weights.collect(), pairs.flat_map(|value| value.to_le_bytes()).collect())
 }
 
 impl Lesson for Labelled<'_> {

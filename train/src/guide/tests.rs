@@ -18,6 +18,7 @@ fn the_pipeline_learns_resumes_and_can_be_taught() {
         programs: 1500,
         draws: 2,
         width: 48,
+        small_width: 8,
         epochs: 6,
         rounds: 1,
         budget: 60_000,
