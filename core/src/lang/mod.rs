@@ -1,9 +1,11 @@
 //! The language: operators, lines, programs and the interpreter that defines them.
 
+pub(crate) mod draft;
 mod interpreter;
 mod line;
 mod op;
 mod program;
+pub(crate) mod sketch;
 mod style;
 pub mod text;
 
@@ -13,4 +15,5 @@ pub use op::{Form, Op};
 pub use program::{
     Flaw, Invalid, Kind, MAX_DEPTH, MAX_LINES, MAX_PARAMS, MAX_SCRATCH, MAX_VARS, Program, Returns, Signature,
 };
+pub use sketch::{MAX_HOLES, Sketch};
 pub use style::{Notation, Radix, Style};

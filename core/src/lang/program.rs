@@ -153,6 +153,12 @@ impl Program {
         usize::from(self.partners[at])
     }
 
+    /// The constant that is operand number `position` of line `at`, for changing it.
+    pub(crate) fn constant_mut(&mut self, at: usize, position: usize) -> Option<&mut i32> {
+        let Operand::Const(value) = self.lines[at].operands_mut().nth(position)? else { return None };
+        Some(value)
+    }
+
     /// One more than the highest scratch array's number.
     pub fn scratch_count(&self) -> usize {
         self.scratch_count.into()

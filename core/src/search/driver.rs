@@ -9,9 +9,11 @@ use super::bank::Bank;
 use super::costs::{Cost, Costs, evidence};
 use super::job::{Answer, AnySearch, Brief, Job};
 use super::lines::{CheapestFirst, Repair, suits_paper};
-use super::plan::{Method, Searches, plan};
+use super::plan::{Method, Searches, plan, plan_filling};
+use super::sketch::{self, Filler};
 use super::sweep::Sweep;
 use crate::arena::{Arena, Block};
+use crate::lang::{Op, Sketch};
 use crate::resume::{Resumable, Status, Work};
 use crate::task::Task;
 
@@ -57,6 +59,12 @@ pub enum SetupError {
     /// The task does not have the paper's types.
     #[error("the paper's language takes an array and a number, and returns an array of the same length")]
     NotForPaper,
+    /// The sketch is for another kind of function.
+    #[error("the sketch's parameters or result differ in number or type from the examples'")]
+    OtherSketch,
+    /// No filling of the sketch could be an answer.
+    #[error("the sketch itself uses `{}`, which is forbidden", .0.spelling())]
+    ForbiddenInSketch(Op),
 }
 
 /// Room for one search. [`MAX_JOBS`](super::MAX_JOBS) are enough for any task; with fewer, the
@@ -88,11 +96,23 @@ impl<'s, 'm> Driver<'s, 'm> {
         slots: &'s mut [Slot<'m>],
         memory: &'m mut [Block],
     ) -> Result<Self, SetupError> {
+        Self::with_sketch(task, None, config, slots, memory)
+    }
+
+    /// Like [`Self::new`], but if there is a sketch, the searches only fill its holes.
+    pub fn with_sketch(
+        task: Task<'m>,
+        sketch: Option<&'m Sketch>,
+        config: Config,
+        slots: &'s mut [Slot<'m>],
+        memory: &'m mut [Block],
+    ) -> Result<Self, SetupError> {
+        sketch.map_or(Ok(()), |sketch| sketch::check(sketch, task, &config.costs))?;
         if config.language == Language::Paper && !suits_paper(task) {
             return Err(SetupError::NotForPaper);
         }
         let mut arena = Arena::new(memory);
-        let mut plan = plan(task, &config);
+        let mut plan = sketch.map_or_else(|| plan(task, &config), plan_filling);
         if plan.is_empty() {
             return Err(SetupError::NoSearch);
         }
@@ -109,9 +129,13 @@ impl<'s, 'm> Driver<'s, 'm> {
             let bytes = method.least_memory(longest) + (spread as u64 * u64::from(share) / shares) as usize;
             let part =
                 Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
-            *slot = Job::new(task, (share, method.delay()), part, |arena| match method {
+            let space = sketch.map_or(0, |_| sketch::space_for(task, bytes));
+            *slot = Job::new(task, (share, method.delay()), space, part, |arena| match method {
                 Method::Bank(shape) => Bank::new(task, shape, &config.costs, arena).map(AnySearch::Bank),
                 Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(AnySearch::Sweep),
+                Method::Sketch { climbs } => {
+                    Filler::new(task, (sketch?, climbs), config.seed, space, arena).map(AnySearch::Sketch)
+                }
                 Method::Enumeration => {
                     CheapestFirst::new(task, config.language, arena).map(AnySearch::Enumeration)
                 }

@@ -6,6 +6,7 @@ use super::bank::Bank;
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::lines::{CheapestFirst, Repair};
 use super::simplify;
+use super::sketch::Filler;
 use super::sweep::Sweep;
 use crate::arena::Arena;
 use crate::lang::{Array, Interpreter, Kind, Operand, Program};
@@ -55,6 +56,7 @@ pub(crate) enum AnySearch<'m> {
     Sweep(Sweep<'m>),
     Enumeration(CheapestFirst<'m>),
     Repair(Repair<'m>),
+    Sketch(Filler<'m>),
 }
 
 impl AnySearch<'_> {
@@ -64,6 +66,7 @@ impl AnySearch<'_> {
             Self::Sweep(search) => search,
             Self::Enumeration(search) => search,
             Self::Repair(search) => search,
+            Self::Sketch(search) => search,
         }
     }
 
@@ -73,6 +76,7 @@ impl AnySearch<'_> {
             Self::Sweep(search) => search,
             Self::Enumeration(search) => search,
             Self::Repair(search) => search,
+            Self::Sketch(search) => search,
         }
     }
 }
@@ -115,16 +119,17 @@ pub struct Job<'m> {
 }
 
 impl<'m> Job<'m> {
-    /// Takes the interpreter's space from `arena` and gives the rest to the search.
+    /// Takes the interpreter's space, of at least `least_space` numbers, from `arena` and gives the rest to the search.
     pub(crate) fn new(
         task: Task<'m>,
         (share, delay): (u32, Work),
+        least_space: usize,
         mut arena: Arena<'m>,
         search: impl FnOnce(Arena<'m>) -> Option<AnySearch<'m>>,
     ) -> Option<Self> {
         // The result and a sorted copy of two arrays, or one sorted copy of all.
         let arrays = task.signature().positions(Kind::Array).count();
-        let space = arena.take([1, 2, 4, 6, 8][arrays] * task.longest())?;
+        let space = arena.take(least_space.max([1, 2, 4, 6, 8][arrays] * task.longest()))?;
         let search = search(arena)?;
         Some(Self {
             search,

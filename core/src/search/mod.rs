@@ -12,6 +12,7 @@ mod machine;
 mod operators;
 mod plan;
 mod simplify;
+mod sketch;
 mod sweep;
 
 pub use costs::{Cost, Costs, Guide, HandSet, MAX_SUGGESTED, Part, Symbol, Symbols, evidence};

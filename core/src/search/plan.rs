@@ -3,8 +3,9 @@
 use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::{Config, Language};
+use super::sketch::Climb;
 use super::sweep::Place;
-use crate::lang::{Kind, Returns};
+use crate::lang::{Kind, Returns, Sketch};
 use crate::resume::Work;
 use crate::task::{Example, Task};
 
@@ -23,6 +24,10 @@ pub(crate) enum Method {
     Repair {
         stream: u8,
     },
+    /// Filling the user's sketch. No other method runs beside it.
+    Sketch {
+        climbs: bool,
+    },
 }
 
 impl Method {
@@ -31,7 +36,9 @@ impl Method {
         match self {
             Self::Bank(shape) => shape.symbols(),
             Self::Sweep { .. } => Symbols::default().with(Part::Register),
-            Self::Enumeration | Self::Repair { .. } => Symbols::default().with(Part::Line),
+            Self::Enumeration | Self::Repair { .. } | Self::Sketch { .. } => {
+                Symbols::default().with(Part::Line)
+            }
         }
     }
 
@@ -39,7 +46,7 @@ impl Method {
     pub(crate) fn least_memory(self, longest: usize) -> usize {
         let kib = match self {
             Self::Bank(_) => 22,
-            Self::Repair { .. } => 14,
+            Self::Repair { .. } | Self::Sketch { .. } => 14,
             Self::Sweep { .. } | Self::Enumeration => 8,
         };
         (kib << 10) + 32 * longest
@@ -49,7 +56,7 @@ impl Method {
     pub(crate) fn delay(self) -> Work {
         match self {
             Self::Bank(Shape { aim: Aim::PlainMap, .. }) => 5_000_000,
-            Self::Bank(_) => 0,
+            Self::Bank(_) | Self::Sketch { .. } => 0,
             Self::Sweep { .. } => 500_000,
             Self::Enumeration | Self::Repair { .. } => 5_000_000,
         }
@@ -102,6 +109,12 @@ pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
     planner.plan
 }
 
+/// The plan that replaces the usual one when there is a sketch.
+pub(crate) fn plan_filling(sketch: &Sketch) -> Plan {
+    let courses = [false, true].into_iter().filter(|&climbs| !climbs || Climb::suits(sketch));
+    courses.map(|climbs| (Method::Sketch { climbs }, 1)).collect()
+}
+
 impl Planner<'_> {
     /// `share` is for hand-set costs. Each bit by which the guide finds the search likelier doubles it.
     fn add(&mut self, method: Method, share: u32) {
@@ -116,6 +129,7 @@ impl Planner<'_> {
             Method::Sweep { .. } => self.searches.sweep,
             Method::Enumeration => self.searches.enumeration,
             Method::Repair { .. } => self.searches.repair,
+            Method::Sketch { .. } => true,
         };
         if allowed && place < MAX_JOBS {
             self.plan.truncate(MAX_JOBS - 1);

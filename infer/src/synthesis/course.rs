@@ -22,8 +22,9 @@ pub(super) async fn run(
     pace: &Pace,
 ) -> Result<(), SetupError> {
     let Synthesizer { settings, language, searches, hints, .. } = synthesizer;
-    // The guides know the full language only.
-    let guidance = if *language == Language::Full { &synthesizer.guidance } else { &Guidance::HandSet };
+    // The guides know whole programs of the full language only.
+    let is_guided = *language == Language::Full && hints.sketch.is_none();
+    let guidance = if is_guided { &synthesizer.guidance } else { &Guidance::HandSet };
     let config = |beliefs: &Beliefs, trust| Config {
         language: *language,
         searches: *searches,
@@ -36,9 +37,9 @@ pub(super) async fn run(
     let (scout_memory, memory) = memory.split_at_mut(if guidance.has_network() { 3 * eighth } else { 0 });
     let beliefs = guidance.first_beliefs(task);
     let (main, mut slots) = (config(&beliefs, Trust::CAUTIOUS), pace::slots());
-    let mut driver = Driver::new(task, main.clone(), &mut slots, memory)?;
+    let mut driver = Driver::with_sketch(task, hints.sketch.as_deref(), main.clone(), &mut slots, memory)?;
     pace.board().costs = Some(main.costs.clone());
-    let mut doubter = Doubter::new(task, &main, hints.allowed_misses, doubter_memory);
+    let mut doubter = Doubter::new(task, &main, hints, doubter_memory);
     let (first_memory, second_memory) = scout_memory.split_at_mut(scout_memory.len() / 3);
     let (mut first_slots, mut second_slots) = (pace::slots(), pace::slots());
     let (first_config, second_config) =

@@ -15,6 +15,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
+use exempla_core::lang::Sketch;
 use exempla_core::resume::{Resumable, Status, Work};
 use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
 use exempla_core::task::Task;
@@ -34,6 +35,9 @@ pub struct Hints {
     pub constants: Vec<i32>,
     /// How many examples the answer may miss, if that makes it much simpler.
     pub allowed_misses: usize,
+    /// A program with holes, from [`parse_sketch`](exempla_core::lang::text::parse_sketch). The answer is
+    /// then one of its fillings.
+    pub sketch: Option<Arc<Sketch>>,
 }
 
 impl Hints {

@@ -15,7 +15,7 @@ use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use super::pace::{Pace, slots};
-use crate::{Examples, Runner};
+use crate::{Examples, Hints, Runner};
 
 /// Without an answer, the doubter starts after this much of the main driver's work.
 const JOINS: Work = 30_000_000;
@@ -60,7 +60,7 @@ pub(super) struct Doubter<'a> {
     task: Task<'a>,
     config: &'a Config,
     memory: &'a mut [Block],
-    allowed_misses: usize,
+    hints: &'a Hints,
     parts: VecDeque<Part>,
     random: SplitMix64,
     near: Option<Near>,
@@ -70,7 +70,7 @@ pub(super) struct Doubter<'a> {
 }
 
 impl<'a> Doubter<'a> {
-    pub fn new(task: Task<'a>, config: &'a Config, allowed_misses: usize, memory: &'a mut [Block]) -> Self {
+    pub fn new(task: Task<'a>, config: &'a Config, hints: &'a Hints, memory: &'a mut [Block]) -> Self {
         let most = if task.signature().returns == Returns::YesNo { 2 * PART } else { PART };
         let stride = task.count().div_ceil(most).max(2);
         let part =
@@ -78,7 +78,7 @@ impl<'a> Doubter<'a> {
         let is_possible = task.count() >= LEAST_EXAMPLES && !memory.is_empty();
         let parts = (0..if is_possible { stride.min(4) } else { 0 }).map(part).collect();
         let random = SplitMix64::seed_from_u64(config.seed);
-        Self { task, config, memory, allowed_misses, parts, random, near: None, work: 0, found_at: 0 }
+        Self { task, config, memory, hints, parts, random, near: None, work: 0, found_at: 0 }
     }
 
     /// Whether it is the doubter's turn. A long answer may hide an exception, so it is doubted too.
@@ -88,7 +88,7 @@ impl<'a> Doubter<'a> {
             (Some(answer), _) if answer.cost <= CHEAPEST + EXCEPTION => 0,
             (Some(_), Status::Finished) => share.max(4 * FIRST_BUDGET),
             (None, Status::Finished) => share.max(JOINS),
-            _ if main.work() >= JOINS || self.allowed_misses > 0 => share,
+            _ if main.work() >= JOINS || self.hints.allowed_misses > 0 => share,
             _ => 0,
         };
         !self.parts.is_empty() && self.work < allowance && !self.has_settled(main)
@@ -96,7 +96,7 @@ impl<'a> Doubter<'a> {
 
     /// Whether a convincing program with few enough misses has waited long enough for a better one.
     pub fn has_settled(&self, main: &Driver<'_, '_>) -> bool {
-        let patience = if self.allowed_misses > 0 { JOINS } else { PATIENCE };
+        let patience = if self.hints.allowed_misses > 0 { JOINS } else { PATIENCE };
         main.work() >= patience.max(8 * self.found_at)
             && self.near.as_ref().is_some_and(|near| {
                 self.is_tolerable(near) && main.answer().is_none() && 2 * near.cost() < evidence(self.task)
@@ -104,7 +104,7 @@ impl<'a> Doubter<'a> {
     }
 
     fn is_tolerable(&self, near: &Near) -> bool {
-        near.missed.len() <= self.allowed_misses.max(1)
+        near.missed.len() <= self.hints.allowed_misses.max(1)
     }
 
     /// Searches on the next part. `exact` is the cost of the best program for all examples. Gives any
@@ -147,8 +147,10 @@ impl<'a> Doubter<'a> {
     /// The first program below `bound` that fits a part, and whether there is more to try.
     async fn search(&mut self, part: &Part, bound: Option<Cost>, pace: &Pace) -> (Option<Answer>, Status) {
         let (examples, mut slots) = (Examples::picked(self.task, part.kept.iter().copied()), slots());
-        let driver =
-            examples.task().map(|task| Driver::new(task, self.config.clone(), &mut slots, self.memory));
+        let sketch = self.hints.sketch.as_deref();
+        let driver = examples
+            .task()
+            .map(|task| Driver::with_sketch(task, sketch, self.config.clone(), &mut slots, self.memory));
         let Some(Ok(mut driver)) = driver else { return (None, Status::Finished) };
         driver.tighten(bound.unwrap_or(Cost::MAX));
         while driver.status() == Status::Running && driver.answer().is_none() && driver.work() < part.budget {
@@ -172,7 +174,7 @@ impl<'a> Doubter<'a> {
     /// Several wrong examples may spoil every part, so others are drawn.
     fn add_random_part(&mut self, budget: Work) {
         let count = self.task.count();
-        if self.allowed_misses > 1 && self.parts.len() < MOST_PARTS {
+        if self.hints.allowed_misses > 1 && self.parts.len() < MOST_PARTS {
             let mut kept = std::collections::BTreeSet::new();
             while kept.len() < (count / 2).min(PART / 2) {
                 kept.insert((self.random.next_u64() % count as u64) as usize);

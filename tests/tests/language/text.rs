@@ -67,6 +67,38 @@ fn total(data: [int], end_: int) -> int
 }
 
 #[test]
+fn nested_expressions_mean_what_they_do_in_rust() {
+    type Function = fn(i32, i32) -> i32;
+    let cases: [(&str, Function); 12] = [
+        ("return a - b - 1 + a * b / 3 % 5", |a, b| a - b - 1 + a * b / 3 % 5),
+        ("return a << 2 + 1 | b & 6 ^ a", |a, b| a << (2 + 1) | (b & 6 ^ a)),
+        ("return a & 1 == 0", |a, _| (a & 1 == 0).into()),
+        ("return -(a + b) * ~a - -3", |a, b| -(a + b) * !a + 3),
+        ("return a && b > 2 || !b", |a, b| (a != 0 && b > 2 || b == 0).into()),
+        ("return a < 0 ? -1 : a > b ? min(a, b * 2) : abs(a - b)", |a, b| match a {
+            ..0 => -1,
+            _ if a > b => a.min(b * 2),
+            _ => (a - b).abs(),
+        }),
+        ("op = 4; return a ?op : b", |a, b| if a != 0 { 4 } else { b }),
+        ("x = a; x *= b + 1; return x", |a, b| a * (b + 1)),
+        ("for i in a - 1..=a + 1; x += i * b; end; return x", |a, b| 3 * a * b),
+        ("while x * x < abs(a * b); x += 1; end; return x", |a, b| {
+            (0..).find(|x| x * x >= (a * b).abs()).unwrap()
+        }),
+        ("resize(t, 1 + 1); t[0] = a; t[1] = t[0] * b; t[b - b] += t[1]; return t[0]", |a, b| a + a * b),
+        ("push(t, a); old = t[0]; t[0] = old + b; return t[0] + old", |a, b| 2 * a + b),
+    ];
+    for (body, function) in cases {
+        let program = program("(a: int, b: int) -> int", body);
+        for (a, b) in (-4..=7).flat_map(|a| (-4..=7).map(move |b| (a, b))) {
+            let value = Interpreter::new(&mut [0; 2]).run(&program, &[&[a], &[b]]).unwrap().value[0];
+            assert_eq!(value, function(a, b), "{body} on {a} and {b}");
+        }
+    }
+}
+
+#[test]
 fn each_flaw_is_named_with_its_line() {
     let many_vars = (0..22).map(|n| format!("a{n} = b{n} + c{n};")).collect::<String>();
     for (body, line, flaw) in [
@@ -121,16 +153,18 @@ fn mistakes_are_named_with_their_line() {
             "line 2: a function has at most 4 parameters",
         ),
         (body("total = 1; push(out, totl)"), "line 4: `totl` is not a parameter, and no line sets it"),
-        (
-            body("x = k + 1 + 2"),
-            "line 3: expected the end of the line, which holds one operation, found `+ 2`",
-        ),
+        (body("x = k + 1 2"), "line 3: expected the end of the line, found `2`"),
         (body("x = sqrt(k)"), "line 3: expected a number, a name or `len(...)`, found `sqrt(k)`"),
         (body("x = xs[k"), "line 3: expected `]` before the end of the line"),
         (body("x = 4294967296"), "line 3: `4294967296` is out of range"),
-        (body("push(out, xs[0])"), "line 3: `xs` is an array, and a number is needed here"),
+        (body("push(out, xs)"), "line 3: `xs` is an array, and a number is needed here"),
         (body("x = k[0]"), "line 3: `k` is a number, and an array is needed here"),
-        (body("out[0] = out[1] + 1"), "line 3: an element is set to one value"),
+        (body("x = 0 < k < 9"), "line 3: comparisons do not chain"),
+        (body(&format!("x = {}k", "-(".repeat(100_000))), "line 3: an expression nests at most 24 deep"),
+        (body(&format!("x = k{}", " + 1".repeat(100_000))), "line 3: a program has at most 64"),
+        (body("x = k * ??"), "line 3: this program has a hole"),
+        (body("x = k ?op k"), "line 3: this program has a hole"),
+        (body("..."), "line 3: this program has a hole"),
         (
             body("sort(a); sort(b); sort(c); sort(d); sort(e)"),
             "line 7: a program has at most 4 scratch arrays",

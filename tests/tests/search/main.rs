@@ -3,6 +3,7 @@
 mod limits;
 mod paper;
 mod repeatable;
+mod sketch;
 mod solves;
 mod sound;
 mod tasks;

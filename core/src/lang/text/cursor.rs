@@ -1,6 +1,8 @@
 //! Takes words and symbols from one line.
 
 use super::Mistake;
+use super::expression::Joint;
+use crate::lang::sketch::Gap;
 use crate::lang::{Form, Op};
 
 /// The unread part of a line, with no space around it.
@@ -70,6 +72,22 @@ impl<'a> Cursor<'a> {
         }
         let longest = ops.filter(|op| self.0.starts_with(op.spelling())).max_by_key(|op| op.spelling().len());
         longest.filter(|op| self.symbol(op.spelling()))
+    }
+
+    /// Takes what joins two operands.
+    pub fn joint(&mut self) -> Option<Joint> {
+        for (symbol, op) in [("&&", Op::And), ("||", Op::Or)] {
+            if self.symbol(symbol) {
+                return Some(Joint::Logic(op));
+            }
+        }
+        // In `a ?op : b`, the word is a variable.
+        let hole = self.attempt(|ahead| {
+            ahead.0 = ahead.0.strip_prefix('?')?;
+            let word = ahead.name().filter(|_| !ahead.symbol(":"))?;
+            [("op", Gap::Operator), ("cmp", Gap::Comparison)].into_iter().find(|hole| hole.0 == word)
+        });
+        hole.map(|hole| Joint::Hole(hole.1)).or_else(|| self.operator(Form::Infix).map(Joint::Op))
     }
 
     /// Takes a symbol or keyword, which is given in backquotes as messages show it.

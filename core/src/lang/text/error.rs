@@ -1,7 +1,7 @@
 //! What can be wrong with a program's text.
 
-use super::{BadLiteral, VERSION};
-use crate::lang::{Flaw, MAX_PARAMS, MAX_SCRATCH};
+use super::{BadLiteral, MAX_NESTING, VERSION};
+use crate::lang::{Flaw, MAX_HOLES, MAX_PARAMS, MAX_SCRATCH};
 
 /// A mistake and where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -33,14 +33,20 @@ pub enum Mistake<'a> {
     TooManyArrays,
     #[error("the name `{0:.40}` is taken")]
     Taken(&'a str),
-    #[error("`{0:.40}` is an array, and a number is needed here; read an element on a line of its own")]
+    #[error("`{0:.40}` is an array, and a number is needed here")]
     NotNumber(&'a str),
     #[error("`{0:.40}` is a number, and an array is needed here")]
     NotArray(&'a str),
     #[error("`{0:.40}` is not a parameter, and no line sets it")]
     NeverSet(&'a str),
-    #[error("an element is set to one value, or to itself combined with one value")]
-    WrongStore,
+    #[error("comparisons do not chain; join them with `&&`, or add brackets")]
+    ChainedComparison,
+    #[error("an expression nests at most {MAX_NESTING} deep")]
+    TooNested,
+    #[error("this program has a hole, so it can only serve as a sketch for a search")]
+    Hole,
+    #[error("a sketch has at most {MAX_HOLES} holes")]
+    TooManyHoles,
     #[error(transparent)]
     Flaw(#[from] Flaw),
 }

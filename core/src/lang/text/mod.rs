@@ -15,6 +15,7 @@
 
 mod cursor;
 mod error;
+mod expression;
 mod literal;
 mod parse;
 mod print;
@@ -22,13 +23,16 @@ mod scope;
 
 pub use error::{Mistake, ParseError};
 pub use literal::{BadLiteral, Literal};
-pub use parse::parse;
+pub use parse::{parse, parse_sketch};
 pub use print::styled;
 
 use super::{Form, MAX_SCRATCH, MAX_VARS, Op};
 
 /// The version of the format that is printed and read.
 pub const VERSION: u32 = 1;
+
+/// The deepest nesting of brackets, calls and signs in an expression.
+pub const MAX_NESTING: usize = 24;
 
 /// Words that name no parameter, variable or scratch array.
 const KEYWORDS: &[&str] = &["if", "else", "end", "for", "while", "break", "return", "out"];

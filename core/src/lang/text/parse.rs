@@ -1,40 +1,94 @@
 //! Reads a program's text.
 
 use super::cursor::Cursor;
+use super::expression::Joint;
 use super::scope::{Access, Scope};
-use super::{Literal, Mistake, ParseError, VERSION, has_short_form};
+use super::{Mistake, ParseError, VERSION, has_short_form};
+use crate::lang::draft::{ENDLESS, Pending, leave_unless};
+use crate::lang::sketch::{Gap, Hole};
 use crate::lang::{
-    Array, Expr, Flaw, Form, Kind, Line, MAX_LINES, MAX_PARAMS, Notation, Op, Operand, Program, Radix,
-    Returns, Signature, Span, Style,
+    Array, Expr, Kind, Line, MAX_HOLES, MAX_LINES, MAX_PARAMS, Notation, Op, Operand, Program, Radix,
+    Returns, Signature, Sketch, Span, Style, Var,
 };
 
-type Parsed<'a, T> = Result<T, Mistake<'a>>;
+pub type Parsed<'a, T> = Result<T, Mistake<'a>>;
 
 /// Reads a program, with the names and notation that its header gives.
 pub fn parse(text: &str) -> Result<(Program, Style<'_>), ParseError<'_>> {
-    let mut parser = Parser { unread: text.lines(), cursor: Cursor::new(""), scope: Scope::new(text) };
-    let (signature, style) = parser.header().map_err(|mistake| parser.error(mistake))?;
-    let header_line = parser.scope.line;
-    let mut lines = heapless::Vec::<Line, MAX_LINES>::new();
-    let mut line_numbers = [header_line; MAX_LINES];
-    while parser.next_line() {
-        let line = parser.statement().map_err(|mistake| parser.error(mistake))?;
-        lines.push(line).map_err(|_| parser.error(Flaw::TooLong.into()))?;
-        line_numbers[lines.len() - 1] = parser.scope.line;
-    }
-    parser.scope.check_all_set()?;
-    let program = Program::new(signature, &lines)
-        .map_err(|invalid| ParseError { line: line_numbers[invalid.line], mistake: invalid.flaw.into() })?;
-    Ok((program, style))
+    Parser::new(text, false).function()
 }
 
-struct Parser<'a> {
+/// Reads a program that may have holes, and may leave out the version line.
+///
+/// ```
+/// let (sketch, style) = exempla_core::lang::text::parse_sketch(
+///     "fn millivolts(raw: int) -> int
+///          return raw * ?? / 4095 + ??",
+/// )
+/// .unwrap();
+/// assert_eq!((style.name, sketch.signature().params().len()), ("millivolts", 1));
+/// ```
+pub fn parse_sketch(text: &str) -> Result<(Sketch, Style<'_>), ParseError<'_>> {
+    let mut parser = Parser::new(text, true);
+    let (program, style) = parser.function()?;
+    let Parser { scope, mut holes, .. } = parser;
+    for (at, line) in (0..).zip(&scope.draft.lines) {
+        line.operands().filter_map(Hole::marked_by).for_each(|number| holes[number].line = at);
+    }
+    let (signature, vars, named) = (program.signature(), scope.draft.taken, scope.named);
+    Ok((Sketch { signature, lines: scope.draft.lines, holes, vars, named }, style))
+}
+
+pub struct Parser<'a> {
     unread: core::str::Lines<'a>,
-    cursor: Cursor<'a>,
-    scope: Scope<'a>,
+    is_sketch: bool,
+    pub cursor: Cursor<'a>,
+    pub scope: Scope<'a>,
+    pub holes: heapless::Vec<Hole, MAX_HOLES>,
+    /// How many expressions are open.
+    pub nesting: usize,
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str, is_sketch: bool) -> Self {
+        let (cursor, scope, holes) = (Cursor::new(""), Scope::new(text), heapless::Vec::new());
+        Self { unread: text.lines(), is_sketch, cursor, scope, holes, nesting: 0 }
+    }
+
+    /// Reads all the text. In the program, each hole for an operand is 0.
+    fn function(&mut self) -> Result<(Program, Style<'a>), ParseError<'a>> {
+        let (signature, style) = self.header().map_err(|mistake| self.error(mistake))?;
+        let mut line_numbers = [self.scope.line; MAX_LINES];
+        while self.next_line() {
+            let first = self.scope.draft.lines.len();
+            self.statement(signature.returns).map_err(|mistake| self.error(mistake))?;
+            line_numbers[first..].fill(self.scope.line);
+        }
+        // A missing line may be the one that sets a name.
+        if self.holes.iter().all(|hole| hole.gap != Gap::Statement) {
+            self.scope.check_all_set()?;
+        }
+        let mut lines = self.scope.draft.lines.clone();
+        for operand in lines.iter_mut().flat_map(Line::operands_mut) {
+            *operand = Hole::marked_by(*operand).map_or(*operand, |_| Operand::Const(0));
+        }
+        let program = Program::new(signature, &lines).map_err(|invalid| ParseError {
+            line: line_numbers[invalid.line],
+            mistake: invalid.flaw.into(),
+        })?;
+        Ok((program, style))
+    }
+
+    /// Opens a hole on the next line to be written, and gives its marker.
+    pub fn hole(&mut self, gap: Gap) -> Parsed<'a, Operand> {
+        if !self.is_sketch {
+            return Err(Mistake::Hole);
+        }
+        let line = self.scope.draft.lines.len() as u8;
+        self.holes.push(Hole { gap, line }).map_err(|_| Mistake::TooManyHoles)?;
+        Ok(Hole::marker(self.holes.len() - 1))
+    }
+
     /// Moves to the next line that holds more than a comment.
     fn next_line(&mut self) -> bool {
         self.unread.any(|line| {
@@ -49,8 +103,11 @@ impl<'a> Parser<'a> {
     }
 
     fn header(&mut self) -> Parsed<'a, (Signature, Style<'a>)> {
-        self.version()?;
         self.next_line();
+        if !self.is_sketch || self.cursor.clone().keyword("exempla") {
+            self.version()?;
+            self.next_line();
+        }
         let mut style = Style::default();
         if self.cursor.keyword("numbers") {
             style.notation = self.notation()?;
@@ -83,7 +140,7 @@ impl<'a> Parser<'a> {
     }
 
     fn version(&mut self) -> Parsed<'a, ()> {
-        let labelled = self.next_line() && self.cursor.keyword("exempla") && self.cursor.keyword("program");
+        let labelled = self.cursor.keyword("exempla") && self.cursor.keyword("program");
         let version = self.cursor.numeral().filter(|_| labelled).ok_or(Mistake::NoVersion)?;
         if version.parse() != Ok(VERSION) {
             return Err(Mistake::OtherVersion(version));
@@ -111,22 +168,51 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn statement(&mut self) -> Parsed<'a, Line> {
-        let word = self.cursor.name().ok_or(self.cursor.expected("a statement"))?;
-        let line = match word {
-            "if" => Line::If(self.expr()?),
-            "else" => Line::Else,
-            "for" => self.counted_loop()?,
-            "while" => Line::While(self.expr()?),
-            "break" => Line::Break,
-            "end" => Line::End,
-            "return" if self.cursor.is_empty() => Line::Return(None),
-            "return" => Line::Return(Some(self.operand()?)),
-            "push" | "resize" | "sort" if self.cursor.symbol("(") => self.array_change(word)?,
-            _ if self.cursor.symbol("[") => self.store(word)?,
-            _ => self.assignment(word)?,
+    fn statement(&mut self, returns: Returns) -> Parsed<'a, ()> {
+        let line = if self.cursor.symbol("...") || self.cursor.symbol("\u{2026}") {
+            self.hole(Gap::Statement)?;
+            Pending::of(Var(0)).assigned_to(Var(0))
+        } else {
+            match self.cursor.name().ok_or(self.cursor.expected("a statement"))? {
+                "if" => Line::If(self.test()?),
+                "else" => Line::Else,
+                "for" => self.counted_loop()?,
+                "while" => self.while_loop()?,
+                "break" => Line::Break,
+                "end" => Line::End,
+                "return" if self.cursor.is_empty() => Line::Return(None),
+                "return" => {
+                    let value = self.expression()?;
+                    let value = if returns == Returns::YesNo { self.condition(value) } else { value };
+                    Line::Return(Some(self.settle(value)?))
+                }
+                verb @ ("push" | "resize" | "sort") if self.cursor.symbol("(") => self.array_change(verb)?,
+                name if self.cursor.symbol("[") => self.store(name)?,
+                name => self.assignment(name)?,
+            }
         };
-        self.cursor.expect_end("the end of the line, which holds one operation").map(|()| line)
+        self.cursor.expect_end("the end of the line")?;
+        Ok(self.scope.draft.push(line)?)
+    }
+
+    fn test(&mut self) -> Parsed<'a, Expr> {
+        let value = self.expression()?;
+        let value = self.condition(value);
+        Ok(self.scope.draft.test(value.pending)?)
+    }
+
+    /// Gives the last line of the loop's head. A condition that needs lines is worked out inside the loop.
+    fn while_loop(&mut self) -> Parsed<'a, Line> {
+        self.scope.draft.push(ENDLESS)?;
+        let before = (self.scope.draft.lines.len(), self.holes.len());
+        let test = self.test()?;
+        if before == (self.scope.draft.lines.len(), self.holes.len()) {
+            self.scope.draft.lines.pop();
+            return Ok(Line::While(test));
+        }
+        let [lines @ .., last] = leave_unless(test);
+        lines.into_iter().try_for_each(|line| self.scope.draft.push(line))?;
+        Ok(last)
     }
 
     fn counted_loop(&mut self) -> Parsed<'a, Line> {
@@ -158,92 +244,46 @@ impl<'a> Parser<'a> {
     fn store(&mut self, name: &'a str) -> Parsed<'a, Line> {
         let array = self.scope.array(name, Access::Read)?;
         let index = self.operand_before("`]`")?;
-        let store = |op, value| Line::Store { array, index, op, value };
-        if let Some(op) = self.short_form()? {
-            return Ok(store(Some(op), self.operand()?));
+        let joint = self.short_form()?;
+        let value = self.assigned(Pending::Element(array, index), joint)?;
+        if let Some((op, value)) = self.take_update(array, index, value) {
+            return Ok(Line::Store { array, index, op: Some(op), value });
         }
-        let called = self.cursor.operator(Form::BinaryCall);
-        match (called, self.element()?) {
-            (None, None) => Ok(store(None, self.operand()?)),
-            (_, element) if element != Some((array, index)) => Err(Mistake::WrongStore),
-            (None, _) => {
-                let op = self.cursor.operator(Form::Infix).ok_or(Mistake::WrongStore)?;
-                Ok(store(Some(op), self.operand()?))
-            }
-            (op, _) => {
-                self.cursor.expect("`,`")?;
-                Ok(store(op, self.operand_before("`)`")?))
-            }
-        }
+        Ok(Line::Store { array, index, op: None, value: self.scope.draft.operand(value)? })
+    }
+
+    /// If `value` combines the element with something, takes back the line that read the element.
+    fn take_update(&mut self, array: Array, index: Operand, value: Pending) -> Option<(Op, Operand)> {
+        let (draft, named) = (&mut self.scope.draft, self.scope.named);
+        let Pending::Expr(Expr { op, a: Operand::Var(var), b }) = value else { return None };
+        let is_own = named & var.bit() == 0 && draft.lines.last() == Some(&Line::Load { var, array, index });
+        (is_own && !op.is_unary()).then(|| {
+            draft.lines.pop();
+            draft.taken &= !var.bit();
+            (op, b)
+        })
     }
 
     fn assignment(&mut self, name: &'a str) -> Parsed<'a, Line> {
-        let short_form = self.short_form()?;
+        let joint = self.short_form()?;
         let var = self.scope.target(name)?;
-        if let Some(op) = short_form {
-            return Ok(Line::Assign { var, value: Expr::new(op, var, self.operand()?) });
-        }
-        if let Some((array, index)) = self.element()? {
-            return Ok(Line::Load { var, array, index });
-        }
-        let value = self.expr()?;
-        if value.op == Op::Copy && self.cursor.symbol("?") {
-            let then = self.operand_before("`:`")?;
-            return Ok(Line::Select { var, test: value.a, then, otherwise: self.operand()? });
-        }
-        Ok(Line::Assign { var, value })
+        Ok(self.assigned(Pending::of(var), joint)?.assigned_to(var))
     }
 
     /// Takes `=`, or `op=` and gives the operator.
-    fn short_form(&mut self) -> Parsed<'a, Option<Op>> {
-        let op = self.cursor.attempt(|ahead| ahead.operator(Form::Infix).filter(|&op| has_short_form(op)));
-        self.cursor.expect("`=`").map(|()| op)
-    }
-
-    /// Takes `array[index]`, if that comes next.
-    fn element(&mut self) -> Parsed<'a, Option<(Array, Operand)>> {
-        let Some(name) = self.cursor.attempt(|ahead| ahead.name().filter(|_| ahead.symbol("["))) else {
-            return Ok(None);
+    fn short_form(&mut self) -> Parsed<'a, Option<Joint>> {
+        let may_be_short = |joint: &Joint| match *joint {
+            Joint::Op(op) => has_short_form(op),
+            Joint::Hole(gap) => gap == Gap::Operator,
+            Joint::Logic(_) => false,
         };
-        Ok(Some((self.scope.array(name, Access::Read)?, self.operand_before("`]`")?)))
+        let joint = self.cursor.attempt(|ahead| ahead.joint().filter(may_be_short));
+        self.cursor.expect("`=`").map(|()| joint)
     }
 
-    fn expr(&mut self) -> Parsed<'a, Expr> {
-        if let Some(op) = self.cursor.operator(Form::UnaryCall) {
-            return Ok(Expr::new(op, self.operand_before("`)`")?, 0));
-        }
-        if let Some(op) = self.cursor.operator(Form::BinaryCall) {
-            return Ok(Expr::new(op, self.operand_before("`,`")?, self.operand_before("`)`")?));
-        }
-        // The sign of `-5` belongs to the number.
-        let is_number = self.cursor.clone().numeral().is_some();
-        let prefix = if is_number { None } else { self.cursor.operator(Form::Prefix) };
-        if let Some(op) = prefix.filter(|&op| op != Op::Copy) {
-            let a = if self.cursor.symbol("(") { self.operand_before("`)`")? } else { self.operand()? };
-            return Ok(Expr::new(op, a, 0));
-        }
-        let a = self.operand()?;
-        match self.cursor.operator(Form::Infix) {
-            Some(op) => Ok(Expr::new(op, a, self.operand()?)),
-            None => Ok(Expr::of(a)),
-        }
-    }
-
-    fn operand_before(&mut self, closing: &'static str) -> Parsed<'a, Operand> {
-        let operand = self.operand()?;
-        self.cursor.expect(closing).map(|()| operand)
-    }
-
-    fn operand(&mut self) -> Parsed<'a, Operand> {
-        if let Some(numeral) = self.cursor.numeral() {
-            let literal: Literal = numeral.parse().map_err(|cause| Mistake::Number(numeral, cause))?;
-            return Ok(literal.value.into());
-        }
-        if self.cursor.call("len") {
-            let array = self.scope.array(self.cursor.expect_name()?, Access::Read)?;
-            return self.cursor.expect("`)`").map(|()| Operand::Len(array));
-        }
-        let name = self.cursor.attempt(|ahead| ahead.name().filter(|_| !ahead.symbol("(")));
-        self.scope.number(name.ok_or(self.cursor.expected("a number, a name or `len(...)`"))?, Access::Read)
+    /// The new value of a place that holds `old`.
+    fn assigned(&mut self, old: Pending, joint: Option<Joint>) -> Parsed<'a, Pending> {
+        let value = self.expression()?;
+        Ok(joint.map_or(Ok(value), |joint| self.join(old.into(), joint, value))?.pending)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, is_word_letter};
 use super::{KEYWORDS, Mistake, ParseError, SCRATCH, Series, VARS};
+use crate::lang::draft::Draft;
 use crate::lang::{Array, Flaw, Kind, MAX_PARAMS, MAX_SCRATCH, MAX_VARS, Operand, Var};
 
 #[derive(Clone, Copy)]
@@ -26,8 +27,11 @@ pub enum Access {
 
 pub struct Scope<'a> {
     entries: heapless::Vec<Entry<'a>, { MAX_PARAMS + MAX_VARS + MAX_SCRATCH }>,
-    /// Bit sets of the numbers that are handed out, or that the text names outright.
-    vars: u64,
+    /// It hands out the variables.
+    pub draft: Draft,
+    /// The variables that have a name in the text, as a bit set.
+    pub named: u64,
+    /// The scratch arrays that are handed out, or that the text names outright.
     scratch: u64,
     /// The line being read.
     pub line: usize,
@@ -39,7 +43,8 @@ impl<'a> Scope<'a> {
             let words = text.lines().flat_map(|line| Cursor::new(line).rest().split(|c| !is_word_letter(c)));
             words.filter_map(|word| series.number(word)).fold(0, |set, number| set | 1 << number)
         };
-        Self { entries: heapless::Vec::new(), vars: named(VARS), scratch: named(SCRATCH), line: 0 }
+        let (named, scratch) = (named(VARS), named(SCRATCH));
+        Self { entries: heapless::Vec::new(), draft: Draft::new(named), named, scratch, line: 0 }
     }
 
     /// Declares the next parameter.
@@ -94,9 +99,18 @@ impl<'a> Scope<'a> {
             _ if name == "out" => return Ok(Meaning::Array(Array::Out)),
             (Kind::Number, Some(number), _) => return Ok(var(number)),
             (Kind::Array, _, Some(number)) => return Ok(scratch(number)),
-            (Kind::Number, ..) => var(take_free(&mut self.vars, VARS).ok_or(Flaw::TooManyVars)?),
+            (Kind::Number, ..) => {
+                let fresh = self.draft.fresh()?;
+                self.named |= fresh.bit();
+                var(fresh.0)
+            }
             (Kind::Array, ..) => {
-                scratch(take_free(&mut self.scratch, SCRATCH).ok_or(Mistake::TooManyArrays)?)
+                let number = self.scratch.trailing_ones();
+                if number as usize == MAX_SCRATCH {
+                    return Err(Mistake::TooManyArrays);
+                }
+                self.scratch |= 1 << number;
+                scratch(number as u8)
             }
         };
         self.declare(name, meaning, access).map(|()| meaning)
@@ -109,10 +123,4 @@ impl<'a> Scope<'a> {
         let entry = Entry { name, meaning, unset_since: (access == Access::Read).then_some(self.line) };
         self.entries.push(entry).map_err(|_| Flaw::TooManyVars.into())
     }
-}
-
-fn take_free(taken: &mut u64, series: Series) -> Option<u8> {
-    let number = Some(taken.trailing_ones()).filter(|&number| (number as usize) < series.count)?;
-    *taken |= 1 << number;
-    Some(number as u8)
 }

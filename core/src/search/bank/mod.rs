@@ -24,6 +24,7 @@ mod tests;
 pub(crate) use filter::Order;
 pub(crate) use frame::Frame;
 pub(crate) use goal::MOST_PER_TURN;
+pub(crate) use rule::usual_constants;
 
 use self::cursor::{Batch, Cursor};
 use self::goal::Goal;

@@ -348,7 +348,7 @@ impl Rule {
 }
 
 /// The right operands that people use most with `op`, beyond those that are cheap anywhere.
-pub(super) const fn usual_constants(op: Op) -> &'static [i32] {
+pub(crate) const fn usual_constants(op: Op) -> &'static [i32] {
     match op {
         Op::Mul => &[3, 10, 4, 100],
         Op::Div | Op::Rem => &[10, 3, 4, 100, 60],

@@ -1,0 +1,85 @@
+//! Programs with holes for a search to fill.
+
+use super::{Expr, Line, MAX_LINES, MAX_PARAMS, Operand, Returns, Signature};
+
+/// The most holes of a sketch.
+pub const MAX_HOLES: usize = 16;
+
+/// What a hole stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gap {
+    Constant,
+    Value,
+    Condition,
+    /// The operator of an assignment, which does not compare.
+    Operator,
+    /// The operator of an assignment, which compares.
+    Comparison,
+    /// A whole line, or none.
+    Statement,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hole {
+    pub(crate) gap: Gap,
+    /// The index of its line.
+    pub(crate) line: u8,
+}
+
+impl Hole {
+    /// The operand that stands for the hole with this number: a parameter that no function has.
+    pub(crate) fn marker(number: usize) -> Operand {
+        Operand::Param((MAX_PARAMS + number) as u8)
+    }
+
+    /// The number that `operand` marks, if it is a marker.
+    pub(crate) fn marked_by(operand: Operand) -> Option<usize> {
+        match operand {
+            Operand::Param(at) => usize::from(at).checked_sub(MAX_PARAMS),
+            _ => None,
+        }
+    }
+}
+
+/// A program with holes, as [`text::parse_sketch`](super::text::parse_sketch) reads it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sketch {
+    pub(crate) signature: Signature,
+    /// They make a program once every marker is replaced.
+    pub(crate) lines: heapless::Vec<Line, MAX_LINES>,
+    pub(crate) holes: heapless::Vec<Hole, MAX_HOLES>,
+    /// Bit sets of all the variables, and of those that the user named.
+    pub(crate) vars: u64,
+    pub(crate) named: u64,
+}
+
+impl Sketch {
+    /// The parameter and result types.
+    pub fn signature(&self) -> Signature {
+        self.signature
+    }
+
+    /// Whether examples of this signature can fill it. A yes or no may be written as a number.
+    pub(crate) fn suits(&self, examples: Signature) -> bool {
+        let gives_array = |signature: Signature| signature.returns == Returns::Array;
+        self.signature.params() == examples.params() && gives_array(self.signature) == gives_array(examples)
+    }
+
+    /// The operations whose operators the sketch gives. An element that is updated counts as 0.
+    pub(crate) fn operations(&self) -> impl Iterator<Item = Expr> {
+        let given = self.lines.iter().enumerate().filter(|&(at, _)| self.line_hole(at).is_none());
+        given.filter_map(|(_, line)| match *line {
+            Line::Assign { value, .. } | Line::If(value) | Line::While(value) => Some(value),
+            Line::Store { op, value, .. } => Some(Expr::new(op?, 0, value)),
+            _ => None,
+        })
+    }
+
+    /// The number of the hole that stands for line `at` or for its operator.
+    pub(crate) fn line_hole(&self, at: usize) -> Option<usize> {
+        self.holes.iter().position(|hole| {
+            usize::from(hole.line) == at
+                && matches!(hole.gap, Gap::Operator | Gap::Comparison | Gap::Statement)
+        })
+    }
+}
