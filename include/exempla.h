@@ -119,8 +119,6 @@ typedef struct exempla_options {
     uint32_t timeout_ms;
     // The most threads of a hosted context; by default one for each core. They do not change answers.
     uint32_t threads;
-    // The most searches for a program that share lent memory; by default as many as suit its size.
-    uint32_t jobs;
 } exempla_options;
 
 // The place and cause of a failure. With no operating system it is the status's message, which saves

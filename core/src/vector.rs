@@ -8,6 +8,10 @@ use crate::lang::Op;
 /// The integers in one vector, on every level.
 pub const LANES: usize = 16;
 
+/// Without a vector unit, sixteen copies of each operator only fill the flash, and integer division is
+/// quicker than a detour through floats.
+const LANE_BY_LANE: bool = cfg!(any(target_arch = "arm", target_arch = "riscv32"));
+
 pub(crate) type Lanes<S> = i32x16<S>;
 pub(crate) type Mask<S> = mask32x16<S>;
 
@@ -38,6 +42,9 @@ pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
 /// [`Op::apply`] in every lane.
 #[inline(always)]
 pub(crate) fn apply<S: Simd>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
+    if LANE_BY_LANE {
+        return load(a.simd, &apply_by_lane(op, &a.to_array(), &b.to_array()));
+    }
     let zero = Lanes::splat(a.simd, 0);
     let one = Lanes::splat(a.simd, 1);
     match op {
@@ -66,6 +73,13 @@ pub(crate) fn apply<S: Simd>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
         Op::Gt => a.simd_gt(b).select(one, zero),
         Op::Ge => a.simd_lt(b).select(zero, one),
     }
+}
+
+#[inline(never)]
+fn apply_by_lane(op: Op, a: &[i32; LANES], b: &[i32; LANES]) -> [i32; LANES] {
+    let mut values = [0; LANES];
+    op.apply_to_all(a, b, &mut values);
+    values
 }
 
 /// [`apply`] for the places where a call costs less than another copy of every operator.

@@ -45,8 +45,6 @@ pub struct exempla_options {
     pub timeout_ms: u32,
     /// The most threads of a hosted context; by default one for each core. They do not change answers.
     pub threads: u32,
-    /// The most searches for a program that share lent memory; by default as many as suit its size.
-    pub jobs: u32,
 }
 
 /// Why a search stopped.
@@ -218,7 +216,7 @@ pub unsafe extern "C" fn exempla_context_new(
                 cancel: &raw const (*place).cancel,
                 report: exempla_report::default(),
                 fit: None,
-                lent: Lent::new(room, options.jobs),
+                lent: Lent::new(room),
             };
             place.write(exempla_context { turn: IDLE.into(), cancel: false.into(), state: state.into() });
             out.write(place);

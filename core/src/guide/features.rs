@@ -3,9 +3,14 @@
 //! Each is a share or a correlation over all examples and elements, so their number, order and length
 //! do not change what it means.
 
+use core::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
 use super::probes::{LONGEST, TESTS, TURNS, View, WHOLES, is_subsequence};
-use super::tally::{Likeness, Profile, Share, Trend, note_all};
+use super::tally::{Group, Likeness, Profile, Share, Trend, note_all};
 use crate::lang::{Kind, Returns};
+use crate::resume::Work;
 use crate::task::Task;
 
 /// Changes whenever a feature does. A model records the one that it was trained on.
@@ -14,7 +19,7 @@ pub const FEATURES_VERSION: u32 = 1;
 /// The number of features.
 pub const FEATURES: usize = 5
     + PROFILES * Profile::FEATURES
-    + (WHOLES + TURNS + CHANGES + LENGTHS) * Likeness::FEATURES
+    + LIKENESSES * Likeness::FEATURES
     + SHAPES
     + MEMBERSHIPS
     + 3 * CAUSES
@@ -30,9 +35,20 @@ const LENGTHS: usize = 3;
 const SHAPES: usize = 9;
 const MEMBERSHIPS: usize = 5;
 const CAUSES: usize = 2;
+const LIKENESSES: usize = WHOLES + TURNS + CHANGES + LENGTHS;
+/// The elements of an example that one move looks at.
+const STRIDE: usize = 8;
 
-#[derive(Default)]
-struct Survey {
+/// A look through a task's examples, a few elements a move. It starts as zeros.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Survey {
+    /// The example and the element that come next.
+    example: u32,
+    element: u16,
+    /// The examples that were short enough to look at.
+    taken_count: u16,
+    taken: [u32; MOST_EXAMPLES],
     /// Of two arrays, two numbers and the output.
     profiles: [Profile; PROFILES],
     wholes: [Likeness; WHOLES],
@@ -50,36 +66,83 @@ struct Survey {
 
 /// The features of `task`, or nothing if every example has an array of over 128 elements.
 pub fn features(task: Task<'_>) -> Option<impl Iterator<Item = f32>> {
-    let signature = task.signature();
-    let gives_array = signature.returns == Returns::Array;
-    let views = task.examples().map(move |example| View::new(signature, example));
-    let short = |view: &View<'_>| view.xs.len().max(view.ys.len()).max(view.out.len()) <= LONGEST;
-    let views: heapless::Vec<View<'_>, MOST_EXAMPLES> = views.filter(short).take(MOST_EXAMPLES).collect();
-    let mut survey = Survey::default();
-    for (at, view) in views.iter().enumerate() {
-        survey.note(view, gives_array);
-        views[..at].iter().for_each(|earlier| survey.compare(view, earlier, gives_array));
-    }
-    let types = [
-        f32::from(gives_array),
-        f32::from(signature.returns == Returns::YesNo),
-        f32::from(signature.returns == Returns::Number),
-        signature.positions(Kind::Array).count() as f32,
-        signature.positions(Kind::Number).count() as f32,
-    ];
-    (!views.is_empty()).then(|| types.into_iter().chain(survey.features()))
+    let mut survey = Survey::zeroed();
+    while survey.advance(task).is_some() {}
+    survey.has_features().then(|| (0..Survey::GROUPS).flat_map(move |at| survey.group(task, at)))
 }
 
 impl Survey {
-    fn note(&mut self, view: &View<'_>, gives_array: bool) {
-        let View { xs, ys, numbers: [k, m, ..], out } = *view;
-        for (profile, values) in self.profiles.iter_mut().zip([xs, ys, k.as_slice(), m.as_slice(), out]) {
-            profile.note(values);
+    /// The features come in this many groups.
+    pub(super) const GROUPS: usize = 1 + PROFILES + LIKENESSES + 1 + TESTS;
+
+    /// Makes one move and gives its work, or nothing once the survey is complete.
+    pub(super) fn advance(&mut self, task: Task<'_>) -> Option<Work> {
+        if self.example as usize == task.count() || usize::from(self.taken_count) == MOST_EXAMPLES {
+            return None;
         }
+        let view = |index: u32| View::new(task.signature(), task.example(index as usize));
+        let (this, start) = (view(self.example), usize::from(self.element));
+        let (length, gives_array) =
+            (this.xs.len().max(this.out.len()), task.signature().returns == Returns::Array);
+        if length.max(this.ys.len()) > LONGEST {
+            self.example += 1;
+            return Some(10);
+        }
+        if start < length {
+            self.note(&this, start..start + STRIDE, gives_array);
+            self.element += STRIDE as u16;
+            return Some(400 * this.out.len().clamp(1, STRIDE) as Work);
+        }
+        self.note_whole(&this, gives_array);
+        for at in 0..self.taken_count.into() {
+            self.compare(&this, &view(self.taken[at]), gives_array);
+        }
+        self.taken[usize::from(self.taken_count)] = self.example;
+        (self.example, self.element, self.taken_count) = (self.example + 1, 0, self.taken_count + 1);
+        Some(40 * (length + usize::from(self.taken_count)) as Work)
+    }
+
+    /// Whether any example was short enough.
+    pub(super) fn has_features(&self) -> bool {
+        self.taken_count > 0
+    }
+
+    /// The features of one of the [`Self::GROUPS`].
+    pub(super) fn group(&self, task: Task<'_>, at: usize) -> Group {
+        const FIRST_LIKENESS: usize = 1 + PROFILES;
+        const SHARES: usize = FIRST_LIKENESS + LIKENESSES;
+        let (signature, mut group) = (task.signature(), Group::new());
+        match at {
+            0 => group.extend([
+                f32::from(signature.returns == Returns::Array),
+                f32::from(signature.returns == Returns::YesNo),
+                f32::from(signature.returns == Returns::Number),
+                signature.positions(Kind::Array).count() as f32,
+                signature.positions(Kind::Number).count() as f32,
+            ]),
+            1..FIRST_LIKENESS => self.profiles[at - 1].features(&mut group),
+            FIRST_LIKENESS..SHARES => {
+                let likenesses = [&self.wholes[..], &self.turns, &self.changes, &self.lengths];
+                if let Some(likeness) = likenesses.into_iter().flatten().nth(at - FIRST_LIKENESS) {
+                    likeness.features(&mut group);
+                }
+            }
+            SHARES => {
+                let shares = [&self.shapes[..], &self.memberships, self.causes.as_flattened()];
+                group.extend(shares.into_iter().flatten().map(|share| share.feature()));
+            }
+            _ => self.tests[at - SHARES - 1].iter().for_each(|trend| group.extend(trend.features())),
+        }
+        group
+    }
+
+    /// Notes what an example shows at `places` of its arrays.
+    fn note(&mut self, view: &View<'_>, places: Range<usize>, gives_array: bool) {
+        let View { xs, ys, out, .. } = *view;
         let sorted = view.sorted();
         let wholes = view.wholes(&sorted);
-        for &value in out {
-            note_each(&mut self.wholes, wholes.map(|probe| Some((value, probe?))));
+        for &value in out.iter().take(places.end).skip(places.start) {
+            note_against(&mut self.wholes, value, &wholes);
             let facts = [
                 xs.contains(&value),
                 xs.contains(&value) || ys.contains(&value) || view.numbers.contains(&Some(value)),
@@ -89,7 +152,17 @@ impl Survey {
             ];
             note_all(&mut self.memberships, facts);
         }
-        if gives_array { self.note_array(view, &sorted) } else { self.note_number(view) }
+        if gives_array {
+            self.note_elements(view, &sorted, places);
+        }
+    }
+
+    fn note_whole(&mut self, view: &View<'_>, gives_array: bool) {
+        let View { xs, ys, numbers: [k, m, ..], out } = *view;
+        for (profile, values) in self.profiles.iter_mut().zip([xs, ys, k.as_slice(), m.as_slice(), out]) {
+            profile.note(values);
+        }
+        if gives_array { self.note_array(view, &view.sorted()) } else { self.note_number(view) }
     }
 
     fn note_number(&mut self, view: &View<'_>) {
@@ -107,7 +180,7 @@ impl Survey {
     fn note_array(&mut self, view: &View<'_>, sorted: &[i32]) {
         let View { xs, ys, numbers: [k, ..], out } = *view;
         let lengths = [Some(xs.len() as i32), Some((xs.len() + ys.len()) as i32), k];
-        note_each(&mut self.lengths, lengths.map(|probe| Some((out.len() as i32, probe?))));
+        note_against(&mut self.lengths, out.len() as i32, &lengths);
         let facts = [
             is_subsequence(out, xs.iter()),
             is_subsequence(out, xs.iter().rev()),
@@ -120,9 +193,13 @@ impl Survey {
             xs.len() == ys.len(),
         ];
         note_all(&mut self.shapes, facts);
-        for (at, &value) in out.iter().enumerate() {
+    }
+
+    fn note_elements(&mut self, view: &View<'_>, sorted: &[i32], places: Range<usize>) {
+        let View { xs, numbers: [k, ..], out, .. } = *view;
+        for (at, &value) in out.iter().enumerate().take(places.end).skip(places.start) {
             let turns = view.turns(sorted, at);
-            note_each(&mut self.turns, turns.map(|probe| Some((value, probe?))));
+            note_against(&mut self.turns, value, &turns);
             let [x, y, earlier_x, ..] = turns;
             let previous = out[..at].last().copied();
             let [step, added] = [previous, x].map(|from| from.map(|from| value.wrapping_sub(from)));
@@ -133,9 +210,13 @@ impl Survey {
                 added.zip(earlier_x),
                 added.zip(Some(at as i32)),
             ];
-            note_each(&mut self.changes, changes);
+            for (likeness, pair) in self.changes.iter_mut().zip(changes) {
+                if let Some((change, probe)) = pair {
+                    likeness.note(change, probe);
+                }
+            }
         }
-        for (at, x) in xs.iter().enumerate() {
+        for (at, x) in xs.iter().enumerate().take(places.end).skip(places.start) {
             let (kept, marked) = if out.len() == xs.len() {
                 (out[at] == *x, out[at] == 0)
             } else {
@@ -177,22 +258,12 @@ impl Survey {
             }
         }
     }
-
-    fn features(self) -> impl Iterator<Item = f32> {
-        let likenesses = self.wholes.into_iter().chain(self.turns).chain(self.changes).chain(self.lengths);
-        let shares = self.shapes.into_iter().chain(self.memberships).chain(self.causes.into_iter().flatten());
-        (self.profiles.into_iter().flat_map(Profile::features))
-            .chain(likenesses.flat_map(Likeness::features))
-            .chain(shares.map(Share::feature))
-            .chain(self.tests.into_iter().flatten().flat_map(Trend::features))
-    }
 }
 
-/// Notes a target and its probe in each likeness that has them.
-#[inline]
-fn note_each<const N: usize>(likenesses: &mut [Likeness; N], pairs: [Option<(i32, i32)>; N]) {
-    for (likeness, pair) in likenesses.iter_mut().zip(pairs) {
-        if let Some((target, probe)) = pair {
+/// Notes `target` in each likeness that has a probe.
+fn note_against(likenesses: &mut [Likeness], target: i32, probes: &[Option<i32>]) {
+    for (likeness, probe) in likenesses.iter_mut().zip(probes) {
+        if let &Some(probe) = probe {
             likeness.note(target, probe);
         }
     }

@@ -1,7 +1,15 @@
 //! Running summaries of many observations. None depends on their order.
+//!
+//! They count in integers, which are exact, and quick on a processor without double precision.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The features of one summary.
+pub(super) type Group = heapless::Vec<f32, { Profile::FEATURES }>;
 
 /// How often something held.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Share {
     held: u32,
     seen: u32,
@@ -29,36 +37,42 @@ impl Share {
 /// Notes one fact in each share.
 #[inline]
 pub(super) fn note_all<const N: usize>(shares: &mut [Share; N], facts: [bool; N]) {
-    shares.iter_mut().zip(facts).for_each(|(share, holds)| share.note(holds));
+    shares.iter_mut().zip(&facts).for_each(|(share, &holds)| share.note(holds));
 }
 
 /// How well a straight line joins two quantities.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed(8))]
 pub(super) struct Trend {
-    count: f64,
-    sums: [f64; 2],
-    squares: [f64; 2],
-    products: f64,
+    count: i64,
+    sums: [i64; 2],
+    /// The sums of the two squares and of the product.
+    moments: [i128; 3],
 }
 
 impl Trend {
     #[inline]
     pub(super) fn note(&mut self, a: i32, b: i32) {
-        let (a, b) = (f64::from(a), f64::from(b));
-        self.count += 1.0;
-        self.sums = [self.sums[0] + a, self.sums[1] + b];
-        self.squares = [self.squares[0] + a * a, self.squares[1] + b * b];
-        self.products += a * b;
+        let (a, b) = (i64::from(a), i64::from(b));
+        self.count += 1;
+        self.sums[0] += a;
+        self.sums[1] += b;
+        self.moments[0] += i128::from(a * a);
+        self.moments[1] += i128::from(b * b);
+        self.moments[2] += i128::from(a * b);
     }
 
     /// The correlation, or 0 if either quantity never varies.
     pub(super) fn correlation(self) -> f32 {
-        let spreads = [0, 1].map(|at| self.count * self.squares[at] - self.sums[at] * self.sums[at]);
-        if spreads.iter().any(|&spread| spread < 0.5) {
+        let spread = |moment: usize, a: usize, b: usize| {
+            i128::from(self.count) * self.moments[moment]
+                - i128::from(self.sums[a]) * i128::from(self.sums[b])
+        };
+        let (first, second) = (spread(0, 0, 0), spread(1, 1, 1));
+        if first == 0 || second == 0 {
             return 0.0;
         }
-        let together = self.count * self.products - self.sums[0] * self.sums[1];
-        (together / libm::sqrt(spreads[0] * spreads[1])).clamp(-1.0, 1.0) as f32
+        (spread(2, 0, 1) as f64 / libm::sqrt(first as f64 * second as f64)).clamp(-1.0, 1.0) as f32
     }
 
     /// The correlation, and a measure that tells a close line from an exact one.
@@ -69,9 +83,11 @@ impl Trend {
 }
 
 /// How a target compares with a probe.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Likeness {
-    shares: [Share; 8],
+    /// How often each fact held, out of the trends' count.
+    held: [u16; 8],
     values: Trend,
     widths: Trend,
 }
@@ -92,29 +108,31 @@ impl Likeness {
             probe_size.is_multiple_of(size),
             target & !probe == 0,
         ];
-        note_all(&mut self.shares, facts);
+        self.held.iter_mut().zip(&facts).for_each(|(held, &holds)| *held += u16::from(holds));
         self.values.note(target, probe);
         self.widths.note(width(target), width(probe));
     }
 
-    pub(super) fn features(self) -> impl Iterator<Item = f32> {
-        self.shares
-            .map(Share::feature)
-            .into_iter()
-            .chain(self.values.features())
-            .chain([self.widths.correlation()])
+    pub(super) fn features(&self, group: &mut Group) {
+        let seen = self.values.count as u32;
+        group.extend(self.held.iter().map(|&held| Share { held: held.into(), seen }.feature()));
+        group.extend(self.values.features());
+        group.extend([self.widths.correlation()]);
     }
 }
 
 /// What the values of one input or of the output look like.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Profile {
     values: [Share; 13],
     steps: [Share; 3],
     total_width: u32,
     widest: i32,
-    /// The lengths of the shortest and longest array.
-    lengths: Option<(usize, usize)>,
+    /// The length of the first array, and whether another differs from it.
+    first_length: u16,
+    lengths_vary: u16,
+    arrays: u32,
 }
 
 impl Profile {
@@ -144,20 +162,23 @@ impl Profile {
         for pair in values.windows(2) {
             note_all(&mut self.steps, [pair[0] <= pair[1], pair[0] >= pair[1], pair[0] == pair[1]]);
         }
-        let (shortest, longest) = self.lengths.unwrap_or((usize::MAX, 0));
-        self.lengths = Some((shortest.min(values.len()), longest.max(values.len())));
+        if self.arrays == 0 {
+            self.first_length = values.len() as u16;
+        }
+        self.lengths_vary |= u16::from(values.len() != self.first_length.into());
+        self.arrays += 1;
     }
 
-    pub(super) fn features(self) -> impl Iterator<Item = f32> {
-        let mean_width = self.total_width as f32 / self.values[0].seen.max(1) as f32;
-        let (shortest, longest) = self.lengths.unwrap_or_default();
-        let sizes = [
+    pub(super) fn features(&self, group: &mut Group) {
+        let count = self.values[0].seen;
+        let mean_width = self.total_width as f32 / count.max(1) as f32;
+        group.extend(self.values.iter().chain(&self.steps).map(|share| share.feature()));
+        group.extend([
             mean_width / 8.0,
             self.widest as f32 / 8.0,
-            f32::from(longest > 0),
-            f32::from(shortest == longest),
-        ];
-        self.values.into_iter().chain(self.steps).map(Share::feature).chain(sizes)
+            f32::from(count > 0),
+            f32::from(self.lengths_vary == 0),
+        ]);
     }
 }
 

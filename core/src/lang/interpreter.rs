@@ -60,23 +60,25 @@ impl<'m> Interpreter<'m> {
     /// # Panics
     /// If a parameter that the program reads is missing from `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
+        self.resume(program, inputs, &mut { Progress::START })
+    }
+
+    /// Goes on with a run that ran out of fuel, in the same space. Its earlier steps count against the fuel.
+    pub(crate) fn resume(
+        &mut self,
+        program: &Program,
+        inputs: &[&[i32]],
+        progress: &mut Progress,
+    ) -> Result<Outcome<'_>, Fault> {
         let returns = program.signature().returns;
         let first_scratch = usize::from(returns == Returns::Array);
         let capacity =
             (self.space.len() / (first_scratch + program.scratch_count()).max(1)).min(i32::MAX as usize);
-        let mut run = Run {
-            inputs,
-            vars: [0; MAX_VARS],
-            space: self.space,
-            lens: [0; MAX_SCRATCH + 1],
-            first_scratch,
-            capacity,
-            steps: 0,
-            strained: false,
-        };
+        let mut run = Run { inputs, space: self.space, first_scratch, capacity, now: *progress };
         let returned = run.lines(program, self.fuel, self.while_limit);
-        let (len, strained) = (run.lens[0], run.strained);
-        self.steps += run.steps;
+        self.steps += run.now.steps - progress.steps;
+        *progress = run.now;
+        let (len, strained) = (progress.lens[0], progress.strained);
         let number = returned?;
         self.number = [if returns == Returns::YesNo { i32::from(number != 0) } else { number }];
         let value = if returns == Returns::Array { &self.space[..len] } else { &self.number };
@@ -85,46 +87,70 @@ impl<'m> Interpreter<'m> {
 }
 
 /// The turns that an open loop has left, and its counter's next value.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Turns {
     left: i64,
     next: i32,
 }
 
-struct Run<'a> {
-    inputs: &'a [&'a [i32]],
+/// All that a run has done, but for the elements of its arrays.
+#[derive(Clone, Copy)]
+pub(crate) struct Progress {
     vars: [i32; MAX_VARS],
-    space: &'a mut [i32],
     lens: [usize; MAX_SCRATCH + 1],
-    first_scratch: usize,
-    capacity: usize,
+    loops: [Turns; MAX_DEPTH + 1],
+    /// The next line, and the loops that are open there.
+    place: (usize, usize),
     steps: u64,
     strained: bool,
+}
+
+impl Progress {
+    pub(crate) const START: Self = Self {
+        vars: [0; MAX_VARS],
+        lens: [0; MAX_SCRATCH + 1],
+        loops: [Turns { left: 0, next: 0 }; MAX_DEPTH + 1],
+        place: (0, 0),
+        steps: 0,
+        strained: false,
+    };
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+}
+
+struct Run<'a> {
+    inputs: &'a [&'a [i32]],
+    space: &'a mut [i32],
+    first_scratch: usize,
+    capacity: usize,
+    now: Progress,
 }
 
 impl Run<'_> {
     fn lines(&mut self, program: &Program, fuel: u64, while_limit: u32) -> Result<i32, Fault> {
         let lines = program.lines();
-        let mut loops = [Turns::default(); MAX_DEPTH + 1];
-        let (mut at, mut depth) = (0, 0);
+        let (mut at, mut depth) = self.now.place;
         while let Some(line) = lines.get(at) {
-            self.steps += 1;
-            if self.steps > fuel {
+            if self.now.steps >= fuel {
+                self.now.place = (at, depth);
                 return Err(Fault::OutOfFuel);
             }
+            self.now.steps += 1;
             match *line {
                 Line::If(test) if self.eval(test) != 0 => {}
                 Line::If(_) | Line::Else => at = program.partner(at),
                 Line::For { .. } | Line::While(_) => {
                     depth += 1;
-                    loops[depth] = self.enter(line, while_limit);
+                    self.now.loops[depth] = self.enter(line, while_limit);
                     // The loop's `End` starts each turn, the first too.
                     at = program.partner(at) - 1;
                 }
                 Line::End => {
                     let start = program.partner(at);
                     if lines[start].opens_loop() {
-                        if self.turn(&lines[start], &mut loops[depth]) {
+                        if self.turn(&lines[start], depth) {
                             at = start;
                         } else {
                             depth -= 1;
@@ -154,14 +180,15 @@ impl Run<'_> {
 
     /// Starts a loop's next turn, if it has one.
     #[inline]
-    fn turn(&mut self, header: &Line, turns: &mut Turns) -> bool {
+    fn turn(&mut self, header: &Line, depth: usize) -> bool {
+        let turns = &mut self.now.loops[depth];
         if turns.left <= 0 {
             return false;
         }
         turns.left -= 1;
         match *header {
             Line::For { var, span, .. } => {
-                self.vars[var.index()] = turns.next;
+                self.now.vars[var.index()] = turns.next;
                 turns.next = turns.next.wrapping_add(if span == Span::Down { -1 } else { 1 });
                 true
             }
@@ -173,12 +200,13 @@ impl Run<'_> {
     #[inline]
     fn statement(&mut self, line: &Line) -> Result<(), Fault> {
         match *line {
-            Line::Assign { var, value } => self.vars[var.index()] = self.eval(value),
+            Line::Assign { var, value } => self.now.vars[var.index()] = self.eval(value),
             Line::Select { var, test, then, otherwise } => {
-                self.vars[var.index()] = self.get(if self.get(test) != 0 { then } else { otherwise });
+                self.now.vars[var.index()] = self.get(if self.get(test) != 0 { then } else { otherwise });
             }
             Line::Load { var, array, index } => {
-                self.vars[var.index()] = self.position(array, index).map_or(0, |at| self.elements(array)[at]);
+                self.now.vars[var.index()] =
+                    self.position(array, index).map_or(0, |at| self.elements(array)[at]);
             }
             Line::Store { array, index, op, value } => {
                 if let Some(at) = self.position(array, index) {
@@ -191,7 +219,7 @@ impl Run<'_> {
             }
             Line::Resize { array, len } => self.resize(array, self.get(len).max(0) as usize, 0)?,
             Line::Sort { array, descending } => {
-                self.steps += self.elements(array).len() as u64;
+                self.now.steps += self.elements(array).len() as u64;
                 let elements = self.elements_mut(array);
                 elements.sort_unstable();
                 if descending {
@@ -206,7 +234,7 @@ impl Run<'_> {
     #[inline]
     fn get(&self, operand: Operand) -> i32 {
         match operand {
-            Operand::Var(var) => self.vars[var.index()],
+            Operand::Var(var) => self.now.vars[var.index()],
             Operand::Param(at) => self.inputs[usize::from(at)][0],
             Operand::Len(array) => self.elements(array).len() as i32,
             Operand::Const(value) => value,
@@ -220,14 +248,14 @@ impl Run<'_> {
 
     #[inline]
     fn apply(&mut self, op: Op, a: i32, b: i32) -> i32 {
-        self.strained |= op.is_strained_by(b);
+        self.now.strained |= op.is_strained_by(b);
         op.apply(a, b)
     }
 
     #[inline]
     fn position(&mut self, array: Array, index: Operand) -> Option<usize> {
         let at = usize::try_from(self.get(index)).ok().filter(|&at| at < self.elements(array).len());
-        self.strained |= at.is_none();
+        self.now.strained |= at.is_none();
         at
     }
 
@@ -246,12 +274,12 @@ impl Run<'_> {
             return self.inputs[usize::from(at)];
         }
         let part = self.part(array);
-        &self.space[part * self.capacity..][..self.lens[part]]
+        &self.space[part * self.capacity..][..self.now.lens[part]]
     }
 
     fn elements_mut(&mut self, array: Array) -> &mut [i32] {
         let part = self.part(array);
-        &mut self.space[part * self.capacity..][..self.lens[part]]
+        &mut self.space[part * self.capacity..][..self.now.lens[part]]
     }
 
     fn resize(&mut self, array: Array, len: usize, padding: i32) -> Result<(), Fault> {
@@ -259,9 +287,9 @@ impl Run<'_> {
             return Err(Fault::OutOfSpace(array));
         }
         let kept = len.min(self.elements(array).len());
-        self.lens[self.part(array)] = len;
+        self.now.lens[self.part(array)] = len;
         self.elements_mut(array)[kept..].fill(padding);
-        self.steps += (len - kept) as u64;
+        self.now.steps += (len - kept) as u64;
         Ok(())
     }
 }

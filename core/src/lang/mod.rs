@@ -9,6 +9,7 @@ pub(crate) mod sketch;
 mod style;
 pub mod text;
 
+pub(crate) use interpreter::Progress;
 pub use interpreter::{Fault, Interpreter, Outcome, WHILE_LIMIT};
 pub use line::{Array, Expr, Line, Operand, Span, Var};
 pub use op::{Form, Op};

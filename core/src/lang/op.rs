@@ -42,6 +42,12 @@ macro_rules! operators {
             pub fn apply(self, a: i32, b: i32) -> i32 {
                 match self { $(Self::$name => { let ($a, $b) = (a, b); $value }),* }
             }
+
+            /// [`Self::apply`] on each pair, with a loop of its own for each operator.
+            #[inline]
+            pub(crate) fn apply_to_all<const N: usize>(self, a: &[i32; N], b: &[i32; N], values: &mut [i32; N]) {
+                match self { $(Self::$name => (0..N).for_each(|at| { let ($a, $b) = (a[at], b[at]); values[at] = $value })),* }
+            }
         }
     };
 }

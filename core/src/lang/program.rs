@@ -119,12 +119,33 @@ pub struct Program {
 impl Program {
     /// Checks `lines` and makes them a program.
     pub fn new(signature: Signature, lines: &[Line]) -> Result<Self, Invalid> {
-        let too_long = Invalid { line: MAX_LINES, flaw: Flaw::TooLong };
-        let lines = heapless::Vec::from_slice(lines).map_err(|_| too_long)?;
+        let mut program =
+            Self { signature, lines: heapless::Vec::new(), partners: [0; MAX_LINES], scratch_count: 0 };
+        program
+            .lines
+            .extend_from_slice(lines)
+            .map_err(|_| Invalid { line: MAX_LINES, flaw: Flaw::TooLong })?;
+        program.check()?;
+        Ok(program)
+    }
+
+    /// Changes the lines in place, which spares a small stack the copies. After an error, the program
+    /// must not be used.
+    pub(crate) fn rewrite(
+        &mut self,
+        change: impl FnOnce(&mut heapless::Vec<Line, MAX_LINES>),
+    ) -> Result<(), Invalid> {
+        change(&mut self.lines);
+        self.check()
+    }
+
+    /// Checks the lines, and works out what follows from them.
+    fn check(&mut self) -> Result<(), Invalid> {
+        let (signature, lines) = (self.signature, &self.lines);
         for (at, &line) in lines.iter().enumerate() {
             check_names(&signature, line).map_err(|flaw| Invalid { line: at, flaw })?;
         }
-        let partners = pair_blocks(&lines)?;
+        self.partners = pair_blocks(lines)?;
         if signature.returns != Returns::Array && !matches!(lines.last(), Some(Line::Return(_))) {
             return Err(Invalid { line: lines.len().saturating_sub(1), flaw: Flaw::NoReturn });
         }
@@ -132,8 +153,8 @@ impl Program {
             .iter()
             .flat_map(|line| line.arrays())
             .map(|array| if let Array::Scratch(number) = array { number + 1 } else { 0 });
-        let scratch_count = counts.max().unwrap_or(0);
-        Ok(Self { signature, lines, partners, scratch_count })
+        self.scratch_count = counts.max().unwrap_or(0);
+        Ok(())
     }
 
     /// The parameter and result types.

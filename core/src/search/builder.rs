@@ -85,7 +85,7 @@ impl Builder {
     }
 
     pub(crate) fn finish(&self, signature: Signature) -> Option<Program> {
-        Program::new(signature, &self.lines).ok().filter(|_| !self.overflowed)
+        if self.overflowed { None } else { Program::new(signature, &self.lines).ok() }
     }
 
     fn define(&mut self, line: impl FnOnce(Var) -> Line) -> Operand {

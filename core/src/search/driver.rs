@@ -20,7 +20,7 @@ use crate::task::Task;
 const FIRST_ROUND: Work = 60_000;
 const LONGEST_ROUND: Work = 24_000_000;
 /// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
-const SLACK: Cost = 28;
+pub(super) const SLACK: Cost = 28;
 
 /// Which programs to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -235,7 +235,10 @@ impl<'s, 'm> Driver<'s, 'm> {
         let checking = self.slots.iter().flatten().any(Job::is_checking);
         let shares: Work =
             self.slots.iter().flatten().filter(|job| is_live(job)).map(|job| Work::from(job.share)).sum();
-        self.finished = shares == 0 || (self.best.is_some() && !checking && self.work >= self.patience());
+        self.finished = shares == 0
+            || (self.best.is_some()
+                && !checking
+                && self.work >= patience(self.evidence, bound, self.found_at));
         if self.finished {
             return;
         }
@@ -243,22 +246,6 @@ impl<'s, 'm> Driver<'s, 'm> {
         for job in self.slots.iter_mut().flatten().filter(|job| is_live(job)) {
             job.quota = round * Work::from(job.share) / shares;
         }
-    }
-
-    /// The work after which a cheaper answer is not worth waiting for. The less an answer's cost
-    /// falls short of what the outputs hold, the likelier it is a coincidence.
-    fn patience(&self) -> Work {
-        let margin = self.evidence.saturating_sub(self.bound);
-        let (least, times): (Work, Work) = match margin {
-            0..8 => (1_000_000_000, 16),
-            8..20 => (100_000_000, 8),
-            20..40 => (30_000_000, 4),
-            _ => (700_000, 2),
-        };
-        // A long answer has had more chances to be a patchwork.
-        (least << (self.bound.saturating_sub(22) / 3).min(5))
-            .min(least.max(200_000_000))
-            .max(self.found_at.saturating_mul(times))
     }
 }
 
@@ -277,4 +264,20 @@ impl Resumable for Driver<'_, '_> {
         }
         self.status()
     }
+}
+
+/// The work after which a cheaper answer is not worth waiting for. The less an answer's cost
+/// falls short of what the outputs hold, the likelier it is a coincidence.
+pub(super) fn patience(evidence: Cost, bound: Cost, found_at: Work) -> Work {
+    let margin = evidence.saturating_sub(bound);
+    let (least, times): (Work, Work) = match margin {
+        0..8 => (1_000_000_000, 16),
+        8..20 => (100_000_000, 8),
+        20..40 => (30_000_000, 4),
+        _ => (700_000, 2),
+    };
+    // A long answer has had more chances to be a patchwork.
+    (least << (bound.saturating_sub(22) / 3).min(5))
+        .min(least.max(200_000_000))
+        .max(found_at.saturating_mul(times))
 }

@@ -1,15 +1,15 @@
-//! One search with its own budget, and the check of what it proposes.
+//! One search with its own budget.
 
 use fearless_simd::Level;
 
 use super::bank::Bank;
-use super::costs::{Cost, Costs, Part, Symbols};
+use super::costs::{Cost, Costs, Symbols};
+use super::examiner::{Event, Examiner};
 use super::lines::{CheapestFirst, Repair};
-use super::simplify;
 use super::sketch::Filler;
 use super::sweep::Sweep;
 use crate::arena::Arena;
-use crate::lang::{Array, Interpreter, Kind, Operand, Program};
+use crate::lang::Program;
 use crate::resume::{Meter, Work};
 use crate::task::Task;
 
@@ -94,22 +94,11 @@ pub struct Answer {
     pub search: &'static str,
 }
 
-/// A proposal, and how many examples it has passed.
-struct Trial {
-    answer: Answer,
-    passed: usize,
-}
-
 /// A search, with what it needs to run on a thread of its own.
 pub struct Job<'m> {
     search: AnySearch<'m>,
-    task: Task<'m>,
-    /// For the interpreter's arrays.
-    space: &'m mut [i32],
+    examiner: Examiner<'m>,
     meter: Meter,
-    trial: Option<Trial>,
-    /// The cost of its best answer.
-    best: Cost,
     pub(crate) share: u32,
     /// It waits until this much work has been done, so that easy tasks do not pay for its start.
     pub(crate) delay: Work,
@@ -127,22 +116,9 @@ impl<'m> Job<'m> {
         mut arena: Arena<'m>,
         search: impl FnOnce(Arena<'m>) -> Option<AnySearch<'m>>,
     ) -> Option<Self> {
-        // The result and a sorted copy of two arrays, or one sorted copy of all.
-        let arrays = task.signature().positions(Kind::Array).count();
-        let space = arena.take(least_space.max([1, 2, 4, 6, 8][arrays] * task.longest()))?;
+        let examiner = Examiner::new(task, least_space, &mut arena)?;
         let search = search(arena)?;
-        Some(Self {
-            search,
-            task,
-            space,
-            meter: Meter::default(),
-            trial: None,
-            best: Cost::MAX,
-            share,
-            delay,
-            quota: 0,
-            finished: false,
-        })
+        Some(Self { search, examiner, meter: Meter::default(), share, delay, quota: 0, finished: false })
     }
 
     /// The work it has left in this round.
@@ -157,72 +133,24 @@ impl<'m> Job<'m> {
         self.meter.grant(budget);
         let mut found = None;
         while self.meter.has_credit() && !self.finished {
-            if self.trial.is_some() {
-                found = self.check_next_example().or(found);
-                continue;
-            }
-            let brief = Brief { bound: brief.bound.min(self.best), ..*brief };
-            match self.search.get_mut().step(&brief, &mut self.meter) {
-                Move::Paused => {}
-                Move::Finished => self.finished = true,
-                Move::Propose(program, cost, symbols) => {
-                    let program = simplify(&program);
-                    let cost = cost + unused_params(&program) * brief.costs.of(Part::UnusedParam);
-                    self.meter.spend(2000);
-                    if !brief.costs.allows(&program) {
-                        self.search.get_mut().reject(None);
-                        continue;
-                    }
-                    let answer = Answer { program, cost, symbols, search: self.search.get().name() };
-                    self.trial = (cost < brief.bound).then_some(Trial { answer, passed: 0 });
-                }
+            match self.examiner.step(self.search.get_mut(), brief, &mut self.meter) {
+                Event::Paused | Event::Rejected => {}
+                Event::Finished => self.finished = true,
+                Event::Found(answer) => found = Some(answer.clone()),
             }
         }
         found
     }
 
     pub(crate) fn floor(&self) -> Cost {
-        if self.trial.is_some() { 0 } else { self.search.get().floor() }
+        if self.is_checking() { 0 } else { self.search.get().floor() }
     }
 
     pub(crate) fn is_checking(&self) -> bool {
-        self.trial.is_some()
+        self.examiner.is_checking()
     }
 
     pub(crate) fn candidates(&self) -> u64 {
         self.search.get().candidates()
     }
-
-    /// Gives the answer once it has passed the last example.
-    fn check_next_example(&mut self) -> Option<Answer> {
-        let trial = self.trial.as_mut()?;
-        let example = self.task.example(trial.passed);
-        let size =
-            (example.inputs.iter().map(|input| input.len()).sum::<usize>() + example.output.len()) as u64;
-        let mut interpreter = Interpreter::new(self.space);
-        // Enough for a loop in a loop, or for a count that is no array's length.
-        interpreter.fuel = 4_000_000 + 8 * size.pow(2).min(1 << 25);
-        let fits = interpreter.fits(&trial.answer.program, example);
-        self.meter.spend(40 + 3 * interpreter.steps());
-        if !fits {
-            self.search.get_mut().reject(Some(trial.passed));
-            self.trial = None;
-            return None;
-        }
-        trial.passed += 1;
-        let answer = self.trial.take_if(|trial| trial.passed == self.task.count())?.answer;
-        self.best = answer.cost;
-        Some(answer)
-    }
-}
-
-fn unused_params(program: &Program) -> Cost {
-    let is_used = |param: u8| {
-        let mut lines = program.lines().iter();
-        lines.any(|line| {
-            line.operands().any(|read| read == Operand::Param(param))
-                || line.arrays().any(|array| array == Array::Param(param))
-        })
-    };
-    (0..program.signature().params().len() as u8).filter(|&param| !is_used(param)).count() as Cost
 }

@@ -1,23 +1,29 @@
 //! Rewrites that shorten a program and keep its meaning on every input.
 
-use crate::lang::{Array, Expr, Line, MAX_LINES, MAX_VARS, Op, Operand, Program, Var};
+use crate::lang::{Array, Expr, Invalid, Line, MAX_LINES, MAX_VARS, Op, Operand, Program, Var};
 
 type Lines = heapless::Vec<Line, MAX_LINES>;
 
 /// `program` without dead lines, needless copies and operations that change nothing.
 pub fn simplify(program: &Program) -> Program {
-    let mut lines: Lines = program.lines().iter().copied().collect();
-    loop {
-        let count = lines.len();
-        fold_constants(&mut lines);
-        merge_with_next(&mut lines);
-        remove_dead(&mut lines);
-        if lines.len() == count {
-            break;
+    let mut short = program.clone();
+    shorten(&mut short).map_or_else(|_| program.clone(), |()| short)
+}
+
+/// [`simplify`] in place. After an error, `program` must not be used.
+pub(super) fn shorten(program: &mut Program) -> Result<(), Invalid> {
+    program.rewrite(|lines| {
+        loop {
+            let count = lines.len();
+            fold_constants(lines);
+            merge_with_next(lines);
+            remove_dead(lines);
+            if lines.len() == count {
+                break;
+            }
         }
-    }
-    renumber(&mut lines);
-    Program::new(program.signature(), &lines).unwrap_or_else(|_| program.clone())
+        renumber(lines);
+    })
 }
 
 /// The plainest spelling of `expr`.

@@ -9,8 +9,8 @@ use exempla_core::Level;
 use exempla_core::arena::Block;
 use exempla_core::guide::Prior;
 use exempla_core::lang::Program;
-use exempla_core::resume::{Resumable, Status, Work};
-use exempla_core::search::{Config, Driver, Guide, HandSet, Language, MAX_JOBS, Searches, SetupError, Slot};
+use exempla_core::resume::{Status, Work};
+use exempla_core::search::{Config, Guide, HandSet, Language, Leg, Relay, Searches, SetupError};
 use exempla_core::task::Task;
 
 use self::examples::Examples;
@@ -18,25 +18,29 @@ pub use self::room::Room;
 use crate::status::*;
 use crate::value::Field;
 
-/// What a driver and each of its slots take on any platform.
-const DRIVER_BYTES: usize = 2560;
-const SLOT_BYTES: usize = 8192;
-/// By default there is a slot for each this many bytes.
-const BYTES_PER_JOB: usize = 30 << 10;
+/// What a relay and its leg take on any platform.
+const RELAY_BYTES: usize = 2752;
+const LEG_BYTES: usize = 6656;
+
+/// A search for a program. It borrows the examples and the memory after them.
+struct Search {
+    relay: &'static mut Relay<'static>,
+    leg: &'static mut Leg<'static>,
+    /// What each leg is lent in turn.
+    memory: NonNull<[Block]>,
+}
 
 pub struct Lent {
     memory: NonNull<[Block]>,
     examples: Examples,
     model: Option<&'static [u8]>,
-    jobs: usize,
-    /// It borrows the examples and the memory after them.
-    driver: Option<&'static mut Driver<'static, 'static>>,
+    search: Option<Search>,
 }
 
 impl Lent {
-    pub fn new(room: Room, jobs: u32) -> Self {
+    pub fn new(room: Room) -> Self {
         let memory = room.rest().into();
-        Self { memory, examples: Examples::default(), model: None, jobs: jobs as usize, driver: None }
+        Self { memory, examples: Examples::default(), model: None, search: None }
     }
 
     pub fn load_model(&mut self, model: &'static [u8]) -> Result {
@@ -53,7 +57,7 @@ impl Lent {
     }
 
     pub fn clear(&mut self) {
-        (self.driver, self.examples) = (None, Examples::default());
+        (self.search, self.examples) = (None, Examples::default());
     }
 
     pub fn task(&self) -> Result<Task<'static>> {
@@ -74,40 +78,42 @@ impl Lent {
     }
 
     pub fn is_searching(&self) -> bool {
-        self.driver.is_some()
+        self.search.is_some()
     }
 
     pub fn end_search(&mut self) {
-        self.driver = None;
+        self.search = None;
     }
 
     /// Nothing may be using a [`Self::room`].
+    #[inline(never)]
     pub fn start(&mut self, seed: u64, level: Level) -> Result {
         let task = self.task()?;
         let prior = self.model.and_then(|model| Prior::load(model).ok());
         let costs = prior.map_or_else(|| HandSet.costs(task), |prior| prior.costs(task));
         // SAFETY: `add` and `room`'s callers end the search first.
         let mut room = unsafe { self.room() };
-        let place = room.place::<_, DRIVER_BYTES>(1)?;
-        let jobs = if self.jobs == 0 { room.arena.bytes_left() / BYTES_PER_JOB } else { self.jobs };
-        let slots = room.place::<Slot, SLOT_BYTES>(jobs.clamp(1, MAX_JOBS))?;
-        for slot in slots.iter_mut() {
-            slot.write(None);
-        }
-        // SAFETY: every slot has just been written.
-        let slots = unsafe { core::slice::from_raw_parts_mut(slots.as_mut_ptr().cast(), slots.len()) };
         let config = Config { language: Language::Full, searches: Searches::default(), costs, seed, level };
-        self.driver = Some(place[0].write(Driver::new(task, config, slots, room.rest())?));
+        let relay = room.place::<_, RELAY_BYTES>(1)?[0].write(Relay::new(task, config));
+        let leg = room.place::<_, LEG_BYTES>(1)?[0].write(Leg::default());
+        self.search = Some(Search { relay, leg, memory: room.rest().into() });
         Ok(())
     }
 
     pub fn step(&mut self, budget: Work) -> Result<(Status, Work)> {
-        let driver = self.driver.as_mut().ok_or_else(not_started)?;
-        Ok((driver.step(budget), driver.work()))
+        let Search { relay, leg, memory } = self.search.as_mut().ok_or_else(not_started)?;
+        relay.step(leg, budget);
+        while relay.is_waiting() {
+            leg.end();
+            // SAFETY: only the leg had the memory.
+            relay.lend(leg, unsafe { memory.as_mut() })?;
+            relay.step(leg, 0);
+        }
+        Ok((relay.status(), relay.work()))
     }
 
     pub fn program(&self) -> Result<Option<&Program>> {
-        Ok(self.driver.as_ref().ok_or_else(not_started)?.answer().map(|answer| &answer.program))
+        Ok(self.search.as_ref().ok_or_else(not_started)?.relay.answer().map(|answer| &answer.program))
     }
 }
 

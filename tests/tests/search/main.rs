@@ -2,6 +2,7 @@
 
 mod limits;
 mod paper;
+mod relay;
 mod repeatable;
 mod sketch;
 mod solves;

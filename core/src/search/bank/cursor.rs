@@ -55,7 +55,9 @@ impl Cursor {
         while let Some(&sort) = Sort::ALL.get(self.sort) {
             let (lag, ceiling) =
                 (store.grammar.lags[self.sort].into(), store.grammar.ceilings[self.sort].into());
-            let cost = self.level.checked_sub(lag).filter(|_| store.layout.count(sort.scope()) > 0);
+            let is_useful = store.grammar.is_final(sort.scope()) || store.has_room(sort.scope());
+            let cost =
+                self.level.checked_sub(lag).filter(|_| is_useful && store.layout.count(sort.scope()) > 0);
             while let (Some(cost), Some(&production)) =
                 (cost, store.grammar.productions().get(self.production))
             {
@@ -90,7 +92,7 @@ impl Cursor {
                     self.production += 1;
                 }
             }
-            (self.sort, self.production) = (self.sort + 1, 0);
+            (self.sort, self.production, self.split, self.open) = (self.sort + 1, 0, 0, false);
         }
         (self.level, self.sort) = (self.level + 1, 0);
         false

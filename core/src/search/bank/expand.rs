@@ -6,6 +6,7 @@ use super::rule::{Scope, Sort};
 use super::solve::{Bench, Solution};
 use super::store::{Id, Store};
 use crate::lang::Line;
+use crate::resume::Status;
 use crate::search::costs::{Cost, Part, constant_cost};
 
 /// How many of the cheapest tests, and values, are tried.
@@ -20,10 +21,34 @@ pub(super) struct Expansion {
     pub(super) cost: Cost,
 }
 
-/// The cheapest expansion among the bank's first nodes, if it is within the limit.
-pub(super) fn find(bench: &mut Bench<'_, '_>) -> Option<Expansion> {
-    let mut best = None;
-    for test in bench.store.ids(Sort::TurnTest).take(TRIED) {
+/// The search for the cheapest expansion among the bank's first nodes.
+#[derive(Default)]
+pub(super) struct Expand {
+    /// How many tests it has tried, while it is under way.
+    tried: Option<usize>,
+    pub(super) best: Option<Expansion>,
+}
+
+impl Expand {
+    pub(super) fn begin(&mut self) {
+        self.tried = Some(0);
+    }
+
+    /// Tries tests for as long as there is credit.
+    pub(super) fn search(&mut self, bench: &mut Bench<'_, '_>) -> Status {
+        let Some(tried) = self.tried.take() else { return Status::Finished };
+        bench.tighten(self.best.map(|best| best.cost));
+        for (at, test) in bench.store.ids(Sort::TurnTest).take(TRIED).enumerate().skip(tried) {
+            if !bench.meter.has_credit() {
+                self.tried = Some(at);
+                return Status::Running;
+            }
+            self.try_test(bench, test);
+        }
+        Status::Finished
+    }
+
+    fn try_test(&mut self, bench: &mut Bench<'_, '_>, test: Id) {
         bench.meter.spend(30);
         for others in 0..2 {
             let (layout, column) = (&bench.store.layout, bench.store.column(test));
@@ -33,11 +58,10 @@ pub(super) fn find(bench: &mut Bench<'_, '_>) -> Option<Expansion> {
             if (0..layout.count(Scope::Example)).all(|lane| length(lane) == layout.output(lane).len())
                 && let Some(found) = fill(bench, test, others)
             {
-                (best, bench.limit) = (Some(found), found.cost);
+                (self.best, bench.limit) = (Some(found), found.cost);
             }
         }
     }
-    best
 }
 
 fn fill(bench: &mut Bench<'_, '_>, test: Id, others: usize) -> Option<Expansion> {

@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use super::expand::{self, Expansion};
+use super::expand::Expand;
 use super::filter::Filter;
 use super::frame::Frame;
 use super::lower::Lowerer;
@@ -13,6 +13,7 @@ use super::store::{Id, Store};
 use super::{Aim, Shape};
 use crate::arena::Arena;
 use crate::lang::{Line, Program};
+use crate::resume::Status;
 use crate::search::costs::{Cost, Symbols};
 use crate::task::Task;
 
@@ -24,7 +25,7 @@ pub(super) enum Goal<'m> {
     Value(Target<'m>),
     Map { values: heapless::Vec<Target<'m>, MOST_PER_TURN>, length: Option<Target<'m>> },
     Filter(Filter),
-    Expand(Option<Expansion>),
+    Expand(Expand),
     Pieces(Pieces<'m>),
 }
 
@@ -47,7 +48,7 @@ impl<'m> Goal<'m> {
             },
             Aim::PlainMap => Self::Map { values: [target(Scope::Turn, 1)?].into(), length: None },
             Aim::Filter => Self::Filter(Filter::new(task)),
-            Aim::Expand => Self::Expand(None),
+            Aim::Expand => Self::Expand(Expand::default()),
             Aim::Pieces => Self::Pieces(Pieces::new(examples, bytes, arena)?),
         })
     }
@@ -86,15 +87,26 @@ impl<'m> Goal<'m> {
         self.each_target(bench, Target::end_batch);
     }
 
-    pub(super) fn end_level(&mut self, bench: &mut Bench<'_, '_>, level: usize) {
+    /// Readies the solvers that look at many nodes at once, now that `level` is complete.
+    pub(super) fn begin_review(&mut self, level: usize) {
         match self {
             // These start from nothing each time, so they wait for the bank to grow.
-            Self::Pieces(pieces) if level >= 7 && level % 2 == 1 => pieces.search(bench),
-            Self::Expand(best) if level >= 7 && level % 2 == 1 => {
-                bench.limit = bench.limit.min(best.map_or(Cost::MAX, |best| best.cost));
-                *best = expand::find(bench).or(*best);
+            Self::Pieces(pieces) if level >= 7 && level % 2 == 1 => pieces.begin(),
+            Self::Expand(expand) if level >= 7 && level % 2 == 1 => expand.begin(),
+            _ => self.targets().for_each(|target| target.begin_review(level)),
+        }
+    }
+
+    /// Makes a move of those solvers, if they have one left.
+    pub(super) fn review(&mut self, bench: &mut Bench<'_, '_>) -> Status {
+        match self {
+            Self::Pieces(pieces) => pieces.search(bench),
+            Self::Expand(expand) => expand.search(bench),
+            _ => {
+                let is_busy =
+                    self.targets().find(|target| target.is_reviewing()).map(|target| target.review(bench));
+                is_busy.map_or(Status::Finished, |()| Status::Running)
             }
-            _ => self.each_target(bench, |target, bench| target.end_level(bench, level)),
         }
     }
 
@@ -105,7 +117,7 @@ impl<'m> Goal<'m> {
             Self::Value(target) => cost(target),
             Self::Map { values, length } => values.iter().chain(length).map(cost).sum(),
             Self::Filter(filter) => filter.best.map(|best| best.cost),
-            Self::Expand(best) => best.map(|best| best.cost),
+            Self::Expand(expand) => expand.best.map(|best| best.cost),
             Self::Pieces(pieces) => pieces.best,
         }
     }
@@ -116,7 +128,7 @@ impl<'m> Goal<'m> {
             Self::Value(target) => target.best = None,
             Self::Map { values, .. } => values[0].best = None,
             Self::Filter(filter) => filter.best = None,
-            Self::Expand(best) => *best = None,
+            Self::Expand(expand) => expand.best = None,
             Self::Pieces(pieces) => pieces.best = None,
         }
     }
@@ -141,7 +153,7 @@ impl<'m> Goal<'m> {
                 lowerer.close();
             }
             Self::Filter(filter) => filter.best?.lower(&mut lowerer)?,
-            Self::Expand(best) => best.as_ref()?.lower(&mut lowerer)?,
+            Self::Expand(expand) => expand.best?.lower(&mut lowerer)?,
             Self::Pieces(pieces) => pieces.lower(&mut lowerer)?,
         }
         lowerer.finish()
@@ -154,15 +166,20 @@ impl<'m> Goal<'m> {
         bench: &mut Bench<'_, '_>,
         mut visit: impl FnMut(&mut Target<'m>, &mut Bench<'_, '_>),
     ) {
-        let (values, length) = match self {
-            Self::Value(target) => (core::slice::from_mut(target), None),
-            Self::Map { values, length } => (values.as_mut_slice(), length.as_mut()),
-            Self::Filter(_) | Self::Expand(_) | Self::Pieces(_) => return,
-        };
         let limit = bench.limit;
-        for target in values.iter_mut().chain(length) {
+        for target in self.targets() {
             visit(target, bench);
             bench.limit = limit;
         }
+    }
+
+    #[inline]
+    fn targets(&mut self) -> impl Iterator<Item = &mut Target<'m>> {
+        let (values, length) = match self {
+            Self::Value(target) => (core::slice::from_mut(target), None),
+            Self::Map { values, length } => (values.as_mut_slice(), length.as_mut()),
+            Self::Filter(_) | Self::Expand(_) | Self::Pieces(_) => Default::default(),
+        };
+        values.iter_mut().chain(length)
     }
 }

@@ -1,7 +1,7 @@
 //! Which rules a bank uses, and what each costs.
 
 use super::frame::Frame;
-use super::rule::{Among, Fallback, Rule, Source, Until, Walk, Yield, usual_constants};
+use super::rule::{Among, Fallback, Rule, Scope, Source, Until, Walk, Yield, usual_constants};
 use super::{Aim, Shape};
 use crate::lang::{Kind, Op, Signature};
 use crate::search::costs::{Cost, Costs, Part};
@@ -31,6 +31,8 @@ pub(super) struct Grammar {
     pub(super) ceilings: [u8; 4],
     /// Whether a loop's body must be a choice between two updates.
     pub(super) branches: bool,
+    /// For each scope, whether a column is of use to the goal even if it cannot be stored.
+    finals: [bool; 2],
 }
 
 impl Grammar {
@@ -41,6 +43,11 @@ impl Grammar {
             lags: [0; 4],
             ceilings: [NEVER; 4],
             branches: shape.aim == Aim::Branching,
+            finals: match shape.aim {
+                Aim::Value | Aim::Recurrence | Aim::Branching => [true, false],
+                Aim::Map { .. } | Aim::PlainMap | Aim::Filter => [shape.frame == Frame::Output, true],
+                Aim::Expand | Aim::Pieces => [false, false],
+            },
         };
         let mut writer = Writer { grammar: &mut grammar, costs, shape, signature: task.signature() };
         writer.leaves();
@@ -88,6 +95,12 @@ impl Grammar {
     #[inline]
     pub(super) fn productions(&self) -> &[Production] {
         &self.productions
+    }
+
+    /// Whether the goal looks at the columns of `scope` as they are made.
+    #[inline]
+    pub(super) fn is_final(&self, scope: Scope) -> bool {
+        self.finals[scope as usize]
     }
 
     /// The index of a rule that every grammar has.

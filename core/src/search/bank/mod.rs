@@ -30,14 +30,18 @@ use self::cursor::{Batch, Cursor};
 use self::goal::Goal;
 use self::grammar::Grammar;
 use self::layout::Layout;
+use self::rule::Scope;
 use self::solve::Bench;
 use self::store::{BATCH, LEVELS, Store};
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::focus::{Appetite, Focus, MAX_FOCUS};
 use super::job::{Brief, Move, Search};
 use crate::arena::Arena;
-use crate::resume::Meter;
+use crate::resume::{Meter, Status};
 use crate::task::Task;
+
+/// Less memory than this goes with a slow processor, so there a bank keeps its moves short.
+const LITTLE_MEMORY: usize = 128 << 10;
 
 /// How a bank's columns become a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,6 +107,8 @@ pub(crate) struct Bank<'m> {
     /// The cost of the last program proposed since the focus changed.
     proposed: Cost,
     fresh: bool,
+    /// Whether the goal is looking over the level that has just ended.
+    reviewing: bool,
     candidates: u64,
 }
 
@@ -110,6 +116,7 @@ impl<'m> Bank<'m> {
     /// Nothing if `arena` is too small for any example.
     pub(crate) fn new(task: Task<'m>, shape: Shape, costs: &Costs, mut arena: Arena<'m>) -> Option<Self> {
         let bytes = arena.bytes_left();
+        let is_small = bytes < LITTLE_MEMORY;
         let room = ((bytes / 1024).clamp(4, MAX_FOCUS), (bytes / 384).min(1 << 15));
         // A yes or no says little, so it takes more examples to tell programs apart.
         let yes_no = task.examples().take(64).all(|example| matches!(example.output, [0 | 1]));
@@ -118,11 +125,13 @@ impl<'m> Bank<'m> {
             Aim::Map { .. } | Aim::PlainMap | Aim::Filter => Appetite { examples: 16, size: 96, room },
             _ => Appetite { examples: 16, size: 192, room },
         };
+        // Narrow columns let little memory hold more of them.
+        let appetite = Appetite { size: appetite.size.min(bytes / 700), ..appetite };
         let focus = Focus::new(task, appetite, |example| Layout::size_of(shape.frame, example))?;
         let mut layout = Layout::new(task, shape.frame, room, &mut arena)?;
         layout.arrange(&focus);
         let goal = Goal::new(task, shape, room, &mut arena)?;
-        let store = Store::new(layout, Grammar::new(task, shape, costs), &mut arena)?;
+        let store = Store::new(layout, Grammar::new(task, shape, costs), is_small, &mut arena)?;
         Some(Self {
             shape,
             focus,
@@ -131,24 +140,23 @@ impl<'m> Bank<'m> {
             cursor: Cursor::default(),
             proposed: Cost::MAX,
             fresh: true,
+            reviewing: false,
             candidates: 0,
         })
     }
 
     /// Makes the next batch of nodes and shows the new ones to the goal.
+    #[inline(never)]
     fn grow(&mut self, brief: &Brief<'_>, meter: &mut Meter) {
         let mut batch = Batch::new();
-        let in_level = self.cursor.fill(&self.store, brief.costs, &mut batch, meter);
-        let limit = brief.bound.saturating_sub(self.shape.cost);
-        let mut bench =
-            Bench { store: &mut self.store, costs: brief.costs, level: brief.level, meter, limit };
-        if !in_level {
-            self.goal.end_level(&mut bench, self.cursor.level - 1);
-            return bench.store.drop_drafts();
+        if !self.cursor.fill(&self.store, brief.costs, &mut batch, meter) {
+            self.reviewing = true;
+            return self.goal.begin_review(self.cursor.level - 1);
         }
         if batch.is_empty() {
             return;
         }
+        let mut bench = Bench::new(&mut self.store, self.shape, brief, meter);
         let mut hashes = [None; BATCH];
         let work = evaluate::evaluate(brief.level, bench.store, &mut batch, &mut hashes);
         bench.meter.spend(work + 10 * batch.len() as u64);
@@ -163,6 +171,36 @@ impl<'m> Bank<'m> {
         }
         self.goal.end_batch(&mut bench);
         bench.store.drop_drafts();
+    }
+
+    /// Goes on with the solvers that look at many nodes at once.
+    #[inline(never)]
+    fn review(&mut self, brief: &Brief<'_>, meter: &mut Meter) {
+        let mut bench = Bench::new(&mut self.store, self.shape, brief, meter);
+        self.reviewing = self.goal.review(&mut bench) == Status::Running;
+        if !self.reviewing {
+            self.store.drop_drafts();
+        }
+    }
+
+    /// Goals that only read the bank's first nodes have no use for more, or for any that are not stored.
+    fn is_sated(&self) -> bool {
+        matches!(self.shape.aim, Aim::Pieces | Aim::Expand)
+            && (self.store.count() > 60_000 || !self.store.has_room(Scope::Example))
+            && self.cursor.level >= 8
+            && self.cursor.level.is_multiple_of(2)
+    }
+
+    /// Kept out of line, so that a program's worth of stack is not held while the bank grows.
+    #[inline(never)]
+    fn propose(&mut self, cost: Cost) -> Move {
+        match self.goal.program(&self.store) {
+            Some((program, symbols)) => Move::Propose(program, cost, symbols.union(self.shape.symbols())),
+            None => {
+                self.reject(None);
+                Move::Paused
+            }
+        }
     }
 }
 
@@ -181,25 +219,18 @@ impl Search for Bank<'_> {
             meter.spend(5000 + 50 * self.store.layout.widest() as u64);
         }
         while meter.has_credit() {
-            // Goals that only read the bank's first nodes have no use for a large one.
-            let sated = matches!(self.shape.aim, Aim::Pieces | Aim::Expand)
-                && self.store.count() > 60_000
-                && self.cursor.level.is_multiple_of(2);
-            if sated || self.cursor.level >= LEVELS || self.floor() >= brief.bound {
+            if self.reviewing {
+                self.review(brief, meter);
+            } else if self.is_sated() || self.cursor.level >= LEVELS || self.floor() >= brief.bound {
                 return Move::Finished;
+            } else {
+                self.grow(brief, meter);
             }
-            self.grow(brief, meter);
-            if let Some(cost) =
-                self.goal.cost().map(|cost| cost + self.shape.cost).filter(|&cost| cost < self.proposed)
-            {
+            let cost = self.goal.cost().map(|cost| cost + self.shape.cost);
+            if let Some(cost) = cost.filter(|&cost| cost < self.proposed && !self.reviewing) {
                 meter.spend(2000);
                 self.proposed = cost;
-                match self.goal.program(&self.store) {
-                    Some((program, symbols)) => {
-                        return Move::Propose(program, cost, symbols.union(self.shape.symbols()));
-                    }
-                    None => self.reject(None),
-                }
+                return self.propose(cost);
             }
         }
         Move::Paused
@@ -217,7 +248,7 @@ impl Search for Bank<'_> {
     }
 
     fn floor(&self) -> Cost {
-        self.shape.cost + self.cursor.level as Cost
+        self.shape.cost + self.cursor.level as Cost - Cost::from(self.reviewing)
     }
 
     fn candidates(&self) -> u64 {

@@ -12,7 +12,8 @@ use super::solve::constants::{self, Wanted};
 use super::solve::{Bench, Solution};
 use super::store::{Id, flag};
 use crate::arena::Arena;
-use crate::lang::{Array, Kind, Span};
+use crate::lang::{Array, Kind, MAX_PARAMS, Span};
+use crate::resume::Status;
 use crate::search::costs::{Cost, Part, constant_cost};
 use crate::search::focus::MAX_FOCUS;
 
@@ -62,6 +63,19 @@ struct State {
     estimate: u32,
 }
 
+/// What a search does next. All but the first two extend the state that was last picked.
+#[derive(Clone, Copy)]
+enum Stage {
+    Start,
+    Pick,
+    /// After this many starts of slices.
+    Slices(usize),
+    Loops,
+    /// After this many nodes were tried with constants, with the best number so far.
+    Number(usize, Option<Solution>),
+    Done,
+}
+
 type Lengths = [u32; MAX_FOCUS];
 
 pub(super) struct Pieces<'m> {
@@ -73,7 +87,12 @@ pub(super) struct Pieces<'m> {
     /// The pieces of the best assembly, last first.
     chosen: &'m mut [Piece],
     chosen_count: usize,
-
+    stage: Stage,
+    /// The state being extended, and how many have been.
+    from: usize,
+    expansions: usize,
+    /// The cheapest nodes that could be an index or a count.
+    bounds: heapless::Vec<Id, BOUNDS>,
     pub(super) best: Option<Cost>,
 }
 
@@ -82,11 +101,44 @@ impl<'m> Pieces<'m> {
         let room = (bytes / (size_of::<State>() + 4 * examples)).clamp(8, 192);
         let (states, progress, chosen) =
             (arena.take(room)?, arena.take(room * examples)?, arena.take(MOST_PIECES)?);
-        Some(Self { states, progress, count: 0, lanes: 0, chosen, chosen_count: 0, best: None })
+        Some(Self {
+            states,
+            progress,
+            count: 0,
+            lanes: 0,
+            chosen,
+            chosen_count: 0,
+            stage: Stage::Done,
+            from: 0,
+            expansions: 0,
+            bounds: heapless::Vec::new(),
+            best: None,
+        })
     }
 
-    pub(super) fn search(&mut self, bench: &mut Bench<'_, '_>) {
-        bench.limit = bench.limit.min(self.best.unwrap_or(Cost::MAX));
+    pub(super) fn begin(&mut self) {
+        self.stage = Stage::Start;
+    }
+
+    /// Makes a move of the search.
+    pub(super) fn search(&mut self, bench: &mut Bench<'_, '_>) -> Status {
+        bench.tighten(self.best);
+        self.stage = match self.stage {
+            Stage::Start => self.start(bench),
+            Stage::Pick => self.pick(bench),
+            Stage::Slices(tried) => self.add_slices(bench, self.from, tried),
+            Stage::Loops => {
+                self.add_maps(bench, self.from);
+                self.add_filters(bench, self.from);
+                Stage::Number(0, None)
+            }
+            Stage::Number(tried, best) => self.add_number(bench, self.from, tried, best),
+            Stage::Done => return Status::Finished,
+        };
+        Status::Running
+    }
+
+    fn start(&mut self, bench: &mut Bench<'_, '_>) -> Stage {
         let layout = &bench.store.layout;
         self.lanes = layout.count(Scope::Example);
         let longest = (0..self.lanes).flat_map(|lane| {
@@ -96,20 +148,23 @@ impl<'m> Pieces<'m> {
         });
         let longest = longest.max().unwrap_or(0) as i32;
         let in_range = |&id: &Id| bench.store.column(id).iter().all(|value| (-1..=longest).contains(value));
-        let bounds: heapless::Vec<Id, BOUNDS> =
-            bench.store.ids(Sort::Number).take(20 * BOUNDS).filter(in_range).take(BOUNDS).collect();
+        self.bounds = bench.store.ids(Sort::Number).take(20 * BOUNDS).filter(in_range).take(BOUNDS).collect();
         bench.meter.spend(8 * bench.store.count().min(20 * BOUNDS) as u64);
         self.progress[..self.lanes].fill(0);
         (self.states[0], self.count) = (State { estimate: 1, ..State::zeroed() }, 1);
-        for _ in 0..EXPANSIONS {
-            let open = (0..self.count)
-                .filter(|&at| self.states[at].estimate != 0 && self.states[at].cost < bench.limit);
-            let Some(from) = open.min_by_key(|&at| self.states[at].estimate) else { break };
-            self.states[from].estimate = 0;
-            self.add_slices(bench, from, &bounds);
-            self.add_maps(bench, from);
-            self.add_filters(bench, from);
-            self.add_number(bench, from, &bounds);
+        self.expansions = 0;
+        Stage::Pick
+    }
+
+    fn pick(&mut self, bench: &Bench<'_, '_>) -> Stage {
+        let open =
+            (0..self.count).filter(|&at| self.states[at].estimate != 0 && self.states[at].cost < bench.limit);
+        match open.min_by_key(|&at| self.states[at].estimate) {
+            Some(from) if self.expansions < EXPANSIONS => {
+                (self.from, self.expansions, self.states[from].estimate) = (from, self.expansions + 1, 0);
+                Stage::Slices(0)
+            }
+            _ => Stage::Done,
         }
     }
 
@@ -161,50 +216,64 @@ impl<'m> Pieces<'m> {
         &bench.store.layout.output(lane)[self.progress[state * self.lanes + lane] as usize..]
     }
 
-    fn add_slices(&mut self, bench: &mut Bench<'_, '_>, from: usize, bounds: &[Id]) {
-        let rests: [&[i32]; MAX_FOCUS] =
-            core::array::from_fn(|lane| if lane < self.lanes { self.rest(bench, from, lane) } else { &[] });
+    /// Tries each array, direction and start, for as long as there is credit.
+    fn add_slices(&mut self, bench: &mut Bench<'_, '_>, from: usize, tried: usize) -> Stage {
+        let rests: heapless::Vec<&[i32], MAX_FOCUS> =
+            (0..self.lanes).map(|lane| self.rest(bench, from, lane)).collect();
         let arrays = bench.store.layout.task.signature().positions(Kind::Array);
         let joined = arrays.clone().nth(1).map(|_| Source { param: Source::JOINED, sorted: true });
-        for source in
-            arrays.flat_map(|param| [false, true].map(|sorted| Source { param, sorted })).chain(joined)
-        {
-            for (kind, &start) in
-                [FORWARD, BACKWARD].into_iter().flat_map(|kind| bounds.iter().map(move |start| (kind, start)))
-            {
-                let (mut runs, mut stuck) = ([0; MAX_FOCUS], 0);
-                for (lane, run) in runs[..self.lanes].iter_mut().enumerate() {
-                    let input = bench.store.layout.input(source, lane as u32);
-                    let at = usize::try_from(bench.store.column(start)[lane]).ok();
-                    let (before, after) = at.and_then(|at| input.split_at_checked(at)).unwrap_or_default();
-                    let same = |pair: &(&i32, &i32)| pair.0 == pair.1;
-                    *run = match kind {
-                        FORWARD => after.iter().zip(rests[lane]).take_while(same).count(),
-                        _ => before.iter().rev().zip(rests[lane]).take_while(same).count(),
-                    } as u32;
-                    bench.meter.spend(6);
-                    stuck += usize::from(*run == 0 && !rests[lane].is_empty());
-                    if 2 * stuck > self.lanes {
-                        break;
-                    }
-                }
-                if 2 * stuck > self.lanes || runs.iter().all(|&run| run == 0) {
-                    continue;
-                }
-                let extra = if source.sorted { bench.costs.of(Part::Sorted) } else { 0 }
-                    + if kind == BACKWARD { bench.costs.of(Part::Reversed) } else { 0 };
-                for &end in bounds {
-                    let (a, b) = if kind == FORWARD { (start, end) } else { (end, start) };
-                    let piece =
-                        Piece { param: source.param, sorted: source.sorted.into(), ..Piece::new(kind, a, b) };
-                    let (low, high) = (bench.store.column(a), bench.store.column(b));
-                    bench.meter.spend(10);
-                    if let Some(lengths) = self.within(&runs, |lane| high[lane] - low[lane]) {
-                        // A slice that reaches an end of its array has one bound fewer to choose.
-                        let cost = (bench.store.cost(a) + bench.store.cost(b)).saturating_sub(3) + extra;
-                        self.reach(bench, from, piece, cost, &lengths);
-                    }
-                }
+        let sources: heapless::Vec<Source, { 2 * MAX_PARAMS + 1 }> = arrays
+            .flat_map(|param| [false, true].map(|sorted| Source { param, sorted }))
+            .chain(joined)
+            .collect();
+        let starts = self.bounds.len();
+        for at in tried..2 * sources.len() * starts {
+            if !bench.meter.has_credit() {
+                return Stage::Slices(at);
+            }
+            let (source, kind) = (sources[at / starts / 2], [FORWARD, BACKWARD][at / starts % 2]);
+            self.add_slices_at(bench, from, &rests, (source, kind, self.bounds[at % starts]));
+        }
+        Stage::Loops
+    }
+
+    fn add_slices_at(
+        &mut self,
+        bench: &mut Bench<'_, '_>,
+        from: usize,
+        rests: &[&[i32]],
+        (source, kind, start): (Source, u8, Id),
+    ) {
+        let (mut runs, mut stuck) = ([0; MAX_FOCUS], 0);
+        for (lane, (run, rest)) in runs.iter_mut().zip(rests).enumerate() {
+            let input = bench.store.layout.input(source, lane as u32);
+            let at = usize::try_from(bench.store.column(start)[lane]).ok();
+            let (before, after) = at.and_then(|at| input.split_at_checked(at)).unwrap_or_default();
+            let same = |pair: &(&i32, &i32)| pair.0 == pair.1;
+            *run = match kind {
+                FORWARD => after.iter().zip(*rest).take_while(same).count(),
+                _ => before.iter().rev().zip(*rest).take_while(same).count(),
+            } as u32;
+            bench.meter.spend(6);
+            stuck += usize::from(*run == 0 && !rest.is_empty());
+            if 2 * stuck > self.lanes {
+                return;
+            }
+        }
+        if runs[..self.lanes].iter().all(|&run| run == 0) {
+            return;
+        }
+        let extra = if source.sorted { bench.costs.of(Part::Sorted) } else { 0 }
+            + if kind == BACKWARD { bench.costs.of(Part::Reversed) } else { 0 };
+        for at in 0..self.bounds.len() {
+            let (a, b) = if kind == FORWARD { (start, self.bounds[at]) } else { (self.bounds[at], start) };
+            let piece = Piece { param: source.param, sorted: source.sorted.into(), ..Piece::new(kind, a, b) };
+            let (low, high) = (bench.store.column(a), bench.store.column(b));
+            bench.meter.spend(10);
+            if let Some(lengths) = self.within(&runs, |lane| high[lane] - low[lane]) {
+                // A slice that reaches an end of its array has one bound fewer to choose.
+                let cost = (bench.store.cost(a) + bench.store.cost(b)).saturating_sub(3) + extra;
+                self.reach(bench, from, piece, cost, &lengths);
             }
         }
     }
@@ -259,13 +328,46 @@ impl<'m> Pieces<'m> {
         }
     }
 
-    fn add_number(&mut self, bench: &mut Bench<'_, '_>, from: usize, bounds: &[Id]) {
+    /// Looks for the cheapest number that comes next in each example, for as long as there is credit.
+    fn add_number(
+        &mut self,
+        bench: &mut Bench<'_, '_>,
+        from: usize,
+        tried: usize,
+        mut best: Option<Solution>,
+    ) -> Stage {
         let next = |lane: usize| self.rest(bench, from, lane).first().copied();
-        let Some(any) = (0..self.lanes).find_map(next) else { return };
-        let wanted: [i32; MAX_FOCUS] =
-            core::array::from_fn(|lane| next(if lane < self.lanes { lane } else { 0 }).unwrap_or(any));
-        let everywhere = (0..self.lanes).all(|lane| next(lane).is_some());
-        let Some(number) = self.explain(bench, &wanted) else { return };
+        let Some(any) = (0..self.lanes).find_map(next) else { return Stage::Pick };
+        let mut wanted = [next(0).unwrap_or(any); MAX_FOCUS];
+        (1..self.lanes).for_each(|lane| wanted[lane] = next(lane).unwrap_or(any));
+        let padded = &wanted[..bench.store.layout.width(Scope::Example)];
+        if tried == 0 {
+            let stored = bench.store.table.get(hash_of(bench.level, Sort::Number, padded));
+            best = stored
+                .filter(|&id| bench.store.column(id) == padded)
+                .map(|id| Solution { id, cost: bench.store.cost(id) });
+        }
+        let wanted = &wanted[..self.lanes];
+        if best.is_none() && wanted.iter().all(|&value| value == any) {
+            best = Some(Solution { id: bench.store.draft_constant(any), cost: constant_cost(any) });
+        } else {
+            let (facts, limit) = (Wanted::new(wanted), bench.limit);
+            for (at, id) in bench.store.ids(Sort::Number).take(NUMBERS).enumerate().skip(tried) {
+                if !bench.meter.has_credit() {
+                    return Stage::Number(at, best);
+                }
+                bench.limit = best.map_or(limit, |best| best.cost);
+                best = constants::solve(bench, id, wanted, &facts, at < NUMBERS / 2).or(best);
+            }
+            bench.limit = limit;
+        }
+        best.into_iter().for_each(|number| self.add_repeats(bench, from, number, wanted));
+        Stage::Pick
+    }
+
+    /// Adds `number`, which is `wanted` in each example, once and as often as a node says.
+    fn add_repeats(&mut self, bench: &mut Bench<'_, '_>, from: usize, number: Solution, wanted: &[i32]) {
+        let everywhere = (0..self.lanes).all(|lane| !self.rest(bench, from, lane).is_empty());
         if everywhere {
             self.reach(bench, from, Piece::new(NUMBER, number.id, 0), number.cost, &[1; MAX_FOCUS]);
         }
@@ -274,7 +376,11 @@ impl<'m> Pieces<'m> {
             *run = self.rest(bench, from, lane).iter().take_while(|&&value| value == wanted[lane]).count()
                 as u32;
         }
-        for &count in bounds.iter().filter(|_| runs.iter().any(|&run| run > 1)) {
+        if runs.iter().all(|&run| run <= 1) {
+            return;
+        }
+        for at in 0..self.bounds.len() {
+            let count = self.bounds[at];
             let counts = bench.store.column(count);
             if let Some(lengths) = self.within(&runs, |lane| counts[lane]) {
                 self.reach(
@@ -286,29 +392,6 @@ impl<'m> Pieces<'m> {
                 );
             }
         }
-    }
-
-    /// The cheapest number that is `wanted` in each example.
-    fn explain(&self, bench: &mut Bench<'_, '_>, wanted: &[i32; MAX_FOCUS]) -> Option<Solution> {
-        let padded = &wanted[..bench.store.layout.width(Scope::Example)];
-        let stored = bench.store.table.get(hash_of(bench.level, Sort::Number, padded));
-        let mut best = stored
-            .filter(|&id| bench.store.column(id) == padded)
-            .map(|id| Solution { id, cost: bench.store.cost(id) });
-        if best.is_none() && padded.iter().all(|&value| value == wanted[0]) {
-            return Some(Solution {
-                id: bench.store.draft_constant(wanted[0]),
-                cost: constant_cost(wanted[0]),
-            });
-        }
-        let (wanted, limit) = (&wanted[..self.lanes], bench.limit);
-        let facts = Wanted::new(wanted);
-        for (tried, id) in bench.store.ids(Sort::Number).take(NUMBERS).enumerate() {
-            bench.limit = best.map_or(limit, |best| best.cost);
-            best = constants::solve(bench, id, wanted, &facts, tried < NUMBERS / 2).or(best);
-        }
-        bench.limit = limit;
-        best
     }
 
     /// The length of a piece in each example, if none is beyond its run and some are not 0.

@@ -74,6 +74,8 @@ pub(super) struct Store<'m> {
     /// For each sort, the costs at which it has nodes.
     pub(super) occupied: [u64; 4],
     pub(super) batch: usize,
+    /// Whether it is in little memory, where moves must be short.
+    pub(super) is_small: bool,
     count: usize,
     cells_used: usize,
     first_draft: usize,
@@ -83,7 +85,12 @@ pub(super) struct Store<'m> {
 
 impl<'m> Store<'m> {
     /// Takes the rest of `arena`.
-    pub(super) fn new(layout: Layout<'m>, grammar: Grammar, arena: &mut Arena<'m>) -> Option<Self> {
+    pub(super) fn new(
+        layout: Layout<'m>,
+        grammar: Grammar,
+        is_small: bool,
+        arena: &mut Arena<'m>,
+    ) -> Option<Self> {
         let ranges = arena.take(LEVELS)?;
         let (node, slots) = (size_of::<Node>(), 48);
         let column = 2 * (layout.width(Scope::Example) + layout.widest());
@@ -104,6 +111,7 @@ impl<'m> Store<'m> {
             ranges,
             occupied,
             batch: 0,
+            is_small,
             count: 0,
             cells_used: 0,
             first_draft,
@@ -116,7 +124,8 @@ impl<'m> Store<'m> {
     pub(super) fn clear(&mut self) -> bool {
         self.table.clear();
         self.ranges.fill(Zeroable::zeroed());
-        self.batch = (self.cells.len() / 16 / self.batch_stride()).min(BATCH);
+        self.batch = (self.cells.len() / if self.is_small { 8 } else { 16 } / self.batch_stride())
+            .min(if self.is_small { 1 } else { BATCH });
         (self.occupied, self.count, self.cells_used) = ([0; 4], 0, self.batch * self.batch_stride());
         (self.kept_drafts, self.drafts) = (self.first_draft, self.first_draft);
         self.batch > 0
@@ -178,14 +187,25 @@ impl<'m> Store<'m> {
         ranges.into_iter().flat_map(|[start, end]| start..end)
     }
 
+    /// Whether one more column of this scope can be stored.
+    #[inline]
+    pub(super) fn has_room(&self, scope: Scope) -> bool {
+        // Wide columns leave room for the narrow ones that are folded from them.
+        let kept = if scope == Scope::Turn && self.is_small && self.grammar.is_final(Scope::Example) {
+            self.cells.len() / 8
+        } else {
+            0
+        };
+        self.count < self.first_draft
+            && self.cells_used + self.layout.width(scope) + LANES + kept <= self.cells.len()
+            && !self.table.is_full()
+    }
+
     /// Stores a node of the batch. Without room, it becomes a draft, whose column lasts until the next batch.
     #[inline]
     pub(super) fn add(&mut self, mut node: Node, hash: u64) -> Id {
         let width = self.layout.width(node.sort().scope());
-        if self.count == self.first_draft
-            || self.cells_used + width + LANES > self.cells.len()
-            || self.table.is_full()
-        {
+        if !self.has_room(node.sort().scope()) {
             return self.push_draft(node);
         }
         let id = self.count as Id;

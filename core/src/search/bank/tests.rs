@@ -1,7 +1,7 @@
 //! A node's column must be what its lines compute.
 
 use super::lower::Lowerer;
-use super::rule::{Scope, Sort};
+use super::rule::Sort;
 use super::store::{Id, flag};
 use super::*;
 use crate::arena::Block;

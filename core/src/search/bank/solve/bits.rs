@@ -26,6 +26,16 @@ fn shifts() -> impl Iterator<Item = i32> + Clone {
     (1..64).map(|at| if at % 2 == 0 { -at / 2 } else { at / 2 })
 }
 
+/// For each of the [`shifts`], the bit of `value` that it moves to `bit`.
+fn shifted_into(value: u32, bit: u32) -> u64 {
+    let spread = |bits: u32| {
+        let masks =
+            [0xFFFF_0000_FFFF, 0xFF_00FF_00FF_00FF, 0x0F0F_0F0F_0F0F_0F0F, u64::MAX / 5, u64::MAX / 3];
+        masks.iter().enumerate().fold(u64::from(bits), |bits, (at, mask)| (bits | bits << (16 >> at)) & mask)
+    };
+    spread((value << (31 - bit)).reverse_bits()) | spread(value >> bit >> 1) << 1
+}
+
 /// Fields of the columns moved to other places: `(x << 4) & 0xF0 | y >>> 4`.
 pub(super) fn move_bits(store: &Store<'_>, ids: &[Id], wanted: &[i32], meter: &mut Meter) -> Option<Formula> {
     let cells = |id: Id| store.column(id).iter().zip(wanted).take(MOST_CELLS);
@@ -84,8 +94,7 @@ pub(super) fn xor_shifts(id: Id, column: &[i32], wanted: &[i32], meter: &mut Met
     for (&from, &to) in column.iter().zip(wanted).take(MOST_CELLS).skip(1) {
         for bit in 0..width {
             let has = |value: i32| u64::from(value >> bit & 1 == 1);
-            let unknowns = shifts().enumerate().map(|(at, by)| has(shifted(from ^ column[0], by)) << at);
-            let mut equation = unknowns.sum::<u64>() | (has(to ^ wanted[0]) * RESULT);
+            let mut equation = shifted_into((from ^ column[0]) as u32, bit) | (has(to ^ wanted[0]) * RESULT);
             meter.spend(120);
             while equation != 0 && equations[equation.trailing_zeros() as usize] != 0 {
                 equation ^= equations[equation.trailing_zeros() as usize];
@@ -107,4 +116,15 @@ pub(super) fn xor_shifts(id: Id, column: &[i32], wanted: &[i32], meter: &mut Met
     }
     formula.finish = Chain::EMPTY.then(Op::And, mask).then(Op::Xor, constant & mask);
     Some(formula)
+}
+
+#[test]
+fn shifts_are_interleaved_in_their_order() {
+    for (value, bit) in
+        [0x1234_5679, -2, i32::MIN + 5].into_iter().flat_map(|value| (0..32).map(move |bit| (value, bit)))
+    {
+        let plainly =
+            shifts().enumerate().map(|(at, by)| u64::from(shifted(value, by) >> bit & 1 == 1) << at);
+        assert_eq!(shifted_into(value as u32, bit), plainly.sum());
+    }
 }

@@ -2,13 +2,15 @@
 //!
 //! Each solver only proposes: it looks at a few cells, and its formula is then checked on all.
 
+use core::cell::Cell;
+
 use super::formula::{Chain, Formula};
 use super::{Bench, Solution, linear};
 use crate::lang::Op;
-use crate::resume::Meter;
+use crate::resume::Work;
 use crate::search::bank::rule::Rule;
 use crate::search::bank::store::{Id, flag};
-use crate::search::costs::{Cost, Costs, constant_cost, roundest};
+use crate::search::costs::{Cost, constant_cost, roundest};
 use crate::search::idiom::Idiom;
 
 const ANCHORS: usize = 8;
@@ -34,12 +36,12 @@ impl Wanted {
         };
         let mut anchors = heapless::Vec::<(u32, i32), ANCHORS>::new();
         for cell in [min, max].into_iter().chain(cells()) {
-            if anchors.iter().all(|anchor| anchor.1 != cell.1) && anchors.push(cell).is_err() {
+            let place = anchors.binary_search_by_key(&cell.1, |anchor| anchor.1);
+            if place.is_err_and(|place| anchors.insert(place, cell).is_err()) {
                 break;
             }
         }
         let distinct = anchors.len() as u8;
-        anchors.sort_unstable_by_key(|anchor| anchor.1);
         let mut others = cells().cycle().step_by(1 + wanted.len() / ANCHORS);
         let anchors =
             core::array::from_fn(|at| anchors.get(at).copied().or_else(|| others.next()).unwrap_or(min));
@@ -119,8 +121,9 @@ pub(in crate::search::bank) fn solve(
     if bench.store.cost(id) + 3 >= bench.limit {
         return None;
     }
-    let (term, finish) =
-        chains(&bench.store.column(id)[..wanted.len()], wanted, facts, bench.costs, slow, bench.meter)?;
+    let (found, work) = chains(bench, &bench.store.column(id)[..wanted.len()], wanted, facts, slow);
+    bench.meter.spend(work);
+    let (term, finish) = found?;
     // `7 * x - 12` is found from `x`, and reads better than `7 * (x - 2) + 2`.
     let shifts_by_constant = match bench.store.rule(id) {
         Rule::Op(Op::Add | Op::Sub) => {
@@ -134,30 +137,27 @@ pub(in crate::search::bank) fn solve(
     bench.realise(&Formula::single(id, term, finish), wanted)
 }
 
-/// The cheapest term and finish that turn `column` into `wanted`.
+/// The cheapest term and finish that turn `column` into `wanted`, and the work done.
 #[inline]
 pub(super) fn chains(
+    bench: &Bench<'_, '_>,
     column: &[i32],
     wanted: &[i32],
     facts: &Wanted,
-    costs: &Costs,
     slow: bool,
-    meter: &mut Meter,
-) -> Option<(Chain, Chain)> {
+) -> (Option<(Chain, Chain)>, Work) {
     if facts.distinct < 2 {
-        return None;
+        return (None, 0);
     }
-    let pairs = facts.pairs(column);
-    let mut best: Option<(Cost, Chain, Chain)> = None;
-    let mut work = 12;
+    let (costs, pairs) = (bench.costs, facts.pairs(column));
+    let (mut best, limit, mut work) = (None, Cell::new(bench.limit), 12);
     let mut propose = |term: Chain, finish: Chain| {
         let gives = |from: i32, to: i32| finish.apply(term.apply(from)) == to;
         if pairs.iter().all(|&(from, to)| gives(from, to)) {
             let cost = term.cost(costs) + finish.cost(costs);
-            if best.is_none_or(|best| cost < best.0)
-                && column.iter().zip(wanted).all(|(&from, &to)| gives(from, to))
-            {
-                best = Some((cost, term, finish));
+            if cost < limit.get() && column.iter().zip(wanted).all(|(&from, &to)| gives(from, to)) {
+                best = Some((term, finish));
+                limit.set(cost);
             }
         }
     };
@@ -176,10 +176,14 @@ pub(super) fn chains(
         limits(&pairs, facts, &mut finish);
         masks(&pairs, facts, &mut finish);
         remainders(&pairs, facts, &mut finish);
-        work += scales(column, wanted, &pairs[..facts.distinct.into()], &mut finish);
+        let is_worth_trying = |by: i32| {
+            let is_round = by > 256 || costs.of_constant(by) <= 10;
+            let cost = costs.of(Op::Div).min(costs.of(Op::FloorDiv)) + costs.of_constant(by);
+            by.count_ones() == 1 || (cost < limit.get() && (is_round || !bench.store.is_small))
+        };
+        work += scales(column, wanted, &pairs[..facts.distinct.into()], is_worth_trying, &mut finish);
     }
-    meter.spend(work);
-    best.map(|(_, term, finish)| (term, finish))
+    (best, work)
 }
 
 /// `A * x / node`, where `x` is one of the cheapest nodes.
@@ -281,7 +285,13 @@ fn remainders(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
 }
 
 /// `x * A / D + B` and `(x * A + B) / D`. Returns the work done.
-fn scales(column: &[i32], wanted: &[i32], pairs: &[(i32, i32)], propose: &mut impl FnMut(Chain)) -> u64 {
+fn scales(
+    column: &[i32],
+    wanted: &[i32],
+    pairs: &[(i32, i32)],
+    is_worth_trying: impl Fn(i32) -> bool,
+    propose: &mut impl FnMut(Chain),
+) -> Work {
     let wide = |pair: &(i32, i32)| (i64::from(pair.0), i64::from(pair.1));
     let ((x0, y0), (x1, y1)) = (wide(&pairs[0]), wide(&pairs[pairs.len() - 1]));
     let (run, rise) = (x1 - x0, y1 - y0);
@@ -309,12 +319,13 @@ fn scales(column: &[i32], wanted: &[i32], pairs: &[(i32, i32)], propose: &mut im
         divide(Chain::EMPTY, roundest(low as i32, high as i32), 0);
     }
     let mut work = 2000;
-    for by in (2..=256).chain([360, 1000, 1023, 1024, 3600, 4095, 4096, 10_000, 65_535, 65_536]) {
+    let divisors = (2..=256).chain([360, 1000, 1023, 1024, 3600, 4095, 4096, 10_000, 65_535, 65_536]);
+    for by in divisors.filter(|&by| is_worth_trying(by)).map(i64::from) {
         // The line's ends are each known to within one unit.
         let [least, most] = [rise - 1, rise + 1].map(|rise| rise * by / run.abs());
         let (Ok(least), Ok(most)) = (i32::try_from(least.max(1)), i32::try_from(most + 1)) else { break };
         let factors =
-            if most - least > 3 { roundest(least, most)..=roundest(least, most) } else { least..=most };
+            (most - least > 3).then(|| roundest(least, most)).map_or(least..=most, |round| round..=round);
         for factor in factors
             .filter(|&factor| constant_cost(factor) < 18)
             .map(|factor| i64::from(factor) * run.signum())

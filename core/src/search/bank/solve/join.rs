@@ -9,6 +9,7 @@ use super::formula::Formula;
 use super::{Bench, Solution};
 use crate::arena::Arena;
 use crate::lang::Op;
+use crate::resume::Status;
 use crate::search::bank::rule::{Rule, Sort};
 use crate::search::bank::store::{Id, Store};
 use crate::search::costs::{Cost, Part};
@@ -83,6 +84,50 @@ struct Branch {
     test: Id,
     holds: bool,
     value: Id,
+}
+
+/// A partial match inside a test, while constants are sought for the test's other side.
+#[derive(Clone, Copy)]
+pub(super) struct Fence {
+    branch: Branch,
+    /// The place of the next partial match.
+    pub(super) next: usize,
+    /// How many nodes have been tried on the other side.
+    tried: usize,
+}
+
+impl Fence {
+    /// Tries more nodes, until one works or the credit ends. `Finished` when none is left.
+    pub(super) fn solve(&mut self, bench: &mut Bench<'_, '_>, wanted: &[i32]) -> (Status, Option<Solution>) {
+        const MOST_CELLS: usize = 64;
+        let Branch { test, holds, value } = self.branch;
+        let base = bench.store.cost(value) + bench.store.cost(test) + bench.costs.of(Part::Choice);
+        let others = (0..wanted.len()).filter(|&at| (bench.store.column(test)[at] != 0) != holds);
+        let others: heapless::Vec<usize, MOST_CELLS> = others.take(MOST_CELLS).collect();
+        let pick =
+            |column: &[i32]| others.iter().map(|&at| column[at]).collect::<heapless::Vec<i32, MOST_CELLS>>();
+        let (rest, sort) = (pick(wanted), Sort::of(bench.store.node(test).sort().scope(), false));
+        let (facts, limit) = (Wanted::new(&rest), bench.limit.saturating_sub(base));
+        for id in bench.store.ids(sort).take(if rest.len() > 2 { 150 } else { 0 }).skip(self.tried) {
+            if !bench.meter.has_credit() {
+                return (Status::Running, None);
+            } else if bench.store.cost(id) + 4 >= limit {
+                break;
+            }
+            self.tried += 1;
+            let (found, work) = chains(bench, &pick(bench.store.column(id)), &rest, &facts, true);
+            bench.meter.spend(rest.len() as u64 + work);
+            let Some((term, finish)) = found else { continue };
+            let formula = Formula::single(id, term, finish);
+            let cost = formula.cost(bench.store, bench.costs);
+            if cost < limit {
+                let other = formula.draft(bench.store);
+                let id = draft(bench.store, &[self.branch], other);
+                return (Status::Running, Some(Solution { id, cost: base + cost }));
+            }
+        }
+        (Status::Finished, None)
+    }
 }
 
 pub(super) struct Join<'m> {
@@ -222,55 +267,25 @@ impl<'m> Join<'m> {
         }
     }
 
-    /// Takes each of the best partial matches with the test that fences it in most closely, and
-    /// solves for constants on the other side.
-    pub(super) fn solve_other_branch(&self, bench: &mut Bench<'_, '_>, wanted: &[i32]) -> Option<Solution> {
-        const MOST_CELLS: usize = 64;
-        let (mut best, mut most) = (None::<Solution>, 2);
-        // Only a match with more cells than every cheaper one is worth the work.
-        for value in self.values[..self.value_count].iter().filter(|value| {
+    /// The first partial match from `first` on that is worth fencing in, with the test that does so most
+    /// closely. Only a match with more cells than every cheaper one is worth the work.
+    pub(super) fn fence(&self, bench: &mut Bench<'_, '_>, first: usize) -> Option<Fence> {
+        let mut most = 2;
+        let records = self.values[..self.value_count].iter().enumerate().filter(|(_, value)| {
             let is_record = value.count > most;
             most = most.max(value.count);
             is_record
-        }) {
-            let tests =
-                self.tests[..self.test_count.min(400)].iter().flat_map(|test| [(test, true), (test, false)]);
-            bench.meter.spend(2000);
-            let fences = tests.filter(|&(test, holds)| self.side(test, holds).within(&value.cells));
-            let Some((test, holds)) = fences.min_by_key(|&(test, holds)| {
+        });
+        records.filter(|&(at, _)| at >= first).find_map(|(at, value)| {
+            let tests = self.tests[..self.test_count.min(400)].iter();
+            bench.meter.spend(5 * tests.len() as u64);
+            let sides = tests.flat_map(|test| [(test, true), (test, false)]);
+            let fences = sides.filter(|&(test, holds)| self.side(test, holds).within(&value.cells));
+            let (test, holds) = fences.min_by_key(|&(test, holds)| {
                 i32::from(test.cost) - 4 * self.side(test, holds).count() as i32
-            }) else {
-                continue;
-            };
-            let base = Cost::from(value.cost) + Cost::from(test.cost) + bench.costs.of(Part::Choice);
-            let others = (0..wanted.len()).filter(|&at| (bench.store.column(test.id)[at] != 0) != holds);
-            let others: heapless::Vec<usize, MOST_CELLS> = others.take(MOST_CELLS).collect();
-            let pick = |column: &[i32]| {
-                others.iter().map(|&at| column[at]).collect::<heapless::Vec<i32, MOST_CELLS>>()
-            };
-            let (rest, sort) = (pick(wanted), Sort::of(bench.store.node(test.id).sort().scope(), false));
-            let facts = Wanted::new(&rest);
-            for id in bench.store.ids(sort).take(if rest.len() > 2 { 150 } else { 0 }) {
-                let limit = best.map_or(bench.limit, |best| best.cost).saturating_sub(base);
-                if bench.store.cost(id) + 4 >= limit {
-                    break;
-                }
-                bench.meter.spend(rest.len() as u64);
-                let Some((term, finish)) =
-                    chains(&pick(bench.store.column(id)), &rest, &facts, bench.costs, true, bench.meter)
-                else {
-                    continue;
-                };
-                let formula = Formula::single(id, term, finish);
-                let cost = formula.cost(bench.store, bench.costs);
-                if cost < limit {
-                    let other = formula.draft(bench.store);
-                    let id = draft(bench.store, &[Branch { test: test.id, holds, value: value.id }], other);
-                    best = Some(Solution { id, cost: base + cost });
-                }
-            }
-        }
-        best
+            })?;
+            Some(Fence { branch: Branch { test: test.id, holds, value: value.id }, next: at + 1, tried: 0 })
+        })
     }
 
     fn side(&self, test: &Entry, holds: bool) -> Cells {

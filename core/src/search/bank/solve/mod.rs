@@ -7,19 +7,22 @@ mod join;
 mod linear;
 mod near;
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use self::constants::Wanted;
 use self::formula::{Formula, MOST_TERMS};
-use self::join::{Agreement, Join};
+use self::join::{Agreement, Fence, Join};
+use super::Shape;
 use super::evaluate::hash_of;
 use super::rule::{Rule, Scope, Sort};
 use super::store::{BATCH, Id, Store, flag};
 use crate::arena::Arena;
 use crate::lang::{Op, Returns};
-use crate::resume::Meter;
+use crate::resume::{Meter, Status};
 use crate::search::costs::{Cost, Costs};
+use crate::search::job::Brief;
 use crate::vector::{self, LANES, Lanes, load, scramble};
 
 /// A node, usually a draft, that gives the wanted cells.
@@ -39,7 +42,28 @@ pub(super) struct Bench<'a, 'm> {
     pub(super) limit: Cost,
 }
 
-impl Bench<'_, '_> {
+impl<'a, 'm> Bench<'a, 'm> {
+    pub(super) fn new(
+        store: &'a mut Store<'m>,
+        shape: Shape,
+        brief: &Brief<'a>,
+        meter: &'a mut Meter,
+    ) -> Self {
+        Self {
+            store,
+            costs: brief.costs,
+            level: brief.level,
+            meter,
+            limit: brief.bound.saturating_sub(shape.cost),
+        }
+    }
+
+    /// Lowers the limit to the cost of the best solution, if there is one.
+    #[inline]
+    pub(super) fn tighten(&mut self, best: Option<Cost>) {
+        self.limit = self.limit.min(best.unwrap_or(Cost::MAX));
+    }
+
     /// `formula` as a solution, if it is cheap enough and gives `wanted`.
     fn realise(&mut self, formula: &Formula, wanted: &[i32]) -> Option<Solution> {
         let cost = formula.cost(self.store, self.costs);
@@ -47,6 +71,29 @@ impl Bench<'_, '_> {
         (cost < self.limit && formula.gives(self.store, wanted))
             .then(|| Solution { id: formula.draft(self.store), cost })
     }
+}
+
+/// The next move of the solvers that look at many nodes at once.
+#[derive(Clone, Copy)]
+enum Review {
+    /// Each holds whether the joins follow.
+    Linear(bool),
+    Bits(bool),
+    List,
+    /// The partial matches from this place on have yet to be fenced in.
+    Fences(usize),
+    Beyond(Fence),
+    Done,
+}
+
+/// A node, and the hash of a partner that would give the target with it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Lookup {
+    hash: u64,
+    id: Id,
+    /// The index of the operator that joins them; that of `Copy` for a sum with solved factors.
+    join: u32,
 }
 
 /// A column that the bank is looking for.
@@ -60,9 +107,10 @@ pub(super) struct Target<'m> {
     /// Keeps this target's keys apart from the other entries of the table.
     salt: u64,
     seen: usize,
-    /// The batch's lookups, which wait so that their cache misses overlap: a node, the hash of its
-    /// partner and the operator that joins them, or none for a sum with solved factors.
-    lookups: heapless::Vec<(Id, u64, Option<Op>), { 2 * BATCH }>,
+    /// The batch's lookups, which wait so that their cache misses overlap.
+    lookups: &'m mut [Lookup],
+    waiting: usize,
+    review: Review,
     pub(super) best: Option<Solution>,
 }
 
@@ -90,7 +138,9 @@ impl<'m> Target<'m> {
             join,
             salt,
             seen: 0,
-            lookups: heapless::Vec::new(),
+            lookups: arena.take((bytes / 256).clamp(4, 2 * BATCH))?,
+            waiting: 0,
+            review: Review::Done,
             best: None,
         })
     }
@@ -119,7 +169,7 @@ impl<'m> Target<'m> {
         if node.sort().scope() != self.scope || node.has(flag::STATE) {
             return;
         }
-        bench.limit = bench.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
+        bench.tighten(self.best.map(|best| best.cost));
         let cost = Cost::from(node.cost);
         if cost >= bench.limit {
             return;
@@ -147,41 +197,68 @@ impl<'m> Target<'m> {
         self.adopt(bench, found);
     }
 
-    /// Runs the solvers that look at many nodes at once.
-    pub(super) fn end_level(&mut self, bench: &mut Bench<'_, '_>, level: usize) {
-        bench.limit = bench.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
+    /// Readies the solvers that look at many nodes at once, now that `level` is complete.
+    pub(super) fn begin_review(&mut self, level: usize) {
+        self.review = match level {
+            6 | 8 | 10 => Review::Linear(level > 6),
+            12.. if level.is_multiple_of(2) => Review::List,
+            _ => Review::Done,
+        };
+    }
+
+    pub(super) fn is_reviewing(&self) -> bool {
+        !matches!(self.review, Review::Done)
+    }
+
+    /// Makes a move of those solvers.
+    pub(super) fn review(&mut self, bench: &mut Bench<'_, '_>) {
+        bench.tighten(self.best.map(|best| best.cost));
         let count = bench.store.layout.count(self.scope);
-        if count == 0 {
-            return;
-        }
-        if matches!(level, 6 | 8 | 10) {
-            let store = &*bench.store;
-            let is_input = |&id: &Id| {
-                let node = store.node(id);
-                let source = if let Rule::Spread { .. } = store.rule(id) { node.args[0] } else { id };
-                let plain = match store.rule(source) {
-                    Rule::Field(source) | Rule::Read(source, _) => !source.sorted,
-                    Rule::Whole(op, _) => op == Op::Add,
-                    _ => true,
-                };
-                plain && node.has(flag::INPUT) && !node.has(flag::COMPOUND | flag::STATE)
+        self.review = match self.review {
+            _ if count == 0 => Review::Done,
+            Review::Linear(joins) => {
+                let basis = self.basis(bench.store);
+                self.solve_linear(bench, &basis);
+                for terms in 3..=basis.len().min(near::MOST_TERMS) {
+                    self.solve_near(bench, &basis[..terms]);
+                }
+                Review::Bits(joins)
+            }
+            Review::Bits(joins) => {
+                if self.facts.is_bit_pattern() {
+                    self.move_bits(bench, &self.basis(bench.store));
+                }
+                if joins { Review::List } else { Review::Done }
+            }
+            Review::List => {
+                let found =
+                    self.join.decision_list(bench, &self.columns[..count], self.facts.bits_per_cell());
+                self.adopt(bench, found);
+                Review::Fences(0)
+            }
+            Review::Fences(first) => self.join.fence(bench, first).map_or(Review::Done, Review::Beyond),
+            Review::Beyond(mut fence) => {
+                let (status, found) = fence.solve(bench, &self.columns[..count]);
+                self.adopt(bench, found);
+                if status == Status::Running { Review::Beyond(fence) } else { Review::Fences(fence.next) }
+            }
+            Review::Done => Review::Done,
+        };
+    }
+
+    /// The plain inputs, which sums and fields of bits are made of.
+    fn basis(&self, store: &Store<'_>) -> heapless::Vec<Id, MOST_TERMS> {
+        let is_input = |&id: &Id| {
+            let node = store.node(id);
+            let source = if let Rule::Spread { .. } = store.rule(id) { node.args[0] } else { id };
+            let plain = match store.rule(source) {
+                Rule::Field(source) | Rule::Read(source, _) => !source.sorted,
+                Rule::Whole(op, _) => op == Op::Add,
+                _ => true,
             };
-            let inputs = store.ids(Sort::of(self.scope, false)).filter(is_input);
-            let basis: heapless::Vec<Id, MOST_TERMS> = inputs.take(MOST_TERMS).collect();
-            self.solve_linear(bench, &basis);
-            for terms in 3..=basis.len().min(near::MOST_TERMS) {
-                self.solve_near(bench, &basis[..terms]);
-            }
-            if self.facts.is_bit_pattern() {
-                self.move_bits(bench, &basis);
-            }
-        }
-        if level >= 8 && level.is_multiple_of(2) {
-            let found = self.join.decision_list(bench, &self.columns[..count], self.facts.bits_per_cell());
-            self.adopt(bench, found);
-            let found = self.join.solve_other_branch(bench, &self.columns[..count]);
-            self.adopt(bench, found);
-        }
+            plain && node.has(flag::INPUT) && !node.has(flag::COMPOUND | flag::STATE)
+        };
+        store.ids(Sort::of(self.scope, false)).filter(is_input).take(MOST_TERMS).collect()
     }
 
     /// Makes a solution the best if it is cheap enough and its drafts are whole.
@@ -275,7 +352,7 @@ impl<'m> Target<'m> {
         if rise != 0 && run != 0 {
             bench.meter.spend(15);
             let key = scramble((rise as f64 / run as f64).to_bits() ^ self.salt);
-            self.defer(bench, (id, key, None));
+            self.defer(bench, id, key, Op::Copy);
         }
         if self.facts.is_bit_pattern() {
             self.look_up(bench, id, Op::Xor, Op::Xor);
@@ -301,22 +378,24 @@ impl<'m> Target<'m> {
             }
         });
         let hash = hash_of(bench.level, Sort::of(self.scope, false), rest);
-        self.defer(bench, (id, hash, Some(redo)));
+        self.defer(bench, id, hash, redo);
     }
 
-    fn defer(&mut self, bench: &mut Bench<'_, '_>, lookup: (Id, u64, Option<Op>)) {
-        if self.lookups.is_full() {
+    fn defer(&mut self, bench: &mut Bench<'_, '_>, id: Id, hash: u64, join: Op) {
+        if self.waiting == self.lookups.len() {
             self.end_batch(bench);
         }
-        let _ = self.lookups.push(lookup);
+        self.lookups[self.waiting] = Lookup { hash, id, join: join as u32 };
+        self.waiting += 1;
     }
 
     /// Does the lookups that are waiting.
     pub(super) fn end_batch(&mut self, bench: &mut Bench<'_, '_>) {
-        bench.limit = bench.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
-        bench.store.table.touch(self.lookups.iter().map(|lookup| lookup.1));
-        for at in 0..self.lookups.len() {
-            let ((id, hash, join), store) = (self.lookups[at], &mut *bench.store);
+        bench.tighten(self.best.map(|best| best.cost));
+        bench.store.table.touch(self.lookups[..self.waiting].iter().map(|lookup| lookup.hash));
+        for at in 0..core::mem::take(&mut self.waiting) {
+            let (Lookup { hash, id, join }, store) = (self.lookups[at], &mut *bench.store);
+            let join = Some(Op::ALL[join as usize]).filter(|&op| op != Op::Copy);
             match (store.table.get(hash), join) {
                 (None, None) if !store.is_draft(id) => store.table.insert(hash, id),
                 (None, _) => {}
@@ -329,7 +408,6 @@ impl<'m> Target<'m> {
                 (Some(other), None) => self.solve_linear(bench, &[id, other]),
             }
         }
-        self.lookups.clear();
     }
 }
 

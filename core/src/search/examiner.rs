@@ -1,0 +1,147 @@
+//! Runs a search, and checks what it proposes on every example.
+
+use super::costs::{Cost, Part, Symbols};
+use super::job::{Answer, Brief, Move, Search};
+use super::simplify::shorten;
+use crate::arena::Arena;
+use crate::lang::{Array, Fault, Interpreter, Kind, Operand, Program, Progress};
+use crate::resume::Meter;
+use crate::task::Task;
+
+/// The most steps of the interpreter in one move.
+const STEPS_A_MOVE: u64 = 1000;
+
+/// A proposal, how many examples it has passed, and how far it is with the next.
+struct Trial {
+    answer: Answer,
+    passed: usize,
+    progress: Progress,
+}
+
+/// Why an examiner stopped.
+pub(crate) enum Event<'a> {
+    /// The credit is spent.
+    Paused,
+    /// A program failed an example.
+    Rejected,
+    /// The search has nothing cheaper left to try.
+    Finished,
+    /// A program passed every example, and is cheaper than those before.
+    Found(&'a Answer),
+}
+
+pub(crate) struct Examiner<'m> {
+    task: Task<'m>,
+    /// For the interpreter's arrays.
+    space: &'m mut [i32],
+    trial: Option<Trial>,
+    /// The cost of its best answer.
+    best: Cost,
+}
+
+impl<'m> Examiner<'m> {
+    /// Takes the interpreter's space, of at least `least_space` numbers.
+    pub(crate) fn new(task: Task<'m>, least_space: usize, arena: &mut Arena<'m>) -> Option<Self> {
+        // The result and a sorted copy of two arrays, or one sorted copy of all.
+        let arrays = task.signature().positions(Kind::Array).count();
+        let space = arena.take(least_space.max([1, 2, 4, 6, 8][arrays] * task.longest()))?;
+        Some(Self { task, space, trial: None, best: Cost::MAX })
+    }
+
+    /// Works while `meter` has credit, or until it has something to say.
+    pub(crate) fn step(
+        &mut self,
+        search: &mut dyn Search,
+        brief: &Brief<'_>,
+        meter: &mut Meter,
+    ) -> Event<'_> {
+        if !self.is_checking() {
+            self.trial = None;
+        }
+        while meter.has_credit() {
+            if self.trial.is_some() {
+                self.check(search, meter);
+                if self.is_checking() {
+                    continue;
+                }
+                return self.trial.as_ref().map_or(Event::Rejected, |trial| Event::Found(&trial.answer));
+            }
+            let brief = Brief { bound: brief.bound.min(self.best), ..*brief };
+            match &search.step(&brief, meter) {
+                Move::Paused => {}
+                Move::Finished => return Event::Finished,
+                Move::Propose(program, cost, symbols) => {
+                    meter.spend(2000);
+                    self.admit(search, &brief, program, *cost, *symbols);
+                }
+            }
+        }
+        Event::Paused
+    }
+
+    pub(crate) fn is_checking(&self) -> bool {
+        self.trial.as_ref().is_some_and(|trial| trial.passed < self.task.count())
+    }
+
+    /// Starts the trial of a proposal that is allowed, and still cheap enough once it is simplified.
+    #[inline(never)]
+    fn admit(
+        &mut self,
+        search: &mut dyn Search,
+        brief: &Brief<'_>,
+        program: &Program,
+        cost: Cost,
+        symbols: Symbols,
+    ) {
+        let answer = Answer { program: program.clone(), cost, symbols, search: search.name() };
+        let answer = &mut self.trial.insert(Trial { answer, passed: 0, progress: Progress::START }).answer;
+        if shorten(&mut answer.program).is_err() || !brief.costs.allows(&answer.program) {
+            self.trial = None;
+            return search.reject(None);
+        }
+        answer.cost += unused_params(&answer.program) * brief.costs.of(Part::UnusedParam);
+        if answer.cost >= brief.bound {
+            self.trial = None;
+        }
+    }
+
+    /// Goes on with the trial's next example.
+    #[inline(never)]
+    fn check(&mut self, search: &mut dyn Search, meter: &mut Meter) {
+        let Some(trial) = &mut self.trial else { return };
+        let example = self.task.example(trial.passed);
+        let size =
+            (example.inputs.iter().map(|input| input.len()).sum::<usize>() + example.output.len()) as u64;
+        // Enough for a loop in a loop, or for a count that is no array's length.
+        let fuel = 4_000_000 + 8 * size.pow(2).min(1 << 25);
+        let mut interpreter = Interpreter::new(self.space);
+        interpreter.fuel = fuel.min(trial.progress.steps() + STEPS_A_MOVE);
+        let outcome = interpreter.resume(&trial.answer.program, &example.inputs, &mut trial.progress);
+        let verdict = outcome.map(|outcome| example.accepts(outcome.value));
+        meter.spend(40 + 3 * interpreter.steps());
+        match verdict {
+            Err(Fault::OutOfFuel) if trial.progress.steps() < fuel => {}
+            Ok(true) => {
+                (trial.passed, trial.progress) = (trial.passed + 1, Progress::START);
+                if trial.passed == self.task.count() {
+                    self.best = trial.answer.cost;
+                }
+            }
+            _ => {
+                search.reject(Some(trial.passed));
+                self.trial = None;
+            }
+        }
+    }
+}
+
+fn unused_params(program: &Program) -> Cost {
+    let is_used = |param: u8| {
+        let mut lines = program.lines().iter();
+        lines.any(|line| {
+            line.operands().any(|read| read == Operand::Param(param))
+                || line.arrays().any(|array| array == Array::Param(param))
+        })
+    };
+    (0..program.signature().params().len() as u8).filter(|&param| !is_used(param)).count() as Cost
+}
