@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io;
 use std::process::ExitCode;
 
+pub use exempla_infer::written::quoted;
+
 use crate::output;
 
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
@@ -31,11 +33,4 @@ impl Error {
         output::note(format_args!("exempla: {self}"));
         ExitCode::from(if matches!(self, Self::NotFound(_)) { 1 } else { 2 })
     }
-}
-
-/// The user's text as a message quotes it: short, and without control characters.
-pub fn quoted(text: &str) -> String {
-    const SHOWN: usize = 40;
-    let shown: String = text.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("`{shown}{}`", if text.chars().nth(SHOWN).is_some() { "..." } else { "" })
 }

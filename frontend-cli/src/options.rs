@@ -5,9 +5,12 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exempla_core::Level;
+use exempla_core::emit::Class;
 use exempla_core::resume::Work;
+use exempla_core::search::Operators;
 use exempla_infer::{Settings, levels};
 
+use crate::error::{Error, Result};
 use crate::interrupt;
 
 const MAX_THREADS: usize = 1024;
@@ -63,16 +66,34 @@ pub struct Format {
     pub json: bool,
 }
 
-/// How to write a function.
-#[derive(clap::Args)]
+/// Where Java code goes.
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Output")]
-pub struct Code {
-    /// The language to print
-    #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
-    pub emit: Option<Emit>,
-    /// The function's name [default: f]
-    #[arg(long)]
-    pub name: Option<String>,
+pub struct Java {
+    /// The Java class, which is then public [default: after the function]
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+    /// The Java package
+    #[arg(long, value_name = "NAME")]
+    package: Option<String>,
+}
+
+impl Java {
+    pub fn class(&self) -> Class<'_> {
+        Class {
+            package: self.package.as_deref().unwrap_or_default(),
+            name: self.class.as_deref().unwrap_or_default(),
+        }
+    }
+
+    /// The language that was asked for, which these options make `java`.
+    pub fn language<T: Copy + PartialEq>(&self, asked: Option<T>, java: T) -> Result<Option<T>> {
+        match asked {
+            _ if self.class.is_none() && self.package.is_none() => Ok(asked),
+            Some(other) if other != java => Err(Error::bad_input("--class and --package need --emit java")),
+            _ => Ok(Some(java)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -82,6 +103,11 @@ pub enum Emit {
     Rust,
     // Exempla's own text.
     Program,
+}
+
+/// A list such as `/ %` or `div,mod`.
+pub fn operators(list: &str) -> Result<Operators, String> {
+    Operators::parse(list).map_err(|cause| cause.to_string())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

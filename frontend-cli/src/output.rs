@@ -34,23 +34,34 @@ fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
 
 /// Writes a line to standard error.
 pub fn note(text: impl Display) {
-    // There is nowhere to report a failure of standard error.
-    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+    prompt(format_args!("{text}\n"));
 }
 
-/// Writes a file. One that exists is replaced only once the new one is whole.
+/// Writes to standard error without ending the line.
+pub fn prompt(text: impl Display) {
+    // There is nowhere to report a failure of standard error.
+    let _ = io::stderr().write_all(text.to_string().as_bytes());
+}
+
+/// Writes a file. One that exists is replaced only once the new one is whole, and none is left half-written.
 pub fn save(path: &Path, contents: &str) -> Result {
     replace(path, contents).map_err(|cause| Error::Write { place: path.display().to_string(), cause })
 }
 
 fn replace(path: &Path, contents: &str) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    if path.symlink_metadata().is_err() {
+        return std::fs::write(&path, contents).inspect_err(|_| _ = std::fs::remove_file(&path));
+    }
+    // A device or a pipe cannot be replaced.
     if !path.is_file() {
         return std::fs::write(path, contents);
     }
     let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
     file.write_all(contents.as_bytes())?;
     file.as_file().set_permissions(path.metadata()?.permissions())?;
+    // Some file systems report a full disk only now.
+    file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
 }

@@ -1,23 +1,83 @@
 //! Programs on their way in and out of the command.
 
-use exempla_core::emit::{self, Target};
-use exempla_core::lang::{Program, Style, text};
+use exempla_core::emit::{self, BadTypes, Class, Source, Target, Types};
+use exempla_core::lang::{Program, Signature, Style, text};
+use exempla_core::search::Operators;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::Input;
-use crate::options::Emit;
+use crate::options::{Emit, Java};
 
 pub fn parse(saved: &Input) -> Result<(Program, Style<'_>)> {
     text::parse(&saved.text).map_err(|error| saved.error_on(error.line, error.mistake))
 }
 
-/// The program in the language that `--emit` names, or else in C.
-pub fn code(program: &Program, style: &Style<'_>, language: Option<Emit>) -> String {
-    let source = |target| emit::source(program, style, target).to_string();
-    match language.unwrap_or(Emit::C) {
-        Emit::C => source(Target::C),
-        Emit::Java => source(Target::Java),
-        Emit::Rust => source(Target::Rust),
-        Emit::Program => text::styled(program, style).to_string(),
+/// How to write a function.
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Code {
+    /// The language to print [default: c]
+    #[arg(long, value_name = "LANGUAGE", ignore_case = true)]
+    pub emit: Option<Emit>,
+    /// The function's name [default: f]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// The type of each input and then of the output, such as u8[],u16; from i8 u8 i16 u16 i32 u32 bool
+    #[arg(long, value_name = "TYPE,...", value_parser = str::parse::<Types>)]
+    pub types: Option<Types>,
+    #[command(flatten)]
+    pub java: Java,
+}
+
+impl Code {
+    pub fn language(&self) -> Result<Emit> {
+        Ok(self.java.language(self.emit, Emit::Java)?.unwrap_or(Emit::C))
+    }
+
+    /// A writer of programs with this signature. `--name` overrides the name in `style`.
+    pub fn writer<'a>(
+        &'a self,
+        signature: Signature,
+        style: Style<'a>,
+        forbidden: Operators,
+    ) -> Result<Writer<'a>> {
+        let unsuited = |cause: BadTypes| Error::bad_input(format_args!("--types: {cause}"));
+        self.types.map_or(Ok(()), |types| types.suit(signature)).map_err(unsuited)?;
+        let target = match self.language()? {
+            Emit::C => Some(Target::C),
+            Emit::Java => Some(Target::Java),
+            Emit::Rust => Some(Target::Rust),
+            Emit::Program => None,
+        };
+        let style = Style { name: self.name.as_deref().unwrap_or(style.name), ..style };
+        Ok(Writer { target, style, types: self.types, class: self.java.class(), forbidden })
+    }
+}
+
+/// Writes programs as the options ask.
+pub struct Writer<'a> {
+    target: Option<Target>,
+    style: Style<'a>,
+    types: Option<Types>,
+    class: Class<'a>,
+    forbidden: Operators,
+}
+
+impl Writer<'_> {
+    /// The program in the language of `--emit`.
+    pub fn code(&self, program: &Program) -> String {
+        self.source(program).map_or_else(|| self.program(program), |source| source.to_string())
+    }
+
+    /// The program in Exempla's own text.
+    pub fn program(&self, program: &Program) -> String {
+        text::styled(program, &self.style).to_string()
+    }
+
+    /// The program in C, Java or Rust, if `--emit` names one.
+    pub fn source<'a>(&'a self, program: &'a Program) -> Option<Source<'a>> {
+        let plain =
+            emit::source(program, &self.style, self.target?).in_class(self.class).without(self.forbidden);
+        Some(self.types.map_or(plain, |types| plain.with_types(types).expect("`writer` checked them")))
     }
 }

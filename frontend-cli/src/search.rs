@@ -1,13 +1,14 @@
 //! The search for a program, as `synth` and `bench` both run it.
 
 use exempla_core::resume::Work;
-use exempla_core::search::Searches;
+use exempla_core::search::{Operators, Searches};
 use exempla_core::task::Task;
-use exempla_infer::{Guidance, Report, Synthesizer};
+use exempla_infer::written::Values;
+use exempla_infer::{Digits, Guidance, Hints, Report, Synthesizer};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::options::Resources;
+use crate::options::{Resources, operators};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -30,7 +31,30 @@ pub struct Options {
     #[arg(long, value_name = "SEARCH,...", value_delimiter = ',', ignore_case = true)]
     without: Vec<Search>,
     #[command(flatten)]
+    known: Known,
+    #[command(flatten)]
     resources: Resources,
+}
+
+/// What the user knows beyond the examples.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Hints")]
+struct Known {
+    /// Use only these operators, such as "+ ^ <<" or add,xor,shl; comparisons are always allowed
+    #[arg(long, value_name = "OPERATORS", value_parser = operators, allow_hyphen_values = true)]
+    allow: Vec<Operators>,
+    /// Do without these operators, such as "/ %" or div,mod
+    #[arg(long, value_name = "OPERATORS", value_parser = operators, allow_hyphen_values = true)]
+    forbid: Vec<Operators>,
+    /// Constants that the function is likely to use
+    #[arg(long, alias = "constant", value_name = "N,...", allow_hyphen_values = true)]
+    constants: Vec<String>,
+    /// Accept outputs whose numbers are each off by up to N
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    tolerance: u32,
+    /// Accept a much simpler function that misses up to N examples
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    allow_misses: usize,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -49,8 +73,25 @@ enum Search {
 }
 
 impl Options {
+    pub fn tolerance(&self) -> u32 {
+        self.known.tolerance
+    }
+
+    /// The hints, with constants in the examples' `digits`.
+    pub fn hints(&self, digits: Digits) -> Result<Hints> {
+        let Known { allow, forbid, constants, allow_misses, .. } = &self.known;
+        let unlisted = allow.iter().copied().reduce(Operators::union).map(Operators::others);
+        let constants = Values::new(digits).output(&format!("[{}]", constants.join(" ")));
+        let constants = constants.map_err(|cause| Error::bad_input(format_args!("--constants: {cause}")))?;
+        Ok(Hints {
+            forbidden: forbid.iter().copied().fold(unlisted.unwrap_or_default(), Operators::union),
+            constants: constants.as_slice().into(),
+            allowed_misses: *allow_misses,
+        })
+    }
+
     /// From this call on, Ctrl-C cancels the search.
-    pub fn synthesizer(&self) -> Result<Synthesizer> {
+    pub fn synthesizer(&self, hints: Hints) -> Result<Synthesizer> {
         let guidance = self.guidance()?;
         let mut synthesizer = Synthesizer::new(self.resources.settings()).map_err(Error::bad_input)?;
         synthesizer.language = match self.language {
@@ -61,7 +102,7 @@ impl Options {
             [Search::Bank, Search::Sweep, Search::Enumeration, Search::Repair, Search::Em]
                 .map(|search| !self.without.contains(&search));
         synthesizer.searches = Searches { bank, sweep, enumeration, repair, em };
-        synthesizer.guidance = guidance;
+        (synthesizer.guidance, synthesizer.hints) = (guidance, hints);
         Ok(synthesizer)
     }
 
@@ -86,7 +127,7 @@ impl Options {
 
 /// Searches, with progress on a terminal. An error says why the task cannot be searched.
 pub fn solve(
-    synthesizer: &mut Synthesizer,
+    synthesizer: &Synthesizer,
     task: Task<'_>,
     mut watch: impl FnMut(&Report),
 ) -> Result<Report, String> {

@@ -1,10 +1,12 @@
 //! CSV tables as people and spreadsheets save them.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::Range;
 
 use csv::StringRecord;
 use exempla_core::lang::text::Literal;
+use exempla_infer::Digits;
 
 use crate::error::{Error, Result, quoted};
 use crate::input::Input;
@@ -13,11 +15,14 @@ use crate::input::Input;
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// How many rows decide the layout.
 const SAMPLE_ROWS: usize = 200;
+/// What spreadsheets and people put at the start of a row that sums up the others.
+const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
-/// A table's layout. Title rows, `# comments`, empty rows and empty columns at either side are
+/// A table's layout. Title rows, `# comments`, empty rows, totals and empty columns at either side are
 /// no part of it.
 pub struct Table<'a> {
     input: &'a Input,
+    digits: Digits,
     separator: u8,
     columns: Range<usize>,
     header: Option<Vec<String>>,
@@ -29,14 +34,23 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Finds the separator, the columns and the header. There is at least one row of data.
     pub fn new(input: &'a Input) -> Result<Self> {
+        Self::with_digits(input, Digits::Usual)
+    }
+
+    pub fn with_digits(input: &'a Input, digits: Digits) -> Result<Self> {
+        // A title or a header has none.
+        let has_value =
+            |record: &StringRecord| record.iter().any(|cell| is_value(cell.trim()) || digits.spell(cell));
         let (separator, mut sample) = split_sample(&input.text);
-        let width = usual_width(&sample);
+        let width = usual_width(sample.iter().filter(|record| has_value(record)));
         let is_full = |record: &StringRecord| filled_width(record) >= width;
         let first_full = sample.iter().position(|record| is_full(record) && has_value(record));
         let first_full = first_full.ok_or_else(|| input.error("there is no row of numbers"))?;
         let headings = (0..first_full).filter(|&at| is_full(&sample[at]));
         let below_headings = headings.clone().next_back().map(|at| at + 1);
-        let first = below_headings.or_else(|| sample.iter().position(has_value)).unwrap_or(first_full);
+        let first = (below_headings.unwrap_or(0)..first_full)
+            .find(|&at| has_value(&sample[at]))
+            .unwrap_or(first_full);
         // A row of units, such as `(V)`, `°C` or `-`, has fewer words than the names above it.
         let header = headings.max_by_key(|&at| sample[at].iter().filter(|cell| is_word(cell)).count());
 
@@ -49,7 +63,7 @@ impl<'a> Table<'a> {
             names.map(|name| name.trim().trim_start_matches("# ").to_owned()).collect()
         });
         let decimal_comma = sample[first..].iter().flatten().any(|cell| shows_decimal_comma(cell, separator));
-        Ok(Self { input, separator, columns, header, decimal_comma, sample: sample.split_off(first) })
+        Ok(Self { input, digits, separator, columns, header, decimal_comma, sample: sample.split_off(first) })
     }
 
     /// The columns' names, if a row gives them.
@@ -67,6 +81,25 @@ impl<'a> Table<'a> {
         self.sample.iter().filter_map(move |record| record.get(self.columns.start + column)).map(str::trim)
     }
 
+    /// Whether a column runs 1, 2, 3... or 0, 1, 2...
+    pub fn counts_rows(&self, column: usize) -> bool {
+        [0, 1].into_iter().any(|first: u32| {
+            self.sample(column).zip(first..).all(|(cell, number)| cell.parse() == Ok(number))
+        })
+    }
+
+    pub fn is_value(&self, cell: &str) -> bool {
+        is_value(cell) || self.digits.spell(cell)
+    }
+
+    /// Tells the user of the first few named columns that are not used.
+    pub fn note_unused(&self, is_used: impl Fn(usize) -> bool) {
+        let names = self.header().unwrap_or_default().iter().enumerate();
+        for (_, name) in names.filter(|&(column, name)| !name.is_empty() && !is_used(column)).take(10) {
+            self.input.note(format!("ignoring the column {}", quoted(name)));
+        }
+    }
+
     /// Visits each row of data, in order.
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
         let mut records = Records::new(&self.input.text[offset(&self.sample[0])..], self.separator);
@@ -76,6 +109,11 @@ impl<'a> Table<'a> {
                 continue;
             }
             let row = Row { table: self, record: &record };
+            let label = row.cell(0).trim_end_matches(':');
+            if let Some(summary) = SUMMARIES.iter().find(|summary| label.eq_ignore_ascii_case(summary)) {
+                self.input.note(format!("ignoring the row `{summary}`"));
+                continue;
+            }
             let in_margin = record.iter().take(self.columns.start).any(|cell| !cell.trim().is_empty());
             if in_margin || filled_width(&record) > self.columns.end {
                 return Err(row.error(format_args!(
@@ -106,13 +144,12 @@ impl Row<'_> {
         let cell = self.cell(column);
         let decimal_comma = self.table.decimal_comma;
         let other_mark = if decimal_comma { '.' } else { ',' };
+        let has_other_mark = || cell.contains(other_mark) && ungrouped(cell).contains(other_mark);
         let cause = match decimal(cell) {
-            Some(_) if cell.contains(other_mark) && decimal_comma => {
+            Some(_) if has_other_mark() && decimal_comma => {
                 "has a point, but other cells have a decimal comma"
             }
-            Some(_) if cell.contains(other_mark) => {
-                "is ambiguous: use a decimal point and no thousands separator"
-            }
+            Some(_) if has_other_mark() => "is ambiguous: use a decimal point and no thousands separator",
             Some(number) => return Ok(number),
             None if cell.is_empty() => return Err(self.cell_error(column, "the cell is blank")),
             None => "is not a number",
@@ -183,9 +220,9 @@ fn split_sample(text: &str) -> (u8, Vec<StringRecord>) {
     SEPARATORS.into_iter().map(sample).find(splits).unwrap_or_else(|| sample(b';'))
 }
 
-/// The commonest width of the rows that hold values; the widest of equally common ones.
-fn usual_width(sample: &[StringRecord]) -> usize {
-    let mut widths: Vec<_> = sample.iter().filter(|record| has_value(record)).map(filled_width).collect();
+/// The commonest width of some rows; the widest of equally common ones.
+fn usual_width<'r>(rows: impl Iterator<Item = &'r StringRecord>) -> usize {
+    let mut widths: Vec<_> = rows.map(filled_width).collect();
     widths.sort_unstable();
     widths.chunk_by(usize::eq).max_by_key(|run| run.len()).map_or(0, |run| run[0])
 }
@@ -202,11 +239,6 @@ fn offset(record: &StringRecord) -> usize {
     record.position().map_or(0, |position| position.byte() as usize)
 }
 
-/// Whether a row is neither a title nor a header.
-fn has_value(record: &StringRecord) -> bool {
-    record.iter().map(str::trim).any(is_value)
-}
-
 /// Whether a cell holds a number, an array, or true or false.
 pub fn is_value(cell: &str) -> bool {
     let is_array = cell.strip_prefix(['[', '{']).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
@@ -216,16 +248,35 @@ pub fn is_value(cell: &str) -> bool {
 
 /// A finite number with a decimal point or comma.
 fn decimal(cell: &str) -> Option<f64> {
-    let number = cell.parse().or_else(|_| cell.replace(',', ".").replace('\u{2212}', "-").parse());
+    let number = cell.parse().or_else(|_| ungrouped(cell).replace(',', ".").replace(['−', '–'], "-").parse());
     number.ok().filter(|number: &f64| number.is_finite())
+}
+
+/// A number without the marks between its thousands, where they can be nothing else: `1 200`, `1'200`,
+/// `1,200.5` or `1.200,5`.
+fn ungrouped(cell: &str) -> Cow<'_, str> {
+    const POINTS: [char; 2] = ['.', ','];
+    let Some(mark) = cell.chars().find(|&c| POINTS.contains(&c) || "'’".contains(c) || c.is_whitespace())
+    else {
+        return cell.into();
+    };
+    let (whole, fraction) =
+        cell.split_at(cell.find(|c| POINTS.contains(&c) && c != mark).unwrap_or(cell.len()));
+    let are_thousands = whole.split(mark).skip(1).all(|group| group.len() == 3)
+        && (!POINTS.contains(&mark) || !fraction.is_empty());
+    if are_thousands { (whole.replace(mark, "") + fraction).into() } else { cell.into() }
 }
 
 /// `1,234` may be a thousand and more, unless semicolons show that the comma is the decimal mark.
 fn shows_decimal_comma(cell: &str, separator: u8) -> bool {
-    let cell = cell.trim();
+    let (typed, cell) = (cell.trim(), &*ungrouped(cell.trim()));
     cell.split_once(',').is_some_and(|(whole, fraction)| {
         decimal(cell).is_some()
-            && (separator == b';' || fraction.len() != 3 || whole.ends_with("-0") || whole == "0")
+            && (separator == b';'
+                || typed != cell
+                || fraction.len() != 3
+                || whole.ends_with("-0")
+                || whole == "0")
     })
 }
 
@@ -254,10 +305,16 @@ mod tests {
             "sep=;\n;x;y\n;1,5;-2\n;3;4\n",
             "\"x\",\"y\"\n\"1,5\",\"-2\"\n# checked twice\n\"3\",\"4\"\n",
             "  x    y\n1.5   -2\n  3    4\n",
+            "```csv\nx,y\n1.5,–2\n3,4\n```\n",
+            "| x | y |\n|---|--:|\n| 1.5 | -2 |\n| 3 | 4 |\n",
+            "x,y\n,(V)\n1.5,-2\n3,4\nTotal:,2\n",
             "# x,y\n1.5,-2\n3,4\n",
             "Sensor,A\nx,y\nV,°C\n1.5,-2\n3,4\n",
         ] {
             assert_eq!(read(text), Ok(("x/y".into(), vec![1.5, -2.0, 3.0, 4.0])), "{text:?}");
+        }
+        for text in ["\"1,200.5\",1'000", "1.200,5;1\u{a0}000", "1 200,5\t1 000"] {
+            assert_eq!(read(text), Ok((String::new(), vec![1200.5, 1000.0])), "{text:?}");
         }
         assert_eq!(read("1,2\n3,4\n"), Ok((String::new(), vec![1.0, 2.0, 3.0, 4.0])));
     }

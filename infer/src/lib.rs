@@ -14,6 +14,7 @@ mod synthesis;
 mod tour;
 mod trust;
 mod value;
+pub mod written;
 
 pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
 pub use fit::{FitReport, Fitted, PaperFit, PaperOptions, fit, fit_paper_machine};
@@ -26,3 +27,4 @@ pub use synthesis::{Hints, Miss, Nearest, Report, ReserveError, StartError, Synt
 pub use tour::{TourMethod, TourReport, paper_tour_lengths, tour};
 pub use trust::{Assessment, Case, Confidence, Gap, Question, Rival};
 pub use value::{Type, Value};
+pub use written::{BadLine, Digits, Wording};

@@ -72,7 +72,7 @@ impl Runner {
     }
 
     /// The indices of the examples that `program`, which has the task's types, does not reproduce.
-    pub(crate) fn misses(&mut self, program: &Program, task: Task<'_>) -> impl Iterator<Item = usize> {
+    pub fn misses(&mut self, program: &Program, task: Task<'_>) -> impl Iterator<Item = usize> {
         (0..task.count()).filter(move |&index| {
             let example = task.example(index);
             !self.run_slices(program, &example.inputs).is_ok_and(|value| example.accepts(value.as_slice()))

@@ -18,7 +18,7 @@ pub enum Value<'a> {
 
 impl Value<'_> {
     /// The result of a run as a value.
-    pub(crate) fn returned(returns: Returns, result: &[i32]) -> Self {
+    pub fn returned(returns: Returns, result: &[i32]) -> Self {
         match returns {
             Returns::Number => Self::Number(result[0]),
             Returns::YesNo => Self::YesNo(result != [0]),

@@ -1,31 +1,24 @@
 //! Cases in a table, as the PSB suites write them: `input1,input2,output1`.
 
-use super::values::yes_or_no;
+use exempla_infer::written::yes_or_no;
+
 use super::{Case, Place, Reader};
-use crate::error::{Result, quoted};
-use crate::output;
-use crate::table::{Table, is_value};
+use crate::error::Result;
+use crate::table::Table;
 
 pub fn read(reader: &mut Reader<'_>) -> Result {
-    let table = Table::new(reader.input)?;
+    let table = Table::with_digits(reader.input, reader.values.digits())?;
     let (inputs, output) = roles(&table, reader.fixed).map_err(|cause| reader.input.error(cause))?;
     let names = table.header().unwrap_or_default();
     reader.params = inputs.iter().filter_map(|&column| names.get(column).cloned()).collect();
-    for (column, name) in names.iter().enumerate() {
-        if !name.is_empty() && !inputs.contains(&column) && output != Some(column) {
-            output::note(format_args!(
-                "exempla: {}: ignoring the column {}",
-                reader.input.name,
-                quoted(name)
-            ));
-        }
-    }
+    table.note_unused(|column| inputs.contains(&column) || output == Some(column));
 
     table.for_each_row(|row| {
         let values = &mut reader.values;
-        let input =
-            |&column: &usize| values.input(row.cell(column)).map_err(|cause| row.cell_error(column, cause));
-        let inputs = inputs.iter().map(input).collect::<Result<_>>()?;
+        let input = |(at, &column): (usize, &usize)| {
+            values.input(at, row.cell(column)).map_err(|cause| row.cell_error(column, cause))
+        };
+        let inputs = inputs.iter().enumerate().map(input).collect::<Result<_>>()?;
         let output = output
             .map(|column| values.output(row.cell(column)).map_err(|cause| row.cell_error(column, cause)));
         (reader.visit)(Case { place: Place::at(row.offset()), inputs, output: output.transpose()? })
@@ -44,7 +37,7 @@ fn roles(table: &Table<'_>, params: Option<&[&str]>) -> Result<(Vec<usize>, Opti
         // pandas and R number the rows in a first column without a name.
         Some("") if column == 0 => false,
         Some(_) if number_in(column, "input").or(number_in(column, "output")).is_none() => {
-            table.sample(column).any(|cell| is_value(cell) || yes_or_no(cell).is_some())
+            table.sample(column).any(|cell| table.is_value(cell) || yes_or_no(cell).is_some())
         }
         _ => true,
     };

@@ -1,5 +1,6 @@
 //! Cases in JSON: a task, an array of examples, or one example a line.
 
+use exempla_infer::Digits;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -28,11 +29,13 @@ struct Record<'a> {
 
 /// Whether the text opens an object, perhaps in an array or below a stray line. `{1, 2}` is an array
 /// as C writes it.
-pub fn is_json(text: &str) -> bool {
+pub fn is_json(text: &str, digits: Digits) -> bool {
     let opens_object = |text: &str| {
         let inside = text.trim_start_matches(|c: char| c == '[' || c.is_whitespace()).strip_prefix('{');
         inside.is_some_and(|inside| {
-            inside.trim_start().starts_with(|c: char| "\"'/".contains(c) || c.is_alphabetic())
+            inside
+                .trim_start()
+                .starts_with(|c: char| "\"'/".contains(c) || (c.is_alphabetic() && digits == Digits::Usual))
         })
     };
     opens_object(text) || text.split_once('\n').is_some_and(|(_, below)| opens_object(below))
@@ -92,7 +95,8 @@ impl Walk<'_, '_> {
         let values = &mut self.reader.values;
         let inputs = raw_inputs
             .iter()
-            .map(|raw| values.input(raw.get()).map_err(|cause| place_of(raw).error(input, cause)));
+            .enumerate()
+            .map(|(at, raw)| values.input(at, raw.get()).map_err(|cause| place_of(raw).error(input, cause)));
         let inputs = inputs.collect::<Result<_>>()?;
         let output = record
             .output

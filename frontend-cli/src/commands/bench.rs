@@ -3,15 +3,20 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use exempla_infer::{Report, Runner, Stop};
+use exempla_core::task::Task;
+use exempla_infer::written::Values;
+use exempla_infer::{Confidence, Digits, Examples, Report, Runner, Value};
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
 use serde::Serialize;
 
-use crate::cases::TaskFile;
+use crate::cases::{self, TaskFile};
 use crate::error::{Error, Result, quoted};
 use crate::input::Input;
 use crate::options::{Emit, Format};
+use crate::output;
+use crate::program::Code;
 use crate::search::{self, Count, Figures};
-use crate::{output, program};
 
 const TESTS_SUFFIX: &str = ".tests.json";
 /// A program that takes more steps than this on one test has failed it.
@@ -24,6 +29,9 @@ pub struct Arguments {
     /// Score only these tasks
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     only: Vec<String>,
+    /// Also alter one output of each task that is right, and see whether that example is named as a typo
+    #[arg(long)]
+    typos: bool,
     #[command(flatten)]
     format: Format,
     /// Print each answer too, as a program or in the language given
@@ -53,6 +61,9 @@ impl From<Verdict> for &str {
 struct Score {
     name: String,
     verdict: Verdict,
+    confidence: Option<String>,
+    /// With `--typos`: whether the altered example was named.
+    typo_named: Option<bool>,
     /// The work and the candidates from which on the answer was right.
     right_at: Option<u64>,
     right_among: Option<u64>,
@@ -69,6 +80,11 @@ struct Summary {
     overfit: usize,
     none: usize,
     broken: usize,
+    /// The answers marked sure that are right, and that are not.
+    sure_right: usize,
+    sure_wrong: usize,
+    typos: usize,
+    typos_named: usize,
     /// Over the right answers.
     median_seconds: Option<f64>,
     median_work: Option<u64>,
@@ -83,7 +99,8 @@ struct Json<'a> {
 pub fn run(arguments: Arguments) -> Result {
     let names = task_names(&arguments.folder, &arguments.only)?;
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-    let mut synthesizer = arguments.search.synthesizer()?;
+    let synthesizer = arguments.search.synthesizer(arguments.search.hints(Digits::Usual)?)?;
+    let code = Code { emit: arguments.programs, ..Code::default() };
     let mut runner = Runner::default();
     runner.fuel = FUEL;
 
@@ -91,7 +108,8 @@ pub fn run(arguments: Arguments) -> Result {
     for name in &names {
         let read = |suffix| Input::read(&arguments.folder.join(format!("{name}{suffix}")));
         let (input, tests_input) = (read(".json")?, read(TESTS_SUFFIX)?);
-        let (file, tests) = (TaskFile::read(&input)?, TaskFile::read(&tests_input)?);
+        let examples = |input| TaskFile::read(input, Values::default(), arguments.search.tolerance());
+        let (file, tests) = (examples(&input)?, examples(&tests_input)?);
         if file.task().signature().params() != tests.task().signature().params() {
             return Err(tests_input.error("the tests and the examples have different inputs"));
         }
@@ -101,15 +119,13 @@ pub fn run(arguments: Arguments) -> Result {
                 sightings.push(report.clone());
             }
         };
-        let report =
-            search::solve(&mut synthesizer, file.task(), watch).map_err(|cause| input.error(cause))?;
-        if report.stop == Stop::Cancelled {
-            break;
-        }
+        let report = search::solve(&synthesizer, file.task(), watch).map_err(|cause| input.error(cause))?;
         let answer = report.answer.as_ref().map(|answer| &answer.program);
         let verdict = match answer {
             None => Verdict::None,
-            Some(answer) if runner.first_miss(answer, file.task()).is_some() => Verdict::Broken,
+            Some(answer) if runner.misses(answer, file.task()).count() > synthesizer.hints.allowed_misses => {
+                Verdict::Broken
+            }
             Some(answer) if runner.first_miss(answer, tests.task()).is_some() => Verdict::Overfit,
             Some(_) => Verdict::Right,
         };
@@ -122,9 +138,30 @@ pub fn run(arguments: Arguments) -> Result {
             .then(|| sightings.iter().rev().take_while(is_right).last().unwrap_or(&report));
         let (right_at, right_among) = first_right.map(|seen| (seen.work, seen.candidates)).unzip();
         let shown = answer.filter(|_| arguments.programs.is_some());
-        let code = shown.map(|answer| program::code(answer, &file.style(name), arguments.programs));
-        let score =
-            Score { name: name.clone(), verdict, right_at, right_among, figures: (&report).into(), code };
+        let writer =
+            code.writer(file.task().signature(), file.wording.style(name), synthesizer.hints.forbidden)?;
+        let mut typo_named = None;
+        if arguments.typos
+            && verdict == Verdict::Right
+            && let Some((index, altered)) = with_typo(file.task(), name, synthesizer.settings.seed)
+            && let Some(task) = altered.task()
+        {
+            let report = search::solve(&synthesizer, task, |_| {}).map_err(|cause| input.error(cause))?;
+            typo_named = Some(report.likely_typo().is_some_and(|miss| miss.index == index));
+        }
+        if synthesizer.settings.cancel.is_set() {
+            break;
+        }
+        let score = Score {
+            name: name.clone(),
+            verdict,
+            confidence: report.assessment.as_ref().map(|assessment| assessment.confidence.to_string()),
+            typo_named,
+            right_at,
+            right_among,
+            figures: (&report).into(),
+            code: shown.map(|answer| writer.code(answer)),
+        };
         if !arguments.format.json {
             output::print(format_args!("{name:width$}  {score}"))?;
         }
@@ -141,6 +178,37 @@ pub fn run(arguments: Arguments) -> Result {
         return Err(Error::NotFound(format!("interrupted after {} of {} tasks", scores.len(), names.len())));
     }
     Ok(())
+}
+
+/// The examples with one output altered as by a slip, and that one's index: a yes or no is reversed, and
+/// a number or an element is off by 1 to 9 or by 10 to 90. There are none if every slip is a plain contradiction.
+fn with_typo(task: Task<'_>, name: &str, seed: u64) -> Option<(usize, Examples)> {
+    let mut random = SplitMix64::seed_from_u64(
+        name.bytes().fold(seed, |seed, letter| seed.rotate_left(7) ^ u64::from(letter)),
+    );
+    let mut below = |limit: usize| (random.next_u64() % limit as u64) as usize;
+    let first = below(task.count());
+    (first..task.count()).chain(0..first).find_map(|altered| {
+        let size = ((1 + below(9)) * [1, 10][below(2)]) as i32;
+        let error =
+            size.wrapping_add_unsigned(task.tolerance().wrapping_mul(2)).wrapping_mul([1, -1][below(2)]);
+        let mut examples = Examples::within(task.tolerance());
+        for index in 0..task.count() {
+            let (inputs, mut output) = cases::example(task, index);
+            match &mut output {
+                _ if index != altered => {}
+                Value::YesNo(yes) => *yes = !*yes,
+                Value::Number(number) => *number = number.wrapping_add(error),
+                Value::Array(elements) if elements.is_empty() => return None,
+                Value::Array(elements) => {
+                    let at = below(elements.len());
+                    elements.to_mut()[at] = elements[at].wrapping_add(error);
+                }
+            }
+            examples.push(&inputs, &output).ok()?;
+        }
+        Some((altered, examples))
+    })
 }
 
 /// The tasks to score, in order.
@@ -167,12 +235,18 @@ impl Summary {
         let with = |verdict| scores.iter().filter(move |score| score.verdict == verdict);
         let right =
             |figure: fn(&Figures) -> f64| median(with(Verdict::Right).map(|score| figure(&score.figures)));
+        let sure = scores.iter().filter(|score| score.confidence == Some(Confidence::Sure.to_string()));
+        let typos = scores.iter().filter_map(|score| score.typo_named);
         Self {
             total: scores.len(),
             right: with(Verdict::Right).count(),
             overfit: with(Verdict::Overfit).count(),
             none: with(Verdict::None).count(),
             broken: with(Verdict::Broken).count(),
+            sure_right: sure.clone().filter(|score| score.verdict == Verdict::Right).count(),
+            sure_wrong: sure.filter(|score| score.verdict != Verdict::Right).count(),
+            typos: typos.clone().count(),
+            typos_named: typos.filter(|&named| named).count(),
             median_seconds: right(|figures| figures.seconds),
             median_work: right(|figures| figures.work as f64).map(|work| work as u64),
         }
@@ -189,11 +263,22 @@ fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Figures { cost, search, work, seconds, .. } = self.figures;
-        write!(f, "{:8}{:9.1} ms{:>8} work", <&str>::from(self.verdict), seconds * 1e3, Count(work))?;
+        let confidence = self.confidence.as_deref().unwrap_or_default();
+        write!(
+            f,
+            "{:8}{confidence:6}{:9.1} ms{:>8} work",
+            <&str>::from(self.verdict),
+            seconds * 1e3,
+            Count(work)
+        )?;
         if let Some((cost, search)) = cost.zip(search) {
             write!(f, "{cost:5} bits  {search}")?;
         }
-        writeln!(f)?;
+        writeln!(
+            f,
+            "{}",
+            self.typo_named.map_or("", |named| if named { ", typo named" } else { ", typo missed" })
+        )?;
         self.code.iter().try_for_each(|code| writeln!(f, "{code}"))
     }
 }
@@ -204,6 +289,10 @@ impl fmt::Display for Summary {
         write!(f, "{right}/{total} right, {overfit} overfit, {none} none, {broken} broken")?;
         if let Some((seconds, work)) = self.median_seconds.zip(self.median_work) {
             write!(f, "; median {:.1} ms, {} work", seconds * 1e3, Count(work))?;
+        }
+        write!(f, "; sure: {} right, {} wrong", self.sure_right, self.sure_wrong)?;
+        if self.typos > 0 {
+            write!(f, "; typos named: {}/{}", self.typos_named, self.typos)?;
         }
         writeln!(f)
     }

@@ -8,6 +8,8 @@ mod run;
 mod synth;
 mod tour;
 
+pub use self::fit::{Columns, Data};
+pub use self::tour::Problem;
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
-use exempla_infer::Runner;
+use exempla_core::task::Example;
+use exempla_infer::written::{Spelt, Values};
+use exempla_infer::{Runner, Value};
 use serde::Serialize;
 
-use crate::cases::{self, Case, Source, Spelt};
+use crate::cases::{self, Case, Source};
 use crate::error::{Error, Result, quoted};
 use crate::input::Input;
 use crate::options::Format;
@@ -17,30 +19,36 @@ pub struct Arguments {
     program: PathBuf,
     #[command(flatten)]
     source: Source,
+    /// Accept outputs whose numbers are each off by up to N
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    tolerance: u32,
     #[command(flatten)]
     format: Format,
 }
 
 #[derive(Serialize)]
 struct Json<'a> {
-    outputs: Vec<Spelt<'a>>,
+    outputs: Vec<cases::Json<'a>>,
     misses: &'a [usize],
 }
 
 pub fn run(arguments: Arguments) -> Result {
     let saved = Input::read(&arguments.program)?;
     let (program, style) = program::parse(&saved)?;
-    if arguments.source.is_keyboard() {
-        output::note("Type the inputs of one call on each line, then press Ctrl-D.");
-    }
-    let input = arguments.source.read()?;
+    let input = arguments.source.read(false)?;
+    let mut values = Values::new(arguments.source.digits()).expecting(program.signature());
+    let accepts = |wanted: &Value<'_>, value: &Value<'_>| {
+        let tolerance = if matches!(value, Value::YesNo(_)) { 0 } else { arguments.tolerance };
+        let example = Example { inputs: Default::default(), output: wanted.as_slice(), tolerance };
+        value.type_of().kind() == wanted.type_of().kind() && example.accepts(value.as_slice())
+    };
 
     let (mut runner, mut outputs) = (Runner::default(), Vec::new());
     let (mut misses, mut first_miss) = (Vec::new(), None);
     let params = &style.params[..program.signature().params().len()];
-    cases::read(&input, Some(params), &mut |Case { place, inputs, output }| {
+    cases::read(&input, &mut values, Some(params), &mut |Case { place, inputs, output }| {
         let value = runner.run(&program, &inputs).map_err(|cause| place.error(&input, cause))?;
-        if let Some(wanted) = output.filter(|wanted| !value.matches(wanted)) {
+        if let Some(wanted) = output.filter(|wanted| !accepts(wanted, &value)) {
             misses.push(outputs.len());
             first_miss.get_or_insert_with(|| {
                 let [got, wanted] =
@@ -57,7 +65,7 @@ pub fn run(arguments: Arguments) -> Result {
 
     let spelt = outputs.iter().map(|value| Spelt(value, style.notation));
     if arguments.format.json {
-        output::print_json(&Json { outputs: spelt.collect(), misses: &misses })?;
+        output::print_json(&Json { outputs: spelt.map(cases::Json).collect(), misses: &misses })?;
     } else {
         output::print_lines(spelt)?;
     }

@@ -52,3 +52,17 @@ fn a_folder_that_is_no_suite_is_refused() {
     folder.file("lone.json", "[1] -> 2");
     bench(&folder, &[]).assert_refused("the tests and the examples have different inputs");
 }
+
+#[test]
+fn sure_answers_and_named_typos_are_counted() {
+    let folder = Folder::default();
+    let sums = |count: i32| {
+        (1..=count).map(|n| format!("{n}, {} -> {}\n", n * n % 89, n + n * n % 89)).collect::<String>()
+    };
+    folder.file("sum.json", sums(20));
+    folder.file("sum.tests.json", sums(50));
+    folder.file("trap.json", sums(20));
+    folder.file("trap.tests.json", "1, 2 -> 4");
+    let summary = &bench(&folder, &["--typos", "--json"]).json()["summary"];
+    assert_eq!(["sure_right", "sure_wrong", "typos", "typos_named"].map(|key| &summary[key]), [1; 4]);
+}

@@ -2,9 +2,12 @@
 
 mod bench;
 mod guide;
+mod host;
 mod run;
 mod synth;
+mod trust;
 
+use exempla_tests::{Ended, exempla};
 use rand_core::{Rng, SeedableRng};
 
 /// Adds `k` to each element.
@@ -20,6 +23,10 @@ fn shift(xs: [int], k: int) -> [int]
 
 /// Far more work than any task here needs.
 const BUDGET: &str = "5G";
+
+fn synth(arguments: &[&str], examples: &str) -> Ended {
+    exempla(&[&["synth", "--budget", BUDGET], arguments].concat(), examples)
+}
 
 /// Examples that no program explains.
 fn noise() -> String {

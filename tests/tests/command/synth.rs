@@ -3,7 +3,7 @@
 use exempla_tests::{Ended, Folder, exempla};
 use serde_json::json;
 
-use crate::{BUDGET, noise};
+use crate::{noise, synth};
 
 const SHIFTS: &str = "\
 values, step -> shifted
@@ -12,10 +12,6 @@ values, step -> shifted
 [7, 0, 7, -3], -6 -> [1, -6, 1, -9]
 [], 9 -> []
 ";
-
-fn synth(arguments: &[&str], examples: &str) -> Ended {
-    exempla(&[&["synth", "--budget", BUDGET], arguments].concat(), examples)
-}
 
 /// What the program found for `examples` gives for `inputs`.
 fn learn_and_run(examples: &str, inputs: &str) -> String {
@@ -32,7 +28,7 @@ fn the_answer_works_on_new_inputs() {
 #[test]
 fn c_is_the_default_and_has_the_users_names() {
     let ended = synth(&["--name", "shift", "--no-model"], SHIFTS);
-    assert_eq!(ended.stderr, "");
+    assert!(ended.stderr.starts_with("sure"), "{ended:?}");
     let c = ended.answer();
     assert!(c.contains("size_t shift(const int32_t *values, size_t values_len, int32_t step,"), "{c}");
     assert!(synth(&["--emit", "rust"], SHIFTS).answer().contains("fn f(values: &[i32], step: i32)"));
@@ -99,7 +95,10 @@ fn a_thousand_examples_of_4096_values_are_solved() {
 fn json_has_the_documented_keys() {
     let found = synth(&["--json"], SHIFTS).json();
     let keys: Vec<_> = found.as_object().unwrap().keys().map(String::as_str).collect();
-    assert_eq!(keys.join(" "), "candidates code cost examples found program search seconds stop work");
+    assert_eq!(
+        keys.join(" "),
+        "candidates code confidence cost examples found likely_typo nearest program question search seconds stop uncovered work"
+    );
     assert_eq!((&found["found"], &found["examples"]), (&json!(true), &json!(4)));
     assert_eq!(found["code"], synth(&[], SHIFTS).answer());
     assert_eq!(found["program"], synth(&["--emit", "program"], SHIFTS).answer());

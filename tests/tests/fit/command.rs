@@ -13,7 +13,9 @@ fn fit(options: &[&str], table: impl AsRef<[u8]>) -> Ended {
 fn saved_forms_give_the_same_formula() {
     let european = CLEAN.replace(',', ";").replace('.', ",").replace('\n', "\r\n");
     let titled = format!("\u{feff}Probe 3\n\n{}", european.replace("\n2;", "\n;\r\n2;"));
-    for table in [CLEAN, &european, &titled] {
+    let indexed =
+        ",Volts,Temp (°C),Note\n0,0.5,1.5,ok\n1,1,4,\n2,3,14,\n3,2,9,ok\n4,4.5,21.5,\nTotal,11,50,\n";
+    for table in [CLEAN, &european, &titled, indexed] {
         assert_eq!(fit(&[], table).answer(), EQUATION);
     }
 }
@@ -56,6 +58,28 @@ fn json_holds_the_formula_its_code_and_alternatives() {
             && json["stop"] == "finished"
     );
     assert!(json["alternatives"][0]["rms_error"].as_f64() > json["rms_error"].as_f64());
+}
+
+#[test]
+fn single_precision_is_rechecked() {
+    let code = "#include <math.h>\n\nfloat f(float Volts)\n{\n    return 5.0f * Volts - 1.0f;\n}\n";
+    assert_eq!(fit(&["--float"], CLEAN).answer(), code);
+    assert!(
+        fit(&["--float", "--class", "a.Probe"], CLEAN)
+            .answer()
+            .contains("public static float f(float Volts)")
+    );
+
+    // A float cannot tell these inputs apart.
+    let offsets: String = (0..12).map(|step| format!("{},{}\n", 1_000_000_000 + step, 3 * step)).collect();
+    let [double, single] =
+        [&["--json"][..], &["--json", "--float"]].map(|options| fit(options, &offsets).json());
+    assert!(
+        double["rms_error"].as_f64() < Some(1e-3) && single["rms_error"].as_f64() > Some(1.0),
+        "{single}"
+    );
+    assert_eq!(single["exact"], false);
+    fit(&["--float"], "1,1e60\n2,2e60\n3,3e60\n").assert_refused("beyond single precision");
 }
 
 #[test]

@@ -4,15 +4,15 @@ use exempla_core::formula::{self, LARGEST_VALUE, MAX_INPUTS};
 
 use crate::error::{Result, quoted};
 use crate::input::Input;
-use crate::table::Table;
+use crate::table::{Table, is_value};
 
 /// Which columns to use.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Columns {
-    /// The column to explain, by name or by number from 1 [default: the last]
+    /// The column to explain, by name or by number from 1 [default: the last with numbers]
     #[arg(long, value_name = "NAME")]
     target: Option<String>,
-    /// A column to explain it by; repeat it for more [default: all the others]
+    /// A column to explain it by; repeat it for more [default: all the others with numbers]
     #[arg(long = "input", value_name = "NAME")]
     inputs: Vec<String>,
 }
@@ -27,7 +27,17 @@ impl Data {
     pub fn read(input: &Input, columns: &Columns) -> Result<Self> {
         let table = Table::new(input)?;
         let header = table.header().map_or_else(|| vec![String::new(); table.width()], <[_]>::to_vec);
-        let chosen = columns.choose(&header).map_err(|cause| input.error(cause))?;
+        let holds_numbers = |column: usize| {
+            // pandas and R number the rows in a first column without a name.
+            let is_index = column == 0
+                && table.header().is_some_and(|names| names[0].is_empty())
+                && table.counts_rows(0);
+            !is_index && table.sample(column).any(is_value)
+        };
+        let chosen = columns.choose(&header, holds_numbers).map_err(|cause| input.error(cause))?;
+        if columns.inputs.is_empty() {
+            table.note_unused(|column| chosen.contains(&column));
+        }
         let mut cells = Vec::new();
         table.for_each_row(|row| {
             for &column in &chosen {
@@ -59,14 +69,18 @@ impl Data {
 
 impl Columns {
     /// The inputs' columns and then the target's.
-    fn choose(&self, header: &[String]) -> Result<Vec<usize>, String> {
-        let target = self.target.as_ref().map_or(Ok(header.len() - 1), |name| find(header, name))?;
+    fn choose(&self, header: &[String], holds_numbers: impl Fn(usize) -> bool) -> Result<Vec<usize>, String> {
+        let numeric = (0..header.len()).filter(|&column| holds_numbers(column));
+        let target = self
+            .target
+            .as_ref()
+            .map_or(Ok(numeric.clone().next_back().unwrap_or(0)), |name| find(header, name))?;
         let mut chosen = self.inputs.iter().map(|name| find(header, name)).collect::<Result<Vec<_>, _>>()?;
         if chosen.is_empty() {
-            chosen.extend((0..header.len()).filter(|&column| column != target));
+            chosen.extend(numeric.filter(|&column| column != target));
         }
         match chosen.len() {
-            0 => return Err("there is one column, but a fit needs an input and a target".into()),
+            0 => return Err("there is one column of numbers, but a fit needs an input and a target".into()),
             1..=MAX_INPUTS => chosen.push(target),
             count => {
                 return Err(format!(

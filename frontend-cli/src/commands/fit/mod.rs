@@ -14,15 +14,17 @@ use exempla_core::formula::{
 use exempla_infer::{FitReport, Fitted, PaperOptions, Stop};
 use serde::Serialize;
 
-use self::data::{Columns, Data};
+pub use self::data::{Columns, Data};
 use crate::error::{Result, quoted};
 use crate::input::Input;
-use crate::options::{Format, Resources};
+use crate::options::{Format, Java, Resources};
 use crate::progress::Progress;
 use crate::{output, plot};
 
 /// How many formulas the summary shows on each side of the chosen one.
 const ALTERNATIVES: usize = 2;
+/// A note says so if single precision multiplies the error by more than this.
+const NOTABLE_LOSS: f64 = 1.5;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  exempla fit examples/thermistor.csv --emit c --name celsius")]
@@ -47,6 +49,11 @@ pub struct Arguments {
     /// The function's name [default: f]
     #[arg(long, help_heading = "Output")]
     name: Option<String>,
+    /// Compute in single precision, and give the errors of that [default language: c]
+    #[arg(long, help_heading = "Output")]
+    float: bool,
+    #[command(flatten)]
+    java: Java,
     /// Draw the fit and its residuals
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -116,6 +123,8 @@ struct JsonInput<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result {
+    let language =
+        arguments.java.language(arguments.emit, Target::Java)?.or(arguments.float.then_some(Target::C));
     let input = Input::read(&arguments.file)?;
     let data = Data::read(&input, &arguments.columns)?;
     let table = data.table().map_err(|cause| input.error(cause))?;
@@ -136,19 +145,33 @@ pub fn run(arguments: Arguments) -> Result {
         let show = |error: f32| progress.show(format_args!("error {:.2}% of the target", 100.0 * error));
         exempla_infer::fit(&table, &options, &settings, show).map(|report| (report, None))
     };
-    let (report, program) = searched.map_err(|cause| input.error(cause))?;
+    let (mut report, program) = searched.map_err(|cause| input.error(cause))?;
+    if arguments.float {
+        let single = report.in_single_precision(&table, operators);
+        let single = single.ok_or_else(|| {
+            input.error("these numbers are beyond single precision: rescale them, or leave out --float")
+        })?;
+        let [ours, theirs] = [&single, &report].map(|report| report.best().errors.rms);
+        if !single.is_exact && ours > NOTABLE_LOSS * theirs {
+            output::note(format_args!(
+                "exempla: single precision raises the RMS error from {theirs:.2e} to {ours:.2e}"
+            ));
+        }
+        report = single;
+    }
 
     let formula = &report.best().formula;
     let equation = text.definition(formula).to_string();
     let labels = Labels { name: arguments.name.as_deref().unwrap_or_default(), inputs: &inputs };
-    let code = arguments
-        .emit
-        .map(|language| Printer::new(Some(language), labels, operators).definition(formula).to_string());
+    let code = language.map(|language| {
+        let printer = Printer::new(Some(language), labels, operators).in_class(arguments.java.class());
+        if arguments.float { printer.in_single_precision() } else { printer }.definition(formula).to_string()
+    });
     if arguments.format.json {
         output::print_json(&Json { code, program, ..json(&report, &text, &data, &table) })?;
     } else {
         output::print(code.as_ref().unwrap_or(&equation))?;
-        output::note(summary(&report, &text, &table, program.as_deref()));
+        output::note(summary(&report, &text, &table, program.as_deref(), arguments.float));
     }
     let draw =
         |path: PathBuf| plot::save(&path, &charts::charts(&data, &table, formula, equation.trim_end()));
@@ -186,9 +209,16 @@ fn json<'a>(report: &FitReport, text: &'a Printer, data: &'a Data, table: &Table
 }
 
 /// The chosen formula's error, and unless it is exact, its neighbours.
-fn summary(report: &FitReport, text: &Printer, table: &Table, program: Option<&[String]>) -> String {
+fn summary(
+    report: &FitReport,
+    text: &Printer,
+    table: &Table,
+    program: Option<&[String]>,
+    is_single: bool,
+) -> String {
     let (errors, rows) = (report.best().errors, table.rows());
     let mut summary = format!("RMS error {:.2e}, largest {:.2e}, on {rows} rows", errors.rms, errors.largest);
+    summary += if is_single { ", in single precision" } else { "" };
     summary += if report.is_exact { ": exact" } else { "" };
     summary += if report.stop == Stop::Cancelled { " (interrupted)" } else { "" };
     if let Some(program) = program {

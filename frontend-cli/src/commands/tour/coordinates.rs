@@ -28,7 +28,7 @@ pub fn read(input: &Input) -> Result<Problem> {
         _ if is_geographic => geographic,
         _ if flat.len() >= 2 => flat,
         [x, y] => vec![x, y],
-        [first, x, y] if counts_rows(&table, first) => vec![x, y],
+        [first, x, y] if is_id(&table, first) => vec![x, y],
         _ => {
             let advice = "head two of them `x` and `y`, or `lat` and `lon`";
             let found = numeric.len();
@@ -81,13 +81,9 @@ fn named(input: &Input, table: &Table, axes: &[&[&str]]) -> Result<Vec<usize>> {
     Ok(columns)
 }
 
-/// Whether a column runs 1, 2, 3... or 0, 1, 2..., or is headed `id`.
-fn counts_rows(table: &Table, column: usize) -> bool {
-    let counts_from =
-        |first: u32| table.sample(column).zip(first..).all(|(cell, number)| cell.parse() == Ok(number));
-    counts_from(0)
-        || counts_from(1)
-        || table.header().is_some_and(|names| names[column].eq_ignore_ascii_case("id"))
+/// Whether a column numbers the rows, or is headed `id`.
+fn is_id(table: &Table, column: usize) -> bool {
+    table.counts_rows(column) || table.header().is_some_and(|names| names[column].eq_ignore_ascii_case("id"))
 }
 
 fn on_earth(degrees: Vec<Point>) -> Problem {

@@ -1,0 +1,87 @@
+//! `--interactive`: asks the user for the outputs that would make an answer sure.
+
+use std::io;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use exempla_infer::written::Lines;
+use exempla_infer::{Cancel, Question, Report};
+
+use super::findings::Findings;
+use crate::cases::TaskFile;
+use crate::input::Input;
+use crate::output;
+
+const HELP: &str =
+    "Type the right output, Enter if the answer has it, another example with ->, or q to stop.";
+/// How often a wait for the user looks for Ctrl-C.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+pub struct Dialogue {
+    replies: Receiver<String>,
+    cancel: Cancel,
+    has_helped: bool,
+}
+
+impl Dialogue {
+    pub fn new(cancel: Cancel) -> Self {
+        // A read goes on through Ctrl-C, so another thread does it.
+        let (sender, replies) = mpsc::sync_channel(0);
+        let _ = std::thread::Builder::new().spawn(move || {
+            io::stdin().lines().map_while(Result::ok).try_for_each(|reply| sender.send(reply))
+        });
+        Self { replies, cancel, has_helped: false }
+    }
+
+    /// Asks the report's question, if it has one, until the user gives an example or stops.
+    pub fn adds_example(&mut self, report: &Report, input: &Input, file: &mut TaskFile) -> bool {
+        let question = report.assessment.as_ref().and_then(|assessment| assessment.question.as_ref());
+        let Some(question) = question.filter(|_| !self.cancel.is_set()) else { return false };
+        if !std::mem::replace(&mut self.has_helped, true) {
+            output::note(HELP);
+        }
+        let findings = Findings { report, input, file };
+        findings.misses().for_each(output::note);
+        output::note(format_args!("unsure: {}", findings.question(question)));
+        loop {
+            output::prompt(format_args!("{} -> ", file.listed(&question.inputs, ", ")));
+            let Some(reply) = self.reply() else {
+                output::note("");
+                return false;
+            };
+            match add(file, question, &reply) {
+                Ok(()) => return true,
+                Err(cause) => output::note(format_args!("{cause}\n{HELP}")),
+            }
+        }
+    }
+
+    fn reply(&self) -> Option<String> {
+        while !self.cancel.is_set() {
+            match self.replies.recv_timeout(PATIENCE) {
+                Err(RecvTimeoutError::Timeout) => {}
+                reply => {
+                    return reply
+                        .ok()
+                        .filter(|reply| !["q", "quit"].contains(&&*reply.trim().to_lowercase()));
+                }
+            }
+        }
+        None
+    }
+}
+
+fn add(file: &mut TaskFile, question: &Question, reply: &str) -> Result<(), String> {
+    // A reply that is refused must not change how later ones are read.
+    let mut values = file.values.clone();
+    let (inputs, output) = match reply.trim() {
+        "" => (question.inputs.clone(), question.output.clone()),
+        reply if Lines::have_arrows(reply) => {
+            let line = Lines::new(reply, &mut values, true).next().ok_or("that is not an example")?;
+            let line = line.map_err(|error| error.cause)?;
+            (line.inputs, line.output.ok_or("there is no output")?)
+        }
+        reply => (question.inputs.clone(), values.output(reply)?),
+    };
+    file.examples.push(&inputs, &output).map_err(|refused| refused.cause.to_string())
+}

@@ -1,0 +1,138 @@
+//! `exempla synth`: finds a function that fits examples.
+
+mod dialogue;
+mod findings;
+
+use std::path::PathBuf;
+
+use exempla_core::emit::Tests;
+use exempla_core::lang::Program;
+use exempla_infer::written::Values;
+use exempla_infer::{Report, Runner, Stop};
+use serde::Serialize;
+
+use self::dialogue::Dialogue;
+use self::findings::{Findings, Trust};
+use crate::cases::{Source, TaskFile};
+use crate::error::{Error, Result};
+use crate::options::{Emit, Format};
+use crate::output;
+use crate::program::{Code, Writer};
+use crate::search::{self, Count, Figures};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  exempla synth -e '[1, 2, 3] -> 6' -e '[10, -4] -> 6' -e '[7] -> 7'")]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// Ask for the output of inputs that rivals disagree on, until the answer is sure
+    #[arg(short, long)]
+    interactive: bool,
+    /// Save all the examples, with those gathered: as JSON or CSV by the extension, or else as typed lines
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    code: Code,
+    /// Write the examples as a test of the code: below it, or with =FILE in that file
+    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, help_heading = "Output")]
+    emit_tests: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    format: Format,
+    #[command(flatten)]
+    search: search::Options,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    found: bool,
+    code: Option<String>,
+    program: Option<String>,
+    examples: usize,
+    #[serde(flatten)]
+    trust: Trust<'a>,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+pub fn run(arguments: Arguments) -> Result {
+    let Arguments { source, code, search, .. } = &arguments;
+    if (code.language()?, arguments.emit_tests.is_some()) == (Emit::Program, true) {
+        return Err(Error::bad_input("--emit-tests needs --emit c, java or rust"));
+    }
+    let input = if arguments.interactive { source.read_paragraph() } else { source.read(true) }?;
+    let values = Values::new(source.digits());
+    let values = code.types.into_iter().fold(values, Values::declared);
+    let mut file = TaskFile::read(&input, values, search.tolerance())?;
+    let hints = search.hints(source.digits())?;
+    let (wording, forbidden) = (file.wording.clone(), hints.forbidden);
+    let writer = code.writer(file.task().signature(), wording.style(""), forbidden)?;
+    let synthesizer = search.synthesizer(hints)?;
+
+    let mut dialogue = arguments.interactive.then(|| Dialogue::new(synthesizer.settings.cancel.clone()));
+    let report = loop {
+        if let Some(path) = &arguments.save {
+            output::save(path, &file.saved(&input, path))?;
+        }
+        let report = search::solve(&synthesizer, file.task(), |_| {}).map_err(|cause| input.error(cause))?;
+        if !dialogue.as_mut().is_some_and(|dialogue| dialogue.adds_example(&report, &input, &mut file)) {
+            break report;
+        }
+    };
+
+    let findings = Findings { report: &report, input: &input, file: &file };
+    let answer = report.answer.as_ref().map(|answer| &answer.program);
+    let code = answer.map(|program| arguments.written(&writer, program, &file)).transpose()?;
+    if arguments.format.json {
+        output::print_json(&Json {
+            found: code.is_some(),
+            code,
+            program: answer.map(|program| writer.program(program)),
+            examples: file.examples.count(),
+            trust: findings.json(&writer),
+            figures: (&report).into(),
+        })?;
+    } else {
+        code.map_or(Ok(()), output::print)?;
+        findings.notes(&writer, arguments.interactive).into_iter().for_each(output::note);
+    }
+    if report.answer.is_none() {
+        return Err(not_found(&report));
+    }
+    if report.stop == Stop::Cancelled {
+        output::note("exempla: interrupted; this is the best fit so far");
+    }
+    Ok(())
+}
+
+impl Arguments {
+    /// The code to print. A test that has a file of its own is saved.
+    fn written(&self, writer: &Writer<'_>, program: &Program, file: &TaskFile) -> Result<String> {
+        let Some((place, source)) = self.emit_tests.as_ref().zip(writer.source(program)) else {
+            return Ok(writer.code(program));
+        };
+        let task = file.task();
+        let misses: Vec<_> = Runner::default().misses(program, task).collect();
+        let tests = Tests { task, misses: &misses };
+        if let too_many @ 1.. = tests.left_out() - misses.len() {
+            output::note(format_args!(
+                "exempla: the test leaves out {too_many} examples, to stay compilable"
+            ));
+        }
+        match place {
+            Some(path) => output::save(path, &source.tests(tests).to_string()).map(|()| source.to_string()),
+            None => Ok(source.and_tests(tests).to_string()),
+        }
+    }
+}
+
+fn not_found(report: &Report) -> Error {
+    let reason = match report.stop {
+        Stop::Cancelled => "interrupted",
+        _ if report.likely_typo().is_some() => "correct that example, or give --allow-misses 1",
+        Stop::Finished => "the search has nothing more to try",
+        Stop::OutOfBudget => "check the examples, or raise --budget",
+        Stop::OutOfTime => "check the examples, or raise --timeout",
+    };
+    let (candidates, seconds) = (Count(report.candidates), report.elapsed.as_secs_f64());
+    Error::NotFound(format!("no program found among {candidates} candidates in {seconds:.1} s: {reason}"))
+}

@@ -1,0 +1,32 @@
+//! The `exempla` command. It is a library only so that its readers can be fuzzed.
+
+mod cases;
+mod commands;
+mod error;
+mod input;
+mod interrupt;
+mod options;
+mod output;
+mod plot;
+mod program;
+mod progress;
+pub mod readers;
+mod search;
+mod table;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Turns input/output examples into a C, Java or Rust function.
+#[derive(Parser)]
+#[command(name = "exempla", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// Runs the command with the process's arguments.
+pub fn main() -> ExitCode {
+    Arguments::parse().command.run().map_or_else(error::Error::report, |()| ExitCode::SUCCESS)
+}

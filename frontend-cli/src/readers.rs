@@ -1,0 +1,27 @@
+//! The readers of each kind of file, without the searches. A file that one refuses gives nothing.
+
+use exempla_infer::Digits;
+use exempla_infer::written::Values;
+
+use crate::cases::TaskFile;
+use crate::commands::{Columns, Data, Problem};
+use crate::input::Input;
+
+/// The examples in a file called `name`, as they are saved in a file called `saved_as`.
+pub fn task(name: &str, bytes: &[u8], digits: Digits, saved_as: &str) -> Option<String> {
+    let input = Input::decode(name.into(), bytes.into()).ok()?;
+    Some(TaskFile::read(&input, Values::new(digits), 0).ok()?.written_as(saved_as.as_ref()))
+}
+
+/// The number of rows in a table for `fit`.
+pub fn table(bytes: &[u8]) -> Option<usize> {
+    let data = Data::read(&Input::decode(String::new(), bytes.into()).ok()?, &Columns::default()).ok()?;
+    Some(data.table().ok()?.rows())
+}
+
+/// The length of the trip through a file's cities in their given order.
+pub fn cities(bytes: &[u8]) -> Option<f64> {
+    let problem = Problem::read(&Input::decode(String::new(), bytes.into()).ok()?).ok()?;
+    problem.with_fixed_edges().ok()?;
+    problem.length(&(0..problem.distances.cities().count() as u32).collect::<Vec<_>>()).as_f64()
+}

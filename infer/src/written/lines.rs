@@ -1,0 +1,167 @@
+//! Cases as a person types them: `[1, 2, 3], 2 -> [3, 4, 5]`.
+
+use super::scanner::unquoted;
+use super::{BadLine, Digits, Values, yes_or_no};
+use crate::Value;
+
+/// One case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    /// The line's number, from 1.
+    pub number: usize,
+    /// Where it starts in the text.
+    pub offset: usize,
+    /// What stands before the arrow.
+    pub inputs: Vec<Value<'static>>,
+    /// What stands after it.
+    pub output: Option<Value<'static>>,
+}
+
+/// The cases in a text. Above them there may be titles, and a line that names the parameters.
+#[derive(Debug)]
+pub struct Lines<'a> {
+    /// The parameters' names, once they have been passed.
+    pub params: Vec<String>,
+    filled: Filled<'a>,
+    values: &'a mut Values,
+    needs_outputs: bool,
+    in_preamble: bool,
+}
+
+impl<'a> Lines<'a> {
+    /// Reads `text` with `values`. Unless it `needs_outputs`, a line may have inputs alone.
+    pub fn new(text: &'a str, values: &'a mut Values, needs_outputs: bool) -> Self {
+        Self { params: Vec::new(), filled: Filled::new(text), values, needs_outputs, in_preamble: true }
+    }
+
+    /// Whether any line has an arrow.
+    pub fn have_arrows(text: &str) -> bool {
+        Filled::new(text).any(|(.., line)| split(line).is_some())
+    }
+
+    /// Whether the text is typed lines rather than a table, which has no arrow. Where outputs may be left
+    /// out, typed lines may have none either, and a table is known by its header.
+    pub fn are_typed(text: &str, digits: Digits, needs_outputs: bool) -> bool {
+        let Some((.., first)) = Filled::new(text).next() else { return true };
+        let is_table = is_prose(first, digits) || (needs_outputs && !first.contains(['=', '>', ':']));
+        !is_table || Self::have_arrows(text)
+    }
+
+    fn values(
+        &mut self,
+        inputs: &str,
+        output: Option<&str>,
+    ) -> Result<(Vec<Value<'static>>, Option<Value<'static>>), String> {
+        if output.is_none() && self.needs_outputs {
+            return Err("expected `->` between the inputs and the output, as in [1, 2, 3] -> 6".into());
+        }
+        Ok((self.values.inputs(inputs)?, output.map(|output| self.values.output(output)).transpose()?))
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Result<Line, BadLine>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (number, offset, line) = self.filled.next()?;
+            let (inputs, output) =
+                split(line).map_or((line, None), |(inputs, output)| (inputs, Some(output)));
+            let (inputs, digits) = (arguments(inputs), self.values.digits());
+            match output {
+                None if self.in_preamble && is_prose(inputs, digits) && !inputs.contains(['=', '[']) => {}
+                Some(output) if self.in_preamble && are_names(inputs, output, digits) => {
+                    self.params = names(inputs)
+                }
+                _ => {
+                    self.in_preamble = false;
+                    let line = self.values(inputs, output).map(|(inputs, output)| Line {
+                        number,
+                        offset,
+                        inputs,
+                        output,
+                    });
+                    return Some(line.map_err(|cause| BadLine { line: number, cause }));
+                }
+            }
+        }
+    }
+}
+
+/// The lines that hold more than a comment or a Markdown fence: each one's number, offset and text.
+#[derive(Debug)]
+struct Filled<'a> {
+    text: &'a str,
+    /// Older Macs end their lines with a carriage return alone.
+    end: char,
+    number: usize,
+    offset: usize,
+}
+
+impl<'a> Filled<'a> {
+    fn new(text: &'a str) -> Self {
+        let end = if text.contains('\n') || !text.trim_end().contains('\r') { '\n' } else { '\r' };
+        Self { text, end, number: 0, offset: text.len() - text.trim_start_matches('\u{feff}').len() }
+    }
+}
+
+impl<'a> Iterator for Filled<'a> {
+    type Item = (usize, usize, &'a str);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            let (start, line) = (self.offset, self.text.get(self.offset..)?.split(self.end).next()?);
+            (self.number, self.offset) = (self.number + 1, start + line.len() + 1);
+            let line = without_comment(line).trim();
+            if !line.is_empty() && !line.starts_with("```") {
+                return Some((self.number, start, line));
+            }
+        }
+    }
+}
+
+/// Searches for single characters, which is fast on long lines.
+fn without_comment(line: &str) -> &str {
+    let line = line.split('#').next().unwrap_or(line);
+    let slashes = line.match_indices('/').find(|&(at, _)| line[at..].starts_with("//"));
+    slashes.map_or(line, |(at, _)| &line[..at])
+}
+
+/// The two sides of an arrow, as it is typed or as word processors change it.
+fn split(line: &str) -> Option<(&str, &str)> {
+    const SHAFTS: [char; 5] = ['-', '=', '−', '–', '—'];
+    // The last two are what Word makes of `-->` and `==>`, in its symbol font.
+    const ARROWS: [char; 9] = ['→', '⇒', '⟶', '⟹', '↦', '➔', '➡', '\u{f0e0}', '\u{f0e8}'];
+    let typed = line.split_once('>').filter(|(left, _)| left.ends_with(SHAFTS));
+    let typed = typed.map(|(left, right)| (left.trim_end_matches(SHAFTS), right));
+    typed.or_else(|| line.split_once(ARROWS))
+}
+
+/// The inside of `(1, 2)` or `f(1, 2)`, or else the text itself.
+fn arguments(text: &str) -> &str {
+    let text = text.trim();
+    let text = Some(unquoted(text)).filter(|inside| !inside.contains(['"', '“'])).unwrap_or(text);
+    let after_name = match text.starts_with(char::is_alphabetic) {
+        true => text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_'),
+        false => text,
+    };
+    after_name.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(text)
+}
+
+/// Whether the text starts with a word that is no value.
+fn is_prose(text: &str, digits: Digits) -> bool {
+    let text = text.trim_start_matches(['"', ',', ';', ' ']);
+    let word = text.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
+    !word.is_empty() && yes_or_no(word).is_none() && !digits.spell(text)
+}
+
+/// `A1 B2 -> FF` is more likely hex without `0x`, which must be refused rather than lost.
+fn are_names(inputs: &str, output: &str, digits: Digits) -> bool {
+    let is_byte = |word: &str| word.len() == 2 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
+    is_prose(inputs, digits) && is_prose(output, digits) && !is_byte(output.trim())
+}
+
+fn names(text: &str) -> Vec<String> {
+    let separators: &[char] = if text.contains([',', ';']) { &[',', ';'] } else { &[' ', '\t'] };
+    text.split(separators).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}

@@ -1,0 +1,201 @@
+//! Numbers, arrays and yes/no values, spelt the same way in every form of file.
+
+use exempla_core::lang::Radix;
+use exempla_core::lang::text::{BadLiteral, Literal};
+
+use super::{Digits, frames, quoted};
+use crate::{MAX_ARRAY_LEN, Value};
+
+pub type Parsed<T> = Result<T, String>;
+
+/// How some numbers were written.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Habits {
+    /// The first base other than ten.
+    pub radix: Option<Radix>,
+    pub unsigned: bool,
+    pub negative: bool,
+}
+
+impl Habits {
+    pub fn and(self, later: Self) -> Self {
+        Self {
+            radix: self.radix.or(later.radix),
+            unsigned: self.unsigned || later.unsigned,
+            negative: self.negative || later.negative,
+        }
+    }
+
+    pub fn note(&mut self, Literal { value, notation }: Literal) -> i32 {
+        if notation.radix != Radix::Decimal {
+            self.radix.get_or_insert(notation.radix);
+        }
+        self.unsigned |= notation.unsigned;
+        self.negative |= value < 0 && !notation.unsigned;
+        value
+    }
+}
+
+pub fn unquoted(text: &str) -> &str {
+    text.strip_prefix(['"', '“']).and_then(|text| text.strip_suffix(['"', '”'])).unwrap_or(text)
+}
+
+/// A space of any width, even none.
+fn is_space(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{2060}' | '\u{feff}')
+}
+
+pub fn too_long() -> String {
+    format!("an array is longer than the limit of {MAX_ARRAY_LEN} elements")
+}
+
+pub struct Scanner<'a> {
+    /// Starts with no space.
+    rest: &'a str,
+    digits: Digits,
+    pub habits: Habits,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str, digits: Digits) -> Self {
+        Self { rest: text.trim_start_matches(is_space), digits, habits: Habits::default() }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    /// Takes a value and the separator after it.
+    pub fn value(&mut self) -> Parsed<Value<'static>> {
+        let closing = match self.rest.as_bytes().first() {
+            Some(b'[') => ']',
+            Some(b'{') => '}',
+            _ => {
+                let word = self.word()?;
+                self.skip_separator();
+                return self.scalar(word);
+            }
+        };
+        self.advance(1);
+        let mut elements = Vec::new();
+        while !self.rest.starts_with(closing) {
+            match self.rest.as_bytes().first() {
+                None => return Err(format!("an array has no closing `{closing}`")),
+                Some(b'[' | b'{') => return Err("an array holds numbers, not other arrays".into()),
+                _ if elements.len() == MAX_ARRAY_LEN => return Err(too_long()),
+                _ => {}
+            }
+            let word = self.word()?;
+            elements.push(match word.parse() {
+                Ok(literal) if self.digits == Digits::Usual => self.habits.note(literal),
+                _ => self.scalar(word)?.as_slice()[0],
+            });
+            self.skip_separator();
+        }
+        self.advance(1);
+        self.skip_separator();
+        Ok(elements.into())
+    }
+
+    fn scalar(&mut self, word: &str) -> Parsed<Value<'static>> {
+        let word = unquoted(word);
+        if let Some(yes) = yes_or_no(word) {
+            return Ok(yes.into());
+        }
+        if self.digits == Digits::Hex {
+            return Ok(self
+                .habits
+                .note(frames::literal(word).map_err(|cause| frames::refusal(word, cause))?)
+                .into());
+        }
+        let literal = match word.parse() {
+            Err(BadLiteral::Malformed) if is_doubtful_float(word) => {
+                return Err(format!(
+                    "{} may be rounded or hold a thousands separator; write plain digits",
+                    quoted(word)
+                ));
+            }
+            // Word processors make a dash of a minus.
+            Err(BadLiteral::Malformed) if word.starts_with(['–', '−']) => {
+                return self.scalar(&word.replace(['–', '−'], "-"));
+            }
+            // Spreadsheets and Python write 3.0 or 3e+00 for 3.
+            Err(BadLiteral::Malformed) => match word.parse::<f64>() {
+                Err(_) if frames::is_hex(word) => {
+                    return Err(format!(
+                        "{} is not a whole number; hex needs 0x, or the hex option",
+                        quoted(word)
+                    ));
+                }
+                number => number.unwrap_or(f64::NAN).to_string().parse(),
+            },
+            literal => literal,
+        };
+        Ok(self.habits.note(literal.map_err(|cause| format!("{} {cause}", quoted(word)))?).into())
+    }
+
+    /// Takes the text up to the next space, separator or bracket.
+    #[inline(always)]
+    fn word(&mut self) -> Parsed<&'a str> {
+        let ends_word = |c: char| matches!(c, ',' | ';' | '[' | ']' | '{' | '}') || is_space(c);
+        // Most words are all signs and digits, which need no decoding.
+        let plain = self.rest.bytes().take_while(|byte| (b'-'..=b'9').contains(byte)).count();
+        let word =
+            &self.rest[..self.rest[plain..].find(ends_word).map_or(self.rest.len(), |end| plain + end)];
+        match self.rest {
+            "" => Err("a value is missing".into()),
+            rest if word.is_empty() => Err(format!("a value is missing before {}", quoted(rest))),
+            rest if self.digits == Digits::Usual && is_thousand(word, &rest.as_bytes()[word.len()..]) => {
+                let number = quoted(&rest[..word.len() + ",000".len()]);
+                Err(format!(
+                    "{number} may hold a thousands separator; remove it, or put a space after the comma"
+                ))
+            }
+            _ => {
+                self.advance(word.len());
+                Ok(word)
+            }
+        }
+    }
+
+    #[inline]
+    fn skip_separator(&mut self) {
+        if matches!(self.rest.as_bytes().first(), Some(b',' | b';')) {
+            self.advance(1);
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, bytes: usize) {
+        self.rest = self.rest[bytes..].trim_ascii_start();
+        if self.rest.as_bytes().first().is_some_and(|byte| !byte.is_ascii_graphic()) {
+            self.rest = self.rest.trim_start_matches(is_space);
+        }
+    }
+}
+
+/// Whether `word` and what follows are like `1,000`. Unlike in `1,200`, the comma cannot well be a list's.
+#[inline]
+fn is_thousand(word: &str, following: &[u8]) -> bool {
+    matches!(following, [b',', b'0', b'0'..=b'9', b'0'..=b'9', after @ ..] if !after.first().is_some_and(u8::is_ascii_alphanumeric))
+        && word.trim_start_matches('-').len() < 3
+}
+
+/// `1.000` may be a thousand, and `1.23457E+09` is how a spreadsheet cuts a long number short.
+fn is_doubtful_float(word: &str) -> bool {
+    let Some((_, fraction)) = word.split_once('.').filter(|_| word.parse::<f64>().is_ok()) else {
+        return false;
+    };
+    match fraction.split_once(['e', 'E']) {
+        Some((digits, exponent)) => {
+            digits.len() > 1 && exponent.parse().is_ok_and(|shift: usize| shift > digits.len())
+        }
+        None => fraction.len() == 3,
+    }
+}
+
+/// What `true`, `false`, `yes` or `no` means, in any letter case.
+pub fn yes_or_no(word: &str) -> Option<bool> {
+    let words = [("true", true), ("false", false), ("yes", true), ("no", false)];
+    words.into_iter().find(|(spelling, _)| word.eq_ignore_ascii_case(spelling)).map(|(_, yes)| yes)
+}

@@ -1,0 +1,140 @@
+//! Whether an answer is the function that was meant, why there is none, and hints.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use exempla_tests::{Ended, Folder, exempla};
+use serde_json::{Value, json};
+
+use crate::{BUDGET, synth};
+
+/// The largest element is always the last.
+const AMBIGUOUS: &str = "# rising\nxs -> top\n[1, 2, 30] -> 30\n[4, 9] -> 9\n[2, 5, 7, 18] -> 18\n";
+
+fn lines(function: impl Fn(i32) -> i32) -> String {
+    [3, 70, -12, 451, 8, 1000, -97, 26, 333, 15, 64, -5].map(|x| format!("{x} -> {}\n", function(x))).concat()
+}
+
+fn with_typo() -> String {
+    lines(|x| 3 * x + 7).replace("451 -> 1360", "451 -> 1630")
+}
+
+fn json_of(ended: &Ended) -> Value {
+    serde_json::from_str(&ended.stdout).unwrap()
+}
+
+#[test]
+fn enough_examples_make_a_sure_answer() {
+    let found = synth(&["--json"], &lines(|x| 3 * x + 7)).json();
+    assert_eq!(
+        [&found["confidence"], &found["question"], &found["nearest"]],
+        [&json!("sure"), &Value::Null, &Value::Null]
+    );
+}
+
+#[test]
+fn rivals_really_fit_and_disagree_on_the_question() {
+    let (folder, found) = (Folder::default(), synth(&["--json"], AMBIGUOUS).json());
+    let (question, rivals) = (&found["question"], found["question"]["rivals"].as_array().unwrap());
+    assert!(found["confidence"] == "unsure" && !rivals.is_empty(), "{found}");
+    let answer = json!({"program": found["program"], "output": question["output"]});
+    for function in rivals.iter().chain([&answer]) {
+        let program = folder.file("rival.txt", function["program"].as_str().unwrap());
+        let asked = format!("{AMBIGUOUS}{} -> {}", question["inputs"][0], function["output"]);
+        exempla(&["run", &program], asked).answer();
+    }
+    assert!(rivals.iter().all(|rival| rival["output"] != question["output"]));
+    let gaps = found["uncovered"].as_array().unwrap();
+    assert!(gaps.contains(&json!({"input": 0, "case": "empty", "text": "`xs` is never empty"})), "{gaps:?}");
+
+    let ended = synth(&[], AMBIGUOUS);
+    assert!(
+        ended.stderr.starts_with("unsure: for [") && ended.stderr.contains("not covered: `xs`"),
+        "{ended:?}"
+    );
+    assert_eq!(ended.answer(), found["code"]);
+}
+
+#[test]
+fn a_dialogue_ends_sure_of_the_function_meant_and_saves_its_examples() {
+    let folder = Folder::default();
+    let [task, saved] = ["task.txt", "saved.txt"].map(|name| folder.file(name, AMBIGUOUS));
+    let mut command = exempla_tests::command();
+    command.args(["synth", &task, "--interactive", "--save", &saved, "--json", "--budget", BUDGET]);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut keyboard = child.stdin.take().unwrap();
+    for line in BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap) {
+        if let Some((_, question)) = line.split_once("unsure: for ") {
+            let xs: Vec<i32> = serde_json::from_str(question.split(" the answer").next().unwrap()).unwrap();
+            writeln!(keyboard, "what?\n{}", xs.iter().max().unwrap_or(&0)).unwrap();
+        }
+    }
+    let found = Ended::from(child.wait_with_output().unwrap()).json();
+    assert!(found["confidence"] == "sure" && found["examples"].as_u64() > Some(3), "{found}");
+    let program = folder.file("found.txt", found["program"].as_str().unwrap());
+    assert_eq!(exempla(&["run", &program, "-e", "[5, 80, 3, 41]"], "").answer(), "80\n");
+    assert!(std::fs::read_to_string(&saved).unwrap().starts_with(AMBIGUOUS));
+    assert_eq!(synth(&[&saved, "--json"], "").json()["program"], found["program"]);
+}
+
+#[test]
+fn a_dialogue_takes_other_examples_and_can_be_left() {
+    let folder = Folder::default();
+    for name in ["saved.json", "saved.csv", "saved.tsv"] {
+        let saved = folder.file(name, "");
+        let found =
+            synth(&["-i", "--json", "--save", &saved], "n -> m\n0x10 -> 0x20\n\n3 -> 6\nq\n9 -> 9\n").json();
+        let again = synth(&[&saved, "--json"], "").json();
+        assert!(
+            found["examples"] == 2 && again["examples"] == 2 && found["program"] == again["program"],
+            "{again}"
+        );
+    }
+}
+
+#[test]
+fn a_typo_is_named_and_is_no_answer_unless_misses_are_allowed() {
+    let short = |options: &[&str]| exempla(&[&["synth", "--budget", "300M"], options].concat(), with_typo());
+    let ended = short(&["--json"]);
+    let report = json_of(&ended);
+    assert_eq!(
+        report["nearest"]["misses"],
+        json!([{"example": 3, "line": 4, "wanted": 1630, "output": 1360}])
+    );
+    assert!(report["likely_typo"] == 3 && report["confidence"] != "sure", "{report}");
+    assert_eq!(ended.code, Some(1));
+
+    let ended = short(&[]);
+    let note =
+        "likely typo: example 4 (standard input, line 4) says 451 -> 1630, but the function gives 1360";
+    assert!(ended.code == Some(1) && ended.stdout.is_empty() && ended.stderr.contains(note), "{ended:?}");
+
+    let code = short(&["--allow-misses", "1", "--emit-tests"]).answer();
+    assert!(code.starts_with(report["nearest"]["code"].as_str().unwrap()), "{code}");
+    assert!(code.contains("check(5, ") && !code.contains("check(4, "), "{code}");
+}
+
+#[test]
+fn a_tolerance_accepts_noisy_readings() {
+    let (folder, readings) = (Folder::default(), lines(|x| 5 * x + x.rem_euclid(7) % 3 - 1));
+    let program =
+        folder.file("found.txt", synth(&["--tolerance", "1", "--emit", "program"], &readings).answer());
+    assert_eq!(exempla(&["run", &program, "-e", "2000"], "").answer(), "10000\n");
+    assert_eq!(exempla(&["run", &program], &readings).code, Some(1));
+    exempla(&["run", &program, "--tolerance", "1"], &readings).answer();
+}
+
+#[test]
+fn hints_keep_operators_out_and_bring_constants_in() {
+    let parity = lines(|x| i32::from(x % 2 == 0));
+    for hint in [["--forbid", "/ %"], ["--allow", "and,xor"]] {
+        let code = synth(&hint, &parity).answer();
+        assert!(code.contains('&') && !code.contains(['%', '/']), "{code}");
+    }
+    let code =
+        synth(&["--constants", "48611,-7"], &lines(|x| x.wrapping_mul(x).wrapping_mul(x) % 48611)).answer();
+    assert!(code.contains("% 48611"), "{code}");
+    synth(&["--forbid", "<"], &parity).assert_refused("`<` is not one of");
+    synth(&["--constants", "1.5"], &parity).assert_refused("--constants: `1.5` is not a whole number");
+}
