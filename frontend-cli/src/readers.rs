@@ -1,16 +1,18 @@
 //! The readers of each kind of file, without the searches. A file that one refuses gives nothing.
 
-use exempla_infer::Digits;
 use exempla_infer::written::Values;
+use exempla_infer::{Digits, Examples};
 
 use crate::cases::TaskFile;
 use crate::commands::{Columns, Data, Problem};
 use crate::input::Input;
 
-/// The examples in a file called `name`, as they are saved in a file called `saved_as`.
-pub fn task(name: &str, bytes: &[u8], digits: Digits, saved_as: &str) -> Option<String> {
+/// The examples in a file called `name`, and how they are saved in a file called `saved_as`.
+pub fn task(name: &str, bytes: &[u8], digits: Digits, saved_as: &str) -> Option<(Examples, String)> {
     let input = Input::decode(name.into(), bytes.into()).ok()?;
-    Some(TaskFile::read(&input, Values::new(digits), 0).ok()?.written_as(saved_as.as_ref()))
+    let file = TaskFile::read(&input, Values::new(digits), 0).ok()?;
+    let saved = file.written_as(saved_as.as_ref());
+    Some((file.examples, saved))
 }
 
 /// The number of rows in a table for `fit`.

@@ -87,6 +87,7 @@ impl Options {
             forbidden: forbid.iter().copied().fold(unlisted.unwrap_or_default(), Operators::union),
             constants: constants.as_slice().into(),
             allowed_misses: *allow_misses,
+            ..Hints::default()
         })
     }
 

@@ -43,7 +43,9 @@ pub fn is_hex(text: &str) -> bool {
 /// Whether the text is more than one number.
 pub fn is_list(text: &str) -> bool {
     let is_long = |word| digits(word).is_some_and(|digits| digits.len() > LONGEST_NUMBER);
-    text.trim_start().starts_with(['[', '{']) || words(text).nth(1).is_some() || words(text).any(is_long)
+    text.trim_start().starts_with(['[', '{', '\\'])
+        || words(text).nth(1).is_some()
+        || words(text).any(is_long)
 }
 
 /// The parts between the commas and semicolons that are outside brackets.

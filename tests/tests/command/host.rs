@@ -88,7 +88,7 @@ fn any_class_and_package_name_gives_valid_java() {
     for (package, class, heading, file) in [
         ("", "org.record._x.Shift.java", "package org.record._x;", "Shift"),
         ("java.2d.new", "Math", "package java_.x2d.new_;", "Math_"),
-        ("a */ b.温度", "class", "package a_b.x;", "class_"),
+        ("a */ b.温度", "class", "package a.b.x;", "class_"),
     ] {
         let java = exempla(&["emit", "-", "--package", package, "--class", class], SHIFT).answer();
         assert!(java.starts_with(heading), "{java}");

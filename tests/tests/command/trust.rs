@@ -8,8 +8,17 @@ use serde_json::{Value, json};
 
 use crate::{BUDGET, synth};
 
-/// The largest element is always the last.
-const AMBIGUOUS: &str = "# rising\nxs -> top\n[1, 2, 30] -> 30\n[4, 9] -> 9\n[2, 5, 7, 18] -> 18\n";
+/// The threshold may be anywhere from 15 to 30.
+const AMBIGUOUS: &str = "\
+# readings above the limit
+xs -> count
+[3, 40, 12, 55] -> 2
+[31, 9] -> 1
+[8, 15, 2] -> 0
+[70, 44, 38, 5, 61] -> 4
+[14, 90, 11] -> 1
+[33, 50, 47] -> 3
+";
 
 fn lines(function: impl Fn(i32) -> i32) -> String {
     [3, 70, -12, 451, 8, 1000, -97, 26, 333, 15, 64, -5].map(|x| format!("{x} -> {}\n", function(x))).concat()
@@ -44,15 +53,19 @@ fn rivals_really_fit_and_disagree_on_the_question() {
         exempla(&["run", &program], asked).answer();
     }
     assert!(rivals.iter().all(|rival| rival["output"] != question["output"]));
-    let gaps = found["uncovered"].as_array().unwrap();
-    assert!(gaps.contains(&json!({"input": 0, "case": "empty", "text": "`xs` is never empty"})), "{gaps:?}");
 
     let ended = synth(&[], AMBIGUOUS);
-    assert!(
-        ended.stderr.starts_with("unsure: for [") && ended.stderr.contains("not covered: `xs`"),
-        "{ended:?}"
-    );
+    assert!(ended.stderr.starts_with("unsure: for ["), "{ended:?}");
     assert_eq!(ended.answer(), found["code"]);
+}
+
+#[test]
+fn a_case_that_no_example_covers_is_named() {
+    let firsts = "xs -> first\n[31, -9] -> 31\n[8, 15, 2] -> 8\n[-70, 44] -> -70\n";
+    assert!(synth(&[], firsts).stderr.contains("not covered: `xs` is never empty"));
+    let found = synth(&["--json"], firsts).json();
+    let gaps = found["uncovered"].as_array().unwrap();
+    assert!(gaps.contains(&json!({"input": 0, "case": "empty", "text": "`xs` is never empty"})), "{gaps:?}");
 }
 
 #[test]
@@ -67,13 +80,13 @@ fn a_dialogue_ends_sure_of_the_function_meant_and_saves_its_examples() {
     for line in BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap) {
         if let Some((_, question)) = line.split_once("unsure: for ") {
             let xs: Vec<i32> = serde_json::from_str(question.split(" the answer").next().unwrap()).unwrap();
-            writeln!(keyboard, "what?\n{}", xs.iter().max().unwrap_or(&0)).unwrap();
+            writeln!(keyboard, "what?\n{}", xs.iter().filter(|&&x| x > 25).count()).unwrap();
         }
     }
     let found = Ended::from(child.wait_with_output().unwrap()).json();
-    assert!(found["confidence"] == "sure" && found["examples"].as_u64() > Some(3), "{found}");
+    assert!(found["confidence"] == "sure" && found["examples"].as_u64() > Some(6), "{found}");
     let program = folder.file("found.txt", found["program"].as_str().unwrap());
-    assert_eq!(exempla(&["run", &program, "-e", "[5, 80, 3, 41]"], "").answer(), "80\n");
+    assert_eq!(exempla(&["run", &program, "-e", "[5, 80, 17, 41]"], "").answer(), "2\n");
     assert!(std::fs::read_to_string(&saved).unwrap().starts_with(AMBIGUOUS));
     assert_eq!(synth(&[&saved, "--json"], "").json()["program"], found["program"]);
 }
@@ -95,7 +108,12 @@ fn a_dialogue_takes_other_examples_and_can_be_left() {
 
 #[test]
 fn a_typo_is_named_and_is_no_answer_unless_misses_are_allowed() {
-    let short = |options: &[&str]| exempla(&[&["synth", "--budget", "300M"], options].concat(), with_typo());
+    // Without the sketch, a longer function could make an exception of that example.
+    let folder = Folder::default();
+    let sketch = folder.file("line.txt", "fn f(x: int) -> int\nreturn ?? * x + ??");
+    let short = |options: &[&str]| {
+        exempla(&[&["synth", "--budget", "300M", "--sketch", &sketch], options].concat(), with_typo())
+    };
     let ended = short(&["--json"]);
     let report = json_of(&ended);
     assert_eq!(
@@ -137,4 +155,15 @@ fn hints_keep_operators_out_and_bring_constants_in() {
     assert!(code.contains("% 48611"), "{code}");
     synth(&["--forbid", "<"], &parity).assert_refused("`<` is not one of");
     synth(&["--constants", "1.5"], &parity).assert_refused("--constants: `1.5` is not a whole number");
+}
+
+#[test]
+fn a_sketch_gives_the_shape_and_the_names() {
+    let folder = Folder::default();
+    let sketch = folder.file("sketch.txt", "fn scale(raw: int) -> int\nreturn raw * ?? + ??");
+    let java = synth(&["--sketch", &sketch, "--emit", "java"], &lines(|x| 7919 * x - 104_729)).answer();
+    assert!(java.contains("int scale(int raw)") && java.contains("7919 * raw - 104729"), "{java}");
+    synth(&["--sketch", &sketch], "[1] -> 2").assert_refused("the sketch's parameters or result differ");
+    synth(&["--sketch", &folder.file("bad.txt", "fn f(x: int) -> int\nreturn y +")], "1 -> 2")
+        .assert_refused("bad.txt, line 2");
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use exempla_infer::written::Lines;
-use exempla_infer::{Cancel, Question, Report};
+use exempla_infer::{Cancel, Confidence, Question, Report};
 
 use super::findings::Findings;
 use crate::cases::TaskFile;
@@ -33,18 +33,21 @@ impl Dialogue {
         Self { replies, cancel, has_helped: false }
     }
 
-    /// Asks the report's question, if it has one, until the user gives an example or stops.
+    /// If the answer is unsure, asks until the user gives an example or stops.
     pub fn adds_example(&mut self, report: &Report, input: &Input, file: &mut TaskFile) -> bool {
-        let question = report.assessment.as_ref().and_then(|assessment| assessment.question.as_ref());
-        let Some(question) = question.filter(|_| !self.cancel.is_set()) else { return false };
+        let doubt =
+            report.assessment.as_ref().filter(|assessment| assessment.confidence == Confidence::Unsure);
+        let Some(doubt) = doubt.filter(|_| !self.cancel.is_set()) else { return false };
         if !std::mem::replace(&mut self.has_helped, true) {
             output::note(HELP);
         }
-        let findings = Findings { report, input, file };
+        let (findings, question) = (Findings { report, input, file }, doubt.question.as_ref());
         findings.misses().for_each(output::note);
-        output::note(format_args!("unsure: {}", findings.question(question)));
+        output::note(findings.verdict(doubt));
+        let asked = |question: &Question| format!("{} -> ", file.listed(&question.inputs, ", "));
+        let prompt = question.map_or("another example: ".into(), asked);
         loop {
-            output::prompt(format_args!("{} -> ", file.listed(&question.inputs, ", ")));
+            output::prompt(&prompt);
             let Some(reply) = self.reply() else {
                 output::note("");
                 return false;
@@ -71,17 +74,18 @@ impl Dialogue {
     }
 }
 
-fn add(file: &mut TaskFile, question: &Question, reply: &str) -> Result<(), String> {
+fn add(file: &mut TaskFile, question: Option<&Question>, reply: &str) -> Result<(), String> {
     // A reply that is refused must not change how later ones are read.
     let mut values = file.values.clone();
-    let (inputs, output) = match reply.trim() {
-        "" => (question.inputs.clone(), question.output.clone()),
-        reply if Lines::have_arrows(reply) => {
+    let (inputs, output) = match (reply.trim(), question) {
+        (reply, _) if Lines::have_arrows(reply) => {
             let line = Lines::new(reply, &mut values, true).next().ok_or("that is not an example")?;
             let line = line.map_err(|error| error.cause)?;
             (line.inputs, line.output.ok_or("there is no output")?)
         }
-        reply => (question.inputs.clone(), values.output(reply)?),
+        (_, None) => return Err("expected an example".into()),
+        ("", Some(question)) => (question.inputs.clone(), question.output.clone()),
+        (reply, Some(question)) => (question.inputs.clone(), values.output(reply)?),
     };
     file.examples.push(&inputs, &output).map_err(|refused| refused.cause.to_string())
 }

@@ -1,6 +1,6 @@
 //! What a report says beside its answer: how far to trust it, or why there is none.
 
-use exempla_infer::{Confidence, Gap, Miss, Nearest, Question, Report, Value};
+use exempla_infer::{Assessment, Confidence, Gap, Miss, Nearest, Question, Report, Value};
 use serde_json::json;
 
 use crate::cases::{self, Json, TaskFile};
@@ -82,16 +82,10 @@ impl<'a> Findings<'a> {
     pub fn notes(self, writer: &Writer<'_>, was_asked: bool) -> Vec<String> {
         let mut notes = Vec::new();
         if let Some(assessment) = &self.report.assessment {
-            notes.push(match &assessment.question {
-                Some(question) => {
-                    let advice = if was_asked { "" } else { "\n  Add that example, or use --interactive." };
-                    format!("unsure: {}{advice}", self.question(question))
-                }
-                None if assessment.confidence == Confidence::Sure => {
-                    "sure: no rival fits the examples".into()
-                }
-                None => "unsure: the examples are too few to pin down so long a function".into(),
-            });
+            notes.push(self.verdict(assessment));
+            if assessment.question.is_some() && !was_asked {
+                notes.push("  Add that example, or use --interactive.".into());
+            }
             notes.extend(assessment.gaps.iter().map(|gap| format!("not covered: {}", self.gap(gap))));
         }
         if let Some(nearest) = &self.report.nearest {
@@ -129,7 +123,17 @@ impl<'a> Findings<'a> {
         })
     }
 
-    pub fn question(self, Question { inputs, output, rivals }: &Question) -> String {
+    /// The confidence, and the reason for it.
+    pub fn verdict(self, assessment: &Assessment) -> String {
+        let reason = match (&assessment.question, assessment.confidence) {
+            (Some(question), _) => &self.question(question),
+            (_, Confidence::Sure) => "no rival was found that fits and disagrees on inputs like these.",
+            _ => "the examples are too few to vouch for the answer.",
+        };
+        format!("{}: {reason}", assessment.confidence)
+    }
+
+    fn question(self, Question { inputs, output, rivals }: &Question) -> String {
         let others: Vec<_> = rivals.iter().map(|rival| rival.output.clone()).collect();
         let doubt = match others.len() {
             0 => "the examples are too few to vouch for that".to_owned(),

@@ -4,17 +4,19 @@ mod dialogue;
 mod findings;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use exempla_core::emit::Tests;
-use exempla_core::lang::Program;
+use exempla_core::lang::{Program, Sketch, Style, text};
 use exempla_infer::written::Values;
-use exempla_infer::{Report, Runner, Stop};
+use exempla_infer::{Hints, Report, Runner, Stop};
 use serde::Serialize;
 
 use self::dialogue::Dialogue;
 use self::findings::{Findings, Trust};
 use crate::cases::{Source, TaskFile};
 use crate::error::{Error, Result};
+use crate::input::Input;
 use crate::options::{Emit, Format};
 use crate::output;
 use crate::program::{Code, Writer};
@@ -40,6 +42,9 @@ pub struct Arguments {
     format: Format,
     #[command(flatten)]
     search: search::Options,
+    /// Only fill the holes of this program
+    #[arg(long, value_name = "FILE", help_heading = "Hints")]
+    sketch: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -63,9 +68,12 @@ pub fn run(arguments: Arguments) -> Result {
     let values = Values::new(source.digits());
     let values = code.types.into_iter().fold(values, Values::declared);
     let mut file = TaskFile::read(&input, values, search.tolerance())?;
-    let hints = search.hints(source.digits())?;
+    let sketch_file = arguments.sketch.as_deref().map(Input::read).transpose()?;
+    let (sketch, sketched) = sketch_file.as_ref().map(parse_sketch).transpose()?.unzip();
+    let hints = Hints { sketch, ..search.hints(source.digits())? };
     let (wording, forbidden) = (file.wording.clone(), hints.forbidden);
-    let writer = code.writer(file.task().signature(), wording.style(""), forbidden)?;
+    let style = Style { notation: wording.notation, ..sketched.unwrap_or(wording.style("")) };
+    let writer = code.writer(file.task().signature(), style, forbidden)?;
     let synthesizer = search.synthesizer(hints)?;
 
     let mut dialogue = arguments.interactive.then(|| Dialogue::new(synthesizer.settings.cancel.clone()));
@@ -102,6 +110,12 @@ pub fn run(arguments: Arguments) -> Result {
         output::note("exempla: interrupted; this is the best fit so far");
     }
     Ok(())
+}
+
+fn parse_sketch(input: &Input) -> Result<(Arc<Sketch>, Style<'_>)> {
+    let (sketch, style) =
+        text::parse_sketch(&input.text).map_err(|error| input.error_on(error.line, error.mistake))?;
+    Ok((sketch.into(), style))
 }
 
 impl Arguments {

@@ -146,6 +146,10 @@ impl<'a> File<'a> {
         };
         let count = if self.entries.contains_key("DIMENSION") { self.dimension()? } else { rows.len() };
         let first = i64::from(!rows.iter().any(|(_, text)| text.split_whitespace().next() == Some("0")));
+        if rows.len() < count {
+            let cause = format_args!("DIMENSION is {count}, but this section has {} cities", rows.len());
+            return Err(self.input.error_on(section.line, cause));
+        }
         let mut points = vec![None; count];
         for &(line, text) in rows {
             let words: Vec<_> = text.split_whitespace().collect();
@@ -162,12 +166,7 @@ impl<'a> File<'a> {
                 return Err(self.input.error_on(line, format_args!("city {number} is given twice")));
             }
         }
-        let cause = format_args!("DIMENSION is {count}, but this section has {} cities", rows.len());
-        let points = points
-            .into_iter()
-            .collect::<Option<_>>()
-            .ok_or_else(|| self.input.error_on(section.line, cause))?;
-        Ok((points, first as City))
+        Ok((points.into_iter().flatten().collect(), first as City))
     }
 
     fn computed(&self, kind: &Entry) -> Result<(Problem, City)> {
