@@ -90,6 +90,9 @@ pub enum Error {
     /// A city, counted from 0, is out of range.
     #[error("city {} has a coordinate beyond the limit of {MAX_COORDINATE:e}", .0 + 1)]
     Coordinate(usize),
+    /// A city, counted from 0, is not on the Earth.
+    #[error("city {} has a latitude beyond 90 degrees or a longitude beyond 360", .0 + 1)]
+    Degrees(usize),
     /// The matrix has the wrong size.
     #[error("the matrix of distances is not square")]
     Shape,

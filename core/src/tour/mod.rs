@@ -14,6 +14,7 @@ mod ring;
 mod salesperson;
 mod sample;
 mod search;
+mod space;
 mod splice;
 mod worker;
 
@@ -24,6 +25,7 @@ pub use atlas::Atlas;
 pub use cities::{Cities, City, Error, Length, MAX_CITIES, MAX_COORDINATE, Metric, Point, legs, on_sphere};
 pub use salesperson::Salesperson;
 pub use search::{Learning, Options, Search};
+pub use space::{Projection, Space};
 pub use worker::{Job, Worker};
 
 use crate::random::below;

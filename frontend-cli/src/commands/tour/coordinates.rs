@@ -1,6 +1,6 @@
 //! A table with a city on each row.
 
-use exempla_core::tour::{MAX_CITIES, MAX_COORDINATE, Metric, Point, on_sphere};
+use exempla_core::tour::{MAX_CITIES, Projection, Space};
 
 use super::problem::{Distances, Map, Problem};
 use crate::error::Result;
@@ -10,10 +10,6 @@ use crate::table::{Table, is_value};
 const LATITUDE: &[&str] = &["lat", "latitude"];
 const LONGITUDE: &[&str] = &["lon", "lng", "long", "longitude"];
 const AXES: [&[&str]; 3] = [&["x", "easting"], &["y", "northing"], &["z"]];
-/// The Earth's mean radius.
-const KILOMETRES: f64 = 6371.0088;
-/// The search rounds distances to this share of the map's width.
-const RESOLUTION: f64 = 1e-9;
 
 pub fn read(input: &Input) -> Result<Problem> {
     let table = Table::new(input)?;
@@ -38,14 +34,14 @@ pub fn read(input: &Input) -> Result<Problem> {
         }
     };
     let name_column = text.into_iter().find(|column| !columns.contains(column));
-    let limits = if is_geographic { [90.0, 360.0, 0.0] } else { [MAX_COORDINATE; 3] };
+    let space = if is_geographic { Space::Earth } else { Space::Plane };
     let (mut points, mut names) = (Vec::new(), Vec::new());
     table.for_each_row(|row| {
         if points.len() == MAX_CITIES {
             return Err(row.error(format_args!("there are more cities than the limit of {MAX_CITIES}")));
         }
         let mut point = [0.0; 3];
-        for ((coordinate, &column), limit) in point.iter_mut().zip(&columns).zip(limits) {
+        for ((coordinate, &column), limit) in point.iter_mut().zip(&columns).zip(space.limits()) {
             *coordinate = row.number(column)?;
             if coordinate.abs() > limit {
                 return Err(row.cell_error(
@@ -58,7 +54,15 @@ pub fn read(input: &Input) -> Result<Problem> {
         names.extend(name_column.map(|column| row.cell(column).to_owned()));
         Ok(())
     })?;
-    Ok(Problem { names, ..if is_geographic { on_earth(points) } else { on_plane(points) } })
+    let (map, unit) =
+        if is_geographic { (Map::geographic(&points), " km") } else { (Map::flat(&points), "") };
+    let Projection { metric, scale } = space.project(&mut points).map_err(|cause| input.error(cause))?;
+    Ok(Problem {
+        names,
+        unit,
+        scale: Some(scale),
+        ..Problem::new(Distances::Points(metric, points), Some(map))
+    })
 }
 
 /// The column for each of `axes` in turn, as far as the header has a word for them.
@@ -84,23 +88,4 @@ fn named(input: &Input, table: &Table, axes: &[&[&str]]) -> Result<Vec<usize>> {
 /// Whether a column numbers the rows, or is headed `id`.
 fn is_id(table: &Table, column: usize) -> bool {
     table.counts_rows(column) || table.header().is_some_and(|names| names[column].eq_ignore_ascii_case("id"))
-}
-
-fn on_earth(degrees: Vec<Point>) -> Problem {
-    // The search counts in centimetres.
-    let scale = 1e5;
-    let points =
-        degrees.iter().map(|point| on_sphere(point[0].to_radians(), point[1].to_radians())).collect();
-    let distances = Distances::Points(Metric::Sphere { radius: KILOMETRES * scale }, points);
-    Problem { scale: Some(scale), unit: " km", ..Problem::new(distances, Some(Map::geographic(&degrees))) }
-}
-
-fn on_plane(mut points: Vec<Point>) -> Problem {
-    let (map, origin) = (Map::flat(&points), points.first().copied().unwrap_or_default());
-    points.iter_mut().for_each(|point| *point = [0, 1, 2].map(|axis| point[axis] - origin[axis]));
-    let reach =
-        points.as_flattened().iter().fold(1e-200, |reach: f64, coordinate| reach.max(coordinate.abs()));
-    let scale = 1.0 / (2.0 * reach * RESOLUTION);
-    points.as_flattened_mut().iter_mut().for_each(|coordinate| *coordinate *= scale);
-    Problem { scale: Some(scale), ..Problem::new(Distances::Points(Metric::Euclidean, points), Some(map)) }
 }
