@@ -102,7 +102,7 @@ impl<P: FnMut(f32)> Run<'_, P> {
         settings: &Settings,
         known: &[Candidate],
     ) -> Result<(FitReport, Vec<Candidate>), Error> {
-        let mut memory = Memory::new(settings.memory.min(Search::bytes_for(self.table, options)));
+        let mut memory = Memory::new(settings.memory.min(Search::bytes_for(self.table, options)))?;
         let mut search = Search::new(self.table, options, settings.level, &mut memory.arena())?;
         let mut candidates = vec![*search.best()];
         for candidate in known {
@@ -120,9 +120,11 @@ impl<P: FnMut(f32)> Run<'_, P> {
         candidates.sort_by(|a, b| a.size.total_cmp(&b.size));
         let (mut least_loss, mut least_error, mut formulas) =
             (f32::INFINITY, f64::MAX / WORST_ERROR_RATIO, Vec::new());
+        let mut scratch = Memory::new(Gauge::BYTES)?;
+        let mut gauge = gauge(settings, &mut scratch);
         candidates.retain(|candidate| {
             let formula = search.rounded(candidate);
-            let errors = errors(&formula, self.table, settings);
+            let errors = gauge.errors(&formula, self.table);
             let is_kept = candidate.loss < least_loss && errors.rms <= WORST_ERROR_RATIO * least_error;
             if is_kept {
                 (least_loss, least_error) = (candidate.loss, least_error.min(errors.rms));
@@ -179,7 +181,7 @@ impl Crew {
     fn new(problem: &Problem, settings: &Settings) -> Self {
         let (bytes, spare) = (Worker::bytes_for(problem), settings.memory.saturating_sub(problem.bytes()));
         let threads = settings.threads.get().min(spare / bytes);
-        Self((0..threads).filter(|_| threads > 1).map(|_| Memory::new(bytes)).collect())
+        Self((0..threads).filter(|_| threads > 1).map_while(|_| Memory::new(bytes).ok()).collect())
     }
 
     /// The outcomes of the jobs in order, up to an interruption.
@@ -201,9 +203,8 @@ impl Crew {
     }
 }
 
-fn errors(formula: &Formula, table: &Table, settings: &Settings) -> Errors {
-    let mut memory = Memory::new(Gauge::BYTES);
-    Gauge::new(settings.level, &mut memory.arena()).expect("the memory it asked for").errors(formula, table)
+fn gauge<'m>(settings: &Settings, memory: &'m mut Memory) -> Gauge<'m> {
+    Gauge::new(settings.level, &mut memory.arena()).expect("the memory it asked for")
 }
 
 pub(crate) fn largest_target(table: &Table) -> f64 {
@@ -252,7 +253,7 @@ pub fn fit_paper_machine(
     settings: &Settings,
 ) -> Result<PaperFit, Error> {
     const SLICE: Work = 1_000_000;
-    let (start, mut own_memory) = (Instant::now(), Memory::new(PaperMachine::BYTES));
+    let (start, mut own_memory) = (Instant::now(), Memory::new(PaperMachine::BYTES)?);
     let machine =
         PaperMachine::new(table, options.sigma, settings.level, settings.seed, &mut own_memory.arena())?;
     let goal = if options.stops_early {
@@ -261,7 +262,7 @@ pub fn fit_paper_machine(
         f64::INFINITY
     };
     let induction = em::Options { goal, seed: settings.seed, ..options.induction };
-    let mut memory = Memory::new(Induction::bytes_for(&machine, &induction)?.min(settings.memory));
+    let mut memory = Memory::new(Induction::bytes_for(&machine, &induction)?.min(settings.memory))?;
     let mut induction = Induction::new(machine, induction, &mut memory.arena())?;
     let stop = loop {
         let slice =
@@ -279,7 +280,7 @@ pub fn fit_paper_machine(
         .and_then(|found| Some((found.program, found.dominant_ratio, PaperMachine::formula(found.program)?)));
     let (program, dominant_ratio, formula) =
         found.unwrap_or((&[], 0.0, Formula::constant(Number::fixed(0.0))));
-    let errors = errors(&formula, table, settings);
+    let errors = gauge(settings, &mut Memory::new(Gauge::BYTES)?).errors(&formula, table);
     let report = FitReport {
         formulas: vec![Fitted { formula, size: formula.size(1), errors }],
         chosen: 0,

@@ -19,11 +19,12 @@ pub mod written;
 pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
 pub use fit::{FitReport, Fitted, PaperFit, PaperOptions, fit, fit_paper_machine};
 pub use guidance::{Guidance, SHIPPED_PRIOR};
+pub use memory::{Memory, ReserveError};
 #[cfg(feature = "network")]
 pub use model::{BadModel, Model};
 pub use runner::{MAX_BUILT_LEN, RunError, Runner};
 pub use settings::{Cancel, Settings, Stop, levels};
-pub use synthesis::{Hints, Miss, Nearest, Report, ReserveError, StartError, Synthesis, Synthesizer};
+pub use synthesis::{Hints, Miss, Nearest, Report, StartError, Synthesis, Synthesizer};
 pub use tour::{TourMethod, TourReport, paper_tour_lengths, tour};
 pub use trust::{Assessment, Case, Confidence, Gap, Question, Rival};
 pub use value::{Type, Value};

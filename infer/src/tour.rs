@@ -130,7 +130,7 @@ fn improve(cities: Cities, options: Options, watch: &mut Watch) -> Result<Outcom
     let bytes = (Atlas::bytes_for(count) + Search::bytes_for(count).end()).min(settings.memory / 8 * 7);
     let helpers = (settings.threads.get() - 1).min((settings.memory - bytes) / Worker::bytes_for(count));
     let (mut memory, mut spare) =
-        (Memory::new(bytes), Memory::new(helpers * Worker::bytes_for(count).next_multiple_of(64)));
+        (Memory::new(bytes)?, Memory::new(helpers * Worker::bytes_for(count).next_multiple_of(64))?);
     let (mut arena, mut spare) = (memory.arena(), spare.arena());
     let atlas = Atlas::new(cities, &mut arena)?;
     let mut search = Search::new(atlas, options, &mut arena)?;
@@ -187,6 +187,6 @@ fn with_induction<T>(
     run: impl FnOnce(&mut Induction<Salesperson>) -> T,
 ) -> Result<T, Error> {
     let options = em::Options { seed: settings.seed, ..options };
-    let mut memory = Memory::new(Induction::bytes_for(&machine, &options)?.min(settings.memory));
+    let mut memory = Memory::new(Induction::bytes_for(&machine, &options)?.min(settings.memory))?;
     Ok(run(&mut Induction::new(machine, options, &mut memory.arena())?))
 }

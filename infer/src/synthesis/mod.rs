@@ -19,12 +19,11 @@ use exempla_core::lang::Sketch;
 use exempla_core::resume::{Resumable, Status, Work};
 use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
 use exempla_core::task::Task;
-pub use pool::ReserveError;
 pub use report::{Miss, Nearest, Report};
 
 use self::pace::{Board, Pace};
 use self::pool::Pool;
-use crate::{Examples, Guidance, Settings, Stop};
+use crate::{Examples, Guidance, ReserveError, Settings, Stop};
 
 /// What a user knows of a function beyond its examples.
 #[derive(Clone, Debug, Default)]

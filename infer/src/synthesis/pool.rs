@@ -3,43 +3,36 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use exempla_core::arena::Block;
-use memmap2::MmapMut;
 
-/// The memory for a search could not be reserved.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot reserve {bytes} bytes of memory: {cause}")]
-pub struct ReserveError {
-    bytes: usize,
-    cause: std::io::Error,
-}
+use crate::{Memory, ReserveError};
 
 /// Holds the memory of the last search that ended.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Pool(Arc<Mutex<Option<MmapMut>>>);
+pub(super) struct Pool(Arc<Mutex<Option<Memory>>>);
 
 impl Pool {
     pub fn lease(&self, bytes: usize) -> Result<Lease, ReserveError> {
-        let memory = match self.swap(None).filter(|memory| memory.len() == bytes) {
+        let memory = match self.swap(None).filter(|memory| memory.bytes() == bytes) {
             Some(kept) => kept,
-            None => MmapMut::map_anon(bytes).map_err(|cause| ReserveError { bytes, cause })?,
+            None => Memory::new(bytes)?,
         };
         Ok(Lease { memory: Some(memory), home: self.clone() })
     }
 
-    fn swap(&self, memory: Option<MmapMut>) -> Option<MmapMut> {
+    fn swap(&self, memory: Option<Memory>) -> Option<Memory> {
         std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), memory)
     }
 }
 
 /// Memory that returns to its pool when dropped.
 pub(super) struct Lease {
-    memory: Option<MmapMut>,
+    memory: Option<Memory>,
     home: Pool,
 }
 
 impl Lease {
     pub fn blocks(&mut self) -> &mut [Block] {
-        Block::within(self.memory.as_deref_mut().unwrap_or_default())
+        self.memory.as_mut().map(Memory::blocks).unwrap_or_default()
     }
 }
 
