@@ -6,10 +6,14 @@ use exempla_core::guide::{Beliefs, FEATURES, Metadata, Mismatch, features};
 
 use exempla_core::task::Task;
 use tract_onnx::Onnx;
-use tract_onnx::tract_hir::internal::*;
-use tract_onnx::tract_hir::ops::{
-    activations, binary::BinIntoHir, element_wise::ElementWiseIntoHir, math, matmul, nn,
-};
+use tract_onnx::pb::tensor_proto::DataType;
+use tract_onnx::pb::{GraphProto, TensorProto};
+use tract_onnx::tract_core::internal::*;
+use tract_onnx::tract_core::ops::einsum::prefix_matmul::PrefixMatMul;
+use tract_onnx::tract_core::ops::{math, nn};
+
+/// The most nodes and tensors of a network. tract builds a graph in quadratic time.
+const MAX_NODES: usize = 1000;
 
 /// Why a file cannot be the guide.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +32,7 @@ pub enum BadModel {
 /// A trained network that turns a task into costs. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Model {
-    plan: Arc<TypedRunnableModel>,
+    plan: Arc<TypedRunnableModel<TypedModel>>,
     metadata: Arc<Metadata>,
 }
 
@@ -42,20 +46,14 @@ impl Model {
 
     /// Loads and tries out a model that `exempla-train` wrote.
     pub fn from_onnx(mut bytes: &[u8]) -> Result<Self, BadModel> {
-        let onnx = reader();
-        let file = onnx.proto_model_for_read(&mut bytes).map_err(|_| BadModel::Unreadable)?;
+        let file = Onnx::default().proto_model_for_read(&mut bytes).map_err(|_| BadModel::Unreadable)?;
         let entry = file.metadata_props.iter().find(|entry| entry.key == Metadata::KEY);
         let metadata = Metadata::parse(entry.map(|entry| &entry.value[..]))?;
         let unrunnable = |cause: TractError| BadModel::Unrunnable(cause.root_cause().to_string());
-        let load = || {
-            let plan =
-                onnx.model_for_proto_model(&file)?.into_typed()?.into_decluttered()?.into_runnable()?;
-            let model = Self { plan, metadata: metadata.into() };
-            Ok((model.rates(vec![0.0; FEATURES])?, model))
-        };
-        // tract indexes by what the file says, so a damaged graph can make it panic.
-        let loaded = std::panic::catch_unwind(std::panic::AssertUnwindSafe(load));
-        let (rates, model) = loaded.map_err(|_| BadModel::Unreadable)?.map_err(unrunnable)?;
+        let plan =
+            wire(&file.graph.unwrap_or_default()).and_then(TypedModel::into_runnable).map_err(unrunnable)?;
+        let model = Self { plan: plan.into(), metadata: metadata.into() };
+        let rates = model.rates(vec![0.0; FEATURES]).map_err(unrunnable)?;
         let symbols = model.metadata.0.len();
         let is_sound = rates.len() == symbols && rates.iter().all(|rate| (0.0..=1.0).contains(rate));
         is_sound.then_some(model).ok_or(BadModel::OtherOutputs(symbols))
@@ -69,18 +67,60 @@ impl Model {
 
     fn rates(&self, features: Vec<f32>) -> TractResult<Vec<f32>> {
         let outputs = self.plan.run(tvec![Tensor::from_shape(&[1, FEATURES], &features)?.into()])?;
-        outputs.first().map_or(Ok(Vec::new()), |rates| Ok(rates.view().as_slice()?.to_vec()))
+        outputs.first().map_or(Ok(Vec::new()), |rates| Ok(rates.as_slice()?.to_vec()))
     }
 }
 
-/// Knows only the operators that a guide is made of. That keeps the rest of tract out of the binary,
-/// and loops out of models.
-fn reader() -> Onnx {
-    let mut onnx = Onnx::default();
-    let known = &mut onnx.op_register;
-    known.insert("MatMul", |_, _| Ok((expand(matmul::MatMulInference::default()), Vec::new())));
-    known.insert("Add", |_, _| Ok((math::Add.into_hir(), Vec::new())));
-    known.insert("Relu", |_, _| Ok((expand(activations::Clip::new(Some(0.0), None)), Vec::new())));
-    known.insert("Sigmoid", |_, _| Ok((nn::sigmoid().into_hir(), Vec::new())));
-    onnx
+/// Builds tract's graph from the four operators that a guide is made of, each taking and giving one row.
+/// tract's own importer would bring in its shape solver and optimiser, which are most of its size and
+/// loading time, and would trust the file's shapes.
+fn wire(graph: &GraphProto) -> TractResult<TypedModel> {
+    ensure!(graph.node.len() + graph.initializer.len() <= MAX_NODES, "it has over {MAX_NODES} parts");
+    let (mut model, mut outlets) = (TypedModel::default(), HashMap::new());
+    let (input, output) =
+        graph.input.first().zip(graph.output.first()).context("it has no input or output")?;
+    outlets.insert(&input.name, model.add_source(&input.name, f32::fact([1, FEATURES]))?);
+    for tensor in &graph.initializer {
+        outlets.insert(&tensor.name, model.add_const(&tensor.name, matrix(tensor)?)?);
+    }
+    for node in &graph.node {
+        let inputs =
+            node.input.iter().map(|name| outlets.get(name).copied().context("a node lacks an input"));
+        let inputs = inputs.collect::<TractResult<Vec<_>>>()?;
+        let shapes = inputs.iter().map(|&input| model.outlet_fact(input).ok()?.shape.as_concrete());
+        let op: Box<dyn TypedOp> = match (&node.op_type[..], &shapes.flatten().collect::<Vec<_>>()[..]) {
+            ("MatMul", [[1, columns], [rows, _]]) if columns == rows => MAT_MUL.into(),
+            ("Add", [[1, left], [1, right]]) if left == right => math::add().into(),
+            ("Relu", [[1, _]]) => nn::leaky_relu(0.0).into(),
+            ("Sigmoid", [[1, _]]) => nn::sigmoid().into(),
+            (name, shapes) => bail!(
+                "a guide has no operator {:.40} on shapes {:?}",
+                name.escape_debug().to_string(),
+                &shapes[..shapes.len().min(4)]
+            ),
+        };
+        let name = node.output.first().context("a node lacks an output")?;
+        outlets.insert(name, model.wire_node(name, op, &inputs)?[0]);
+    }
+    model.with_output_outlets(&[*outlets.get(&output.name).context("no node gives its output")?])
+}
+
+const MAT_MUL: PrefixMatMul =
+    PrefixMatMul { transpose_a: false, transpose_b: false, transpose_c: false, quantize_output: None };
+
+/// A vector counts as one row.
+fn matrix(tensor: &TensorProto) -> TractResult<Tensor> {
+    let raw = tensor.raw_data.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+    let values: Vec<f32> = raw.chain(tensor.float_data.iter().copied()).collect();
+    let [rows, columns] = match tensor.dims[..] {
+        [columns] => [1, columns],
+        [rows, columns] => [rows, columns],
+        _ => [0, 0],
+    };
+    let is_whole = rows > 0 && columns > 0 && rows.checked_mul(columns) == Some(values.len() as i64);
+    ensure!(
+        is_whole && tensor.data_type == DataType::Float as i32,
+        "a tensor is not a whole matrix of floats"
+    );
+    Tensor::from_shape(&[rows as usize, columns as usize], &values)
 }

@@ -72,5 +72,6 @@ fn damaged_and_mismatched_models_are_refused() {
     assert_eq!(with("language=", b"language=0"), Mismatch::Language(0).into());
     assert_eq!(with(" Neg=", b" Nag="), Mismatch::Symbol(1).into());
     assert!(matches!(with("Relu", b"Loop"), BadModel::Unrunnable(_)));
+    assert!(matches!(with("weights1", b"weights0"), BadModel::Unrunnable(_)));
     assert!(ONNX.len() < 8 << 20);
 }
