@@ -112,13 +112,16 @@ typedef struct exempla_options {
     size_t memory_size;
     // The seed of every random choice.
     uint64_t seed;
-    // The most work of a call that searches to the end. Unlike a timeout, it gives the same answer
-    // everywhere. By default there is no limit, or 10^10 units in lent memory.
+    // The most work of one search. Unlike a timeout, it gives the same answer everywhere. By default there
+    // is no limit, or 10^10 units in lent memory.
     uint64_t budget;
-    // The longest such a call may take in a hosted context. By default 10,000, or no limit with a budget.
+    // The longest that a hosted context works on one search; the time between steps does not count. By
+    // default 10,000, or no limit with a budget.
     uint32_t timeout_ms;
     // The most threads of a hosted context; by default one for each core. They do not change answers.
     uint32_t threads;
+    // How far each number that a program gives may be from an example's, as for sensor readings.
+    uint32_t tolerance;
 } exempla_options;
 
 // The place and cause of a failure. With no operating system it is the status's message, which saves
@@ -135,6 +138,55 @@ typedef struct exempla_report {
     // Why it stopped.
     exempla_stop stop;
 } exempla_report;
+
+// A state, instructions that change it, and a likelihood for the result. The search keeps many copies of the
+// state, so it must be plain bytes. One state holds the variables of every observation.
+//
+// The callbacks run on the caller's thread, and must return rather than throw or jump.
+typedef struct exempla_machine {
+    // Passed to each callback.
+    void *user;
+    // The bytes of a state, which is aligned to 8. This and the next two are 1 to 2^20.
+    size_t state_size;
+    // The size of the instruction set.
+    uint32_t instructions;
+    // The number of data points that are scored separately.
+    size_t observations;
+    // Sets a state, which is all zero, to its value before the first instruction. It may be NULL.
+    void (*reset)(void *user, void *state);
+    // Runs an instruction.
+    void (*execute)(void *user, void *state, uint32_t instruction);
+    // Writes the log-likelihood of each observation. NaN or negative infinity rules the program out.
+    void (*score)(void *user, const void *state, double *log_likelihoods);
+    // Whether an instruction may run now. NULL allows all.
+    bool (*is_valid)(void *user, const void *state, uint32_t instruction);
+    // Whether a program may end here. NULL allows it anywhere.
+    bool (*is_complete)(void *user, const void *state);
+} exempla_machine;
+
+// The settings of an induction.
+typedef struct exempla_em_options {
+    // The fewest instructions in a program; 1 by default.
+    size_t shortest;
+    // The n-gram order, 1 to 5; 2 by default.
+    size_t order;
+    // The most programs that grow at each step; 256 by default.
+    size_t width;
+    // The number of iterations. By default they go on to the context's limits.
+    uint32_t iterations;
+    // Whether `goal` counts.
+    bool has_goal;
+    // The total log-likelihood that ends the search.
+    double goal;
+} exempla_em_options;
+
+// An induced program.
+typedef struct exempla_em_result {
+    // The number of its instructions.
+    size_t length;
+    // The sum over all observations.
+    double log_likelihood;
+} exempla_em_result;
 
 // Measurements.
 typedef struct exempla_table {
@@ -173,11 +225,36 @@ typedef struct exempla_style {
     const char *name;
     // The parameters' names. One that is NULL gets a default.
     const char *params[8];
+    // A program's parameter types and then its result's, such as `u8[],u16`, or NULL for 32-bit ones.
+    const char *types;
+    // Operators that a program's code must not gain, written as in exempla_hints, or NULL.
+    const char *forbid;
+    // Java's package, or NULL.
+    const char *package;
+    // Java's class, or NULL to name it after the function.
+    const char *class_name;
     // Whether a program's constants are written in hexadecimal.
     bool hex;
     // Whether a program's numbers run from 0 to 2^32 - 1.
     bool is_unsigned;
 } exempla_style;
+
+// What is known of a function beyond its examples.
+typedef struct exempla_hints {
+    // Operators that the answer must do without, such as `/ %` or `div,mod`, or NULL. They are
+    // `+ - * / % & | ^ ~ << >> min max abs cast`; comparisons are always allowed.
+    const char *forbid;
+    // The only operators that it may use, or NULL for all.
+    const char *allow;
+    // Constants that it is likely to use.
+    const int32_t *constants;
+    // How many there are, at most 8.
+    size_t constant_count;
+    // How many examples it may miss, if that makes it much simpler. It needs a hosted context.
+    size_t allowed_misses;
+    // The text of a program with holes to fill, or NULL. It needs a hosted context.
+    const char *sketch;
+} exempla_hints;
 
 // A function from examples. It points to nothing, so it may be copied, outlives its context and needs
 // no freeing. Its bytes suit only this build: store it with exempla_program_save.
@@ -209,6 +286,81 @@ typedef struct exempla_value {
     // How many there are.
     size_t length;
 } exempla_value;
+
+// How cities are given.
+typedef uint32_t exempla_map;
+
+// The places to visit.
+typedef struct exempla_cities {
+    // Which of the two arrays counts, and what it means.
+    exempla_map map;
+    // The number of cities, 1 to 200,000.
+    size_t count;
+    // City after city.
+    const double *coordinates;
+    // For EXEMPLA_MATRIX, `count` rows of `count` distances, the same in both directions.
+    const int32_t *distances;
+} exempla_cities;
+
+// Another program that fits every example.
+typedef struct exempla_rival {
+    // The program.
+    struct exempla_program program;
+    // What it gives for the question.
+    struct exempla_value output;
+} exempla_rival;
+
+// A case that no example covers, and on which the answer's behaviour is a guess.
+typedef struct exempla_gap {
+    // The index of the input.
+    size_t input;
+    // One word for the case, such as `negative`, `empty` or `length`.
+    const char *name;
+    // A sentence, such as `input 1 is never empty`.
+    const char *message;
+} exempla_gap;
+
+// How far an answer can be trusted. What it points to lasts until the context's next assessment.
+typedef struct exempla_assessment {
+    // Whether the examples pin the answer down.
+    bool is_sure;
+    // When unsure, the inputs whose output would tell most. Add them as an example and search again.
+    const struct exempla_value *question;
+    // The number of those inputs, or 0 if there is no question.
+    size_t question_count;
+    // What the answer gives for the question.
+    struct exempla_value output;
+    // Programs that each give something else, likeliest first. With none, the examples are just too few.
+    const struct exempla_rival *rivals;
+    // How many there are.
+    size_t rival_count;
+    // What the examples leave open.
+    const struct exempla_gap *gaps;
+    // How many there are.
+    size_t gap_count;
+} exempla_assessment;
+
+// An example that a program does not reproduce.
+typedef struct exempla_miss {
+    // The example's index, from 0.
+    size_t example;
+    // False if the program runs too long on it.
+    bool has_output;
+    // What the program gives instead.
+    struct exempla_value output;
+} exempla_miss;
+
+// A program that fits most examples. What it points to lasts until the context next gives one.
+typedef struct exempla_nearest {
+    // The program.
+    struct exempla_program program;
+    // How many examples it misses. If only one, that example is likely a typo.
+    size_t miss_count;
+    // The first hundred of them.
+    const struct exempla_miss *misses;
+    // How many are listed.
+    size_t listed_count;
+} exempla_nearest;
 
 // `+` and `-`.
 #define EXEMPLA_FIT_SUM 3
@@ -255,6 +407,18 @@ typedef struct exempla_value {
 // Plain text: a program as it is saved, or a formula as an equation.
 #define EXEMPLA_TEXT 3
 
+// As x and y.
+#define EXEMPLA_PLANE 0
+
+// As x, y and z.
+#define EXEMPLA_SPACE 1
+
+// As latitude and longitude in degrees. Lengths are in kilometres.
+#define EXEMPLA_EARTH 2
+
+// As distances.
+#define EXEMPLA_MATRIX 3
+
 // A 32-bit integer.
 #define EXEMPLA_NUMBER 0
 
@@ -278,13 +442,24 @@ exempla_status exempla_context_new(const struct exempla_options *options,
 exempla_status exempla_context_free(struct exempla_context *context);
 
 // Stops the context's running search within a few milliseconds, or else its next one. Any thread, signal
-// handler or interrupt may call this while the context exists. The search keeps its best answer so far.
+// handler or interrupt may call this while the context exists. The search keeps its best answer so far,
+// and cannot go on.
 exempla_status exempla_context_cancel(struct exempla_context *context);
 
 // Says how the context's latest search went.
 exempla_status exempla_context_report(struct exempla_context *context,
                                       struct exempla_report *report,
                                       struct exempla_error *error);
+
+// Searches, within the context's limits, for the program of at most `longest` instructions that scores best,
+// and writes it to `program`. With no answer, it returns EXEMPLA_NOT_FOUND or EXEMPLA_CANCELLED.
+exempla_status exempla_em_solve(struct exempla_context *context,
+                                const struct exempla_machine *machine,
+                                const struct exempla_em_options *options,
+                                uint32_t *program,
+                                size_t longest,
+                                struct exempla_em_result *result,
+                                struct exempla_error *error);
 
 // Finds the formula behind a table, within the context's limits. There is always a best one, so check
 // it with exempla_formula_check.
@@ -300,7 +475,7 @@ exempla_status exempla_fit_start(struct exempla_context *context,
                                  exempla_operators operators,
                                  struct exempla_error *error);
 
-// Does about `budget` more work on the fit. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has finished.
+// Does about `budget` more work on the fit. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has stopped.
 exempla_status exempla_fit_step(struct exempla_context *context,
                                 uint64_t budget,
                                 struct exempla_error *error);
@@ -323,6 +498,13 @@ exempla_status exempla_formula_check(const struct exempla_formula *formula,
                                      struct exempla_residuals *residuals,
                                      struct exempla_error *error);
 
+// Makes a formula's source code compute in single precision, and gives that code's residuals on a table. It
+// fails if a number, an input or a step is out of range for `float`.
+exempla_status exempla_formula_use_float(struct exempla_formula *formula,
+                                         const struct exempla_table *table,
+                                         struct exempla_residuals *residuals,
+                                         struct exempla_error *error);
+
 // Writes a formula as a whole file of source code, or as an equation.
 exempla_status exempla_formula_source(const struct exempla_formula *formula,
                                       const struct exempla_style *style,
@@ -330,6 +512,11 @@ exempla_status exempla_formula_source(const struct exempla_formula *formula,
                                       size_t capacity,
                                       size_t *length,
                                       struct exempla_error *error);
+
+// Replaces the context's hints, and ends the search in progress.
+exempla_status exempla_synth_hint(struct exempla_context *context,
+                                  const struct exempla_hints *hints,
+                                  struct exempla_error *error);
 
 // Gives a program's types.
 exempla_status exempla_program_signature(const struct exempla_program *program,
@@ -389,6 +576,11 @@ exempla_status exempla_synth_load_model(struct exempla_context *context,
                                         size_t size,
                                         struct exempla_error *error);
 
+// Loads a model from a file, as exempla_synth_load_model does from memory. It needs a hosted context.
+exempla_status exempla_synth_load_model_file(struct exempla_context *context,
+                                             const char *path,
+                                             struct exempla_error *error);
+
 // Copies an example of 1 to 4 inputs. The first example sets the types. One that has other types, or
 // contradicts an earlier one, is refused. This ends the search in progress.
 exempla_status exempla_synth_add(struct exempla_context *context,
@@ -397,25 +589,63 @@ exempla_status exempla_synth_add(struct exempla_context *context,
                                  struct exempla_value output,
                                  struct exempla_error *error);
 
+// Adds examples from `length` bytes of text with one on each line, as the `exempla` command reads them:
+// `[1, 2, 3], 2 -> 6`, or with `hex` also `A1 93 66 -> 72`. The examples above a refused line are kept.
+// This ends the search in progress. It needs a hosted context.
+exempla_status exempla_synth_add_lines(struct exempla_context *context,
+                                       const char *lines,
+                                       size_t length,
+                                       bool hex,
+                                       struct exempla_error *error);
+
 // Forgets the examples, and ends the search in progress.
 exempla_status exempla_synth_clear(struct exempla_context *context, struct exempla_error *error);
 
-// Searches, within the context's limits, for the likeliest program that fits every example. It goes on from
-// any earlier call on the same examples. With no answer, it returns EXEMPLA_NOT_FOUND or EXEMPLA_CANCELLED.
+// Searches, within the context's limits, for the likeliest program that fits every example. With no
+// answer, it returns EXEMPLA_NOT_FOUND or EXEMPLA_CANCELLED.
 exempla_status exempla_synth_solve(struct exempla_context *context,
                                    struct exempla_program *program,
                                    struct exempla_error *error);
 
 // Does about `budget` more work on the search for a program, and starts it if need be; a budget of 0 only
-// starts it. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has finished, with or without an answer. The
+// starts it. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has stopped, with or without an answer. The
 // answer depends on the sum of the budgets, not on how it was sliced.
 exempla_status exempla_synth_step(struct exempla_context *context,
                                   uint64_t budget,
                                   struct exempla_error *error);
 
-// Gives the search's best program so far, or returns EXEMPLA_NOT_FOUND.
+// Gives the search's best program so far, or returns EXEMPLA_NOT_FOUND or EXEMPLA_CANCELLED.
 exempla_status exempla_synth_program(struct exempla_context *context,
                                      struct exempla_program *program,
+                                     struct exempla_error *error);
+
+// Writes the context's examples as a file that tests the code which exempla_program_source writes for the
+// same program and style. It also checks that the style's types hold the examples.
+exempla_status exempla_synth_tests(struct exempla_context *context,
+                                   const struct exempla_program *program,
+                                   const struct exempla_style *style,
+                                   char *text,
+                                   size_t capacity,
+                                   size_t *length,
+                                   struct exempla_error *error);
+
+// Finds a short round trip, within the context's limits. `order` needs room for every city, and gets their
+// indices from city 0 on. `*length` gets the trip's length. A search that is cut short gives its best.
+exempla_status exempla_tour_solve(struct exempla_context *context,
+                                  const struct exempla_cities *cities,
+                                  uint32_t *order,
+                                  double *length,
+                                  struct exempla_error *error);
+
+// Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. It needs a hosted context.
+exempla_status exempla_synth_assess(struct exempla_context *context,
+                                    struct exempla_assessment *assessment,
+                                    struct exempla_error *error);
+
+// Gives the best program that misses some examples, or returns EXEMPLA_NOT_FOUND. Beside an answer that fits
+// them all, there is one only if it misses one example and is much simpler. It needs a hosted context.
+exempla_status exempla_synth_nearest(struct exempla_context *context,
+                                     struct exempla_nearest *nearest,
                                      struct exempla_error *error);
 
 // A number as a value.

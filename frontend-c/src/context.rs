@@ -4,25 +4,23 @@ use core::cell::UnsafeCell;
 use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-use exempla_core::Level;
-use exempla_core::resume::{Status, Work};
+use exempla_core::resume::Work;
 
-use self::exempla_stop::*;
-use crate::fit::Fit;
+use crate::engine::Engine;
 use crate::lent::{Lent, Room};
 use crate::pointer;
+use crate::state::State;
 use crate::status::*;
 
 /// What a context takes of lent memory, on any platform.
 const CONTEXT_BYTES: usize = 256;
-/// The work between two looks at the limits.
-const SLICE: Work = 500_000;
 /// About ten seconds of a desktop core, for searches without a clock.
 const DEFAULT_BUDGET: Work = 10_000_000_000;
 
 const IDLE: u32 = u32::from_le_bytes(*b"EXcx");
 const BUSY: u32 = IDLE + 1;
 const BROKEN: u32 = IDLE + 2;
+const FREED: u32 = 0;
 
 /// How to make a context.
 #[derive(Clone, Copy, Default)]
@@ -38,13 +36,16 @@ pub struct exempla_options {
     pub memory_size: usize,
     /// The seed of every random choice.
     pub seed: u64,
-    /// The most work of a call that searches to the end. Unlike a timeout, it gives the same answer
-    /// everywhere. By default there is no limit, or 10^10 units in lent memory.
+    /// The most work of one search. Unlike a timeout, it gives the same answer everywhere. By default there
+    /// is no limit, or 10^10 units in lent memory.
     pub budget: u64,
-    /// The longest such a call may take in a hosted context. By default 10,000, or no limit with a budget.
+    /// The longest that a hosted context works on one search; the time between steps does not count. By
+    /// default 10,000, or no limit with a budget.
     pub timeout_ms: u32,
     /// The most threads of a hosted context; by default one for each core. They do not change answers.
     pub threads: u32,
+    /// How far each number that a program gives may be from an example's, as for sensor readings.
+    pub tolerance: u32,
 }
 
 /// Why a search stopped.
@@ -78,87 +79,62 @@ pub struct exempla_report {
 pub struct exempla_context {
     turn: AtomicU32,
     cancel: AtomicBool,
+    /// A hosted context's flag, which its threads share, in place of `cancel`.
+    #[cfg(feature = "hosted")]
+    shared_cancel: Option<std::sync::Arc<AtomicBool>>,
     /// Only the call that made `turn` busy may touch it.
     state: UnsafeCell<State>,
 }
 
-pub(crate) struct State {
-    pub seed: u64,
-    budget: Work,
-    cancel: *const AtomicBool,
-    pub report: exempla_report,
-    pub fit: Option<&'static mut Fit>,
-    pub lent: Lent,
-}
-
-impl State {
-    pub fn level(&self) -> Level {
-        Level::baseline()
-    }
-
-    /// Ends the search in progress.
-    pub fn end_search(&mut self) {
-        (self.fit, self.report) = (None, exempla_report::default());
-        self.lent.end_search();
-    }
-
-    /// Ends the search in progress, and gives the memory for one that could use `bytes`.
-    pub fn room(&mut self, _bytes: usize) -> Result<Room> {
-        self.end_search();
-        // SAFETY: the search that had it has ended, and the next one to need it ends this one.
-        Ok(unsafe { self.lent.room() })
-    }
-
-    /// Takes up a request to cancel.
-    fn is_cancelled(&self) -> bool {
-        // SAFETY: the flag is in the context that holds this state.
-        unsafe { &*self.cancel }.swap(false, Ordering::Relaxed)
-    }
-
-    /// Grants `budget` in slices to `advance`, which gives its search's status and work.
-    fn spend(&mut self, mut budget: Work, mut advance: impl Advance) -> Result<exempla_stop> {
-        self.report.stop = loop {
-            if self.is_cancelled() {
-                break EXEMPLA_STOP_CANCELLED;
-            }
-            let (status, work) = advance(self, budget.min(SLICE))?;
-            (self.report.work, budget) = (work, budget.saturating_sub(SLICE));
-            if status == Status::Finished {
-                break EXEMPLA_STOP_FINISHED;
-            } else if budget == 0 {
-                break EXEMPLA_STOP_BUDGET;
-            }
-        };
-        Ok(self.report.stop)
-    }
-
-    /// Searches to the end, within the context's limits.
-    pub fn drive(&mut self, advance: impl Advance) -> Result {
-        self.spend(self.budget, advance).map(drop)
-    }
-
-    /// Does one of the caller's steps.
-    pub fn step(&mut self, budget: Work, advance: impl Advance) -> Result<Status> {
-        match self.spend(budget, advance)? {
-            EXEMPLA_STOP_CANCELLED => Err(EXEMPLA_CANCELLED.into()),
-            EXEMPLA_STOP_FINISHED => Ok(Status::Finished),
-            _ => {
-                self.report.stop = EXEMPLA_STOP_NONE;
-                Ok(Status::Running)
-            }
-        }
-    }
-
-    /// Why a search that has stopped has no answer.
-    pub fn no_answer(&self) -> Failure {
-        if self.report.stop == EXEMPLA_STOP_CANCELLED { EXEMPLA_CANCELLED } else { EXEMPLA_NOT_FOUND }.into()
-    }
-}
-
-pub(crate) trait Advance: FnMut(&mut State, Work) -> Result<(Status, Work)> {}
-impl<F: FnMut(&mut State, Work) -> Result<(Status, Work)>> Advance for F {}
-
 impl exempla_context {
+    #[cfg(feature = "hosted")]
+    fn hosted(options: &exempla_options) -> Result<*mut Self> {
+        let cancel = std::sync::Arc::new(AtomicBool::new(false));
+        let hosted = crate::hosted::Hosted::new(options, cancel.clone().into())?;
+        let budget = hosted.settings().budget.unwrap_or(Work::MAX);
+        let state = State::new(Engine::Hosted(hosted.into()), options.seed, budget, &*cancel).into();
+        Ok(Box::into_raw(Box::new(Self {
+            turn: IDLE.into(),
+            cancel: false.into(),
+            shared_cancel: Some(cancel),
+            state,
+        })))
+    }
+
+    #[cfg(not(feature = "hosted"))]
+    fn hosted(_: &exempla_options) -> Result<*mut Self> {
+        Err(EXEMPLA_UNSUPPORTED.because("the small build needs `memory`"))
+    }
+
+    /// # Safety
+    /// The memory is ours until the context is freed.
+    unsafe fn lent(options: &exempla_options) -> Result<*mut Self> {
+        // SAFETY: passed on from the caller.
+        let mut room = unsafe { Room::lent(options.memory.cast(), options.memory_size) }?;
+        let place = room.place::<Self, CONTEXT_BYTES>(1)?.as_mut_ptr().cast::<Self>();
+        let engine = Engine::Lent(Lent::new(room, options.tolerance));
+        let budget = if options.budget == 0 { DEFAULT_BUDGET } else { options.budget };
+        // SAFETY: the place is ours and has the size of a context.
+        unsafe {
+            place.write(Self {
+                turn: IDLE.into(),
+                cancel: false.into(),
+                #[cfg(feature = "hosted")]
+                shared_cancel: None,
+                state: State::new(engine, options.seed, budget, &raw const (*place).cancel).into(),
+            });
+        }
+        Ok(place)
+    }
+
+    fn cancel_flag(&self) -> &AtomicBool {
+        #[cfg(feature = "hosted")]
+        if let Some(shared) = &self.shared_cancel {
+            return shared;
+        }
+        &self.cancel
+    }
+
     /// Takes the turn, and says what it was if it cannot.
     fn take_turn(&self) -> Result {
         match self.turn.compare_exchange(IDLE, BUSY, Ordering::Acquire, Ordering::Acquire) {
@@ -204,22 +180,12 @@ pub unsafe extern "C" fn exempla_context_new(
         guard(error, || {
             let (options, out) =
                 (pointer::or_default(options, "options")?, pointer::output(context, "context")?);
-            if options.memory.is_null() {
-                return Err(EXEMPLA_UNSUPPORTED.because("the small build needs `memory`"));
-            }
-            let mut room = Room::lent(options.memory.cast(), options.memory_size)?;
-            let place =
-                room.place::<exempla_context, CONTEXT_BYTES>(1)?.as_mut_ptr().cast::<exempla_context>();
-            let state = State {
-                seed: options.seed,
-                budget: if options.budget == 0 { DEFAULT_BUDGET } else { options.budget },
-                cancel: &raw const (*place).cancel,
-                report: exempla_report::default(),
-                fit: None,
-                lent: Lent::new(room),
-            };
-            place.write(exempla_context { turn: IDLE.into(), cancel: false.into(), state: state.into() });
-            out.write(place);
+            let is_hosted = options.memory.is_null();
+            out.write(if is_hosted {
+                exempla_context::hosted(&options)
+            } else {
+                exempla_context::lent(&options)
+            }?);
             Ok(())
         })
     }
@@ -237,20 +203,25 @@ pub unsafe extern "C" fn exempla_context_free(context: *mut exempla_context) -> 
             }
             let held = pointer::input(context, "context")?;
             held.take_turn().or_else(|failure| if failure.is_bug() { Ok(()) } else { Err(failure) })?;
-            held.turn.store(0, Ordering::Release);
+            held.turn.store(FREED, Ordering::Release);
+            #[cfg(feature = "hosted")]
+            if held.shared_cancel.is_some() {
+                drop(Box::from_raw(context));
+            }
             Ok(())
         })
     }
 }
 
 /// Stops the context's running search within a few milliseconds, or else its next one. Any thread, signal
-/// handler or interrupt may call this while the context exists. The search keeps its best answer so far.
+/// handler or interrupt may call this while the context exists. The search keeps its best answer so far,
+/// and cannot go on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_context_cancel(context: *mut exempla_context) -> exempla_status {
     // SAFETY: the header's contract.
     unsafe {
         guard(core::ptr::null_mut(), || {
-            pointer::input(context, "context")?.cancel.store(true, Ordering::Relaxed);
+            pointer::input(context, "context")?.cancel_flag().store(true, Ordering::Relaxed);
             Ok(())
         })
     }

@@ -1,12 +1,13 @@
 //! Fitting formulas, in one call or in steps.
 
 use exempla_core::formula::{Operator, Operators, Options, Search, Table};
-use exempla_core::resume::Resumable;
+use exempla_core::resume::{Resumable, Work};
 
-use crate::context::{State, enter, exempla_context};
+use crate::context::{enter, exempla_context};
+use crate::engine::if_hosted;
 use crate::formula::{Fitted, exempla_formula, exempla_table};
-use crate::lent::Room;
 use crate::pointer::{self, Sealed};
+use crate::state::State;
 use crate::status::*;
 
 /// The operators that a formula may use, joined with `|`, or 0 for all. Constant factors are always allowed.
@@ -55,11 +56,31 @@ fn options(mask: exempla_operators, seed: u64) -> Result<Options> {
 
 impl State {
     fn start_fit(&mut self, table: &Table, options: &Options) -> Result {
-        let mut room: Room = self.room(FIT_BYTES + Search::bytes_for(table, options))?;
+        let mut room = self.room(FIT_BYTES + Search::bytes_for(table, options))?;
         let place = room.place::<Fit, FIT_BYTES>(1)?;
         let search = Search::new(table, options, self.level(), &mut room.arena)?;
         self.fit = Some(place[0].write(Fit { search, inputs: table.inputs(), operators: options.operators }));
         Ok(())
+    }
+
+    fn advance_fit(&mut self, budget: Work) -> Result {
+        self.fit()?;
+        self.grant(budget, |state, slice| {
+            let search = &mut state.fit()?.search;
+            Ok((search.step(slice), search.work()))
+        })
+    }
+
+    fn solve_fit(&mut self, table: &Table, options: &Options) -> Result<Fitted> {
+        self.end_search();
+        if_hosted!(&self.engine, hosted => {
+            let found = exempla_infer::fit(table, options, hosted.settings(), |_| {})?;
+            self.note(crate::hosted::report(found.work, found.stop));
+            Ok(Fitted::new(found.best().formula, table.inputs(), options.operators))
+        });
+        self.start_fit(table, options)?;
+        self.advance_fit(Work::MAX)?;
+        Ok(self.fit()?.best())
     }
 
     fn fit(&mut self) -> Result<&mut Fit> {
@@ -70,11 +91,7 @@ impl State {
 impl Fit {
     fn best(&mut self) -> Fitted {
         let best = *self.search.best();
-        Fitted { formula: self.search.rounded(&best), inputs: self.inputs, operators: self.operators }
-    }
-
-    pub(crate) fn work(&self) -> u64 {
-        self.search.work()
+        Fitted::new(self.search.rounded(&best), self.inputs, self.operators)
     }
 }
 
@@ -92,12 +109,7 @@ pub unsafe extern "C" fn exempla_fit_solve(
     unsafe {
         enter(context, error, |state| {
             let (table, out) = (exempla_table::open(table)?, pointer::output(formula, "formula")?);
-            state.start_fit(&table, &options(operators, state.seed)?)?;
-            state.drive(|state, slice| {
-                let search = &mut state.fit()?.search;
-                Ok((search.step(slice), search.work()))
-            })?;
-            exempla_formula::seal(out, &state.fit()?.best());
+            exempla_formula::seal(out, &state.solve_fit(&table, &options(operators, state.seed)?)?);
             Ok(())
         })
     }
@@ -119,7 +131,7 @@ pub unsafe extern "C" fn exempla_fit_start(
     }
 }
 
-/// Does about `budget` more work on the fit. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has finished.
+/// Does about `budget` more work on the fit. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has stopped.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_fit_step(
     context: *mut exempla_context,
@@ -129,11 +141,8 @@ pub unsafe extern "C" fn exempla_fit_step(
     // SAFETY: the header's contract.
     unsafe {
         enter(context, error, |state| {
-            state.fit()?;
-            state.step(budget, |state, slice| {
-                let fit = state.fit()?;
-                Ok((fit.search.step(slice), fit.work()))
-            })
+            state.advance_fit(budget)?;
+            state.step_status()
         })
     }
 }

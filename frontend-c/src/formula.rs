@@ -2,7 +2,8 @@
 
 use core::ffi::c_char;
 
-use exempla_core::formula::{Error, Formula, Labels, MAX_INPUTS, Operators, Printer, Table};
+use exempla_core::emit::Target;
+use exempla_core::formula::{Error, Errors, Formula, Labels, MAX_INPUTS, Operators, Printer, Table};
 
 use crate::pointer::{self, Sealed};
 use crate::status::*;
@@ -53,9 +54,10 @@ pub struct exempla_formula {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fitted {
-    pub formula: Formula,
-    pub inputs: usize,
-    pub operators: Operators,
+    formula: Formula,
+    inputs: usize,
+    operators: Operators,
+    is_single: bool,
 }
 
 impl Sealed for exempla_formula {
@@ -65,6 +67,10 @@ impl Sealed for exempla_formula {
 }
 
 impl Fitted {
+    pub fn new(formula: Formula, inputs: usize, operators: Operators) -> Self {
+        Self { formula, inputs, operators, is_single: false }
+    }
+
     fn taking(&self, found: usize) -> Result<&Formula> {
         let cause = format_args!("the number of inputs is {found}, but the formula takes {}", self.inputs);
         if found == self.inputs { Ok(&self.formula) } else { Err(EXEMPLA_BAD_INPUT.because(cause)) }
@@ -126,6 +132,35 @@ pub unsafe extern "C" fn exempla_formula_check(
     }
 }
 
+/// Makes a formula's source code compute in single precision, and gives that code's residuals on a table. It
+/// fails if a number, an input or a step is out of range for `float`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_use_float(
+    formula: *mut exempla_formula,
+    table: *const exempla_table,
+    residuals: *mut exempla_residuals,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let (fitted, table) = (*exempla_formula::open(formula)?, exempla_table::open(table)?);
+            let printer = Printer::new(Some(Target::C), Labels { name: "", inputs: &[] }, fitted.operators);
+            let Errors { rms, largest } =
+                printer.errors_in_single_precision(fitted.taking(table.inputs())?, &table);
+            if !rms.is_finite() {
+                return Err(EXEMPLA_BAD_INPUT.because("the formula leaves the range of single precision"));
+            }
+            pointer::output(residuals, "residuals")?.write(exempla_residuals { rms, largest });
+            exempla_formula::seal(
+                pointer::output(formula, "formula")?,
+                &Fitted { is_single: true, ..fitted },
+            );
+            Ok(())
+        })
+    }
+}
+
 /// Writes a formula as a whole file of source code, or as an equation.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_formula_source(
@@ -142,7 +177,8 @@ pub unsafe extern "C" fn exempla_formula_source(
             let (fitted, style) = (exempla_formula::open(formula)?, pointer::or_default(style, "style")?);
             let (name, params) = style.names::<MAX_INPUTS>()?;
             let labels = Labels { name, inputs: &params[..fitted.inputs] };
-            let printer = Printer::new(style.target()?, labels, fitted.operators);
+            let printer = Printer::new(style.target()?, labels, fitted.operators).in_class(style.class()?);
+            let printer = if fitted.is_single { printer.in_single_precision() } else { printer };
             deliver(&printer.definition(&fitted.formula), text, capacity, length)
         })
     }

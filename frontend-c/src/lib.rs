@@ -6,14 +6,25 @@
 #![allow(clippy::result_large_err, reason = "a failure holds its message, as there may be no heap")]
 
 pub mod context;
+pub mod em;
+mod engine;
 pub mod fit;
 pub mod formula;
+pub mod hints;
+/// cbindgen:ignore
+#[cfg(feature = "hosted")]
+mod hosted;
+/// cbindgen:ignore
 mod lent;
 mod pointer;
 pub mod program;
+/// cbindgen:ignore
+mod state;
 pub mod status;
 pub mod synth;
 pub mod text;
+pub mod tour;
+pub mod trust;
 pub mod value;
 
 /// cbindgen:ignore

@@ -73,6 +73,14 @@ pub(crate) trait Sealed: Sized {
         }
     }
 
+    #[cfg(feature = "hosted")]
+    fn sealed(content: &Self::Content) -> Self {
+        let mut out = MaybeUninit::uninit();
+        Self::seal(&mut out, content);
+        // SAFETY: `seal` writes all of it.
+        unsafe { out.assume_init() }
+    }
+
     unsafe fn open<'a>(sealed: *const Self) -> Result<&'a Self::Content> {
         check(sealed, 1, Self::NAME)?;
         let words = sealed.cast::<u64>();

@@ -1,13 +1,15 @@
 //! Running, printing, saving and loading programs.
 
 use core::ffi::c_char;
+use core::fmt::Display;
 use core::mem::MaybeUninit;
 
-use exempla_core::emit;
+use exempla_core::emit::{self, BadTypes, Tests, Types};
 use exempla_core::lang::{
     Fault, Interpreter, Kind, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
 };
 
+use crate::hints::operators;
 use crate::pointer::{self, Sealed};
 use crate::status::*;
 use crate::text::{deliver, exempla_style};
@@ -133,8 +135,26 @@ fn run(program: &Program, inputs: &[Field], max_steps: u64, result: &mut [i32]) 
             Ok(1)
         }
         Err(Fault::OutOfFuel) => Err(EXEMPLA_OUT_OF_STEPS.into()),
-        Err(Fault::OutOfSpace(_)) => Ok(result.len().max(1) * 2),
+        Err(Fault::OutOfSpace(_)) => run_elsewhere(program, inputs, fuel, result),
     }
+}
+
+#[cfg(not(feature = "hosted"))]
+fn run_elsewhere(_: &Program, _: &[Field], _: u64, result: &mut [i32]) -> Result<usize> {
+    Ok(result.len().max(1) * 2)
+}
+
+#[cfg(feature = "hosted")]
+fn run_elsewhere(program: &Program, inputs: &[Field], fuel: u64, result: &mut [i32]) -> Result<usize> {
+    let mut runner = exempla_infer::Runner::default();
+    runner.fuel = fuel;
+    let inputs: Vec<_> = inputs.iter().map(|&input| input.into()).collect();
+    let value = runner.run(program, &inputs).map_err(|cause| match cause {
+        exempla_infer::RunError::OutOfFuel(_) => EXEMPLA_OUT_OF_STEPS.into(),
+        _ => EXEMPLA_OUT_OF_MEMORY.because(cause),
+    })?;
+    result.iter_mut().zip(value.as_slice()).for_each(|(slot, &number)| *slot = number);
+    Ok(value.as_slice().len())
 }
 
 /// Writes a program as a whole file of source code.
@@ -150,16 +170,45 @@ pub unsafe extern "C" fn exempla_program_source(
     // SAFETY: the header's contract.
     unsafe {
         guard(error, || {
-            let (program, wanted) = (exempla_program::open(program)?, pointer::or_default(style, "style")?);
-            let (name, params) = wanted.names()?;
-            let radix = if wanted.hex { Radix::Hex } else { Radix::Decimal };
-            let style = Style { name, params, notation: Notation { radix, unsigned: wanted.is_unsigned } };
-            match wanted.target()? {
-                Some(target) => deliver(&emit::source(program, &style, target), text, capacity, length),
-                None => deliver(&text::styled(program, &style), text, capacity, length),
-            }
+            let (program, style) = (exempla_program::open(program)?, pointer::or_default(style, "style")?);
+            print(program, &style, None, |code| deliver(code, text, capacity, length))
         })
     }
+}
+
+/// Gives `write` the program's code, or else the file of `tests` for that code.
+///
+/// # Safety
+/// Each text of `wanted` is null or ends with a 0.
+pub(crate) unsafe fn print(
+    program: &Program,
+    wanted: &exempla_style,
+    tests: Option<Tests>,
+    write: impl FnOnce(&dyn Display) -> Result,
+) -> Result {
+    // SAFETY: passed on from the caller.
+    let ((name, params), class, types, forbidden) = unsafe {
+        (
+            wanted.names()?,
+            wanted.class()?,
+            pointer::text(wanted.types, "types")?,
+            operators(wanted.forbid, "forbid")?,
+        )
+    };
+    let radix = if wanted.hex { Radix::Hex } else { Radix::Decimal };
+    let style = Style { name, params, notation: Notation { radix, unsigned: wanted.is_unsigned } };
+    let mut source = match (wanted.target()?, tests) {
+        (Some(target), _) => emit::source(program, &style, target).in_class(class).without(forbidden),
+        (None, None) => return write(&text::styled(program, &style)),
+        (None, Some(_)) => return Err(EXEMPLA_BAD_INPUT.because("a test is written in C, Java or Rust")),
+    };
+    if !types.is_empty() {
+        let refuse = |cause: BadTypes| EXEMPLA_BAD_INPUT.because(format_args!("`types`: {cause}"));
+        let types: Types = types.parse().map_err(refuse)?;
+        source = source.with_types(types).map_err(refuse)?;
+        tests.map_or(Ok(()), |tests| types.check(tests.task)).map_err(refuse)?;
+    }
+    write(&tests.map_or(source, |tests| source.tests(tests)))
 }
 
 /// Writes a program as versioned text that every build, and the `exempla` command, can load.

@@ -4,7 +4,7 @@ use core::ffi::c_char;
 use core::fmt::{self, Display, Write};
 use core::mem::MaybeUninit;
 
-use exempla_core::emit::Target;
+use exempla_core::emit::{Class, Target};
 
 use crate::pointer;
 use crate::status::{EXEMPLA_BAD_INPUT, EXEMPLA_BUG, EXEMPLA_SHORT_BUFFER, Result};
@@ -30,6 +30,14 @@ pub struct exempla_style {
     pub name: *const c_char,
     /// The parameters' names. One that is NULL gets a default.
     pub params: [*const c_char; 8],
+    /// A program's parameter types and then its result's, such as `u8[],u16`, or NULL for 32-bit ones.
+    pub types: *const c_char,
+    /// Operators that a program's code must not gain, written as in exempla_hints, or NULL.
+    pub forbid: *const c_char,
+    /// Java's package, or NULL.
+    pub package: *const c_char,
+    /// Java's class, or NULL to name it after the function.
+    pub class_name: *const c_char,
     /// Whether a program's constants are written in hexadecimal.
     pub hex: bool,
     /// Whether a program's numbers run from 0 to 2^32 - 1.
@@ -44,6 +52,18 @@ impl exempla_style {
             EXEMPLA_RUST => Ok(Some(Target::Rust)),
             EXEMPLA_TEXT => Ok(None),
             other => Err(EXEMPLA_BAD_INPUT.because(format_args!("there is no language {other}"))),
+        }
+    }
+
+    /// # Safety
+    /// Each name is null or ends with a 0.
+    pub(crate) unsafe fn class(&self) -> Result<Class<'_>> {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            Ok(Class {
+                package: pointer::text(self.package, "package")?,
+                name: pointer::text(self.class_name, "class_name")?,
+            })
         }
     }
 

@@ -15,16 +15,25 @@ pub struct Examples {
     signature: Option<Signature>,
     values: usize,
     ends: usize,
+    tolerance: u32,
 }
 
 impl Examples {
+    pub fn within(tolerance: u32) -> Self {
+        Self { tolerance, ..Self::default() }
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::within(self.tolerance);
+    }
+
     pub fn words(&self) -> usize {
         self.values + self.ends
     }
 
     pub fn task<'a>(&self, words: &'a [i32]) -> Option<Task<'a>> {
         let (values, ends) = words[..self.words()].split_at(self.values);
-        Task::new(self.signature?, values, bytemuck::cast_slice(ends))
+        Some(Task::new(self.signature?, values, bytemuck::cast_slice(ends))?.within(self.tolerance))
     }
 
     /// A refused example changes nothing.
@@ -56,8 +65,9 @@ fn check(task: Task, signature: Signature, inputs: &[Field], output: Field) -> R
     let refuse = |cause: &dyn core::fmt::Display| {
         Err(EXEMPLA_BAD_INPUT.because(format_args!("example {}: {cause}", task.count() + 1)))
     };
+    // Two readings can both be near one value if they are no more than twice the tolerance apart.
     let contradicts = |earlier: Example| {
-        earlier.output != output.numbers
+        !Example { tolerance: earlier.tolerance.saturating_mul(2), ..earlier }.accepts(output.numbers)
             && inputs.iter().zip(earlier.inputs).all(|(new, old)| new.numbers == old)
     };
     if signature != task.signature() {

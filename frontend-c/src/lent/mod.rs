@@ -10,11 +10,14 @@ use exempla_core::arena::Block;
 use exempla_core::guide::Prior;
 use exempla_core::lang::Program;
 use exempla_core::resume::{Status, Work};
-use exempla_core::search::{Config, Guide, HandSet, Language, Leg, Relay, Searches, SetupError};
+use exempla_core::search::{
+    Config, Guide, HandSet, Language, Leg, MAX_SUGGESTED, Operators, Relay, Searches, SetupError,
+};
 use exempla_core::task::Task;
 
 use self::examples::Examples;
 pub use self::room::Room;
+use crate::hints::Hints;
 use crate::status::*;
 use crate::value::Field;
 
@@ -34,18 +37,35 @@ pub struct Lent {
     memory: NonNull<[Block]>,
     examples: Examples,
     model: Option<&'static [u8]>,
+    forbidden: Operators,
+    constants: heapless::Vec<i32, MAX_SUGGESTED, u8>,
     search: Option<Search>,
 }
 
 impl Lent {
-    pub fn new(room: Room) -> Self {
+    pub fn new(room: Room, tolerance: u32) -> Self {
         let memory = room.rest().into();
-        Self { memory, examples: Examples::default(), model: None, search: None }
+        Self {
+            memory,
+            examples: Examples::within(tolerance),
+            model: None,
+            forbidden: Operators::default(),
+            constants: heapless::Vec::new(),
+            search: None,
+        }
     }
 
     pub fn load_model(&mut self, model: &'static [u8]) -> Result {
         Prior::load(model).map_err(|cause| EXEMPLA_BAD_MODEL.because(cause))?;
         self.model = Some(model);
+        Ok(())
+    }
+
+    pub fn hint(&mut self, hints: Hints) -> Result {
+        if hints.allowed_misses > 0 || !hints.sketch.is_empty() {
+            return Err(EXEMPLA_UNSUPPORTED.because("`allowed_misses` and `sketch` need a hosted context"));
+        }
+        (self.forbidden, self.constants) = (hints.forbidden, hints.constants.iter().copied().collect());
         Ok(())
     }
 
@@ -57,7 +77,8 @@ impl Lent {
     }
 
     pub fn clear(&mut self) {
-        (self.search, self.examples) = (None, Examples::default());
+        self.end_search();
+        self.examples.clear();
     }
 
     pub fn task(&self) -> Result<Task<'static>> {
@@ -90,7 +111,9 @@ impl Lent {
     pub fn start(&mut self, seed: u64, level: Level) -> Result {
         let task = self.task()?;
         let prior = self.model.and_then(|model| Prior::load(model).ok());
-        let costs = prior.map_or_else(|| HandSet.costs(task), |prior| prior.costs(task));
+        let mut costs = prior.map_or_else(|| HandSet.costs(task), |prior| prior.costs(task));
+        costs.forbid(self.forbidden);
+        self.constants.iter().for_each(|&constant| _ = costs.suggest(constant));
         // SAFETY: `add` and `room`'s callers end the search first.
         let mut room = unsafe { self.room() };
         let config = Config { language: Language::Full, searches: Searches::default(), costs, seed, level };

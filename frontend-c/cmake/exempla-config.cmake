@@ -1,0 +1,19 @@
+# Defines exempla::static, and exempla::shared if it was installed. The prefix may be moved.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+
+function(_exempla_import name kind file)
+    get_filename_component(prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
+    file(GLOB found "${prefix}/lib*/${file}" "${prefix}/lib/*/${file}")
+    if(found AND NOT TARGET exempla::${name})
+        list(GET found 0 library)
+        add_library(exempla::${name} ${kind} IMPORTED)
+        set_target_properties(exempla::${name} PROPERTIES
+            IMPORTED_LOCATION "${library}"
+            INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include"
+            INTERFACE_LINK_LIBRARIES "${ARGN}")
+    endif()
+endfunction()
+
+_exempla_import(static STATIC libexempla.a Threads::Threads ${CMAKE_DL_LIBS} m)
+_exempla_import(shared SHARED libexempla${CMAKE_SHARED_LIBRARY_SUFFIX})

@@ -1,0 +1,120 @@
+//! Whether an answer is the intended one, and why there is none.
+
+#![cfg_attr(not(feature = "hosted"), expect(unused_variables, reason = "only hosted contexts assess"))]
+
+use core::ffi::c_char;
+
+use crate::context::{enter, exempla_context};
+use crate::engine::if_hosted;
+use crate::pointer;
+use crate::program::exempla_program;
+use crate::status::*;
+use crate::value::exempla_value;
+
+/// Another program that fits every example.
+#[repr(C)]
+pub struct exempla_rival {
+    /// The program.
+    pub program: exempla_program,
+    /// What it gives for the question.
+    pub output: exempla_value,
+}
+
+/// A case that no example covers, and on which the answer's behaviour is a guess.
+#[repr(C)]
+pub struct exempla_gap {
+    /// The index of the input.
+    pub input: usize,
+    /// One word for the case, such as `negative`, `empty` or `length`.
+    pub name: *const c_char,
+    /// A sentence, such as `input 1 is never empty`.
+    pub message: *const c_char,
+}
+
+/// How far an answer can be trusted. What it points to lasts until the context's next assessment.
+#[repr(C)]
+pub struct exempla_assessment {
+    /// Whether the examples pin the answer down.
+    pub is_sure: bool,
+    /// When unsure, the inputs whose output would tell most. Add them as an example and search again.
+    pub question: *const exempla_value,
+    /// The number of those inputs, or 0 if there is no question.
+    pub question_count: usize,
+    /// What the answer gives for the question.
+    pub output: exempla_value,
+    /// Programs that each give something else, likeliest first. With none, the examples are just too few.
+    pub rivals: *const exempla_rival,
+    /// How many there are.
+    pub rival_count: usize,
+    /// What the examples leave open.
+    pub gaps: *const exempla_gap,
+    /// How many there are.
+    pub gap_count: usize,
+}
+
+/// An example that a program does not reproduce.
+#[repr(C)]
+pub struct exempla_miss {
+    /// The example's index, from 0.
+    pub example: usize,
+    /// False if the program runs too long on it.
+    pub has_output: bool,
+    /// What the program gives instead.
+    pub output: exempla_value,
+}
+
+/// A program that fits most examples. What it points to lasts until the context next gives one.
+#[repr(C)]
+pub struct exempla_nearest {
+    /// The program.
+    pub program: exempla_program,
+    /// How many examples it misses. If only one, that example is likely a typo.
+    pub miss_count: usize,
+    /// The first hundred of them.
+    pub misses: *const exempla_miss,
+    /// How many are listed.
+    pub listed_count: usize,
+}
+
+/// Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. It needs a hosted context.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_synth_assess(
+    context: *mut exempla_context,
+    assessment: *mut exempla_assessment,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        enter(context, error, |state| -> Result {
+            let out = pointer::output(assessment, "assessment")?;
+            if_hosted!(&mut state.engine, hosted => {
+                let found = hosted.report()?.assessment.ok_or(EXEMPLA_NOT_FOUND)?;
+                out.write(hosted.assessment.assessment(found));
+                Ok(())
+            });
+            Err(EXEMPLA_UNSUPPORTED.into())
+        })
+    }
+}
+
+/// Gives the best program that misses some examples, or returns EXEMPLA_NOT_FOUND. Beside an answer that fits
+/// them all, there is one only if it misses one example and is much simpler. It needs a hosted context.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_synth_nearest(
+    context: *mut exempla_context,
+    nearest: *mut exempla_nearest,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        enter(context, error, |state| -> Result {
+            let out = pointer::output(nearest, "nearest")?;
+            if_hosted!(&mut state.engine, hosted => {
+                let found = hosted.report()?.nearest.ok_or(EXEMPLA_NOT_FOUND)?;
+                out.write(hosted.nearest.nearest(found));
+                Ok(())
+            });
+            Err(EXEMPLA_UNSUPPORTED.into())
+        })
+    }
+}

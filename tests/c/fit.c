@@ -1,0 +1,83 @@
+#include <math.h>
+
+#include "check.h"
+
+static double cells[24][3];
+static const exempla_table TABLE = {*cells, COUNT(cells), 2};
+
+static void fill(double factor) {
+    for (size_t row = 0; row < COUNT(cells); row++) {
+        double volts = 1 + (double)(row * 7 % 11), ohms = 2 + (double)(row * 5 % 13);
+        memcpy(cells[row], (double[]){volts, ohms, factor * volts * volts / ohms}, sizeof *cells);
+    }
+}
+
+static const char *source(const exempla_formula *formula, exempla_language language) {
+    static char text[1024];
+    exempla_style style = {.language = language, .name = "watts", .params = {"volts", "ohms"}};
+    size_t length;
+    OK(exempla_formula_source(formula, &style, text, sizeof text, &length, &error));
+    return text;
+}
+
+static void finds_the_law(exempla_context *context) {
+    exempla_formula formula;
+    exempla_residuals residuals;
+    double value;
+    fill(1);
+    OK(exempla_fit_solve(context, &TABLE, 0, &formula, &error));
+    CHECK(report_of(context).stop == EXEMPLA_STOP_FINISHED);
+    OK(exempla_formula_run(&formula, (double[]){230, 50}, 2, &value, &error));
+    OK(exempla_formula_check(&formula, &TABLE, &residuals, &error));
+    CHECK(fabs(value - 1058) < 1e-9 && residuals.largest < 1e-12);
+    CHECK(strstr(source(&formula, EXEMPLA_C), "double watts(double volts, double ohms)"));
+    FAILS(exempla_formula_run(&formula, &value, 1, &value, &error), EXEMPLA_BAD_INPUT, "takes 2");
+
+    OK(exempla_formula_use_float(&formula, &TABLE, &residuals, &error));
+    CHECK(residuals.largest > 1e-9 && residuals.largest < 1e-4);
+    CHECK(strstr(source(&formula, EXEMPLA_C), "float watts(float volts, float ohms)"));
+    cells[3][2] += 6;
+    OK(exempla_formula_check(&formula, &TABLE, &residuals, &error));
+    CHECK(fabs(residuals.largest - 6) < 1e-9 && fabs(residuals.rms - sqrt(1.5)) < 1e-9);
+
+    fill(1e60);
+    OK(exempla_fit_solve(context, &TABLE, 0, &formula, &error));
+    FAILS(exempla_formula_use_float(&formula, &TABLE, &residuals, &error), EXEMPLA_BAD_INPUT, "single");
+}
+
+static void steps_on_its_own_copy(exempla_context *context) {
+    exempla_formula formula;
+    fill(1);
+    OK(exempla_fit_start(context, &TABLE, 0, &error));
+    memset(cells, 0, sizeof cells);
+    OK(exempla_fit_formula(context, &formula, &error));
+    while (exempla_fit_step(context, 10000, &error) == EXEMPLA_RUNNING) {}
+    OK(exempla_fit_formula(context, &formula, &error));
+    CHECK(!strcmp(source(&formula, EXEMPLA_TEXT), "watts = volts^2 / ohms\n"));
+}
+
+static void keeps_to_its_operators_and_budget(exempla_context *context) {
+    exempla_formula formula;
+    fill(1);
+    OK(exempla_fit_solve(context, &TABLE, EXEMPLA_FIT_SUM, &formula, &error));
+    CHECK(!strpbrk(source(&formula, EXEMPLA_TEXT), "^(") && !strstr(source(&formula, EXEMPLA_TEXT), "/ ohms"));
+    CHECK(report_of(context).stop == EXEMPLA_STOP_BUDGET);
+    FAILS(exempla_fit_start(context, &TABLE, 1u << 20, &error), EXEMPLA_BAD_INPUT, "`operators`");
+}
+
+static void refuses_bad_tables(exempla_context *context) {
+    FAILS(exempla_fit_start(context, &(exempla_table){*cells, 1, 2}, 0, &error), EXEMPLA_BAD_INPUT, "2 rows");
+    FAILS(exempla_fit_start(context, &(exempla_table){*cells, 2, SIZE_MAX}, 0, &error), EXEMPLA_BAD_INPUT, "1 to 8");
+    FAILS(exempla_fit_start(context, &(exempla_table){*cells, SIZE_MAX, 2}, 0, &error), EXEMPLA_BAD_INPUT, "length");
+    cells[4][1] = NAN;
+    FAILS(exempla_fit_start(context, &TABLE, 0, &error), EXEMPLA_BAD_INPUT, "row 5, column 2");
+}
+
+void test_fit(void) {
+    exempla_context *context = open_context((exempla_options){.budget = 20000000});
+    finds_the_law(context);
+    steps_on_its_own_copy(context);
+    keeps_to_its_operators_and_budget(context);
+    refuses_bad_tables(context);
+    OK(exempla_context_free(context));
+}
