@@ -13,8 +13,14 @@ use crate::input::Input;
 
 /// In order of preference: a file with semicolons may also hold decimal commas, but not the reverse.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// As many as a spreadsheet has.
+const MAX_COLUMNS: usize = 16_384;
 /// How many rows decide the layout.
 const SAMPLE_ROWS: usize = 200;
+/// Fewer rows do if they hold this many cells.
+const SAMPLE_CELLS: usize = 1 << 22;
+/// In bytes. A row is held whole, with a word of memory for each cell.
+const LONGEST_LINE: usize = 64 << 20;
 /// What spreadsheets and people put at the start of a row that sums up the others.
 const SUMMARIES: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
@@ -38,6 +44,14 @@ impl<'a> Table<'a> {
     }
 
     pub fn with_digits(input: &'a Input, digits: Digits) -> Result<Self> {
+        if input.text.len() > LONGEST_LINE
+            && let Some(at) = input.text.lines().position(|line| line.len() > LONGEST_LINE)
+        {
+            return Err(input.error_on(
+                at + 1,
+                format_args!("this line is longer than the limit of {} MiB", LONGEST_LINE >> 20),
+            ));
+        }
         // A title or a header has none.
         let has_value =
             |record: &StringRecord| record.iter().any(|cell| is_value(cell.trim()) || digits.spell(cell));
@@ -58,6 +72,9 @@ impl<'a> Table<'a> {
         let margin =
             body.iter().filter_map(|record| record.iter().position(|cell| !cell.trim().is_empty())).min();
         let columns = margin.unwrap_or(0)..header.map_or(width, |at| filled_width(&sample[at]));
+        if columns.len() > MAX_COLUMNS {
+            return Err(input.error(format_args!("there are more columns than the limit of {MAX_COLUMNS}")));
+        }
         let header = header.map(|at| {
             let names = sample[at].iter().take(columns.end).skip(columns.start);
             names.map(|name| name.trim().trim_start_matches("# ").to_owned()).collect()
@@ -210,8 +227,13 @@ impl<'a> Records<'a> {
 /// The first separator that splits half of the first rows, and those rows.
 fn split_sample(text: &str) -> (u8, Vec<StringRecord>) {
     let sample = |separator| {
-        let (mut records, mut record) = (Records::new(text, separator), StringRecord::new());
-        let rows = std::iter::from_fn(|| records.read(&mut record).then(|| record.clone()));
+        let (mut records, mut cells) = (Records::new(text, separator), 0);
+        let rows = std::iter::from_fn(|| {
+            let mut record = StringRecord::new();
+            (cells < SAMPLE_CELLS && records.read(&mut record))
+                .then_some(record)
+                .inspect(|row| cells += row.len())
+        });
         (separator, rows.take(SAMPLE_ROWS).collect::<Vec<_>>())
     };
     let splits = |(_, rows): &(u8, Vec<StringRecord>)| {

@@ -1,4 +1,5 @@
-//! Task files in every form, tables, and TSPLIB files. A task must read the same after it is saved.
+//! Task files in every form, tables, and TSPLIB files. The first byte chooses the reader.
+//! A task must read the same after it is saved.
 
 #![cfg_attr(fuzzing, no_main)]
 
@@ -8,17 +9,23 @@ use exempla_infer::{Digits, Examples};
 exempla_fuzz::target!(check);
 
 fn check(bytes: &[u8]) {
-    let name = ["a.txt", "a.txt", "a.csv"][bytes.len() % 3];
-    let saved_as = ["b.txt", "b.json", "b.csv", "b.tsv"][bytes.len() % 4];
-    for digits in [Digits::Usual, Digits::Hex] {
-        if let Some((examples, saved)) = readers::task(name, bytes, digits, saved_as) {
-            let again = readers::task(saved_as, saved.as_bytes(), Digits::Usual, saved_as);
-            assert_eq!(again.map(|(again, _)| contents(&again)), Some(contents(&examples)), "{saved}");
-        }
-        _ = Examples::default().push_lines(&String::from_utf8_lossy(bytes), digits);
+    match bytes.split_first() {
+        Some((b'0', file)) => task("a.txt", file, Digits::Usual),
+        Some((b'1', file)) => task("a.txt", file, Digits::Hex),
+        Some((b'2', file)) => task("a.csv", file, Digits::Usual),
+        Some((b'3', file)) => _ = readers::table(file),
+        Some((b'4', file)) => _ = readers::cities(file),
+        _ => {}
     }
-    readers::table(bytes);
-    readers::cities(bytes);
+}
+
+fn task(name: &str, file: &[u8], digits: Digits) {
+    let saved_as = ["b.txt", "b.json", "b.csv", "b.tsv"][file.len() % 4];
+    if let Some((examples, saved)) = readers::task(name, file, digits, saved_as) {
+        let again = readers::task(saved_as, saved.as_bytes(), Digits::Usual, saved_as);
+        assert_eq!(again.map(|(again, _)| contents(&again)), Some(contents(&examples)), "{saved}");
+    }
+    _ = Examples::default().push_lines(&String::from_utf8_lossy(file), digits);
 }
 
 fn contents(examples: &Examples) -> String {

@@ -1,21 +1,29 @@
 //! Cases in JSON: a task, an array of examples, or one example a line.
 
-use exempla_infer::Digits;
+use std::borrow::Cow;
+use std::fmt;
+
+use exempla_infer::{Digits, MAX_EXAMPLES};
 use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess};
 use serde_json::value::RawValue;
 
 use super::{Case, Place, Reader};
 use crate::error::Result;
+
+/// More than a function has parameters, which leaves it to the task to say so.
+const FEW: usize = 100;
 
 /// A task or an example. Values stay raw text, which keeps their place and lets one parser read
 /// the numbers of every form of file.
 #[derive(Deserialize)]
 #[serde(expecting = "an object with `examples`, or with `inputs` and `output`")]
 struct Record<'a> {
-    params: Option<Vec<String>>,
+    params: Option<AtMost<String, FEW>>,
     #[serde(borrow)]
-    examples: Option<Vec<Record<'a>>>,
-    inputs: Option<Vec<&'a RawValue>>,
+    examples: Option<AtMost<Record<'a>, MAX_EXAMPLES>>,
+    #[serde(borrow)]
+    inputs: Option<AtMost<&'a RawValue, FEW>>,
     #[serde(alias = "input")]
     input1: Option<&'a RawValue>,
     input2: Option<&'a RawValue>,
@@ -27,7 +35,67 @@ struct Record<'a> {
     output2: Option<&'a RawValue>,
 }
 
-/// Whether the text opens an object, perhaps in an array or below a stray line. `{1, 2}` is an array
+/// An array that is refused as soon as it is too long, so that it never fills memory.
+struct AtMost<T, const MOST: usize>(Vec<T>);
+
+impl<'de, T: Deserialize<'de>, const MOST: usize> Deserialize<'de> for AtMost<T, MOST> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self(Vec::new()))
+    }
+}
+
+impl<'de, T: Deserialize<'de>, const MOST: usize> de::Visitor<'de> for AtMost<T, MOST> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            if self.0.len() == MOST {
+                return Err(de::Error::custom(format_args!("this array is longer than the limit of {MOST}")));
+            }
+            self.0.push(item);
+        }
+        Ok(self)
+    }
+}
+
+/// The text with spaces in place of the comments and the spare commas that people type into JSON.
+fn tidied(text: &str) -> Cow<'_, str> {
+    let (bytes, mut tidy) = (text.as_bytes(), Cow::Borrowed(text));
+    let mut blank =
+        |span: std::ops::Range<usize>| tidy.to_mut().replace_range(span.clone(), &" ".repeat(span.len()));
+    let (mut at, mut depth, mut comma) = (0, 0i64, None);
+    while let Some(&byte) = bytes.get(at) {
+        match byte {
+            b'#' | b'/' if byte == b'#' || bytes.get(at + 1) == Some(&b'/') => {
+                let end = text[at..].find('\n').map_or(text.len(), |len| at + len);
+                blank(at..end);
+                at = end;
+            }
+            b',' if depth == 0 => blank(at..at + 1),
+            b',' => comma = Some(at),
+            b' ' | b'\t' | b'\n' => {}
+            b']' | b'}' => {
+                comma.take().into_iter().for_each(|comma| blank(comma..comma + 1));
+                depth -= 1;
+            }
+            b'"' => {
+                (at, comma) = (at + 1, None);
+                while let Some(&letter) = bytes.get(at).filter(|&&letter| letter != b'"') {
+                    at += 1 + usize::from(letter == b'\\');
+                }
+            }
+            _ => (depth, comma) = (depth + i64::from(matches!(byte, b'[' | b'{')), None),
+        }
+        at += 1;
+    }
+    tidy
+}
+
+/// Whether the text opens an object, perhaps in an array or below comments or a stray line. `{1, 2}` is an array
 /// as C writes it.
 pub fn is_json(text: &str, digits: Digits) -> bool {
     let opens_object = |text: &str| {
@@ -38,23 +106,27 @@ pub fn is_json(text: &str, digits: Digits) -> bool {
                 .starts_with(|c: char| "\"'/".contains(c) || (c.is_alphabetic() && digits == Digits::Usual))
         })
     };
+    let is_comment = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with(['#', '/']);
+    let text = &text[text.split_inclusive('\n').take_while(is_comment).map(str::len).sum()..];
     opens_object(text) || text.split_once('\n').is_some_and(|(_, below)| opens_object(below))
 }
 
 pub fn read(reader: &mut Reader<'_>) -> Result {
-    let input = reader.input;
+    let (input, text) = (reader.input, &*tidied(&reader.input.text));
     let malformed = |error: serde_json::Error| input.error(format_args!("bad JSON: {error}"));
-    let mut walk = Walk { reader, index: 0, tasks: 0 };
-    if input.text.trim_start().starts_with('[') {
-        let records: Vec<Record<'_>> = serde_json::from_str(&input.text).map_err(malformed)?;
-        return records.into_iter().try_for_each(|record| walk.record(record));
+    let mut walk = Walk { reader, text, index: 0, tasks: 0 };
+    if text.trim_start().starts_with('[') {
+        let records: AtMost<Record<'_>, MAX_EXAMPLES> = serde_json::from_str(text).map_err(malformed)?;
+        return records.0.into_iter().try_for_each(|record| walk.record(record));
     }
-    let mut records = serde_json::Deserializer::from_str(&input.text).into_iter();
+    let mut records = serde_json::Deserializer::from_str(text).into_iter();
     records.try_for_each(|record| walk.record(record.map_err(malformed)?))
 }
 
 struct Walk<'r, 'a> {
     reader: &'r mut Reader<'a>,
+    /// What the raw values point into.
+    text: &'r str,
     index: usize,
     tasks: usize,
 }
@@ -66,19 +138,21 @@ impl Walk<'_, '_> {
         if self.tasks > 1 {
             return Err(self.reader.input.error("this file holds several tasks; give one at a time"));
         }
-        self.reader.params = record.params.unwrap_or_default();
-        examples.into_iter().try_for_each(|example| self.example(example))
+        self.reader.params = record.params.map_or(Vec::new(), |params| params.0);
+        examples.0.into_iter().try_for_each(|example| self.example(example))
     }
 
     fn example(&mut self, record: Record<'_>) -> Result {
-        let (input, index) = (self.reader.input, self.index);
+        let (input, text, index) = (self.reader.input, self.text, self.index);
         self.index += 1;
         let place_of = |raw: &RawValue| Place {
-            offset: raw.get().as_ptr().addr() - input.text.as_ptr().addr(),
+            offset: raw.get().as_ptr().addr() - text.as_ptr().addr(),
             index: Some(index),
         };
         let numbered = [record.input1, record.input2, record.input3, record.input4, record.input5];
-        let raw_inputs = record.inputs.unwrap_or_else(|| numbered.into_iter().map_while(|raw| raw).collect());
+        let raw_inputs = record
+            .inputs
+            .map_or_else(|| numbered.into_iter().map_while(|raw| raw).collect(), |inputs| inputs.0);
         let Some(place) = raw_inputs.first().copied().map(place_of) else {
             let cause = "expected `inputs`, or `input1`, `input2` and so on; a whole task has `examples`";
             return Err(match record.output {

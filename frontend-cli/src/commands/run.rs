@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use exempla_core::task::Example;
 use exempla_infer::written::{Spelt, Values};
-use exempla_infer::{Runner, Value};
+use exempla_infer::{MAX_EXAMPLES, MAX_NUMBERS, Runner, Value};
 use serde::Serialize;
 
 use crate::cases::{self, Case, Source};
@@ -43,11 +43,18 @@ pub fn run(arguments: Arguments) -> Result {
         value.type_of().kind() == wanted.type_of().kind() && example.accepts(value.as_slice())
     };
 
-    let (mut runner, mut outputs) = (Runner::default(), Vec::new());
+    let (mut runner, mut outputs, mut numbers) = (Runner::default(), Vec::new(), 0);
     let (mut misses, mut first_miss) = (Vec::new(), None);
     let params = &style.params[..program.signature().params().len()];
     cases::read(&input, &mut values, Some(params), &mut |Case { place, inputs, output }| {
         let value = runner.run(&program, &inputs).map_err(|cause| place.error(&input, cause))?;
+        numbers += value.as_slice().len();
+        if outputs.len() == MAX_EXAMPLES || numbers > MAX_NUMBERS {
+            let cause = format_args!(
+                "the limits are {MAX_EXAMPLES} calls, and {MAX_NUMBERS} numbers in their results"
+            );
+            return Err(place.error(&input, cause));
+        }
         if let Some(wanted) = output.filter(|wanted| !accepts(wanted, &value)) {
             misses.push(outputs.len());
             first_miss.get_or_insert_with(|| {

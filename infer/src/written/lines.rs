@@ -4,6 +4,9 @@ use super::scanner::unquoted;
 use super::{BadLine, Digits, Values, yes_or_no};
 use crate::Value;
 
+/// More than a function has parameters, which leaves it to the task to say so.
+const MOST_NAMES: usize = 100;
+
 /// One case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
@@ -163,5 +166,10 @@ fn are_names(inputs: &str, output: &str, digits: Digits) -> bool {
 
 fn names(text: &str) -> Vec<String> {
     let separators: &[char] = if text.contains([',', ';']) { &[',', ';'] } else { &[' ', '\t'] };
-    text.split(separators).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    text.split(separators)
+        .map(str::trim)
+        .filter(|name| !name.is_empty())
+        .take(MOST_NAMES)
+        .map(str::to_owned)
+        .collect()
 }

@@ -121,7 +121,7 @@ impl<'a> Scanner<'a> {
             }
             // Spreadsheets and Python write 3.0 or 3e+00 for 3.
             Err(BadLiteral::Malformed) => match word.parse::<f64>() {
-                Err(_) if frames::is_hex(word) => {
+                Err(_) if frames::literal(word).is_ok() => {
                     return Err(format!(
                         "{} is not a whole number; hex needs 0x, or the hex option",
                         quoted(word)

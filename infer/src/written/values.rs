@@ -112,9 +112,12 @@ impl Values {
         let is_spaced =
             count == 1 && commas.inputs > Some(1) && !self.slots[..OUTPUT].iter().any(|slot| slot.is_array);
         match count {
-            _ if is_spaced => {
-                text.split_whitespace().enumerate().map(|(at, word)| self.input(at, word)).collect()
-            }
+            _ if is_spaced => text
+                .split_whitespace()
+                .take(MAX_PARAMS + 1)
+                .enumerate()
+                .map(|(at, word)| self.input(at, word))
+                .collect(),
             _ if count == 0 || (is_one_frame && !commas.separate_lists) => Ok(vec![self.input(0, text)?]),
             ..=MAX_PARAMS => groups.enumerate().map(|(at, group)| self.input(at, group)).collect(),
             _ => Err(too_many_inputs()),

@@ -23,6 +23,8 @@ fn every_form_of_file_reads_alike() {
         r#"[{"inputs": [[true, 2], 3]}, {"inputs": [[], -4]}, {"inputs": [[4294967291], 1000]}]"#,
         "{\"input1\": [1, 2], \"input2\": 3, \"output1\": [4, 5]}\n\n{\"input2\": -4, \"input1\": []}\n\
          {\"input1\": [-5], \"input2\": 1000, \"output1\": [995]}\n",
+        "```json\n# é\n// first\n{\"inputs\": [[1, 2,], 3, ], \"note\": \"\\\"#,]\"}, // second\n{\"inputs\": [[], -4],},\n\
+         {\"inputs\": [[-5], 1000]},\n```",
         "input1,input2,output1\n[1 2],3,[4 5]\n[],-4,[]\n[-5],1000,[995]\n",
         "\u{feff}Export\r\n\r\nOutput1;INPUT2;Input1;Remarks\r\n[4 5];3;[1 2];\r\n;;;\r\n[];-4;[];odd\r\n[995];1000;[-5];\r\n",
         ",k,xs\n0,3,\"[1, 2]\"\n1,-4,[]\n2,1.000000e+03,[-5]\n",
@@ -66,7 +68,7 @@ fn bad_values_are_named_with_their_place() {
             "line 3: example 2: `null`",
         ),
         ("{\"input1\": [1], \"input3\": 2}", "`input2` is missing"),
-        ("{\"examples\": [],}", "bad JSON: trailing comma at line 1"),
+        ("// note\n{\"examples\": [] []}", "bad JSON: expected `,` or `}` at line 2"),
         ("{\"examples\": []}\n{\"examples\": []}", "several tasks"),
         ("# nothing\n", "there are no inputs"),
     ] {
@@ -101,6 +103,12 @@ fn limits_are_refused() {
     let length = "exempla program 1\nfn f(xs: [int]) -> int\nreturn len(xs)";
     assert_eq!(run(length, &[], format!("{longest}]")).answer(), "1048576\n");
     run(length, &[], format!("{longest}0]")).assert_refused("longer than the limit of 1048576");
+
+    let calls = "[]\n".repeat(exempla_infer::MAX_EXAMPLES + 1);
+    run(length, &[], calls).assert_refused("line 2000001: the limits are 2000000 calls");
+    run(length, &[], format!("{{\"inputs\": [{}]}}", "0,".repeat(101)))
+        .assert_refused("longer than the limit of 100");
+    run(length, &[], format!("xs,\n{}", "0,".repeat(16_385))).assert_refused("more columns than the limit");
 
     let zeros = "exempla program 1\nfn f(n: int) -> [int]\nresize(out, n)";
     run(zeros, &[], "2147483647").assert_refused("line 1: the program builds an array longer than the limit");

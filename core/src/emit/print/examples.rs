@@ -21,7 +21,7 @@ const OUT_CAP: usize = 1 << 16;
 pub struct Tests<'a> {
     /// The examples, which must have the function's signature.
     pub task: Task<'a>,
-    /// The indices of examples that the function is allowed to miss.
+    /// The indices of examples that the function is allowed to miss, in ascending order.
     pub misses: &'a [usize],
 }
 
@@ -41,7 +41,9 @@ impl<'a> Tests<'a> {
         let mut total = 0;
         (1..)
             .zip(self.task.examples())
-            .filter(|(number, example)| size(example) <= METHOD_SIZE && !self.misses.contains(&(number - 1)))
+            .filter(|(number, example)| {
+                size(example) <= METHOD_SIZE && self.misses.binary_search(&(number - 1)).is_err()
+            })
             .take_while(move |(_, example)| {
                 total += size(example);
                 total <= TEST_SIZE

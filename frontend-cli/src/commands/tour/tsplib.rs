@@ -39,12 +39,11 @@ fn split(line: &str) -> (String, &str) {
     (line[..end].to_ascii_uppercase(), line[end..].trim_start().trim_start_matches([':', '=']).trim_start())
 }
 
-/// A keyword's line number and value, or a section's with its lines of data.
-#[derive(Default)]
+/// A keyword's line number and value, or a section's with its text from that value on.
 struct Entry<'a> {
     line: usize,
     value: &'a str,
-    data: Vec<(usize, &'a str)>,
+    data: &'a str,
 }
 
 impl Entry<'_> {
@@ -53,8 +52,14 @@ impl Entry<'_> {
         split(self.value).0
     }
 
+    /// The lines of data, with their numbers.
+    fn rows(&self) -> impl Iterator<Item = (usize, &str)> + Clone {
+        let lines = (self.line..).zip(self.data.lines().map(str::trim));
+        lines.filter(|(_, text)| !text.is_empty() && !text.starts_with('#'))
+    }
+
     fn words(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.data.iter().flat_map(|&(line, text)| text.split_whitespace().map(move |word| (line, word)))
+        self.rows().flat_map(|(line, text)| text.split_whitespace().map(move |word| (line, word)))
     }
 }
 
@@ -83,9 +88,10 @@ pub fn read(input: &Input) -> Result<Problem> {
 impl<'a> File<'a> {
     fn split(input: &'a Input) -> Result<Self> {
         let mut entries: Vec<(String, Entry)> = Vec::new();
+        let offset = |part: &str| part.as_ptr().addr() - input.text.as_ptr().addr();
         for (line, text) in (1..).zip(input.text.lines()).filter(|(_, text)| !text.trim().is_empty()) {
             let starts_with_letter = text.trim_start().starts_with(char::is_alphabetic);
-            let (keyword, value) = if starts_with_letter { split(text) } else { Default::default() };
+            let (keyword, value) = if starts_with_letter { split(text) } else { (String::new(), text) };
             let is_section = keyword.ends_with("_SECTION");
             if keyword == "EOF" {
                 break;
@@ -97,17 +103,15 @@ impl<'a> File<'a> {
                 {
                     return Err(input.error_on(line, format_args!("{} is given twice", quoted(&keyword))));
                 }
-                let data = Vec::from_iter((is_section && !value.is_empty()).then_some((line, value)));
                 entries.retain(|(known, _)| *known != keyword);
-                entries.push((keyword, Entry { line, value, data }));
+                entries.push((keyword, Entry { line, value, data: value }));
                 if entries.len() > 2 * KEYWORDS.len() {
                     return Err(input.error_on(line, "there are more sections than TSPLIB has"));
                 }
             } else if let Some((_, section)) =
                 entries.last_mut().filter(|(known, _)| known.ends_with("_SECTION"))
-                && !text.trim_start().starts_with('#')
             {
-                section.data.push((line, text));
+                section.data = &input.text[offset(section.data)..offset(text) + text.len()];
             }
         }
         Ok(Self { input, entries: entries.into_iter().collect() })
@@ -118,7 +122,11 @@ impl<'a> File<'a> {
     }
 
     fn number(&self, (line, word): (usize, &str)) -> Result<f64> {
-        let number = word.parse().ok().filter(|number: &f64| number.is_finite());
+        let number = word
+            .parse()
+            .or_else(|_| word.replace('−', "-").parse())
+            .ok()
+            .filter(|number: &f64| number.is_finite());
         number.ok_or_else(|| self.input.error_on(line, format_args!("{} is not a number", quoted(word))))
     }
 
@@ -140,19 +148,23 @@ impl<'a> File<'a> {
 
     /// A section's points by city, and the number of the first city.
     fn points(&self, section: &Entry, axes: Range<usize>) -> Result<(Vec<Point>, City)> {
-        let rows = match &section.data[..] {
-            [rows @ .., (_, end)] if end.trim() == "-1" => rows,
-            rows => rows,
-        };
-        let count = if self.entries.contains_key("DIMENSION") { self.dimension()? } else { rows.len() };
-        let first = i64::from(!rows.iter().any(|(_, text)| text.split_whitespace().next() == Some("0")));
-        if rows.len() < count {
-            let cause = format_args!("DIMENSION is {count}, but this section has {} cities", rows.len());
+        let rows = section.rows().filter(|&(_, text)| text != "-1");
+        let given = rows.clone().count();
+        let count = if self.entries.contains_key("DIMENSION") { self.dimension()? } else { given };
+        if count > MAX_CITIES {
+            return Err(self.input.error_on(
+                section.line,
+                format_args!("there are more cities than the limit of {MAX_CITIES}"),
+            ));
+        }
+        let first = i64::from(!rows.clone().any(|(_, text)| text.split_whitespace().next() == Some("0")));
+        if given < count {
+            let cause = format_args!("DIMENSION is {count}, but this section has {given} cities");
             return Err(self.input.error_on(section.line, cause));
         }
         let mut points = vec![None; count];
-        for &(line, text) in rows {
-            let words: Vec<_> = text.split_whitespace().collect();
+        for (line, text) in rows {
+            let words: Vec<_> = text.split_whitespace().take(axes.end + 1).collect();
             let number = self.integer((line, words[0]), "the city's number", first..first + count as i64)?;
             if !axes.contains(&(words.len() - 1)) {
                 let cause = format_args!("expected a city's number and {} coordinates", axes.start);
