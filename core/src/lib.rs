@@ -4,6 +4,15 @@
 
 #![cfg_attr(not(test), no_std)]
 
+/// Runs a kernel on a vector level. Without the feature `levels` the level is a constant, so that only one
+/// copy of each kernel is compiled.
+macro_rules! dispatch {
+    ($level:expr, $simd:pat => $kernel:expr) => {{
+        let level = if cfg!(feature = "levels") { $level } else { fearless_simd::Level::baseline() };
+        fearless_simd::dispatch!(level, $simd => $kernel)
+    }};
+}
+
 pub mod arena;
 pub mod em;
 pub mod emit;

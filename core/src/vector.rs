@@ -187,5 +187,5 @@ pub(crate) const fn scramble(value: u64) -> u64 {
 
 /// [`Op::apply`] on each pair, with the instructions of `level`.
 pub fn apply_each(level: fearless_simd::Level, op: Op, a: &[i32; LANES], b: &[i32; LANES]) -> [i32; LANES] {
-    fearless_simd::dispatch!(level, simd => apply_apart(op, load(simd, a), load(simd, b)).to_array())
+    dispatch!(level, simd => apply_apart(op, load(simd, a), load(simd, b)).to_array())
 }

@@ -1,10 +1,17 @@
 //! libexempla. The comments of public items become `include/exempla.h`, whose opening lines are the
 //! contract that every `unsafe` block here relies on.
 
-#![cfg_attr(target_os = "none", no_std)]
+// Unwinding needs the standard library, and tests always unwind.
+#![cfg_attr(
+    all(panic = "abort", not(feature = "hosted"), any(target_os = "none", target_os = "linux")),
+    no_std
+)]
 #![expect(non_camel_case_types, reason = "the names are C's")]
 #![allow(clippy::result_large_err, reason = "a failure holds its message, as there may be no heap")]
 
+/// cbindgen:ignore
+#[cfg(all(panic = "abort", not(feature = "hosted"), any(target_os = "none", target_os = "linux")))]
+mod bare;
 pub mod context;
 pub mod em;
 mod engine;
@@ -26,15 +33,3 @@ pub mod text;
 pub mod tour;
 pub mod trust;
 pub mod value;
-
-/// cbindgen:ignore
-#[cfg(target_os = "none")]
-#[panic_handler]
-fn fault(_: &core::panic::PanicInfo) -> ! {
-    unsafe extern "C" {
-        safe fn exempla_on_fault();
-    }
-    loop {
-        exempla_on_fault();
-    }
-}

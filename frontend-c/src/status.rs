@@ -150,9 +150,9 @@ pub(crate) unsafe fn guard<T: Success>(
 
 /// Turns a panic into a failure, where panics unwind.
 pub(crate) fn caught<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    #[cfg(target_os = "none")]
+    #[cfg(panic = "abort")]
     return body();
-    #[cfg(not(target_os = "none"))]
+    #[cfg(not(panic = "abort"))]
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(body)).unwrap_or(Err(EXEMPLA_BUG.into()))
 }
 

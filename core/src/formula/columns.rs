@@ -1,7 +1,7 @@
 //! Columns of rows, and arithmetic on whole columns.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f64x8};
+use fearless_simd::{Level, f64x8};
 
 use super::math;
 use super::tree::{Function, Node, Number};
@@ -22,7 +22,7 @@ macro_rules! set {
         use fearless_simd::prelude::*;
         let out = <[f64]>::as_chunks_mut::<{ super::columns::LANES }>($out).0;
         $(let $column = &<[f64]>::as_chunks::<{ super::columns::LANES }>($column).0[..out.len()];)*
-        fearless_simd::dispatch!($level, simd => for (_at, cell) in out.iter_mut().enumerate() {
+        dispatch!($level, simd => for (_at, cell) in out.iter_mut().enumerate() {
             let $old = fearless_simd::f64x8::load_array_ref(simd, cell);
             $(let $column = fearless_simd::f64x8::load_array_ref(simd, &$column[_at]);)*
             $value.store_array(cell);
@@ -36,7 +36,7 @@ macro_rules! total {
         use fearless_simd::prelude::*;
         let first = <[f64]>::as_chunks::<{ super::columns::LANES }>($first).0;
         $(let $column = &<[f64]>::as_chunks::<{ super::columns::LANES }>($column).0[..first.len()];)*
-        fearless_simd::dispatch!($level, simd => {
+        dispatch!($level, simd => {
             let mut sum = fearless_simd::f64x8::splat(simd, 0.0);
             for (_at, cell) in first.iter().enumerate() {
                 let $first = fearless_simd::f64x8::load_array_ref(simd, cell);

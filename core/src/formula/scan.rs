@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::Level;
 
 use super::columns::{self, Columns, four_dots};
 use super::limits::Limits;

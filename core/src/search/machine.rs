@@ -4,8 +4,8 @@
 //! masked off.
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use crate::arena::Arena;
 use crate::lang::{Array, Expr, Kind, Line, MAX_DEPTH, MAX_PARAMS, Op, Operand, Returns, Signature};

@@ -2,8 +2,8 @@
 
 use core::slice::ChunksExactMut;
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use super::frame::Digits;
 use super::grammar::{Grammar, Production};

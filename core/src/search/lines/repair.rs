@@ -3,8 +3,8 @@
 //! It works in short runs of annealing. The best program of each run competes for a place among
 //! the elite, from which EM re-estimates the lines to draw and later runs may start.
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 

@@ -1,7 +1,7 @@
 //! Tries sixteen rival programs at once, on one example after another until none is left.
 
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use crate::arena::Arena;
 use crate::lang::Returns;

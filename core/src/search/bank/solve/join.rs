@@ -1,7 +1,6 @@
 //! Joins columns that are each right in some cells, under conditions that tell those cells apart.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 
 use super::constants::{Wanted, chains};

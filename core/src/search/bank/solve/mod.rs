@@ -8,8 +8,8 @@ mod linear;
 mod near;
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::Level;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 
 use self::constants::Wanted;
 use self::formula::{Formula, MOST_TERMS};
