@@ -1,10 +1,10 @@
 //! The search for a program, as `synth` and `bench` both run it.
 
 use exempla_core::resume::Work;
-use exempla_core::search::{Operators, Searches};
+use exempla_core::search::{Operators, Searches, SetupError};
 use exempla_core::task::Task;
 use exempla_infer::written::Values;
-use exempla_infer::{Digits, Guidance, Hints, Report, Synthesizer};
+use exempla_infer::{Digits, Guidance, Hints, Report, StartError, Synthesizer};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -111,7 +111,7 @@ impl Options {
         #[cfg(feature = "network")]
         if let Some(path) = &self.model {
             let place = path.display();
-            let bytes = std::fs::read(path)
+            let bytes = crate::input::read_file(path)
                 .map_err(|cause| Error::bad_input(format_args!("cannot read {place}: {cause}")))?;
             let model = exempla_infer::Model::from_onnx(&bytes);
             return model
@@ -138,7 +138,12 @@ pub fn solve(
         let state = if report.answer.is_some() { "one fits, seeking a likelier one" } else { "no fit yet" };
         progress.show(format_args!("{} candidates, {state}", Count(report.candidates)));
     });
-    solved.map_err(|cause| cause.to_string())
+    solved.map_err(|cause| match cause {
+        StartError::Setup(SetupError::OutOfMemory) => {
+            format!("{cause}: raise --memory, or add a few short examples")
+        }
+        _ => cause.to_string(),
+    })
 }
 
 /// What `--json` says of a search.

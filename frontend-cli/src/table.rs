@@ -98,6 +98,16 @@ impl<'a> Table<'a> {
         self.sample.iter().filter_map(move |record| record.get(self.columns.start + column)).map(str::trim)
     }
 
+    /// Whether a column only numbers the rows, under no name, as pandas and R write it, or one such as `id`.
+    pub fn is_index(&self, column: usize) -> bool {
+        let is_label =
+            |name: &String| ["", "#", "id", "no", "no.", "row", "case"].contains(&&*name.to_lowercase());
+        column == 0
+            && self.width() > 2
+            && self.header().is_some_and(|names| is_label(&names[0]))
+            && self.counts_rows(0)
+    }
+
     /// Whether a column runs 1, 2, 3... or 0, 1, 2...
     pub fn counts_rows(&self, column: usize) -> bool {
         [0, 1].into_iter().any(|first: u32| {
@@ -126,6 +136,13 @@ impl<'a> Table<'a> {
                 continue;
             }
             let row = Row { table: self, record: &record };
+            // Files that were joined repeat their header.
+            if self
+                .header()
+                .is_some_and(|names| names.iter().enumerate().all(|(at, name)| name == row.cell(at)))
+            {
+                continue;
+            }
             let label = row.cell(0).trim_end_matches(':');
             if let Some(summary) = SUMMARIES.iter().find(|summary| label.eq_ignore_ascii_case(summary)) {
                 self.input.note(format!("ignoring the row `{summary}`"));
@@ -198,23 +215,21 @@ impl Row<'_> {
 /// The rows that are not empty.
 struct Records<'a> {
     reader: csv::Reader<&'a [u8]>,
-    aligned: bool,
+    separator: char,
 }
 
 impl<'a> Records<'a> {
     fn new(text: &'a str, separator: u8) -> Self {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(separator).has_headers(false).flexible(true);
-        Self { reader: builder.from_reader(text.as_bytes()), aligned: separator == b' ' }
+        Self { reader: builder.from_reader(text.as_bytes()), separator: separator.into() }
     }
 
     fn read(&mut self, record: &mut StringRecord) -> bool {
         // A flexible reader of valid text in memory has no way to fail.
         while self.reader.read_record(record).unwrap_or(false) {
-            if self.aligned {
-                let position = record.position().cloned();
-                *record = record.iter().filter(|cell| !cell.is_empty()).collect();
-                record.set_position(position);
+            if self.separator == ' ' || record.iter().any(opens_array) {
+                *record = self.regrouped(record);
             }
             if filled_width(record) > 0 {
                 return true;
@@ -222,6 +237,26 @@ impl<'a> Records<'a> {
         }
         false
     }
+
+    /// The cells without the gaps that align them, and with each array that lacks quotes whole again.
+    fn regrouped(&self, record: &StringRecord) -> StringRecord {
+        let (mut whole, mut cells) =
+            (StringRecord::new(), record.iter().filter(|cell| self.separator != ' ' || !cell.is_empty()));
+        while let Some(cell) = cells.next() {
+            let (mut cell, mut is_open) = (Cow::from(cell), opens_array(cell));
+            while is_open && let Some(part) = cells.next() {
+                cell.to_mut().extend([self.separator].into_iter().chain(part.chars()));
+                is_open = !part.contains([']', '}']);
+            }
+            whole.push_field(&cell);
+        }
+        whole.set_position(record.position().cloned());
+        whole
+    }
+}
+
+fn opens_array(cell: &str) -> bool {
+    cell.trim_ascii_start().starts_with(['[', '{']) && !cell.contains([']', '}'])
 }
 
 /// The first separator that splits half of the first rows, and those rows.
@@ -330,6 +365,7 @@ mod tests {
             "```csv\nx,y\n1.5,–2\n3,4\n```\n",
             "| x | y |\n|---|--:|\n| 1.5 | -2 |\n| 3 | 4 |\n",
             "x,y\n,(V)\n1.5,-2\n3,4\nTotal:,2\n",
+            "x,y\n1.5,-2\nx,y\n3,4\n",
             "# x,y\n1.5,-2\n3,4\n",
             "Sensor,A\nx,y\nV,°C\n1.5,-2\n3,4\n",
         ] {

@@ -36,6 +36,7 @@ fn roles(table: &Table<'_>, params: Option<&[&str]>) -> Result<(Vec<usize>, Opti
     let holds_data = |&column: &usize| match name(column) {
         // pandas and R number the rows in a first column without a name.
         Some("") if column == 0 => false,
+        Some(name) if table.is_index(column) && !params.is_some_and(|params| params.contains(&name)) => false,
         Some(_) if number_in(column, "input").or(number_in(column, "output")).is_none() => {
             table.sample(column).any(|cell| table.is_value(cell) || yes_or_no(cell).is_some())
         }

@@ -59,6 +59,11 @@ pub fn groups(text: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// A list without brackets: its bytes or, if it `is_wide`, its words.
 pub fn elements(text: &str, is_wide: bool) -> Parsed<(Vec<i32>, Habits)> {
+    if let Some((label, _)) =
+        text.split_once(": ").filter(|(label, _)| label.len() > 2 && !label.contains(':'))
+    {
+        return Err(format!("{} may be an address or a label; remove it, or its colon", quoted(label)));
+    }
     let (mut elements, mut habits) = (Vec::new(), Habits::default());
     habits.note(Literal { value: 0, notation: Notation { radix: Radix::Hex, unsigned: false } });
     for word in words(text) {

@@ -91,7 +91,7 @@ impl Iterator for Lines<'_> {
     }
 }
 
-/// The lines that hold more than a comment or a Markdown fence: each one's number, offset and text.
+/// The lines that hold more than a comment, a rule or a Markdown fence: each one's number, offset and text.
 #[derive(Debug)]
 struct Filled<'a> {
     text: &'a str,
@@ -116,8 +116,10 @@ impl<'a> Iterator for Filled<'a> {
             let (start, line) = (self.offset, self.text.get(self.offset..)?.split(self.end).next()?);
             (self.number, self.offset) = (self.number + 1, start + line.len() + 1);
             let line = without_comment(line).trim();
-            if !line.is_empty() && !line.starts_with("```") {
-                return Some((self.number, start, line));
+            // DOS ends a file with Ctrl-Z.
+            let is_rule = line.chars().all(|c| matches!(c, '-' | '=' | '_' | '*' | '\u{1a}'));
+            if !is_rule && !line.starts_with("```") {
+                return Some((self.number, start, without_marker(line)));
             }
         }
     }
@@ -128,6 +130,18 @@ fn without_comment(line: &str) -> &str {
     let line = line.split('#').next().unwrap_or(line);
     let slashes = line.match_indices('/').find(|&(at, _)| line[at..].starts_with("//"));
     slashes.map_or(line, |(at, _)| &line[..at])
+}
+
+/// An item of a list without its `1.`, `1)` or bullet. A dash before a number may be its sign, so it stays.
+fn without_marker(line: &str) -> &str {
+    let marker = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let item = match marker.len() < line.len() {
+        true => marker.strip_prefix(')').or(marker.strip_prefix('.').filter(|item| !item.contains('.'))),
+        false => {
+            line.strip_prefix(['*', '•']).or(line.strip_prefix('-').filter(|item| item.starts_with(" [")))
+        }
+    };
+    item.filter(|item| item.starts_with([' ', '\t'])).map_or(line, str::trim_start)
 }
 
 /// The two sides of an arrow, as it is typed or as word processors change it.
@@ -166,8 +180,10 @@ fn are_names(inputs: &str, output: &str, digits: Digits) -> bool {
 
 fn names(text: &str) -> Vec<String> {
     let separators: &[char] = if text.contains([',', ';']) { &[',', ';'] } else { &[' ', '\t'] };
+    // A name may have a type: `xs: int[]`.
+    let separators = if text.contains(':') { &[',', ';'] } else { separators };
     text.split(separators)
-        .map(str::trim)
+        .map(|name| name.split(':').next().unwrap_or(name).trim())
         .filter(|name| !name.is_empty())
         .take(MOST_NAMES)
         .map(str::to_owned)

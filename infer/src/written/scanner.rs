@@ -6,6 +6,8 @@ use exempla_core::lang::text::{BadLiteral, Literal};
 use super::{Digits, frames, quoted};
 use crate::{MAX_ARRAY_LEN, Value};
 
+const SUFFIXES: [char; 4] = ['u', 'U', 'l', 'L'];
+
 pub type Parsed<T> = Result<T, String>;
 
 /// How some numbers were written.
@@ -119,6 +121,8 @@ impl<'a> Scanner<'a> {
             Err(BadLiteral::Malformed) if word.starts_with(['–', '−']) => {
                 return self.scalar(&word.replace(['–', '−'], "-"));
             }
+            // C and Java write 3u or 3L.
+            Err(BadLiteral::Malformed) if word.ends_with(SUFFIXES) => word.trim_end_matches(SUFFIXES).parse(),
             // Spreadsheets and Python write 3.0 or 3e+00 for 3.
             Err(BadLiteral::Malformed) => match word.parse::<f64>() {
                 Err(_) if frames::literal(word).is_ok() => {

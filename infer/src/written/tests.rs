@@ -57,6 +57,8 @@ fn doubtful_text_is_refused_with_its_line() {
         ("A1 G3 -> BEEF", hex(), "line 1: `G3` is not hex"),
         ("01 -> 2\r\nA1 936 -> 00", hex(), "line 2: `936` is not whole bytes"),
         ("A1 93 66\n01 -> 02", hex(), "line 1: expected `->`"),
+        ("0010: A1 93 -> 72", hex(), "line 1: `0010` may be an address"),
+        ("- 5 -> 5", Values::default(), "line 1: `-` is not"),
         ("01 ->\n02 -> 03", hex(), "line 1: a value is missing"),
         ("1 -> 2\r\rA1 -> 72", Values::default(), "line 3: `A1` is not a whole number; hex needs"),
         ("[1,000, 2,500] -> 2", Values::default(), "line 1: `1,000` may hold a thousands separator"),
@@ -71,10 +73,18 @@ fn doubtful_text_is_refused_with_its_line() {
 }
 
 #[test]
-fn word_processors_change_nothing() {
-    for text in
-        ["[–1, 2] —> −3", "[-1, 2] ⟶ –3", "[-1,\u{200b} 2] \u{f0e0} -3.", "“[-1, 2]” ➔ “-3”", "[-1, 2] ↦ -3;"]
-    {
+fn word_processors_and_lists_change_nothing() {
+    for text in [
+        "[–1, 2] —> −3",
+        "[-1, 2] ⟶ –3",
+        "[-1,\u{200b} 2] \u{f0e0} -3.",
+        "“[-1, 2]” ➔ “-3”",
+        "[-1, 2] ↦ -3;",
+        "1. [-1, 2] -> -3",
+        "=====\nxs: int[] -> int\n---\n12) [-1, 2u] -> -3L\n\u{1a}",
+        "- [-1, 2] -> -3",
+        "•\t[-1, 2] -> -3",
+    ] {
         assert_eq!(read(text, Values::default()).as_deref(), Ok("[-1, 2] -3"), "{text}");
     }
 }

@@ -160,6 +160,13 @@ impl Values {
         slot.accept(value, scanner.habits)
     }
 
+    /// Whether a program can meet a negative number in an input: not in bytes, nor in a short unsigned type.
+    pub fn may_be_negative(&self, position: usize) -> bool {
+        let slot = self.slots[position];
+        let is_frame = self.digits == Digits::Hex && slot.is_array && !slot.is_wide;
+        slot.declared.map_or(!is_frame, |scalar| scalar.convert(-1) as i32 == -1)
+    }
+
     /// Results are printed in this notation, so the outputs decide its sign before the inputs do.
     pub fn notation(&self) -> Notation {
         let inputs = self.slots[..OUTPUT].iter().fold(Habits::default(), |all, slot| all.and(slot.habits));

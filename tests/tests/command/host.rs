@@ -34,6 +34,7 @@ fn frames_read_alike_in_every_form_of_file() {
     for text in [FRAMES.replace(" -> ", ","), FRAMES.replace(" -> ", "\t"), json] {
         assert_eq!(synth(&["--hex", "--emit", "program"], &text).answer(), program, "{text}");
     }
+    assert!(!synth(&["--hex"], FRAMES).stderr.contains("negative"));
     let saved = folder.file("check.txt", program);
     assert_eq!(exempla(&["run", &saved, "--hex"], "A1 93 66\nFF\n0102").answer(), "0x66\n0x01\n0xFD\n");
     synth(&[], FRAMES).assert_refused("line 2: `BD` is not a whole number; hex needs");

@@ -27,6 +27,8 @@ fn every_form_of_file_reads_alike() {
          {\"inputs\": [[-5], 1000]},\n```",
         "input1,input2,output1\n[1 2],3,[4 5]\n[],-4,[]\n[-5],1000,[995]\n",
         "\u{feff}Export\r\n\r\nOutput1;INPUT2;Input1;Remarks\r\n[4 5];3;[1 2];\r\n;;;\r\n[];-4;[];odd\r\n[995];1000;[-5];\r\n",
+        "ID,values,step\n1,[1, 2],3\n2,[],-4\n3,[-5, ],1000\n",
+        "xs k\n[1  2] 3\n[ ] -4\n[-5] 1000\n",
         ",k,xs\n0,3,\"[1, 2]\"\n1,-4,[]\n2,1.000000e+03,[-5]\n",
         "values\tstep\n[1, 2]\t3\n[]\t-4\n[-5]\t1000",
     ] {

@@ -147,7 +147,7 @@ fn examples_that_disagree_are_named_with_both_lines() {
         (r#"{"inputs": [1]}"#, "there is no output"),
         ("a, b -> c\n1 -> 2", "the number of names is 2, but the number of inputs is 1"),
         ("f(1) = 2\n2 -> 3", "line 1: expected `->`"),
-        ("[1,2,3] 6", "read as CSV, since no line has `->`"),
+        ("[1,2,3] six", "read as CSV, since no line has `->`"),
         ("", "there are no examples"),
     ] {
         synth(&[], examples).assert_refused(message);

@@ -73,7 +73,7 @@ impl Printer<'_> {
     pub(super) fn host_number(&self, f: &mut Formatter<'_>, number: i64) -> fmt::Result {
         f.write_str(if number < 0 { "-" } else { "" })?;
         let magnitude = number.unsigned_abs() as u32;
-        self.number(f, magnitude, if magnitude > 9 { self.notation.radix } else { Radix::Decimal })
+        self.number(f, magnitude, if magnitude > 0 { self.notation.radix } else { Radix::Decimal })
     }
 
     fn number(&self, f: &mut Formatter<'_>, number: u32, radix: Radix) -> fmt::Result {

@@ -27,13 +27,7 @@ impl Data {
     pub fn read(input: &Input, columns: &Columns) -> Result<Self> {
         let table = Table::new(input)?;
         let header = table.header().map_or_else(|| vec![String::new(); table.width()], <[_]>::to_vec);
-        let holds_numbers = |column: usize| {
-            // pandas and R number the rows in a first column without a name.
-            let is_index = column == 0
-                && table.header().is_some_and(|names| names[0].is_empty())
-                && table.counts_rows(0);
-            !is_index && table.sample(column).any(is_value)
-        };
+        let holds_numbers = |column| !table.is_index(column) && table.sample(column).any(is_value);
         let chosen = columns.choose(&header, holds_numbers).map_err(|cause| input.error(cause))?;
         if columns.inputs.is_empty() {
             table.note_unused(|column| chosen.contains(&column));

@@ -1,6 +1,6 @@
 //! What a report says beside its answer: how far to trust it, or why there is none.
 
-use exempla_infer::{Assessment, Confidence, Gap, Miss, Nearest, Question, Report, Value};
+use exempla_infer::{Assessment, Case, Confidence, Gap, Miss, Nearest, Question, Report, Value};
 use serde_json::json;
 
 use crate::cases::{self, Json, TaskFile};
@@ -72,7 +72,7 @@ impl<'a> Findings<'a> {
         Trust {
             confidence: assessment.map(|assessment| assessment.confidence.to_string()),
             question: assessment.and_then(|assessment| assessment.question.as_ref()).map(question),
-            uncovered: assessment.iter().flat_map(|assessment| &assessment.gaps).map(uncovered).collect(),
+            uncovered: self.gaps().map(uncovered).collect(),
             nearest: self.report.nearest.as_ref().map(nearest),
             likely_typo: self.report.likely_typo().map(|miss| miss.index),
         }
@@ -86,7 +86,7 @@ impl<'a> Findings<'a> {
             if assessment.question.is_some() && !was_asked {
                 notes.push("  Add that example, or use --interactive.".into());
             }
-            notes.extend(assessment.gaps.iter().map(|gap| format!("not covered: {}", self.gap(gap))));
+            notes.extend(self.gaps().map(|gap| format!("not covered: {}", self.gap(gap))));
         }
         if let Some(nearest) = &self.report.nearest {
             let is_answer = self.report.answer.as_ref().map(|answer| answer.program == nearest.program);
@@ -145,6 +145,12 @@ impl<'a> Findings<'a> {
             self.file.listed(inputs, ", "),
             self.file.spelt(output)
         )
+    }
+
+    /// The uncovered cases that can occur.
+    fn gaps(self) -> impl Iterator<Item = &'a Gap> {
+        let gaps = self.report.assessment.iter().flat_map(|assessment| &assessment.gaps);
+        gaps.filter(move |gap| gap.case != Case::Negative || self.file.values.may_be_negative(gap.param))
     }
 
     fn gap(self, gap: &Gap) -> String {
