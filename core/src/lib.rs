@@ -3,6 +3,7 @@
 //! The caller lends the memory, keeps the clock and names the vector level.
 
 #![cfg_attr(not(test), no_std)]
+#![cfg_attr(target_os = "none", allow(unused_imports, reason = "firmware's lanes need no vector traits"))]
 
 /// Runs a kernel on a vector level. Without the feature `levels` the level is a constant, so that only one
 /// copy of each kernel is compiled.

@@ -241,6 +241,7 @@ impl<'m> Bank<'m> {
     }
 
     /// Adds terms for a short while, to at most `goal` in all.
+    #[inline(never)]
     pub fn grow(&mut self, sample: &Sample, goal: usize) -> Work {
         let slots = (2 * goal.max(self.len)).min(self.seen.len());
         if self.slots < slots {

@@ -19,6 +19,7 @@ const MOST_RIDGE_FACTORS: usize = 9;
 
 impl Attempt<'_, '_> {
     /// Grows `bank` around a part, if the job begins by asking for one.
+    #[inline(never)]
     pub fn borrow(&mut self, job: &Job, bank: &mut Bank) -> Option<()> {
         let part = match STEPS[job.recipe[0] as usize].0 {
             Step::Ridge => self.ridge()?,

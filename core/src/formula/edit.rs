@@ -54,6 +54,7 @@ const CURVES: usize = 40;
 
 impl Attempt<'_, '_> {
     /// Tries variants of `formula`, and keeps the best.
+    #[inline(never)]
     pub fn edit(&mut self, formula: &Formula, edit: Edit) -> Option<()> {
         let freedom = match edit {
             Edit::Free(freedom) => freedom,
@@ -95,6 +96,7 @@ impl Attempt<'_, '_> {
         columns::range(self.sample.level, values).filter(|(low, high)| low < high)
     }
 
+    #[inline(never)]
     fn graft(&mut self, formula: &Formula, joint: Joint, is_curve: bool) -> Option<()> {
         let (sample, bank) = (self.sample, self.bank);
         let mut picks = Picks::<(usize, u64), 3>::new();
@@ -136,23 +138,35 @@ impl Attempt<'_, '_> {
         for pick in picks.0 {
             let ((at, key), size) = (pick.item, Number::free(pick.coefficient));
             let term = if is_curve { self.curve(key)? } else { bank.formula(key as usize) };
-            let is_spread = joint != Joint::Power && sample.inputs.count() > 2 && self.random.chance(0.25);
-            let (node, term) = (formula.subtree(at), if is_spread { self.with_powers(term) } else { term });
-            let forms = match joint {
-                Joint::Sum => [Some(node.plus(&term.scaled(size))), None],
-                Joint::Power => [Some(node.times(&term.power(size))), None],
-                Joint::Factor => {
-                    let factor = match self.random.below(4) {
-                        0 => term.scaled(Number::free(-size.value)).shifted(Number::ONE).reciprocal(),
-                        1 if !is_curve => term.scaled(size).call(Exp),
-                        _ => term.scaled(size).shifted(Number::ONE),
-                    };
-                    [Some(node.times(&factor)), self.random.chance(0.5).then(|| node.times(&term))]
-                }
-            };
-            forms.into_iter().flatten().for_each(|form| _ = self.consider(&formula.replaced(at, &form)));
+            let forms = self.joined(&formula.subtree(at), (joint, is_curve), term, size);
+            forms.iter().flatten().for_each(|form| _ = self.consider(&formula.replaced(at, form)));
         }
         Some(())
+    }
+
+    /// One or two ways to join `size` of `term` to `node`.
+    #[inline(never)]
+    fn joined(
+        &mut self,
+        node: &Formula,
+        (joint, is_curve): (Joint, bool),
+        term: Formula,
+        size: Number,
+    ) -> [Option<Formula>; 2] {
+        let is_spread = joint != Joint::Power && self.sample.inputs.count() > 2 && self.random.chance(0.25);
+        let term = if is_spread { self.with_powers(term) } else { term };
+        match joint {
+            Joint::Sum => [Some(node.plus(&term.scaled(size))), None],
+            Joint::Power => [Some(node.times(&term.power(size))), None],
+            Joint::Factor => {
+                let factor = match self.random.below(4) {
+                    0 => term.scaled(Number::free(-size.value)).shifted(Number::ONE).reciprocal(),
+                    1 if !is_curve => term.scaled(size).call(Exp),
+                    _ => term.scaled(size).shifted(Number::ONE),
+                };
+                [Some(node.times(&factor)), self.random.chance(0.5).then(|| node.times(&term))]
+            }
+        }
     }
 
     /// A random curve of a simple term, placed and stretched to suit that term's range.
@@ -190,6 +204,7 @@ impl Attempt<'_, '_> {
         })
     }
 
+    #[inline(never)]
     fn bend(&mut self, formula: &Formula) -> Option<Formula> {
         let at = self.site(formula);
         let ((low, high), node) = (self.range_at(formula, at)?, formula.subtree(at));
@@ -221,6 +236,7 @@ impl Attempt<'_, '_> {
         self.random.pick(allowed)
     }
 
+    #[inline(never)]
     fn wrap(&mut self, formula: &Formula) -> Option<Formula> {
         let at = self.site(formula);
         Some(formula.replaced(at, &formula.subtree(at).with(self.any_operator()?)))
@@ -234,6 +250,7 @@ impl Attempt<'_, '_> {
             .fold(formula, |product, input| product.times(&Formula::input(input).power(Number::free(0.0))))
     }
 
+    #[inline(never)]
     fn spread(&mut self, formula: &Formula) -> Option<Formula> {
         let is_term = |&at: &usize| {
             matches!(
@@ -245,6 +262,7 @@ impl Attempt<'_, '_> {
         Some(formula.replaced(at, &self.with_powers(formula.subtree(at).scaled(Number::free(1.0)))))
     }
 
+    #[inline(never)]
     fn cut(&mut self, formula: &Formula) -> Option<Formula> {
         let is_cuttable =
             |&at: &usize| formula.node(at).operands() > 0 && !matches!(formula.node(at), Node::Scale(_));
@@ -263,6 +281,7 @@ impl Attempt<'_, '_> {
             / columns::dot(level, &tape.values[kept], &tape.values[kept])
     }
 
+    #[inline(never)]
     fn swap(&mut self, formula: &Formula) -> Option<Formula> {
         let at = self.site(formula);
         let part = match formula.node(at) {

@@ -51,6 +51,7 @@ impl Candidate {
 
 impl Fitter<'_> {
     /// Judges the formula that was fitted last.
+    #[inline(never)]
     pub fn judge(&mut self, sample: &Sample, formula: &Formula, noise: Noise) -> Option<Candidate> {
         let (level, weight, target) = (sample.level, sample.weights(noise), sample.target);
         let fitted = self.basis.len();

@@ -2,6 +2,9 @@
 //!
 //! A [`Search`] enumerates a bank of simple terms, solves sparse linear relations between them and
 //! the target, and edits the best formulas of each size, fitting their numbers by least squares.
+//!
+//! A [`Formula`] is half a kilobyte. Functions that hold several are never inlined, so that their frames
+//! take turns on a small device's stack.
 
 mod archive;
 mod bank;

@@ -70,6 +70,7 @@ struct Relation<'r, 'a, 'm> {
 impl Attempt<'_, '_> {
     /// Considers the formula of a linear relation. As the bank grows, a plain polynomial is also tried
     /// in the logarithms of all inputs, and in a function of each.
+    #[inline(never)]
     pub fn solve(&mut self, transform: Transform, method: Method) {
         let inputs = self.sample.inputs.count();
         let functions: &[Function] = match self.terms {
@@ -401,6 +402,7 @@ impl Relation<'_, '_, '_> {
         }
     }
 
+    #[inline(never)]
     fn formula(&mut self) -> Option<Formula> {
         let mut coefficients = self.attempt.tools.fitter.basis.triangle.solve();
         let whole_part = self.divide_out(&mut coefficients);

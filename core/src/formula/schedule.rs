@@ -91,6 +91,7 @@ impl<'m> Schedule<'m> {
     }
 
     /// Plans the next batch.
+    #[inline(never)]
     pub fn plan(&mut self, archive: &mut Archive, best: &Candidate, bank: &Bank) -> Work {
         let terms = bank.terms().len();
         let sweep = self.swept..STAGES[self.stage].1.min(self.swept + self.jobs.len() as u32);

@@ -146,7 +146,8 @@ impl<'m> Search<'m> {
     /// Makes one move: runs a job, plans more, or grows the bank a little.
     pub fn advance(&mut self) {
         if let Some(job) = self.schedule.pending().first() {
-            let outcome = self.worker.run(&self.problem, job);
+            let mut outcome = Outcome::NONE;
+            self.worker.run_into(&self.problem, job, &mut outcome);
             return self.absorb(&outcome);
         }
         let Problem { sample, bank, .. } = &mut self.problem;
@@ -166,6 +167,7 @@ impl<'m> Search<'m> {
     }
 
     /// Takes the outcome of the first pending job.
+    #[inline(never)]
     pub fn absorb(&mut self, outcome: &Outcome) {
         let Some(job) = self.schedule.pop() else { return };
         self.meter.spend(outcome.work);

@@ -91,6 +91,7 @@ impl Rewriter<'_> {
         self.old.node(at) == Node::Add && fixed_terms <= usize::from(factor.free)
     }
 
+    #[inline(never)]
     fn sum(&mut self, root: usize, sheds_scale: bool) {
         let (mut terms, mut offset) = (Parts::new(), Number::fixed(0.0));
         let mut pending = Parts::from_iter([(root as u8, Number::ONE)]);
@@ -118,6 +119,7 @@ impl Rewriter<'_> {
         self.scale(shed);
     }
 
+    #[inline(never)]
     fn product(&mut self, root: usize) {
         let (mut factors, mut coefficient) = (Parts::new(), Number::ONE);
         let mut pending = Parts::from_iter([(root as u8, Number::ONE)]);

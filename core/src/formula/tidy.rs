@@ -114,6 +114,7 @@ impl Fitter<'_> {
         self.judge(sample, &formula, noise)
     }
 
+    #[inline(never)]
     fn best_rounding(
         &mut self,
         sample: &Sample,

@@ -392,6 +392,7 @@ impl Formula {
 
     /// The product at `at` with each factor's exponent multiplied by `exponent`. That is its power
     /// wherever the factors are positive.
+    #[inline(never)]
     pub(super) fn distributed(&self, at: usize, exponent: Number) -> Self {
         self.chain(at, Node::Multiply).fold(Self::zeroed(), |product, factor| {
             product.times(&match self.node(factor) {

@@ -11,15 +11,23 @@ use super::worker::Attempt;
 impl Attempt<'_, '_> {
     /// Regroups and cuts `candidate` for as long as that improves its score.
     pub fn trim(&mut self, mut candidate: Candidate) -> Candidate {
-        while let Some(shorter) = self.regroup(&candidate).or_else(|| self.cut_any(&candidate)) {
+        while let Some(shorter) = (self.regroup(&candidate.formula))
+            .and_then(|regrouped| self.improved(regrouped, &candidate))
+            .or_else(|| self.cut_any(&candidate))
+        {
             candidate = shorter;
         }
         candidate
     }
 
+    #[inline(never)]
+    fn improved(&mut self, formula: Formula, on: &Candidate) -> Option<Candidate> {
+        self.finish(formula).filter(|found| found.score() < on.score() - 0.05)
+    }
+
     /// Moves a factor into or out of one sum or two, whichever saves most.
-    fn regroup(&mut self, candidate: &Candidate) -> Option<Candidate> {
-        let formula = &candidate.formula;
+    #[inline(never)]
+    fn regroup(&mut self, formula: &Formula) -> Option<Formula> {
         let parent = |at| formula.parent(at).map(|parent| formula.node(parent));
         let sums =
             (0..formula.len()).filter(|&at| formula.node(at) == Node::Add && parent(at) != Some(Node::Add));
@@ -53,37 +61,42 @@ impl Attempt<'_, '_> {
                 }
             }
         }
-        self.finish(shortest?).filter(|regrouped| regrouped.score() < candidate.score() - 0.05)
+        shortest
     }
 
     /// Drops the first operand or function that the data can do without, or takes a root factor by
     /// factor if the data has no signs to lose.
+    #[inline(never)]
     fn cut_any(&mut self, candidate: &Candidate) -> Option<Candidate> {
         let formula = &candidate.formula;
         let mut places = (0..formula.len()).flat_map(|at| [(at, false), (at, true)]);
         places.find_map(|(at, is_second)| {
-            let part = match (formula.node(at), is_second) {
-                (Node::Add | Node::Multiply | Node::Call(_), false) => formula.subtree(at - 1),
-                (Node::Add | Node::Multiply, true) => formula.subtree(formula.left(at)),
-                (Node::Power(exponent), false)
-                    if matches!(formula.node(at - 1), Node::Multiply | Node::Power(_)) =>
-                {
-                    formula.distributed(at - 1, exponent)
-                }
-                _ => return None,
-            };
-            let cut = formula.replaced(at, &part);
-            let mut cut = self.tools.fitter.prepare(&cut.loosened(Freedom::Coefficients))?;
+            let mut cut = self.tools.fitter.prepare(&cut(formula, at, is_second)?)?;
             let squares = self.tools.fitter.fit(self.sample, &mut cut, self.noise, 1)?;
             let is_close = squares
                 < (2.0 * f64::from(candidate.error * candidate.error) * self.sample.squares(self.noise))
                     .max(1e4 * self.sample.floor(self.noise));
-            is_close.then(|| self.finish(cut))?.filter(|cut| cut.score() < candidate.score() - 0.05)
+            is_close.then(|| self.improved(cut, candidate))?
         })
     }
 }
 
+/// `formula` without the node at `at`, and without its first or second operand if it has two.
+#[inline(never)]
+fn cut(formula: &Formula, at: usize, is_second: bool) -> Option<Formula> {
+    let part = match (formula.node(at), is_second) {
+        (Node::Add | Node::Multiply | Node::Call(_), false) => formula.subtree(at - 1),
+        (Node::Add | Node::Multiply, true) => formula.subtree(formula.left(at)),
+        (Node::Power(exponent), false) if matches!(formula.node(at - 1), Node::Multiply | Node::Power(_)) => {
+            formula.distributed(at - 1, exponent)
+        }
+        _ => return None,
+    };
+    Some(formula.replaced(at, &part).loosened(Freedom::Coefficients))
+}
+
 /// The same function, with `factor` taken out of the sums at `sums`, and out of any power of them.
+#[inline(never)]
 fn factored(formula: &Formula, sums: [usize; 2], factor: &Formula) -> Formula {
     let (mut out, inverse) = (Formula::zeroed(), factor.reciprocal());
     for (at, node) in formula.nodes().enumerate() {

@@ -62,6 +62,10 @@ pub struct Outcome {
     pub(super) work: Work,
 }
 
+impl Outcome {
+    pub(super) const NONE: Self = Self { results: [None; MAX_STEPS], work: 0 };
+}
+
 /// The scratch space of one thread.
 #[derive(Debug)]
 pub struct Worker<'m> {
@@ -105,13 +109,22 @@ impl<'m> Worker<'m> {
 
     /// Runs `job`, which must come from the search that `problem` does.
     pub fn run(&mut self, problem: &Problem, job: &Job) -> Outcome {
+        let mut outcome = Outcome::NONE;
+        self.run_into(problem, job, &mut outcome);
+        outcome
+    }
+
+    /// [`Self::run`] without a second copy of the outcome on the stack.
+    #[inline(never)]
+    pub(super) fn run_into(&mut self, problem: &Problem, job: &Job, outcome: &mut Outcome) {
         let mut attempt = Attempt::new(&mut self.tools, problem, job);
         if let Some(bank) = &mut self.own_bank
             && attempt.borrow(job, bank).is_some()
         {
             (attempt.terms, attempt.bank) = (bank.terms().len(), bank);
         }
-        Outcome { results: attempt.follow(job), work: self.take_work() }
+        attempt.follow(job, &mut outcome.results);
+        outcome.work = self.take_work();
     }
 
     /// Fits, tidies and judges `formula` as it stands.
@@ -140,6 +153,7 @@ pub(super) struct Attempt<'a, 'm> {
 }
 
 impl<'a, 'm> Attempt<'a, 'm> {
+    #[inline(never)]
     fn new(tools: &'a mut Tools<'m>, problem: &'a Problem<'a>, job: &Job) -> Self {
         let (Problem { sample, bank, operators, .. }, mut random) = (problem, Random::new(job.seed));
         let (terms, is_plain) = (job.terms as usize, job.is_plain != 0);
@@ -152,8 +166,8 @@ impl<'a, 'm> Attempt<'a, 'm> {
         Self { tools, sample, bank, operators: *operators, terms, is_plain, noise, random, best: None }
     }
 
-    fn follow(&mut self, job: &Job) -> [Option<Candidate>; MAX_STEPS] {
-        let (mut results, mut current) = ([None; MAX_STEPS], job.parent.formula);
+    fn follow(&mut self, job: &Job, results: &mut [Option<Candidate>]) {
+        let mut current = job.parent.formula;
         for (result, instruction) in results.iter_mut().zip(job.recipe) {
             match STEPS[instruction as usize].0 {
                 Step::Solve(transform, method) => self.solve(transform, method),
@@ -175,7 +189,6 @@ impl<'a, 'm> Attempt<'a, 'm> {
                 break;
             }
         }
-        results
     }
 
     /// Fits a variant briefly, and keeps it if it is the step's best.

@@ -10,12 +10,14 @@ mod metadata;
 mod network;
 mod prior;
 mod probes;
+mod reading;
 mod tally;
 
 pub use features::{FEATURES, FEATURES_VERSION, features};
 pub use metadata::{Metadata, Mismatch};
 pub use network::{Layer, Layers, MOST_NEURONS};
 pub use prior::{BadPrior, CONTEXT, Prior, context};
+pub(crate) use reading::Reading;
 
 use crate::search::{Costs, Guide, HandSet, Symbol};
 use crate::task::Task;
@@ -61,7 +63,7 @@ impl Beliefs {
         self.steer(HandSet.costs(task), trust)
     }
 
-    fn steer(&self, mut costs: Costs, trust: Trust) -> Costs {
+    pub(crate) fn steer(&self, mut costs: Costs, trust: Trust) -> Costs {
         for (symbol, surprise) in Symbol::all().zip(self.0) {
             let (scale, most) = if surprise > 0.0 { trust.surcharge } else { trust.discount };
             let change = libm::roundf((scale * surprise).clamp(-most, most)) as i8;

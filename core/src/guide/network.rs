@@ -22,24 +22,45 @@ impl Layer<'_> {
         self.scales.len() / 8
     }
 
-    fn apply<const MOST: usize>(&self, inputs: impl Iterator<Item = f32>) -> heapless::Vec<f32, MOST> {
-        let mut sums: heapless::Vec<f32, MOST> = core::iter::repeat_n(0.0, self.outputs()).collect();
-        for (input, row) in inputs.zip(self.weights.chunks_exact(self.outputs())).filter(|pair| pair.0 != 0.0)
-        {
+    /// The sums before any input.
+    pub(super) fn zeros<const MOST: usize>(&self) -> heapless::Vec<f32, MOST> {
+        core::iter::repeat_n(0.0, self.outputs()).collect()
+    }
+
+    /// Adds the inputs from number `first` on to the sums.
+    pub(super) fn add(&self, sums: &mut [f32], first: usize, inputs: impl Iterator<Item = f32>) {
+        let rows = self.weights.chunks_exact(self.outputs()).skip(first);
+        for (input, row) in inputs.zip(rows).filter(|pair| pair.0 != 0.0) {
             for (sum, &weight) in sums.iter_mut().zip(row) {
                 *sum += input * f32::from(weight as i8);
             }
         }
+    }
+
+    fn scale(&self, sums: &mut [f32]) {
         for (sum, [scale, bias]) in sums.iter_mut().zip(self.scales.as_chunks().0.as_chunks().0) {
             *sum = *sum * f32::from_le_bytes(*scale) + f32::from_le_bytes(*bias);
         }
+    }
+
+    pub(super) fn sums<const MOST: usize>(
+        &self,
+        inputs: impl Iterator<Item = f32>,
+    ) -> heapless::Vec<f32, MOST> {
+        let mut sums = self.zeros();
+        self.add(&mut sums, 0, inputs);
         sums
     }
 
-    fn activate(&self, inputs: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> + Clone {
-        self.apply::<MOST_NEURONS>(inputs).into_iter().map(|sum| sum.max(0.0))
+    fn activate(&self, mut sums: Sums) -> Sums {
+        self.scale(&mut sums);
+        sums.iter_mut().for_each(|sum| *sum = sum.max(0.0));
+        sums
     }
 }
+
+/// A hidden layer's weighted sums.
+pub(super) type Sums = heapless::Vec<f32, MOST_NEURONS>;
 
 /// A stem, the two layers of one residual block, and the layer that gives a logit for each symbol.
 pub type Layers<'a> = [Layer<'a>; 4];
@@ -54,11 +75,15 @@ pub(super) fn is_whole(layers: &Layers<'_>, symbols: usize) -> bool {
     (1..=MOST_NEURONS).contains(&width) && layers.iter().zip(shapes).all(has_shape)
 }
 
-/// The rate of each symbol.
-pub(super) fn rates(layers: &Layers<'_>, features: impl Iterator<Item = f32>) -> impl Iterator<Item = f32> {
+/// The rate of each symbol, from the stem's sums of the features.
+pub(super) fn rates(layers: &Layers<'_>, sums: Sums) -> impl Iterator<Item = f32> {
     let [stem, first, second, last] = layers;
-    let stem = stem.activate(features);
-    let block = second.activate(first.activate(stem.clone()));
-    let logits = last.apply::<{ Symbol::COUNT }>(stem.zip(block).map(|(skipped, added)| skipped + added));
+    let stem = stem.activate(sums);
+    let block = [first, second]
+        .iter()
+        .fold(stem.clone(), |inputs, layer| layer.activate(layer.sums(inputs.iter().copied())));
+    let mut logits =
+        last.sums::<{ Symbol::COUNT }>(stem.iter().zip(&block).map(|(skipped, added)| skipped + added));
+    last.scale(&mut logits);
     logits.into_iter().map(|logit| 1.0 / (1.0 + libm::expf(-logit)))
 }

@@ -37,7 +37,7 @@ pub enum BadPrior {
 pub struct Prior<'a> {
     symbols: heapless::Vec<Symbol, { Symbol::COUNT }>,
     rows: &'a [u8],
-    layers: Layers<'a>,
+    pub(super) layers: Layers<'a>,
 }
 
 impl<'a> Prior<'a> {
@@ -90,7 +90,7 @@ impl<'a> Prior<'a> {
 
     /// What the network says for a task's [`features`].
     pub fn by_features(&self, features: impl Iterator<Item = f32>) -> Beliefs {
-        Beliefs::new(self.usual(), network::rates(&self.layers, features))
+        Beliefs::new(self.usual(), network::rates(&self.layers, self.layers[0].sums(features)))
     }
 
     /// What the network says, or the tables for a task that has no features.
@@ -102,7 +102,7 @@ impl<'a> Prior<'a> {
         self.rows.chunks_exact(CONTEXT + self.symbols.len()).map(|row| row.split_at(CONTEXT))
     }
 
-    fn usual(&self) -> impl Iterator<Item = (Symbol, f32)> {
+    pub(super) fn usual(&self) -> impl Iterator<Item = (Symbol, f32)> {
         self.symbols.iter().copied().zip(self.rows[CONTEXT..].iter().map(decode))
     }
 }

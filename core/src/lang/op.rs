@@ -44,9 +44,12 @@ macro_rules! operators {
             }
 
             /// [`Self::apply`] on each pair, with a loop of its own for each operator.
-            #[inline]
-            pub(crate) fn apply_to_all<const N: usize>(self, a: &[i32; N], b: &[i32; N], values: &mut [i32; N]) {
+            #[cfg(target_os = "none")]
+            #[inline(never)]
+            pub(crate) fn apply_to_all<const N: usize>(self, a: &[i32; N], b: &[i32; N]) -> [i32; N] {
+                let mut values = *a;
                 match self { $(Self::$name => (0..N).for_each(|at| { let ($a, $b) = (a[at], b[at]); values[at] = $value })),* }
+                values
             }
         }
     };

@@ -26,3 +26,14 @@ pub use operators::{Operators, UnknownOperator};
 pub use plan::{MAX_JOBS, Searches};
 pub use relay::{Leg, Relay};
 pub use simplify::simplify;
+
+/// Sorts by insertion. Each use of the library's sort costs firmware kilobytes of flash and of stack.
+fn sort_few<T, Key: Ord>(items: &mut [T], key: impl Fn(&T) -> Key) {
+    for sorted in 1..items.len() {
+        let mut at = sorted;
+        while at > 0 && key(&items[at]) < key(&items[at - 1]) {
+            items.swap(at, at - 1);
+            at -= 1;
+        }
+    }
+}

@@ -12,6 +12,7 @@ use super::job::{Answer, Brief, Search};
 use super::plan::{Method, Plan, plan};
 use super::sweep::Sweep;
 use crate::arena::{Arena, Block};
+use crate::guide::{Prior, Reading, Trust};
 use crate::resume::{Meter, Status, Work};
 use crate::task::Task;
 
@@ -23,9 +24,10 @@ const SHORTEST_LEG: Work = 15_000;
 /// What it takes to set up a leg.
 const HANDOVER: Work = 3000;
 
-/// The searches that are worth their code on a slow processor.
+/// The guide, and the searches that are worth their code on a slow processor.
 #[expect(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 enum Runner<'m> {
+    Guide(Reading<'m>),
     Bank(Bank<'m>),
     Sweep(Sweep<'m>),
 }
@@ -41,6 +43,11 @@ impl<'m> Leg<'m> {
     /// Lets go of the memory, as dropping does.
     pub fn end(&mut self) {
         (self.runner, self.examiner) = (None, None);
+    }
+
+    #[inline(never)]
+    fn read(&mut self, guide: &Prior<'_>, arena: Arena<'m>) {
+        self.runner = Some(Runner::Guide(Reading::new(guide, arena)));
     }
 
     /// Nothing if the search does not fit.
@@ -67,7 +74,7 @@ impl<'m> Leg<'m> {
 /// # let (searches, costs, level) = (Searches::default(), HandSet.costs(task), Level::baseline());
 /// # let config = Config { language: Language::Full, searches, costs, seed: 0, level };
 /// let mut memory = [Block::ZERO; 512];
-/// let mut relay = Relay::new(task, config);
+/// let mut relay = Relay::new(task, config, None);
 /// while relay.status() == Status::Running {
 ///     let mut leg = Leg::default();
 ///     relay.lend(&mut leg, &mut memory)?;
@@ -81,11 +88,13 @@ impl<'m> Leg<'m> {
 pub struct Relay<'t> {
     task: Task<'t>,
     config: Config,
+    /// The model that has yet to read the task.
+    guide: Option<Prior<'t>>,
     /// The searches that may still find something cheaper.
     plan: Plan,
     /// The one that has the current leg, or the next.
     place: usize,
-    /// The work for each unit of a share in this lap.
+    /// The work for each unit of a share in this lap; 0 until there is a plan.
     pace: Work,
     /// The work at which the current leg started, and the work that it may do.
     leg: Option<(Work, Work)>,
@@ -98,17 +107,15 @@ pub struct Relay<'t> {
 }
 
 impl<'t> Relay<'t> {
-    /// Plans the banks and sweeps for `task`.
-    pub fn new(task: Task<'t>, config: Config) -> Self {
-        let mut plan = plan(task, &config);
-        plan.retain(|entry| matches!(entry.0, Method::Bank(_) | Method::Sweep { .. }));
-        let largest = plan.first().map_or(1, |entry| entry.1);
+    /// With a `guide`, the first leg is its look at `task`, and its beliefs then move the costs in `config`.
+    pub fn new(task: Task<'t>, config: Config, guide: Option<Prior<'t>>) -> Self {
         Self {
             task,
             config,
-            plan,
+            guide,
+            plan: Plan::new(),
             place: 0,
-            pace: FIRST_LEG.div_ceil(largest.into()),
+            pace: 0,
             leg: None,
             granted: 0,
             work: 0,
@@ -131,7 +138,8 @@ impl<'t> Relay<'t> {
 
     /// Whether further steps do nothing.
     pub fn status(&self) -> Status {
-        let is_over = self.leg.is_none() && (self.plan.is_empty() || self.work >= self.patience());
+        let is_over =
+            self.leg.is_none() && self.pace > 0 && (self.plan.is_empty() || self.work >= self.patience());
         if is_over { Status::Finished } else { Status::Running }
     }
 
@@ -147,11 +155,19 @@ impl<'t> Relay<'t> {
 
     /// Starts the next leg in `memory`, which should have the same size every time.
     ///
-    /// A search that does not fit is dropped, and then no leg starts. That is an error if none fits.
+    /// No leg starts if this makes the plan, or drops a search that does not fit. It is an error if none fits.
     pub fn lend<'m>(&mut self, leg: &mut Leg<'m>, memory: &'m mut [Block]) -> Result<(), SetupError>
     where
         't: 'm,
     {
+        if let Some(guide) = &self.guide {
+            leg.read(guide, Arena::new(memory));
+            self.leg = Some((self.work, Work::MAX));
+            return Ok(());
+        } else if self.pace == 0 {
+            self.make_plan();
+            return Ok(());
+        }
         while let Some(&(method, share)) = self.plan.get(self.place) {
             let quota = self.pace.saturating_mul(share.into());
             if quota < SHORTEST_LEG {
@@ -171,12 +187,15 @@ impl<'t> Relay<'t> {
     /// Grants `budget` more work, and does as much of it as is left of `leg`. The next leg gets the rest.
     pub fn step(&mut self, leg: &mut Leg<'_>, budget: Work) -> Status {
         self.granted = self.granted.saturating_add(budget);
-        while let (Some((start, quota)), Some(runner), Some(examiner)) =
-            (self.leg, &mut leg.runner, &mut leg.examiner)
-        {
-            let search: &mut dyn Search = match runner {
-                Runner::Bank(bank) => bank,
-                Runner::Sweep(sweep) => sweep,
+        while let Some((start, quota)) = self.leg {
+            let (search, examiner): (&mut dyn Search, _) = match (&mut leg.runner, &mut leg.examiner) {
+                (Some(Runner::Bank(bank)), Some(examiner)) => (bank, examiner),
+                (Some(Runner::Sweep(sweep)), Some(examiner)) => (sweep, examiner),
+                (Some(Runner::Guide(reading)), _) => {
+                    self.read(reading);
+                    break;
+                }
+                _ => break,
             };
             // The last search need not make way, and a check that is under way gets as much work again.
             let end = if self.plan.len() == 1 { Work::MAX } else { start.saturating_add(quota) };
@@ -192,6 +211,29 @@ impl<'t> Relay<'t> {
             }
         }
         self.status()
+    }
+
+    #[inline(never)]
+    fn read(&mut self, reading: &mut Reading<'_>) {
+        let mut meter = Meter::default();
+        meter.grant(self.granted.saturating_sub(self.work));
+        if let Some(beliefs) =
+            self.guide.as_ref().and_then(|guide| reading.step(guide, self.task, &mut meter))
+        {
+            // Only the cheapest columns fit, so it pays to take the guide at its word.
+            self.config.costs = beliefs.steer(self.config.costs.clone(), Trust::BOLD);
+            self.config.costs.forbid(self.config.costs.forbidden());
+            (self.guide, self.leg) = (None, None);
+        }
+        self.work += meter.spent();
+    }
+
+    #[inline(never)]
+    fn make_plan(&mut self) {
+        self.plan = plan(self.task, &self.config);
+        self.plan.retain(|entry| matches!(entry.0, Method::Bank(_) | Method::Sweep { .. }));
+        self.pace = FIRST_LEG.div_ceil(self.plan.first().map_or(1, |likeliest| likeliest.1.into()));
+        self.work += HANDOVER;
     }
 
     fn run(&mut self, search: &mut dyn Search, examiner: &mut Examiner<'_>, budget: Work) {

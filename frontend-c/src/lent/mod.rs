@@ -22,7 +22,7 @@ use crate::status::*;
 use crate::value::Field;
 
 /// What a relay and its leg take on any platform.
-const RELAY_BYTES: usize = 2752;
+const RELAY_BYTES: usize = 3072;
 const LEG_BYTES: usize = 6656;
 
 /// A search for a program. It borrows the examples and the memory after them.
@@ -36,7 +36,7 @@ struct Search {
 pub struct Lent {
     memory: NonNull<[Block]>,
     examples: Examples,
-    model: Option<&'static [u8]>,
+    model: Option<Prior<'static>>,
     forbidden: Operators,
     constants: heapless::Vec<i32, MAX_SUGGESTED, u8>,
     search: Option<Search>,
@@ -56,7 +56,7 @@ impl Lent {
     }
 
     pub fn load_model(&mut self, model: &'static [u8]) -> Result {
-        Prior::load(model).map_err(|cause| EXEMPLA_BAD_MODEL.because(cause))?;
+        let model = Prior::load(model).map_err(|cause| EXEMPLA_BAD_MODEL.because(cause))?;
         self.model = Some(model);
         Ok(())
     }
@@ -110,14 +110,13 @@ impl Lent {
     #[inline(never)]
     pub fn start(&mut self, seed: u64, level: Level) -> Result {
         let task = self.task()?;
-        let prior = self.model.and_then(|model| Prior::load(model).ok());
-        let mut costs = prior.map_or_else(|| HandSet.costs(task), |prior| prior.costs(task));
+        let mut costs = HandSet.costs(task);
         costs.forbid(self.forbidden);
         self.constants.iter().for_each(|&constant| _ = costs.suggest(constant));
         // SAFETY: `add` and `room`'s callers end the search first.
         let mut room = unsafe { self.room() };
         let config = Config { language: Language::Full, searches: Searches::default(), costs, seed, level };
-        let relay = room.place::<_, RELAY_BYTES>(1)?[0].write(Relay::new(task, config));
+        let relay = room.place::<_, RELAY_BYTES>(1)?[0].write(Relay::new(task, config, self.model.clone()));
         let leg = room.place::<_, LEG_BYTES>(1)?[0].write(Leg::default());
         self.search = Some(Search { relay, leg, memory: room.rest().into() });
         Ok(())

@@ -1,10 +1,11 @@
 //! Searches that take turns in little memory.
 
 use exempla_core::arena::Block;
+use exempla_core::guide::Prior;
 use exempla_core::resume::{Status, Work};
 use exempla_core::search::{Answer, Leg, Relay, SetupError};
-use exempla_infer::Examples;
 use exempla_infer::Value::Number;
+use exempla_infer::{Examples, SHIPPED_PRIOR};
 use exempla_tests::Random;
 
 use crate::tasks::{BYTES, Draw, Function, SIGNED, array, assert_right, config, examples};
@@ -33,7 +34,8 @@ fn run(
 ) -> Result<(Option<Answer>, Work), SetupError> {
     let (task, mut left) = (examples.task().unwrap(), BUDGET);
     let mut memory = vec![Block([0xA5; 64]); bytes / size_of::<Block>()];
-    let mut relay = Relay::new(task, config(task));
+    let prior = Prior::load(SHIPPED_PRIOR).unwrap();
+    let mut relay = Relay::new(task, config(task), Some(prior));
     while relay.status() == Status::Running && (left > 0 || relay.is_waiting()) {
         let mut leg = Leg::default();
         relay.lend(&mut leg, &mut memory)?;

@@ -22,6 +22,7 @@ pub(super) struct Stored<'a> {
     pub(super) layout: &'a Layout<'a>,
     pub(super) grammar: &'a Grammar,
     pub(super) nodes: &'a [Node],
+    pub(super) is_small: bool,
     cells: &'a [i32],
     /// The index of `cells[0]` in the store.
     offset: usize,
@@ -46,7 +47,14 @@ pub(super) fn evaluate(
     let stride = bank.batch_stride();
     let offset = bank.batch * stride;
     let (outputs, cells) = bank.cells.split_at_mut(offset);
-    let stored = Stored { layout: &bank.layout, grammar: &bank.grammar, nodes: bank.nodes, cells, offset };
+    let stored = Stored {
+        layout: &bank.layout,
+        grammar: &bank.grammar,
+        nodes: bank.nodes,
+        is_small: bank.is_small,
+        cells,
+        offset,
+    };
     let production = bank.grammar.productions()[usize::from(batch[0].production)];
     let width = bank.layout.width(batch[0].sort().scope());
     if let Rule::Op(op) | Rule::Logic(op) = production.rule {

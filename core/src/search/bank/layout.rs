@@ -13,6 +13,7 @@ use super::rule::{Scope, Source};
 use crate::arena::Arena;
 use crate::lang::{Kind, MAX_PARAMS};
 use crate::search::focus::{Focus, MAX_FOCUS};
+use crate::search::sort_few;
 use crate::task::{Example, Task};
 use crate::vector::LANES;
 
@@ -109,7 +110,7 @@ impl<'m> Layout<'m> {
             }
         }
         let lanes = &mut self.lanes[..self.lane_count];
-        lanes.sort_unstable_by_key(|lane| (Reverse(lane.turns), lane.example));
+        sort_few(lanes, |lane| (Reverse(lane.turns), lane.example));
         let (mut cells, mut strips) = (0, 0);
         for (group, members) in lanes.chunks(LANES).enumerate() {
             for turn in 0..members[0].turns {

@@ -7,6 +7,7 @@ use crate::lang::{Array, Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Spa
 use crate::search::builder::Builder;
 use crate::search::costs::{Part, Symbols};
 use crate::search::idiom::Input;
+use crate::search::sort_few;
 
 const MOST_NODES: usize = 96;
 const ZERO: Operand = Operand::Const(0);
@@ -136,7 +137,7 @@ impl<'a> Lowerer<'a> {
             self.store.arguments(id).iter().try_for_each(|&argument| add(&mut ids, argument))?;
             next += 1;
         }
-        ids.sort_unstable();
+        sort_few(&mut ids, |&id| id);
         Some(ids)
     }
 

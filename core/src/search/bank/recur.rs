@@ -7,12 +7,14 @@ use super::rule::{Rule, Scope, Yield};
 use super::store::{Id, Node, flag};
 use crate::lang::Op;
 use crate::resume::Work;
+use crate::search::sort_few;
 use crate::vector::{LANES, Lanes, Mask, first_lanes, load, store};
 
 /// The most operations of a body that depend on the state.
 const MOST_STEPS: usize = 8;
-/// A `while` loop that is still going after this many turns is given up.
+/// A `while` loop that is still going after this many turns is given up; sooner where moves must be short.
 const MOST_TURNS: usize = 320;
+const MOST_TURNS_IF_SMALL: usize = 48;
 /// So is one whose state passes this size.
 const RUNAWAY: u32 = 1 << 30;
 /// Or grows on this many turns in a row.
@@ -51,7 +53,7 @@ impl<'a> Body<'a> {
             }
             next += 1;
         }
-        ids.sort_unstable();
+        sort_few(&mut ids, |&id| id);
         let slot = |id: Id| match rule(id) {
             Rule::State => Slot::Register(STATE),
             Rule::OlderState => Slot::Register(OLDER_STATE),
@@ -106,6 +108,7 @@ pub(super) fn run<S: Simd>(
         return false;
     };
     *work += 40;
+    let most_turns = if stored.is_small { MOST_TURNS_IF_SMALL } else { MOST_TURNS };
     let (layout, zero) = (stored.layout, Lanes::splat(simd, 0));
     for group in 0..layout.groups() {
         let strips = layout.strips(group);
@@ -141,7 +144,7 @@ pub(super) fn run<S: Simd>(
                 let runs_away = next.unsigned_abs().simd_gt(RUNAWAY) | rising.simd_gt(LONGEST_RISE);
                 let overshoots = next.simd_lt(0) & state.simd_gt(0);
                 let cycles = next.simd_eq(landmark) & Mask::splat(simd, turn > 1);
-                trouble |= runs_away | overshoots | cycles | Mask::splat(simd, turn >= MOST_TURNS);
+                trouble |= runs_away | overshoots | cycles | Mask::splat(simd, turn >= most_turns);
                 if turn.is_power_of_two() {
                     landmark = next;
                 }

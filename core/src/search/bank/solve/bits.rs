@@ -14,7 +14,7 @@ fn direction(by: i32) -> Op {
 }
 
 fn shifted(value: i32, by: i32) -> i32 {
-    direction(by).apply(value, by.abs())
+    if by < 0 { (value as u32 >> -by) as i32 } else { value << by }
 }
 
 fn shift(by: i32) -> Chain {

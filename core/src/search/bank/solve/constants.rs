@@ -176,10 +176,17 @@ pub(super) fn chains(
         limits(&pairs, facts, &mut finish);
         masks(&pairs, facts, &mut finish);
         remainders(&pairs, facts, &mut finish);
-        let is_worth_trying = |by: i32| {
-            let is_round = by > 256 || costs.of_constant(by) <= 10;
-            let cost = costs.of(Op::Div).min(costs.of(Op::FloorDiv)) + costs.of_constant(by);
-            by.count_ones() == 1 || (cost < limit.get() && (is_round || !bench.store.is_small))
+        let is_worth_trying = |factor: i32, by: i32| {
+            let cost = || {
+                let division = if by.count_ones() == 1 {
+                    0
+                } else {
+                    costs.of(Op::Div).min(costs.of(Op::FloorDiv)) + costs.of_constant(by)
+                };
+                division + Chain::EMPTY.then(Op::Mul, factor).cost(costs)
+            };
+            let is_round = !(17..255).contains(&by) || by % 10 == 0 || by.count_ones() == 1;
+            (is_round || !bench.store.is_small) && cost() < limit.get()
         };
         work += scales(column, wanted, &pairs[..facts.distinct.into()], is_worth_trying, &mut finish);
     }
@@ -289,7 +296,7 @@ fn scales(
     column: &[i32],
     wanted: &[i32],
     pairs: &[(i32, i32)],
-    is_worth_trying: impl Fn(i32) -> bool,
+    is_worth_trying: impl Fn(i32, i32) -> bool,
     propose: &mut impl FnMut(Chain),
 ) -> Work {
     let wide = |pair: &(i32, i32)| (i64::from(pair.0), i64::from(pair.1));
@@ -305,6 +312,13 @@ fn scales(
         return 0;
     }
     let mut divide = |scaled: Chain, by: i32, offset: i32| {
+        // Most fail, and that is quicker to see than to propose.
+        let gives = |rounding: Op| {
+            pairs.iter().all(|&(x, y)| rounding.apply(scaled.apply(x), by).wrapping_add(offset) == y)
+        };
+        if !gives(Op::Div) && !gives(Op::FloorDiv) {
+            return;
+        }
         propose(scaled.then(Op::Div, by).then(Op::Add, offset));
         if by.count_ones() == 1 {
             propose(scaled.then(Op::Shr, by.ilog2() as i32).then(Op::Add, offset));
@@ -320,14 +334,16 @@ fn scales(
     }
     let mut work = 2000;
     let divisors = (2..=256).chain([360, 1000, 1023, 1024, 3600, 4095, 4096, 10_000, 65_535, 65_536]);
-    for by in divisors.filter(|&by| is_worth_trying(by)).map(i64::from) {
+    for by in divisors.filter(|&by| is_worth_trying(1, by)).map(i64::from) {
         // The line's ends are each known to within one unit.
         let [least, most] = [rise - 1, rise + 1].map(|rise| rise * by / run.abs());
         let (Ok(least), Ok(most)) = (i32::try_from(least.max(1)), i32::try_from(most + 1)) else { break };
         let factors =
             (most - least > 3).then(|| roundest(least, most)).map_or(least..=most, |round| round..=round);
         for factor in factors
-            .filter(|&factor| constant_cost(factor) < 18)
+            .filter(|&factor| {
+                factor % by as i32 != 0 && constant_cost(factor) < 18 && is_worth_trying(factor, by as i32)
+            })
             .map(|factor| i64::from(factor) * run.signum())
         {
             work += 40;

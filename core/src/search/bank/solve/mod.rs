@@ -8,8 +8,8 @@ mod linear;
 mod near;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use fearless_simd::{Level, i32x16};
 
 use self::constants::Wanted;
 use self::formula::{Formula, MOST_TERMS};
@@ -23,7 +23,7 @@ use crate::lang::{Op, Returns};
 use crate::resume::{Meter, Status};
 use crate::search::costs::{Cost, Costs};
 use crate::search::job::Brief;
-use crate::vector::{self, LANES, Lanes, load, scramble};
+use crate::vector::{self, LANES, load, scramble};
 
 /// A node, usually a draft, that gives the wanted cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -412,19 +412,21 @@ impl<'m> Target<'m> {
 }
 
 /// Where `column` agrees with the first of a target's `columns`, and its weighted sums.
+///
+/// Every new column comes through here, so it uses the type that is unrolled even in firmware.
 fn compare(level: Level, column: &[i32], columns: &[i32]) -> (Agreement, [i32; 3]) {
     let width = column.len();
     dispatch!(level, simd => {
         let mut agreement = Agreement::default();
-        let mut sums = [Lanes::splat(simd, 0); 3];
+        let mut sums = [i32x16::splat(simd, 0); 3];
         let (mut above, mut below) = (0, 0);
         for at in (0..width).step_by(LANES) {
-            let (values, wanted) = (load(simd, &column[at..]), load(simd, &columns[at..]));
+            let (values, wanted) = (i32x16::from_slice(simd, &column[at..][..LANES]), i32x16::from_slice(simd, &columns[at..][..LANES]));
             let (greater, less) = (values.simd_gt(wanted).to_bitmask(), values.simd_lt(wanted).to_bitmask());
             (above, below) = (above | greater, below | less);
             agreement.cells.set_lanes(at, !(greater | less));
             for (set, sum) in sums.iter_mut().enumerate() {
-                *sum += values * load(simd, &columns[(set + 2) * width + at..]);
+                *sum += values * i32x16::from_slice(simd, &columns[(set + 2) * width + at..][..LANES]);
             }
         }
         (agreement.never_above, agreement.never_below) = (above == 0, below == 0);

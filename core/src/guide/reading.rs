@@ -1,0 +1,49 @@
+//! [`Prior::beliefs`] in short moves and lent memory.
+
+use super::features::Survey;
+use super::network::{self, Sums};
+use super::{Beliefs, Prior};
+use crate::arena::Arena;
+use crate::resume::Meter;
+use crate::task::Task;
+
+/// A model's look at one task.
+pub(crate) struct Reading<'m> {
+    /// Nothing if the memory is too small for one.
+    survey: Option<&'m mut Survey>,
+    /// The groups and the features that the network's first layer has taken in.
+    groups: usize,
+    features: usize,
+    sums: Sums,
+}
+
+impl<'m> Reading<'m> {
+    pub(crate) fn new(prior: &Prior<'_>, mut arena: Arena<'m>) -> Self {
+        let survey = arena.take::<Survey>(1).map(|room| {
+            bytemuck::fill_zeroes(room);
+            &mut room[0]
+        });
+        Self { survey, groups: 0, features: 0, sums: prior.layers[0].zeros() }
+    }
+
+    /// Works while `meter` has credit, and gives the beliefs at the end.
+    pub(crate) fn step(&mut self, prior: &Prior<'_>, task: Task<'_>, meter: &mut Meter) -> Option<Beliefs> {
+        while meter.has_credit() {
+            let Some(survey) = &mut self.survey else { return Some(prior.by_context(task)) };
+            if let Some(work) = survey.advance(task) {
+                meter.spend(work);
+            } else if !survey.has_features() {
+                self.survey = None;
+            } else if self.groups < Survey::GROUPS {
+                let group = survey.group(task, self.groups);
+                prior.layers[0].add(&mut self.sums, self.features, group.iter().copied());
+                (self.groups, self.features) = (self.groups + 1, self.features + group.len());
+                meter.spend(200);
+            } else {
+                meter.spend(3000);
+                return Some(Beliefs::new(prior.usual(), network::rates(&prior.layers, self.sums.clone())));
+            }
+        }
+        None
+    }
+}
