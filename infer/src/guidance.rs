@@ -44,12 +44,16 @@ impl Guidance {
         !matches!(self, Self::HandSet | Self::NGrams)
     }
 
-    /// A second opinion, for a task that takes longer.
-    pub(crate) fn second_beliefs(&self, task: Task<'_>) -> Beliefs {
-        #[cfg(feature = "network")]
-        if matches!(self, Self::Shipped) {
-            return crate::Model::shipped().beliefs(task);
+    /// The large network's beliefs, if they are not the first ones. This loads it.
+    #[cfg_attr(
+        not(feature = "network"),
+        expect(unused_variables, reason = "only that network reads the task")
+    )]
+    pub(crate) fn second_beliefs(&self, task: Task<'_>) -> Option<Beliefs> {
+        match self {
+            #[cfg(feature = "network")]
+            Self::Shipped => Some(crate::Model::shipped().beliefs(task)),
+            _ => None,
         }
-        self.first_beliefs(task)
     }
 }

@@ -33,9 +33,10 @@ pub struct Trust {
 
 impl Trust {
     /// For a search that looks ahead, and whose answers are priced again.
-    pub const BOLD: Self = Self { discount: (1.0, 3.0), surcharge: (0.8, 6.0) };
-    /// For the costs that rank the answers. Discounts stay small, because a cheaper answer ends a search sooner.
-    pub const CAUTIOUS: Self = Self { discount: (0.3, 1.0), surcharge: (0.4, 2.0) };
+    pub const BOLD: Self = Self { discount: (1.0, 3.0), surcharge: (1.0, 5.0) };
+    /// For the costs that rank the answers. A wrong discount floods a search with
+    /// candidates and ends it too soon, so these only rise.
+    pub const CAUTIOUS: Self = Self { discount: (0.0, 0.0), surcharge: (0.5, 3.0) };
 }
 
 /// For each symbol, by how many bits it is less likely for one task than usual. The default has no opinion.
@@ -64,9 +65,20 @@ impl Beliefs {
     }
 
     pub(crate) fn steer(&self, mut costs: Costs, trust: Trust) -> Costs {
-        for (symbol, surprise) in Symbol::all().zip(self.0) {
+        let change = |symbol: Symbol| {
+            let surprise = self.0[symbol.index()];
             let (scale, most) = if surprise > 0.0 { trust.surcharge } else { trust.discount };
-            let change = libm::roundf((scale * surprise).clamp(-most, most)) as i8;
+            (scale * surprise).clamp(-most, most)
+        };
+        // Operators compete with each other. If they all got cheaper, long expressions would crowd out the rest.
+        let (mut before, mut after) = (0.0, 0.0);
+        for symbol in Symbol::all().filter(|symbol| symbol.is_operator()) {
+            let cost = costs.of(symbol) as f32;
+            (before, after) = (before + libm::exp2f(-cost), after + libm::exp2f(-cost - change(symbol)));
+        }
+        let excess = libm::log2f(after / before).max(-trust.discount.1);
+        for symbol in Symbol::all() {
+            let change = libm::roundf(change(symbol) + if symbol.is_operator() { excess } else { 0.0 }) as i8;
             let cost = costs.of(symbol) as u8;
             costs.set(symbol, cost.saturating_add_signed(change).max(1.min(cost)));
         }
@@ -78,6 +90,7 @@ impl Beliefs {
 mod tests {
     use super::*;
     use crate::lang::Op;
+    use crate::search::Part;
 
     #[test]
     fn costs_move_by_the_surprise_within_limits() {
@@ -85,8 +98,20 @@ mod tests {
         for (cost, rate, moved) in
             [(4, 0.125, 4), (4, 0.25, 3), (4, 1.0, 2), (2, 1.0, 1), (0, 1.0, 0), (4, 0.03, 6), (4, 0.0, 9)]
         {
-            let costs = Beliefs::new([(Op::Add.into(), 0.125)], [rate]).steer(Costs::flat(cost), trust);
-            assert_eq!((costs.of(Op::Add), costs.of(Op::Sub)), (moved, cost.into()), "{rate}");
+            let costs = Beliefs::new([(Part::Guard.into(), 0.125)], [rate]).steer(Costs::flat(cost), trust);
+            assert_eq!((costs.of(Part::Guard), costs.of(Op::Sub)), (moved, cost.into()), "{rate}");
         }
+    }
+
+    #[test]
+    fn operators_get_cheaper_only_against_each_other() {
+        let steered = |rate_of: fn(Symbol) -> f32| {
+            let beliefs =
+                Beliefs::new(Symbol::all().map(|symbol| (symbol, 0.125)), Symbol::all().map(rate_of));
+            let costs = beliefs.steer(Costs::flat(5), Trust::BOLD);
+            [costs.of(Op::Add), costs.of(Op::Sub), costs.of(Part::Guard)]
+        };
+        assert_eq!(steered(|_| 0.5), [5, 5, 3]);
+        assert_eq!(steered(|symbol| if symbol == Op::Add.into() { 0.5 } else { 0.125 }), [3, 5, 5]);
     }
 }

@@ -59,6 +59,12 @@ impl Sketch {
         self.signature
     }
 
+    /// Whether it spells out `constant` or its opposite.
+    pub fn gives(&self, constant: i32) -> bool {
+        let mut operands = self.lines.iter().flat_map(|line| line.operands());
+        operands.any(|operand| matches!(operand, Operand::Const(given) if given.unsigned_abs() == constant.unsigned_abs()))
+    }
+
     /// Whether examples of this signature can fill it. A yes or no may be written as a number.
     pub(crate) fn suits(&self, examples: Signature) -> bool {
         let gives_array = |signature: Signature| signature.returns == Returns::Array;

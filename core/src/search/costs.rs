@@ -87,6 +87,8 @@ parts! {
     Best = 4,
     /// For how many turns in a row a condition has held.
     Streak = 4,
+    /// Whether a condition holds now, and did not on the turn before.
+    Rise = 3,
     /// Whether an element starts or ends a run of equal ones.
     Edge = 6,
     /// An inner loop that adds up a value's digits or bits.
@@ -155,6 +157,15 @@ impl Symbol {
         Self::names().position(|known| known == name).map(|index| Self(index as u8))
     }
 
+    /// Whether it makes a value from others, where the rest are leaves and loops.
+    pub fn is_operator(self) -> bool {
+        use Part::{AsNumber, Choice, ChoiceOrZero, DigitSum, Gather, Logic, Tally};
+        self.index() < Op::ALL.len() + Idiom::ALL.len()
+            || [AsNumber, Choice, ChoiceOrZero, DigitSum, Gather, Logic, Tally]
+                .map(Self::from)
+                .contains(&self)
+    }
+
     fn names() -> impl Iterator<Item = &'static str> {
         Op::NAMES.iter().chain(Idiom::NAMES).chain(Part::NAMES).copied()
     }
@@ -178,28 +189,52 @@ impl From<Part> for Symbol {
     }
 }
 
-/// The symbols that a program's cost was paid for: bit `symbol.index()` stands for each.
+/// How often a program's cost was paid for each symbol, up to seven times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Symbols(pub u128);
+pub struct Symbols {
+    /// Bit `symbol.index()` of each is a binary digit of its count, lowest first.
+    digits: [u128; 3],
+}
 
 impl Symbols {
-    /// The set with one more symbol.
-    pub fn with(self, symbol: impl Into<Symbol>) -> Self {
-        Self(self.0 | 1 << symbol.into().index())
+    /// Once each symbol whose index is a bit of `set`.
+    pub fn from_bits(set: u128) -> Self {
+        Self { digits: [set, 0, 0] }
     }
 
-    /// Whether `symbol` is in the set.
+    /// A bit for each symbol that was paid for at all.
+    pub fn bits(self) -> u128 {
+        self.digits.iter().fold(0, |set, digit| set | digit)
+    }
+
+    /// The same, and `symbol` once more.
+    pub fn with(self, symbol: impl Into<Symbol>) -> Self {
+        self.plus(Self::from_bits(1 << symbol.into().index()))
+    }
+
+    /// How often `symbol` was paid for.
+    pub fn count(self, symbol: impl Into<Symbol>) -> u32 {
+        let index = symbol.into().index();
+        self.digits.iter().rev().fold(0, |count, digit| 2 * count + (digit >> index & 1) as u32)
+    }
+
+    /// Whether `symbol` was paid for.
     pub fn has(self, symbol: impl Into<Symbol>) -> bool {
-        self.with(symbol) == self
+        self.count(symbol) > 0
     }
 
     pub(crate) fn with_if(self, wanted: bool, symbol: impl Into<Symbol>) -> Self {
         if wanted { self.with(symbol) } else { self }
     }
 
-    /// The symbols of both sets.
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    /// The counts of both.
+    #[inline(never)]
+    pub fn plus(mut self, other: Self) -> Self {
+        let mut carry = 0;
+        for (digit, added) in self.digits.iter_mut().zip(other.digits) {
+            (*digit, carry) = (*digit ^ added ^ carry, *digit & added | (*digit ^ added) & carry);
+        }
+        Self { digits: self.digits.map(|digit| digit | carry) }
     }
 }
 
@@ -284,7 +319,14 @@ impl Guide for HandSet {
     fn costs(&self, task: Task<'_>) -> Costs {
         let is_arithmetic = !looks_like_bits(task);
         let surcharge = |works_on_bits: bool| if works_on_bits && is_arithmetic { 3 } else { 0 };
+        // The two right shifts differ only where the top bit is set.
+        let has_top_bits = task
+            .examples()
+            .take(64)
+            .flat_map(|example| example.inputs)
+            .any(|input| input.iter().take(64).any(|&value| value < -65536));
         let op_cost = |op| match op {
+            Op::Ushr if has_top_bits => 3,
             Op::Copy => 1,
             Op::Add | Op::Eq | Op::Lt | Op::Gt => 2,
             Op::Sub | Op::Mul | Op::Min | Op::Max | Op::Ne | Op::Le | Op::Ge => 3,
@@ -365,10 +407,14 @@ pub fn evidence(task: Task<'_>) -> Cost {
     let yes_no = outputs().all(|value| matches!(value, 0 | 1));
     let blur = (2 * u64::from(task.tolerance()) + 1).ilog2();
     let per_example = task.examples().take(4 * ENOUGH).map(|example| {
+        // Repeating one of very few inputs says little.
+        let choice = example.inputs.iter().map(|input| input.len()).sum::<usize>().min(3) as Cost;
         let bits = |&value: &i32| match value {
             _ if yes_no => 1,
             0 => 2,
-            _ if example.inputs.iter().any(|input| input.iter().take(ENOUGH).any(|&seen| seen == value)) => 3,
+            _ if example.inputs.iter().any(|input| input.iter().take(ENOUGH).any(|&seen| seen == value)) => {
+                choice
+            }
             _ => (3 + value.unsigned_abs().ilog2()).saturating_sub(blur).max(1),
         };
         example.output.iter().take(ENOUGH).map(bits).sum::<Cost>().max(1)
@@ -378,7 +424,16 @@ pub fn evidence(task: Task<'_>) -> Cost {
 
 #[cfg(test)]
 mod tests {
-    use super::roundest;
+    use super::*;
+
+    #[test]
+    fn symbols_are_counted_up_to_seven() {
+        let mut symbols = Symbols::default().with(Op::Mul);
+        for count in 0..10 {
+            assert_eq!([Op::Add, Op::Sub, Op::Mul].map(|op| symbols.count(op)), [count.min(7), 0, 1]);
+            symbols = symbols.with(Op::Add);
+        }
+    }
 
     #[test]
     fn the_roundest_constant_is_the_one_a_person_would_write() {

@@ -75,6 +75,8 @@ idioms! {
     FloorHalf(1) = 6, false: Shr(A, ONE);
     /// `abs(a - b)`.
     Distance(2) = 4, false: Sub(A, B), Abs(IT, ZERO);
+    /// -1, 0 or 1 as `a - b` is below, at or above 0.
+    Compare(2) = 6, false: Sub(A, B), Max(IT, Input::Const(-1)), Min(IT, ONE);
     /// `(a + b - 1) / b`.
     DivideUp(2) = 7, false: Add(A, B), Sub(IT, ONE), Div(IT, B);
     /// `min(max(a, b), c)`.

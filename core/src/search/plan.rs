@@ -118,7 +118,7 @@ pub(crate) fn plan_filling(sketch: &Sketch) -> Plan {
 impl Planner<'_> {
     /// `share` is for hand-set costs. Each bit by which the guide finds the search likelier doubles it.
     fn add(&mut self, method: Method, share: u32) {
-        let parts = Part::ALL.iter().filter(|&&part| method.symbols().with(part) == method.symbols());
+        let parts = Part::ALL.iter().filter(|&&part| method.symbols().has(part));
         let likelier: i32 =
             parts.map(|&part| i32::from(part.hand_set_cost()) - self.costs.of(part) as i32).sum();
         let share = share << (3 + likelier.clamp(-3, 4));

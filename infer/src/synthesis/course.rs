@@ -1,15 +1,15 @@
-//! The course of one synthesis: whose turn it is among the main driver, the scouts and the doubter.
+//! The course of one synthesis: whose turn it is among the main driver, the scout and the doubter.
 
 use exempla_core::arena::Block;
 use exempla_core::guide::{Beliefs, Trust};
 use exempla_core::resume::Status;
-use exempla_core::search::{Config, Driver, Language, SetupError};
+use exempla_core::search::{Config, Costs, Driver, Language, SetupError};
 use exempla_core::task::Task;
 
 use super::Synthesizer;
 use super::nearest::Doubter;
 use super::pace::{self, Board, Pace};
-use super::scout::{Errand, Scout};
+use super::scout;
 use crate::Guidance;
 
 /// With less memory than this, all of it goes to the main driver.
@@ -40,21 +40,29 @@ pub(super) async fn run(
     let mut driver = Driver::with_sketch(task, hints.sketch.as_deref(), main.clone(), &mut slots, memory)?;
     pace.board().costs = Some(main.costs.clone());
     let mut doubter = Doubter::new(task, &main, hints, doubter_memory);
-    let (first_memory, second_memory) = scout_memory.split_at_mut(scout_memory.len() / 3);
-    let (mut first_slots, mut second_slots) = (pace::slots(), pace::slots());
-    let (first_config, second_config) =
-        (|| config(&beliefs, Trust::BOLD), || config(&guidance.second_beliefs(task), Trust::BOLD));
-    let mut scouts = [
-        Scout::new(Errand::FIRST, &first_config, &mut first_slots, first_memory),
-        Scout::new(Errand::SECOND, &second_config, &mut second_slots, second_memory),
-    ];
+    let (mut scout_slots, mut scout) = (pace::slots(), None::<(Driver<'_, '_>, Costs)>);
+    let mut scout_room = (!scout_memory.is_empty()).then_some((&mut scout_slots, scout_memory));
     loop {
         let work = pace.board().work;
-        let found = if let Some(scout) = scouts.iter_mut().rfind(|scout| scout.is_due(&driver, work)) {
-            scout.look_ahead(task, &main.costs, pace).await
-        } else if doubter.is_due(&driver) {
+        if doubter.has_settled(&driver, work) {
+            return Ok(());
+        }
+        if let Some((slots, memory)) = scout_room.take_if(|_| scout::is_due(None, &driver)) {
+            let bold = config(guidance.second_beliefs(task).as_ref().unwrap_or(&beliefs), Trust::BOLD);
+            scout = Driver::new(task, bold.clone(), slots, memory).ok().map(|scout| (scout, bold.costs));
+        }
+        let found = if doubter.is_due(&driver, work) {
             doubter.try_next(driver.answer().map(|answer| answer.cost), pace).await
-        } else if driver.status() == Status::Running && !doubter.has_settled(&driver) {
+        } else if let Some((scout, costs)) =
+            scout.as_mut().filter(|(scout, _)| scout::is_due(Some(scout), &driver))
+        {
+            let reprice = |answer| scout::repriced(answer, costs, &main.costs);
+            let post = |board: &mut Board, scout: &Driver<'_, '_>| {
+                let both = driver.answer().cloned().into_iter().chain(scout.answer().cloned().map(reprice));
+                board.answer = both.min_by_key(|answer| answer.cost);
+            };
+            pace.round(scout, post).await.into_iter().map(reprice).collect()
+        } else if driver.status() == Status::Running {
             pace.round(&mut driver, post_answer).await
         } else {
             return Ok(());

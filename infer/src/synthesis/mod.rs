@@ -114,7 +114,7 @@ impl Synthesizer {
             course: Some(Box::pin(course)),
             source,
             pace,
-            allowed_misses: self.hints.allowed_misses,
+            hints: self.hints.clone(),
             stop: None,
             elapsed: Duration::ZERO,
         };
@@ -148,7 +148,7 @@ pub struct Synthesis<'a> {
     course: Option<Course<'a>>,
     source: Source<'a>,
     pace: Arc<Pace>,
-    allowed_misses: usize,
+    hints: Hints,
     stop: Option<Stop>,
     elapsed: Duration,
 }
@@ -166,7 +166,7 @@ impl Synthesis<'_> {
     /// Everything that is known so far.
     pub fn report(&self) -> Report {
         let (began, mut report) = (Instant::now(), self.progress());
-        report.complete(&self.pace.board(), self.source.task(), self.allowed_misses);
+        report.complete(&self.pace.board(), self.source.task(), &self.hints);
         report.elapsed += began.elapsed();
         report
     }

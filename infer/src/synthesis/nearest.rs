@@ -17,14 +17,17 @@ use rand_xoshiro::SplitMix64;
 use super::pace::{Pace, slots};
 use crate::{Examples, Hints, Runner};
 
-/// Without an answer, the doubter starts after this much of the main driver's work.
-const JOINS: Work = 30_000_000;
-/// It then does half as much work as the main driver, and beyond this, an eighth.
-const EAGER_WORK: Work = 150_000_000;
-const FIRST_BUDGET: Work = 500_000;
+/// The doubter starts after this much work by the others, and may do a sixteenth as much as they.
+const JOINS: Work = 4_000_000;
+/// A search that lasts this long makes a wrong example likelier, so it may do a third, up to a limit.
+const SUSPICIOUS: Work = 40_000_000;
+const EAGER_WORK: Work = 130_000_000;
+const FIRST_BUDGET: Work = 250_000;
 const GROWTH: Work = 4;
 /// A program with an exception for one example costs at least this much more than one without.
 const EXCEPTION: Cost = 10;
+/// One that costs this much more than that only memorises the example, and is no answer.
+const MEMORISING: Cost = 10;
 /// No program for most of the examples costs less than this.
 const CHEAPEST: Cost = 8;
 /// A search that has only a program with a likely typo goes on for this long, in case all examples are right.
@@ -47,6 +50,15 @@ impl Near {
     /// The cost of the program with an exception for each miss.
     pub fn cost(&self) -> Cost {
         self.answer.cost.saturating_add(EXCEPTION.saturating_mul(self.missed.len() as Cost))
+    }
+
+    /// Whether it misses one example, and `exact` fits that only by spelling it out.
+    pub fn exposes(&self, exact: &Answer, task: Task<'_>) -> bool {
+        self.missed.len() == 1 && self.is_convincing(task) && exact.cost >= self.cost() + MEMORISING
+    }
+
+    fn is_convincing(&self, task: Task<'_>) -> bool {
+        2 * self.answer.cost < evidence(task)
     }
 }
 
@@ -81,25 +93,33 @@ impl<'a> Doubter<'a> {
         Self { task, config, memory, hints, parts, random, near: None, work: 0, found_at: 0 }
     }
 
-    /// Whether it is the doubter's turn. A long answer may hide an exception, so it is doubted too.
-    pub fn is_due(&self, main: &Driver<'_, '_>) -> bool {
-        let share = (main.work() / 2).min(EAGER_WORK + main.work() / 8);
+    /// Whether it is the doubter's turn, after `work` in all. A long answer may hide an exception, so it
+    /// is doubted too.
+    pub fn is_due(&self, main: &Driver<'_, '_>, work: Work) -> bool {
+        let others = work - self.work;
+        let eager = (others / 3).min(EAGER_WORK + others / 16);
         let allowance = match (main.answer(), main.status()) {
             (Some(answer), _) if answer.cost <= CHEAPEST + EXCEPTION => 0,
-            (Some(_), Status::Finished) => share.max(4 * FIRST_BUDGET),
-            (None, Status::Finished) => share.max(JOINS),
-            _ if main.work() >= JOINS || self.hints.allowed_misses > 0 => share,
+            (None, Status::Finished) => eager.max(SUSPICIOUS),
+            (_, status)
+                if status == Status::Finished || others >= SUSPICIOUS || self.hints.allowed_misses > 0 =>
+            {
+                eager
+            }
+            _ if others >= JOINS => others / 16,
             _ => 0,
         };
-        !self.parts.is_empty() && self.work < allowance && !self.has_settled(main)
+        !self.parts.is_empty() && self.work < allowance
     }
 
     /// Whether a convincing program with few enough misses has waited long enough for a better one.
-    pub fn has_settled(&self, main: &Driver<'_, '_>) -> bool {
-        let patience = if self.hints.allowed_misses > 0 { JOINS } else { PATIENCE };
-        main.work() >= patience.max(8 * self.found_at)
+    pub fn has_settled(&self, main: &Driver<'_, '_>, work: Work) -> bool {
+        let patience = if self.hints.allowed_misses > 0 { SUSPICIOUS } else { PATIENCE };
+        work >= patience.max(16 * self.found_at)
             && self.near.as_ref().is_some_and(|near| {
-                self.is_tolerable(near) && main.answer().is_none() && 2 * near.cost() < evidence(self.task)
+                self.is_tolerable(near)
+                    && near.is_convincing(self.task)
+                    && main.answer().is_none_or(|exact| near.exposes(exact, self.task))
             })
     }
 

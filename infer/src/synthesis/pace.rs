@@ -69,7 +69,7 @@ impl Pace {
     pub async fn round(
         &self,
         driver: &mut Driver<'_, '_>,
-        post: fn(&mut Board, &Driver<'_, '_>),
+        post: impl Fn(&mut Board, &Driver<'_, '_>),
     ) -> Vec<Answer> {
         let mut found = BTreeMap::new();
         let end = driver.work() + driver.round_left();

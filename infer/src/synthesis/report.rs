@@ -7,6 +7,7 @@ use exempla_core::resume::Work;
 use exempla_core::search::Answer;
 use exempla_core::task::Task;
 
+use super::Hints;
 use super::nearest::Near;
 use super::pace::Board;
 use crate::trust::{Assessment, assess};
@@ -19,7 +20,7 @@ const MOST_LISTED: usize = 100;
 #[derive(Clone, Debug)]
 pub struct Report {
     /// The likeliest program found that fits every example. If misses were allowed, it may be
-    /// [`Self::nearest`]'s.
+    /// [`Self::nearest`]'s. A program that only memorises the one example that a simple one misses is none.
     pub answer: Option<Answer>,
     /// How far the answer can be trusted.
     pub assessment: Option<Assessment>,
@@ -63,7 +64,8 @@ impl Report {
     }
 
     /// Adds the nearest program and the assessment.
-    pub(super) fn complete(&mut self, board: &Board, task: Task<'_>, allowed_misses: usize) {
+    pub(super) fn complete(&mut self, board: &Board, task: Task<'_>, hints: &Hints) {
+        let (allowed_misses, sketch) = (hints.allowed_misses, hints.sketch.as_deref());
         let beats_answer = |near: &&Near| {
             let has_few_misses = near.missed.len() <= allowed_misses.max(1);
             self.answer.as_ref().is_none_or(|answer| has_few_misses && near.cost() <= answer.cost)
@@ -74,10 +76,13 @@ impl Report {
         if let Some(near) = near.filter(|near| near.missed.len() <= allowed_misses) {
             let explained = (0..task.count()).filter(|index| near.missed.binary_search(index).is_err());
             let explained = Examples::picked(task, explained);
-            self.assessment = explained.task().map(|task| assess(&near.answer, &[], false, task, costs));
+            self.assessment =
+                explained.task().map(|task| assess(&near.answer, &[], false, task, (costs, sketch)));
             self.answer = Some(near.answer.clone());
-        } else if let Some(answer) = &self.answer {
-            self.assessment = Some(assess(answer, &board.fits, near.is_some(), task, costs));
+        } else if self.answer.take_if(|answer| near.is_some_and(|near| near.exposes(answer, task))).is_none()
+            && let Some(answer) = &self.answer
+        {
+            self.assessment = Some(assess(answer, &board.fits, near.is_some(), task, (costs, sketch)));
         }
     }
 }

@@ -29,7 +29,7 @@ pub enum Case {
     Repeats,
     /// An array that is not as long as the first array parameter.
     UnequalLength,
-    /// A number that is larger than the first array's length.
+    /// A number that is no less than the first array's length.
     BeyondLength,
 }
 
@@ -62,7 +62,7 @@ impl Case {
             Self::Unsorted => ("unsorted", "is always in ascending order"),
             Self::Repeats => ("repeats", "never holds a value twice"),
             Self::UnequalLength => ("unequal", "is always as long as the first array"),
-            Self::BeyondLength => ("beyond", "never exceeds the first array's length"),
+            Self::BeyondLength => ("beyond", "is always below the first array's length"),
         }
     }
 }
@@ -107,7 +107,7 @@ impl Gap {
                 sorted.windows(2).any(|pair| pair[0] == pair[1])
             }
             Case::UnequalLength => values.len() != first_len(),
-            Case::BeyondLength => i64::from(values[0]) > first_len() as i64,
+            Case::BeyondLength => i64::from(values[0]) >= first_len() as i64,
         }
     }
 
@@ -130,7 +130,7 @@ impl Gap {
                 let tied = [values.iter().max(), values.iter().min(), Some(&next)][way % 3];
                 values[at] = tied.copied().unwrap_or(next);
             }
-            Case::BeyondLength => values[0] = longest as i32 + 1,
+            Case::BeyondLength => values[0] = (longest + way % 2) as i32,
         }
     }
 }
@@ -139,7 +139,8 @@ fn first_array(task: Task<'_>) -> Option<usize> {
     task.signature().positions(Kind::Array).next().map(usize::from)
 }
 
-/// The gaps in which the answer leans on a forgiving rule of the language, or a rival parts from it.
+/// The gaps in which the answer leans on a forgiving rule of the language, depends on an order that never
+/// varied, or parts from a rival.
 pub(super) fn open(probes: &Probes<'_>, rivals: &[Contender], trial: &mut Trial<'_>) -> Vec<Gap> {
     trial.refuel();
     let mut matters = |&gap: &Gap| {
@@ -152,6 +153,7 @@ pub(super) fn open(probes: &Probes<'_>, rivals: &[Contender], trial: &mut Trial<
             };
             probes.shows(gap, &probe)
                 && (trial.strains(&probe) && !trial.strains(&original)
+                    || gap.case == Case::Unsorted && trial.output(&probe) != trial.output(&original)
                     || rivals.iter().any(|rival| is_at_odds(rival, trial)))
         })
     };

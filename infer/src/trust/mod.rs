@@ -8,7 +8,7 @@ mod trial;
 
 use std::fmt;
 
-use exempla_core::lang::Program;
+use exempla_core::lang::{Program, Sketch};
 use exempla_core::search::{Answer, Cost, Costs, evidence};
 use exempla_core::task::Task;
 pub use gaps::{Case, Gap};
@@ -17,8 +17,8 @@ use self::probes::{Probe, Probes};
 use self::trial::Trial;
 use crate::Value;
 
-/// An answer may be a coincidence unless the outputs hold this many bits more than it costs.
-const LEAST_MARGIN: Cost = 10;
+/// An answer may be a coincidence unless the outputs hold this many bits more than four thirds of its cost.
+const LEAST_MARGIN: Cost = 8;
 /// A rival may cost this much more than the answer.
 const RIVAL_SLACK: Cost = 2;
 /// A program this much dearer still shows that the behaviour in an uncovered case is a guess.
@@ -88,30 +88,32 @@ pub(crate) fn assess(
     fits: &[Answer],
     is_doubted: bool,
     task: Task<'_>,
-    costs: &Costs,
+    (costs, sketch): (&Costs, Option<&Sketch>),
 ) -> Assessment {
-    let mut probes = Probes::new(task, &answer.program);
+    let mut probes = Probes::new(task);
     let mut trial = Trial::new(task, &answer.program, probes.originals());
     let found = fits.iter().filter(|fit| fit.program != answer.program);
     let mut contenders: Vec<_> = found
         .map(|fit| Contender { program: fit.program.clone(), extra: fit.cost.saturating_sub(answer.cost) })
         .collect();
-    mutants::each(&answer.program, costs, GAP_SLACK, |program, extra| {
-        if trial.fits_sample(&program) {
-            contenders.push(Contender { program, extra });
-        }
-    });
+    let mutants = mutants::fitting(&answer.program, costs, sketch, &mut trial);
+    contenders.extend(mutants.contenders);
     contenders.sort_by_key(|contender| contender.extra);
     let up_to = |slack| &contenders[..contenders.partition_point(|contender| contender.extra <= slack)];
 
-    let is_short = evidence(task) >= answer.cost + LEAST_MARGIN;
+    let is_short = evidence(task) >= answer.cost + LEAST_MARGIN + answer.cost / 3;
     // A long answer is asked about anyway, so any rival serves.
     let rivals = up_to(if is_short && !is_doubted { RIVAL_SLACK } else { Cost::MAX });
-    let usual = if rivals.is_empty() && is_short { Vec::new() } else { probes.usual() };
+    let usual = if rivals.is_empty() && is_short { Vec::new() } else { probes.usual(&mutants.edges) };
     let disputed = trial.most_disputed(&usual, rivals);
     let is_sure = is_short && !is_doubted && disputed.is_none();
-    let asked =
-        disputed.or_else(|| usual.iter().find(|probe| trial.output(probe).is_some())).filter(|_| !is_sure);
+    // With no rival to tell apart, a longer input tells more, and so does one that breaks a pattern.
+    let telling = || {
+        let runnable =
+            usual[..usual.len() - usual.len() / 4].iter().filter(|probe| trial.output(probe).is_some());
+        runnable.max_by_key(|probe| probes.is_novel(probe))
+    };
+    let asked = if is_sure { None } else { disputed.or_else(telling) };
     let question = asked.and_then(|probe| ask(probe, rivals, &probes, &mut trial));
     let gaps = gaps::open(&probes, up_to(GAP_SLACK), &mut trial);
     Assessment { confidence: if is_sure { Confidence::Sure } else { Confidence::Unsure }, question, gaps }

@@ -117,7 +117,8 @@ impl<'a> Trial<'a> {
         let mut verdicts = vec![None; rivals.len()];
         let mut disputed = Vec::new();
         for probe in probes {
-            let Some(ours) = self.output(probe) else { continue };
+            // An input that strains the answer, as an index out of range does, is seldom one that its user has.
+            let Some(ours) = self.plain_output(self.answer, probe) else { continue };
             let mut weight = 0u32;
             for (Contender { program, extra }, fits) in rivals.iter().zip(&mut verdicts) {
                 if self.dissent_from(&ours, program, probe).is_some()

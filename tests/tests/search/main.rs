@@ -8,3 +8,4 @@ mod sketch;
 mod solves;
 mod sound;
 mod tasks;
+mod trust;

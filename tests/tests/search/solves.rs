@@ -100,6 +100,42 @@ fn constants() {
 }
 
 #[test]
+fn limits_edges_and_masks() {
+    solve(&[
+        ("limited scale", &[Draw::Number(0, 1000)], |v| Number(((v[0][0] - 200) / 6).clamp(0, 100))),
+        ("rounded product", &[Draw::Number(-9999, 9999); 2], |v| Number((v[0][0] * v[1][0] + 0x1000) >> 13)),
+        ("rises", &[Draw::Array(-9, 9, 6, 24)], |v| {
+            Number(v[0].split(|&x| x >= 0).filter(|run| !run.is_empty()).count() as i32)
+        }),
+        ("first difference", &[Draw::Array(1, 40, 4, 4); 2], |v| {
+            Number(v[0].iter().zip(&v[1]).map(|(a, b)| a / b).find(|&ratio| ratio != 0).unwrap_or(0))
+        }),
+        ("two masks", &[WORD; 3], |v| Number((v[0][0] ^ v[1][0] >> 3) & (v[2][0] + v[1][0]))),
+    ]);
+}
+
+#[test]
+fn wide_registers() {
+    fn wide_shift(bytes: &[i32], start: u32, step: fn(u32) -> u32, place: u32) -> i32 {
+        bytes.iter().fold(start, |register, &byte| {
+            (0..8).fold(register ^ (byte as u32) << place, |register, _| step(register))
+        }) as i32
+    }
+    solve(&[
+        ("rightward", &[BYTES], |v| Number(!wide_shift(&v[0], !0, |r| r >> 1 ^ (r & 1) * 0xD5828281, 0))),
+        ("leftward", &[BYTES], |v| {
+            Number(wide_shift(&v[0], 0, |r| r << 1 ^ (r >> 31) * 0x741B8CD7, 24) ^ 77)
+        }),
+        ("multiplied", &[BYTES], |v| {
+            Number(v[0].iter().fold(0x1234_5677, |h, x| (h ^ x).wrapping_mul(0x5BD1_E995)))
+        }),
+        ("weighted", &[BYTES], |v| {
+            Number(v[0].iter().fold(7001, |h: i32, x| h.wrapping_mul(92_821).wrapping_add(*x)))
+        }),
+    ]);
+}
+
+#[test]
 fn the_line_searches_work_alone() {
     let none = Searches { bank: false, sweep: false, enumeration: false, repair: false, em: false };
     let tasks: &[(&str, &[Draw], Function)] = &[

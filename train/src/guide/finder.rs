@@ -68,7 +68,7 @@ pub fn entry_of(answer: &Answer) -> Entry {
     // A counted loop's counter is priced as an element.
     let symbols =
         if answer.symbols.has(Part::CountLoop) { answer.symbols.with(Part::Element) } else { answer.symbols };
-    Entry { text: text::styled(&answer.program, &Style::default()).to_string(), symbols: symbols.0 }
+    Entry { text: text::styled(&answer.program, &Style::default()).to_string(), symbols: symbols.bits() }
 }
 
 /// One round of refactoring: a short search for each program's first task, under a model's costs.
@@ -122,10 +122,10 @@ impl Finder for Refactoring<'_> {
     /// A program built line by line names too few of the symbols that the model knows to be a label.
     fn ranks_earlier(&mut self, _: usize, found: &Entry, original: &Entry) -> bool {
         let price = |entry: &Entry| -> u32 {
-            let paid = Symbol::all().filter(|&symbol| Symbols(entry.symbols).has(symbol));
+            let paid = Symbol::all().filter(|&symbol| Symbols::from_bits(entry.symbols).has(symbol));
             paid.filter_map(|symbol| Some(self.costs.as_ref()?.of(symbol).max(1))).sum()
         };
-        !Symbols(found.symbols).has(Part::Line) && price(found) < price(original)
+        !Symbols::from_bits(found.symbols).has(Part::Line) && price(found) < price(original)
     }
 
     /// The search has already compared the two on fresh inputs.

@@ -20,9 +20,11 @@ type Range = RangeInclusive<i32>;
 #[rustfmt::skip]
 const QUANTITIES: &[Range] = &[
     -4..=4, -8..=8, -10..=10, -20..=20, -20..=20, -30..=30, -50..=50, -50..=50, -100..=100, -1000..=1000,
-    -5..=15, 0..=1, 0..=4, 0..=9, 1..=9, 1..=30, 0..=99, 0..=99, 0..=255,
+    -5..=15, 0..=1, 0..=4, 0..=9, 1..=9, 1..=30, 0..=99, 0..=99, 0..=255, 1..=12, 0..=1023, -2048..=2047,
+    400..=600,
 ];
-const PATTERNS: &[Range] = &[0..=255, 0..=255, 0..=255, 0..=255, 0..=255, 32..=126, 0..=1, 0..=65535];
+const PATTERNS: &[Range] =
+    &[0..=255, 0..=255, 0..=255, 0..=255, 0..=255, 32..=126, 97..=122, 0..=1, 0..=15, 0..=65535];
 const LENGTHS: &[Range] = &[1..=8, 4..=8, 4..=8, 3..=10, 4..=10, 5..=10, 2..=5, 6..=6, 8..=8, 0..=20];
 
 /// How one number parameter is chosen.
@@ -47,6 +49,8 @@ const BESIDE_ARRAYS: &[Number] = &[
     Within(-5..=5),
     Within(-9..=9),
     Within(2..=20),
+    Within(5..=60),
+    Alike,
     Alike,
     Member,
     Member,
@@ -60,11 +64,24 @@ const ALONE: &[Number] = &[
     Within(1..=100),
     Within(0..=500),
     Within(-50..=50),
+    Within(1..=12),
+    Within(2..=60),
+    Within(0..=4095),
     Alike,
+    Alike,
+    Width(12),
     Width(20),
 ];
-const AS_BITS: &[Number] =
-    &[Within(0..=8), Within(0..=255), Within(0..=255), Within(0..=65535), Width(16), Width(30)];
+const AS_BITS: &[Number] = &[
+    Within(0..=8),
+    Within(1..=16),
+    Within(i32::MIN..=i32::MAX),
+    Within(0..=255),
+    Within(0..=255),
+    Within(0..=65535),
+    Width(16),
+    Width(30),
+];
 
 /// One way of choosing inputs.
 #[derive(Clone, Debug)]
@@ -155,8 +172,9 @@ impl Examples {
     pub fn draw(program: &Program, rng: &mut Rng) -> Option<Self> {
         let signature = program.signature();
         let counts: &[usize] =
-            if signature.returns == Returns::YesNo { &[12, 24, 32] } else { &[4, 5, 6, 10, 10, 12] };
-        let (&count, bits) = (counts.choose(rng)?, works_on_bits(program));
+            if signature.returns == Returns::YesNo { &[12, 24, 32] } else { &[4, 5, 6, 10, 10, 10, 12] };
+        // Bit tricks are also played on small quantities, and arithmetic on bytes.
+        let (&count, bits) = (counts.choose(rng)?, works_on_bits(program) != rng.random_bool(0.06));
         (0..STYLES_TRIED).find_map(|_| Self::in_style(program, Style::new(signature, bits, rng), count, rng))
     }
 

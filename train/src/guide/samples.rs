@@ -104,7 +104,7 @@ impl Labelled<'_> {
     }
 
     fn labels(&self, sample: usize) -> impl Iterator<Item = f32> {
-        let paid = Symbols(self.corpus[self.samples.owners[sample]].symbols);
+        let paid = Symbols::from_bits(self.corpus[self.samples.owners[sample]].symbols);
         self.symbols.iter().map(move |&symbol| f32::from(paid.has(symbol)))
     }
 

@@ -151,7 +151,7 @@ impl Shapes {
             .collect();
         let result = self.shapes[tree.shape].sort.trim_start_matches("->");
         let text = format!("exempla program {VERSION}\nfn f({}) -> {result}\n{body}", params.join(", "));
-        Some(Entry { text, symbols: writer.symbols.0 })
+        Some(Entry { text, symbols: writer.symbols.bits() })
     }
 
     fn choose(&self, sort: &str, scope: Scope, depth: usize, rng: &mut Rng) -> Option<Tree> {
@@ -254,7 +254,7 @@ impl Writer<'_> {
     /// Appends the lines of `tree` to `body`, and gives the operand that holds its value.
     fn write(&mut self, tree: &Tree, body: &mut String) -> String {
         let shape = &self.shapes.shapes[tree.shape];
-        self.symbols = self.symbols.union(shape.symbols);
+        self.symbols = self.symbols.plus(shape.symbols);
         self.names += 1;
         let own = format!("t{}_", self.names);
         let (mut constants, mut children) = (tree.constants.iter(), tree.children.iter());

@@ -66,7 +66,7 @@ struct Relative(Program, Symbols);
 
 impl Relative {
     fn entry(&self) -> Entry {
-        Entry { text: text::styled(&self.0, &Style::default()).to_string(), symbols: self.1.0 }
+        Entry { text: text::styled(&self.0, &Style::default()).to_string(), symbols: self.1.bits() }
     }
 }
 
@@ -102,7 +102,7 @@ impl Breed for Relatives<'_> {
 
     /// Relatives that need no more symbols than their seed stay closest to it.
     fn fitness(&mut self, relative: &Relative) -> f64 {
-        -f64::from(relative.1.0.count_ones())
+        -f64::from(relative.1.bits().count_ones())
     }
 }
 
@@ -168,7 +168,10 @@ impl Teach {
             Line::Assign { value, .. } | Line::If(value) => symbols.with(value.op),
             _ => symbols,
         });
-        Ok(Relative(program, found.map_or(operators, |(answer, _)| Symbols(entry_of(&answer).symbols))))
+        Ok(Relative(
+            program,
+            found.map_or(operators, |(answer, _)| Symbols::from_bits(entry_of(&answer).symbols)),
+        ))
     }
 
     /// How many of `entries` are found, and the geometric mean of the work. A miss counts as the budget.

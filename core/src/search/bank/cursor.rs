@@ -14,6 +14,8 @@ pub(super) type Batch = heapless::Vec<Node, BATCH>;
 const DEAREST_LEAF: usize = 20;
 /// Thresholds are taken from this many cells of a column.
 const THRESHOLD_CELLS: usize = 64;
+/// The example that settles a threshold on an input may come last, so more of those count.
+const INPUT_THRESHOLD_CELLS: usize = 1024;
 /// A move that finds no valid arguments still ends after this many tries.
 const TRIES_A_MOVE: usize = 512;
 
@@ -225,7 +227,9 @@ impl Cursor {
             if !repeated && !nested && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
                 match rule {
                     Rule::Threshold(_) => {
-                        self.ranges[1][1] = store.layout.count(sorts[0].scope()).min(THRESHOLD_CELLS) as Id
+                        let is_input = !store.node(self.ranges[0][0]).has(flag::COMPOUND);
+                        let most = if is_input { INPUT_THRESHOLD_CELLS } else { THRESHOLD_CELLS };
+                        self.ranges[1][1] = store.layout.count(sorts[0].scope()).min(most) as Id;
                     }
                     Rule::WithConstant(op) => self.ranges[1][1] = usual_constants(op).len() as Id,
                     _ => {}
@@ -244,7 +248,7 @@ fn accepts_first(rule: Rule, flags: u8) -> bool {
         Rule::Loop { two_states, .. } => has(flag::STATE) && has(flag::OLDER_STATE) == two_states,
         Rule::Spread { leaf } => leaf != has(flag::COMPOUND),
         Rule::Threshold(_) => has(flag::INPUT) && !has(flag::STATE),
-        Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_) => {
+        Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Deciding | Rule::Best(_) => {
             !has(flag::STATE | flag::OUTPUT)
         }
         _ => rule.is_pointwise() || !has(flag::STATE),
@@ -273,6 +277,8 @@ fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> 
             (first & second & flag::TURN != 0 && all & flag::OUTPUT == 0, once)
         }
         Rule::Fold { .. } | Rule::FoldTest(_) => (true, once),
+        Rule::Deciding => (first & flag::TURN != 0, once),
+        Rule::Rise => (first & flag::TURN != 0, all | once),
         Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak => (true, all | once | flag::TURN),
         Rule::Gather(_) | Rule::Tally(..) if scope == Scope::Example => (true, once),
         // What is the same on every turn is worked out once and spread.

@@ -201,6 +201,8 @@ fn fill<S: Simd>(
         | Rule::ScanTest(_)
         | Rule::Find { .. }
         | Rule::Streak
+        | Rule::Rise
+        | Rule::Deciding
         | Rule::Best(_) => {
             *work += accumulate(simd, stored, rule, node, out);
             true
@@ -272,12 +274,13 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
         Rule::FoldTest(op) | Rule::ScanTest(op) => (op, false, identity(op, true)),
         Rule::Find { fallback: Fallback::Const(value), .. } => (Op::Copy, true, value.into()),
         Rule::Streak => (Op::Add, false, 0),
-        Rule::Best(_) => (Op::Copy, false, 0),
+        Rule::Best(_) | Rule::Rise => (Op::Copy, false, 0),
         _ => (Op::Copy, true, 0),
     };
-    let (values, guards) = (stored.column(node.args[0]), stored.column(node.args[1]));
+    let (values, guards) =
+        (stored.column(node.args[0]), stored.column(node.args[usize::from(rule != Rule::Deciding)]));
     let (running, stops) =
-        (node.sort().scope() == Scope::Turn, matches!(rule, Rule::Find { first: true, .. }));
+        (node.sort().scope() == Scope::Turn, matches!(rule, Rule::Find { first: true, .. } | Rule::Deciding));
     let mut work = 0;
     for group in 0..layout.groups() {
         let mut total = Lanes::splat(simd, start);
@@ -299,7 +302,7 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
                 active &= if better == Op::Gt { key.simd_gt(best_key) } else { key.simd_lt(best_key) };
                 best_key = active.select(key, best_key);
             }
-            let value = load(simd, &values[at..]);
+            let (value, before) = (load(simd, &values[at..]), total);
             total = active.select(vector::apply(op, value, total), total);
             if rule == Rule::Streak {
                 total = value.simd_eq(0).select(value, total);
@@ -308,7 +311,7 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
                 looking &= !active;
             }
             if running {
-                store(total, &mut out[at..]);
+                store(if rule == Rule::Rise { total & !before } else { total }, &mut out[at..]);
             }
             work += 2;
         }

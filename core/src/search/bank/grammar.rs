@@ -338,6 +338,7 @@ impl Writer<'_> {
             self.add(Rule::ScanTest(op), fold_test(op) + running + 1);
         }
         self.add(Rule::Streak, costs.of(Part::Streak).max(1));
+        self.add(Rule::Rise, costs.of(Part::Rise).max(1));
         // The last value that passed a test.
         self.add(Rule::Scan { op: Op::Copy, guarded: true }, running + guard + 3);
         // The result's own length cannot depend on a loop over the result.
@@ -355,6 +356,9 @@ impl Writer<'_> {
         }
         for op in [Op::Gt, Op::Lt] {
             self.add(Rule::Best(op), costs.of(Part::Best).max(1) + nested);
+        }
+        if frame.can_break() {
+            self.add(Rule::Deciding, costs.of(Part::First) + 2 + nested);
         }
         let length =
             if let Frame::Each { array, .. } = frame { Some((Fallback::Length(array), 2)) } else { None };

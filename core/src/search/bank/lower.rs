@@ -143,16 +143,17 @@ impl<'a> Lowerer<'a> {
 
     /// Writes everything under `roots` that is worked out once per example.
     fn prepare(&mut self, roots: &[Id]) -> Option<()> {
+        self.tally_symbols(roots)?;
         for id in self.needed(roots, true)? {
-            let (rule, loose) = (self.store.rule(id), self.store.production(id).loose);
-            self.symbols =
-                self.symbols.union(rule.symbols(self.store.node(id).args[0])).with_if(loose, Part::Strain);
+            let rule = self.store.rule(id);
             if let Rule::Field(source) | Rule::Read(source, _) | Rule::Gather(source) = rule {
                 self.array(source);
             }
             if self.scope(id) == Scope::Example {
                 let value = match rule {
-                    Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } => self.fold(id)?,
+                    Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Deciding => {
+                        self.fold(id)?
+                    }
                     Rule::Loop { .. } => self.recurrence(id)?,
                     Rule::Best(better) => self.best(id, better)?,
                     _ => self.plain(id)?,
@@ -163,13 +164,26 @@ impl<'a> Lowerer<'a> {
         Some(())
     }
 
+    /// A node is paid for each time that it is used, although it is written once.
+    #[inline(never)]
+    fn tally_symbols(&mut self, roots: &[Id]) -> Option<()> {
+        let mut open = Ids::from_slice(roots).ok()?;
+        while let Some(id) = open.pop() {
+            let production = self.store.production(id);
+            let own = production.rule.symbols(self.store.node(id).args[0]);
+            self.symbols = self.symbols.plus(own).with_if(production.loose, Part::Strain);
+            open.extend_from_slice(self.store.arguments(id)).ok()?;
+        }
+        Some(())
+    }
+
     fn open_prepared(&mut self, roots: &[Id], length: Option<Id>) -> Option<()> {
         let mut scans = self.needed(roots, false)?;
         for &id in &scans {
             let start = match self.store.rule(id) {
                 Rule::Scan { op, .. } => identity(op, false).into(),
                 Rule::ScanTest(op) => identity(op, true).into(),
-                Rule::Streak => ZERO,
+                Rule::Streak | Rule::Rise => ZERO,
                 Rule::Previous { back: 1, start } => {
                     start.map_or(ZERO, |array| self.code.load(Array::Param(array), 0))
                 }
@@ -181,7 +195,7 @@ impl<'a> Lowerer<'a> {
         self.header = self.store.layout.frame.open(&mut self.code, end);
         // Accumulators move on every turn, so they come before any condition.
         scans.retain(|&id| {
-            matches!(self.store.rule(id), Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak)
+            matches!(self.store.rule(id), Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak | Rule::Rise)
         });
         scans.into_iter().try_for_each(|id| self.in_turn(id).map(drop))
     }
@@ -237,7 +251,11 @@ impl<'a> Lowerer<'a> {
             _ => i32::from(rule == Rule::FoldTest(Op::And)).into(),
         });
         self.open_prepared(arguments, None)?;
-        let guard = if matches!(rule, Rule::FoldTest(_)) { arguments.first() } else { arguments.get(1) };
+        let guard = if matches!(rule, Rule::FoldTest(_) | Rule::Deciding) {
+            arguments.first()
+        } else {
+            arguments.get(1)
+        };
         if let Some(&guard) = guard {
             let test = self.in_turn(guard)?;
             let test = if rule == Rule::FoldTest(Op::And) { self.code.op(Op::Eq, test, 0) } else { test };
@@ -250,7 +268,8 @@ impl<'a> Lowerer<'a> {
             Rule::FoldTest(op) => self.code.set(total, i32::from(op == Op::Or)),
             _ => self.code.set(total, value),
         }
-        if matches!(rule, Rule::Find { first: true, .. } | Rule::FoldTest(Op::And | Op::Or)) {
+        if matches!(rule, Rule::Find { first: true, .. } | Rule::FoldTest(Op::And | Op::Or) | Rule::Deciding)
+        {
             self.code.line(Line::Break);
         }
         if guard.is_some() {
@@ -351,6 +370,12 @@ impl<'a> Lowerer<'a> {
                 self.code.set(carried?, length);
                 carried?.into()
             }
+            Rule::Rise => {
+                let was_off = self.code.op(Op::Eq, carried?, 0);
+                let rises = self.code.op(Op::And, a, was_off);
+                self.code.set(carried?, a);
+                rises
+            }
             Rule::Read(source, walk) => self.read(source, walk),
             Rule::Previous { back: 1, .. } => carried?.into(),
             Rule::Previous { back, .. } => {
@@ -384,7 +409,7 @@ impl<'a> Lowerer<'a> {
                 self.code.update(carried?, op, a);
                 carried?.into()
             }
-            Rule::State | Rule::OlderState => return None,
+            Rule::State | Rule::OlderState | Rule::Deciding => return None,
             Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_) | Rule::Loop { .. } => {
                 return None;
             }

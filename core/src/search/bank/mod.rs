@@ -195,7 +195,7 @@ impl<'m> Bank<'m> {
     #[inline(never)]
     fn propose(&mut self, cost: Cost) -> Move {
         match self.goal.program(&self.store) {
-            Some((program, symbols)) => Move::Propose(program, cost, symbols.union(self.shape.symbols())),
+            Some((program, symbols)) => Move::Propose(program, cost, symbols.plus(self.shape.symbols())),
             None => {
                 self.reject(None);
                 Move::Paused

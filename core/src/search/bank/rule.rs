@@ -188,6 +188,10 @@ pub(super) enum Rule {
     ScanTest(Op),
     /// Counts the turns since a test last failed.
     Streak,
+    /// Whether a test holds now, and did not on the turn before.
+    Rise,
+    /// The first value that is not 0, as when two sequences are compared.
+    Deciding,
     /// A value on the first turn where the second argument is largest (`Gt`) or smallest (`Lt`).
     Best(Op),
     /// A value on the first or last turn where a test holds.
@@ -228,6 +232,8 @@ impl Rule {
             Self::WithConstant(_) | Self::DigitSum { .. } => (numbers[0], &numbers[..1]),
             Self::Edge { .. } => (TurnTest, &[]),
             Self::Streak => (TurnNumber, &[TurnTest]),
+            Self::Rise => (TurnTest, &[TurnTest]),
+            Self::Deciding => (Number, &[TurnNumber]),
             Self::Best(_) => (Number, &[TurnNumber; 2]),
             Self::Logic(_) => (tests[0], tests),
             Self::AsNumber => (numbers[0], &tests[..1]),
@@ -275,6 +281,8 @@ impl Rule {
             Self::DigitSum { .. } => none.with(Part::DigitSum),
             Self::Edge { .. } => none.with(Part::Edge),
             Self::Streak => none.with(Part::Streak),
+            Self::Rise => none.with(Part::Rise),
+            Self::Deciding => none.with(Part::First),
             Self::Best(_) => none.with(Part::Best),
             Self::AsNumber => none.with(Part::AsNumber),
             Self::Choice => none.with(Part::Choice),
@@ -352,8 +360,10 @@ pub(crate) const fn usual_constants(op: Op) -> &'static [i32] {
     match op {
         Op::Mul => &[3, 10, 4, 100],
         Op::Div | Op::Rem => &[10, 3, 4, 100, 60],
-        Op::And => &[255, 15, 127, 7, 3, 128],
-        Op::Shl | Op::Shr => &[8, 4, 3, 7, 16],
+        Op::And => &[255, 15, 127, 7, 3, 128, 65535],
+        Op::Shl => &[8, 4, 3, 7, 16],
+        Op::Shr => &[8, 4, 3, 7, 16, 31],
+        Op::Ushr => &[16, 8],
         _ => &[],
     }
 }

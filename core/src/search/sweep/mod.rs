@@ -1,13 +1,16 @@
 //! A loop shape whose holes are constants: a register that is stirred once for each element.
 //!
-//! The stirring constant and the starting value are swept across lanes. The constant that is mixed
-//! into the result is solved for.
+//! The stirring constant and the starting value are swept across lanes, or solved for where the
+//! stirring allows it. The constant that is mixed into the result is always solved for.
 
+mod lift;
 mod place;
+mod taps;
 mod template;
 
 pub(crate) use place::Place;
 
+use self::lift::Lift;
 use self::template::{Sieve, Template};
 use super::builder::Builder;
 use super::costs::{Cost, Part, Symbols};
@@ -40,6 +43,7 @@ pub(crate) struct Sweep<'m> {
     constant: u32,
     sieved: LaneSet,
     start: u32,
+    lift: Lift,
     candidates: u64,
 }
 
@@ -80,6 +84,7 @@ impl<'m> Sweep<'m> {
             constant: 0,
             sieved: 0,
             start: 0,
+            lift: Lift::default(),
             candidates: 0,
         })
     }
@@ -102,16 +107,16 @@ impl<'m> Sweep<'m> {
         self.code = program.lines().iter().filter_map(|&line| self.machine.compile(line)).collect();
         link(&mut self.code);
         meter.spend(1500);
-        (self.constant, self.sieved, self.machine.fuel) = (0, 0, u32::MAX);
+        (self.constant, self.sieved, self.lift, self.machine.fuel) = (0, 0, Lift::default(), u32::MAX);
         Some((template, register))
     }
 
-    /// The lanes in which one last constant explains the first `count` examples, and that constant.
+    /// The lanes in which one last constant explains the `bits` of the first `count` examples, and that constant.
     fn run(
         &mut self,
         (template, register): (Template, Var),
         holes: [[i32; LANES]; 2],
-        count: usize,
+        (count, bits): (usize, i32),
         brief: &Brief<'_>,
         meter: &mut Meter,
     ) -> (LaneSet, [i32; LANES]) {
@@ -123,8 +128,10 @@ impl<'m> Sweep<'m> {
             self.machine.run(brief.level, &self.code, meter);
             let finishers =
                 self.machine.row(register.0).map(|value| template.finisher(value, self.place.read(example)));
-            let differs =
-                finishers.iter().zip(*first.get_or_insert(finishers)).map(|(&this, first)| this != first);
+            let differs = finishers
+                .iter()
+                .zip(*first.get_or_insert(finishers))
+                .map(|(&this, first)| (this ^ first) & bits != 0);
             lanes &=
                 !differs.enumerate().fold(0, |set, (lane, differs)| set | LaneSet::from(differs) << lane);
             meter.spend(40);
@@ -142,7 +149,7 @@ impl<'m> Sweep<'m> {
         // The count begins at -1, which is all ones.
         let starts = core::array::from_fn(|lane| (self.start as i32 + lane as i32 - 1) & mask);
         self.start += LANES as u32;
-        let base = brief.costs.of(Part::Register) + template.trim.2 + brief.costs.of_constant(constant);
+        let base = template.cost(brief.costs) + brief.costs.of_constant(constant);
         let usual_only = matches!(template.sieve, Sieve::FromZeros | Sieve::FromOnes);
         if usual_only
             || self.start >= template.starts()
@@ -150,7 +157,48 @@ impl<'m> Sweep<'m> {
         {
             (self.start, self.sieved) = (0, self.sieved & (self.sieved - 1));
         }
-        let (lanes, finishers) = self.run(open, [[constant; LANES], starts], EXAMPLES, brief, meter);
+        self.try_holes(open, [[constant; LANES], starts], brief, meter)
+    }
+
+    /// Decides the next bits of both constants.
+    fn lift(&mut self, open: (Template, Var), brief: &Brief<'_>, meter: &mut Meter) -> Option<Move> {
+        let Some((holes, bits)) = self.lift.choices() else {
+            self.template = None;
+            return None;
+        };
+        if bits == open.0.mask() {
+            self.lift.follow(0);
+            return self.try_holes(open, holes, brief, meter);
+        }
+        let (lanes, _) = self.run(open, holes, (EXAMPLES, bits), brief, meter);
+        self.lift.follow(lanes);
+        None
+    }
+
+    /// Works the taps out from each usual start.
+    fn solve_taps(&mut self, open: (Template, Var), brief: &Brief<'_>, meter: &mut Meter) -> Option<Move> {
+        self.template = None;
+        let start = if open.0.sieve == Sieve::FromOnes { -1 } else { 0 };
+        let (front, back) = (open.0.trim.0 as usize, open.0.trim.1 as usize);
+        let examples = self.examples.iter().filter_map(|example| {
+            let data = example.inputs[usize::from(self.data)];
+            Some((data.get(front..data.len() - back)?, self.place.read(example)))
+        });
+        meter.spend(10_000);
+        let taps = taps::solve(examples, start, open.0.is_leftward())?;
+        self.try_holes(open, [[taps; LANES], [start; LANES]], brief, meter)
+    }
+
+    /// Proposes the cheapest lane whose constant and start explain the examples.
+    fn try_holes(
+        &mut self,
+        open: (Template, Var),
+        holes: [[i32; LANES]; 2],
+        brief: &Brief<'_>,
+        meter: &mut Meter,
+    ) -> Option<Move> {
+        let (template, mask, [constants, starts]) = (open.0, open.0.mask(), holes);
+        let (lanes, finishers) = self.run(open, holes, (EXAMPLES, -1), brief, meter);
         let extra = |value: i32| {
             if value == 0 {
                 0
@@ -160,13 +208,18 @@ impl<'m> Sweep<'m> {
                 2 + brief.costs.of_constant(value)
             }
         };
-        let cost = |lane: usize| base + extra(starts[lane]) + extra(finishers[lane]);
+        let cost = |lane: usize| {
+            template.cost(brief.costs)
+                + brief.costs.of_constant(constants[lane])
+                + extra(starts[lane])
+                + extra(finishers[lane])
+        };
         let lane = (0..LANES)
             .filter(|&lane| lanes >> lane & 1 == 1 && cost(lane) < brief.bound)
             .min_by_key(|&lane| cost(lane))?;
         let mut code = Builder::default();
         let register =
-            template.write(&mut code, Array::Param(self.data), constant.into(), starts[lane].into());
+            template.write(&mut code, Array::Param(self.data), constants[lane].into(), starts[lane].into());
         let finished = code.op(template.mix, register, finishers[lane]);
         let result = code.op(
             Op::And,
@@ -193,7 +246,7 @@ impl<'m> Sweep<'m> {
         } else {
             3
         };
-        let (lanes, _) = self.run(open, [constants, [start; LANES]], count, brief, meter);
+        let (lanes, _) = self.run(open, [constants, [start; LANES]], (count, -1), brief, meter);
         let in_range = !ALL_LANES.unbounded_shl(template.constants() - self.constant);
         // A constant of 0 does not stir.
         self.sieved = lanes & in_range & !LaneSet::from(self.constant == 0);
@@ -207,13 +260,12 @@ impl Search for Sweep<'_> {
     }
 
     fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
-        while meter.has_credit() {
+        let mut found = None;
+        while meter.has_credit() && found.is_none() {
             match self.template {
-                Some(open) if self.sieved != 0 => {
-                    if let Some(found) = self.sweep_starts(open, brief, meter) {
-                        return found;
-                    }
-                }
+                Some(open) if open.0.can_be_lifted() => found = self.lift(open, brief, meter),
+                Some(open) if open.0.has_wide_feedback() => found = self.solve_taps(open, brief, meter),
+                Some(open) if self.sieved != 0 => found = self.sweep_starts(open, brief, meter),
                 Some(open) if self.constant < open.0.constants() => self.sweep_constants(open, brief, meter),
                 _ => {
                     self.template = self.open_template(meter);
@@ -226,7 +278,7 @@ impl Search for Sweep<'_> {
                 }
             }
         }
-        Move::Paused
+        found.unwrap_or(Move::Paused)
     }
 
     fn reject(&mut self, missed: Option<usize>) {

@@ -2,7 +2,7 @@
 
 use crate::lang::{Array, Op, Operand, Span, Var};
 use crate::search::builder::Builder;
-use crate::search::costs::Cost;
+use crate::search::costs::{Cost, Costs, Part};
 
 /// Wider constants than this are not swept.
 const MOST_VALUES: u32 = 1 << 16;
@@ -69,6 +69,24 @@ impl Template {
         Some(Self { stir, mix, mixes_first, bits, sieve, trim: *TRIMS.get(index)? })
     }
 
+    /// What it costs without its constants. A rotation is also a doubling until a bit wraps around.
+    pub(super) fn cost(&self, costs: &Costs) -> Cost {
+        costs.of(Part::Register) + self.trim.2 + if self.stir == Stir::Rotate { 4 } else { 0 }
+    }
+
+    /// Whether the register's low bits depend only on the low bits of the constants.
+    pub(super) fn can_be_lifted(&self) -> bool {
+        self.stir == Stir::Multiply
+    }
+
+    pub(super) fn has_wide_feedback(&self) -> bool {
+        matches!(self.stir, Stir::Feedback { .. }) && self.bits == 32
+    }
+
+    pub(super) fn is_leftward(&self) -> bool {
+        matches!(self.stir, Stir::Feedback { leftward: true, .. })
+    }
+
     pub(super) fn mask(&self) -> i32 {
         (u32::MAX >> (32 - self.bits)) as i32
     }
@@ -89,7 +107,10 @@ impl Template {
     pub(super) fn is_worth_trying(&self, twins: bool, output_bits: i32) -> bool {
         let plausible = match self.stir {
             Stir::Feedback { turns, .. } => {
-                self.mix == Op::Xor && self.bits <= 16 && (self.mixes_first || turns == 1)
+                self.mix == Op::Xor
+                    && self.bits == output_bits
+                    && (self.mixes_first || turns == 1)
+                    && (self.bits < 32 || turns == 8)
             }
             Stir::Rotate => self.bits == output_bits,
             Stir::Multiply => self.bits == output_bits || self.mix == Op::Add,
@@ -99,6 +120,8 @@ impl Template {
         plausible
             && match self.sieve {
                 Sieve::FromZeros => true,
+                _ if self.can_be_lifted() => false,
+                sieve if self.has_wide_feedback() => sieve == Sieve::FromOnes,
                 Sieve::FromOnes => !start_cancels,
                 Sieve::AnyStart => start_cancels,
                 Sieve::All => !start_cancels && pairs <= MOST_PAIRS,

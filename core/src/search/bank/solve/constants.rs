@@ -63,6 +63,10 @@ impl Wanted {
         self.distinct >= 4 && (self.min >= 0 && self.max > 7 || self.min < -(1 << 20))
     }
 
+    pub(super) fn extremes(&self) -> [i32; 2] {
+        [self.min, self.max]
+    }
+
     pub(super) fn is_large(&self) -> bool {
         self.min < -(1 << 18) || self.max > 1 << 18
     }
@@ -103,12 +107,12 @@ impl Wanted {
 
     /// The anchors' values in `column`, each beside its wanted value.
     #[inline]
-    fn pairs(&self, column: &[i32]) -> Pairs {
+    pub(super) fn pairs(&self, column: &[i32]) -> Pairs {
         self.anchors.map(|(at, value)| (column[at as usize], value))
     }
 }
 
-type Pairs = [(i32, i32); ANCHORS];
+pub(super) type Pairs = [(i32, i32); ANCHORS];
 
 /// The cheapest way to get `wanted` from a node and constants. `slow` adds the dearer solvers.
 pub(in crate::search::bank) fn solve(
@@ -333,11 +337,12 @@ fn scales(
         divide(Chain::EMPTY, roundest(low as i32, high as i32), 0);
     }
     let mut work = 2000;
-    let divisors = (2..=256).chain([360, 1000, 1023, 1024, 3600, 4095, 4096, 10_000, 65_535, 65_536]);
+    let divisors =
+        (2..=256).chain([360, 1000, 1023, 3600, 4095, 10_000, 65_535]).chain((9..=16).map(|bits| 1 << bits));
     for by in divisors.filter(|&by| is_worth_trying(1, by)).map(i64::from) {
         // The line's ends are each known to within one unit.
         let [least, most] = [rise - 1, rise + 1].map(|rise| rise * by / run.abs());
-        let (Ok(least), Ok(most)) = (i32::try_from(least.max(1)), i32::try_from(most + 1)) else { break };
+        let (Ok(least), Ok(most)) = (i32::try_from(least.max(1)), i32::try_from(most + 1)) else { continue };
         let factors =
             (most - least > 3).then(|| roundest(least, most)).map_or(least..=most, |round| round..=round);
         for factor in factors

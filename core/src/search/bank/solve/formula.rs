@@ -4,15 +4,18 @@ use crate::lang::Op;
 use crate::search::bank::store::{Id, Store};
 use crate::search::costs::{Cost, Costs};
 
+/// Beyond any bound, so that a forbidden step takes no room among the drafts.
+const FORBIDDEN: Cost = 1 << 20;
+
 /// Operators with constant right operands, applied in order.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Chain {
-    steps: [(Op, i32); 4],
+    steps: [(Op, i32); 6],
     len: u8,
 }
 
 impl Chain {
-    pub(super) const EMPTY: Self = Self { steps: [(Op::Copy, 0); 4], len: 0 };
+    pub(super) const EMPTY: Self = Self { steps: [(Op::Copy, 0); 6], len: 0 };
 
     /// The chain with one more step, unless that changes nothing.
     pub(super) fn then(mut self, op: Op, constant: i32) -> Self {
@@ -44,6 +47,10 @@ impl Chain {
 
     pub(super) fn cost(&self, costs: &Costs) -> Cost {
         let step_cost = |&(op, constant): &(Op, i32)| match op {
+            Op::Mul if multiplies_by_shifts(costs) => {
+                signed_digits(constant).count() as Cost * (costs.of(Op::Shl) + costs.of(Op::Add))
+            }
+            _ if costs.forbidden().has(op) => FORBIDDEN,
             Op::Mul if constant == -1 => 1,
             Op::Add | Op::Mul => {
                 costs.of(op) + costs.of_constant(constant).min(costs.of_constant(constant.saturating_abs()))
@@ -53,7 +60,18 @@ impl Chain {
             _ if op.is_unary() => costs.of(op),
             _ => costs.of(op) + costs.of_constant(constant),
         };
-        self.steps().iter().map(step_cost).sum()
+        let rounds = |pair: &[(Op, i32)]| match *pair {
+            [(Op::Add, half), (Op::Div | Op::FloorDiv, by)] => half == by / 2,
+            [(Op::Add, half), (Op::Shr, by)] => half == 1 << by >> 1,
+            _ => false,
+        };
+        // Half of the divisor is what rounding adds, however long it is to write.
+        let saved = self
+            .steps()
+            .windows(2)
+            .find(|pair| rounds(pair))
+            .map_or(0, |pair| costs.of_constant(pair[0].1) - costs.of_constant(0));
+        self.steps().iter().map(step_cost).sum::<Cost>() - saved
     }
 
     /// The chain that gives the opposite, if this one only multiplies by a negative number.
@@ -65,8 +83,25 @@ impl Chain {
     }
 }
 
-fn draft_steps(store: &mut Store<'_>, id: Id, steps: &[(Op, i32)]) -> Id {
+fn multiplies_by_shifts(costs: &Costs) -> bool {
+    costs.forbidden().has(Op::Mul) && [Op::Shl, Op::Add, Op::Sub].iter().all(|&op| !costs.forbidden().has(op))
+}
+
+/// The fewest powers of two that add up to `factor`, highest first: each as its sign and its exponent.
+fn signed_digits(factor: i32) -> impl Iterator<Item = (Op, i32)> {
+    let (single, triple) = (i64::from(factor), 3 * i64::from(factor));
+    let places = (0..32).rev().filter(move |place| (single ^ triple) >> (place + 1) & 1 == 1);
+    places.map(move |place| (if triple >> (place + 1) & 1 == 1 { Op::Add } else { Op::Sub }, place))
+}
+
+fn draft_steps(store: &mut Store<'_>, costs: &Costs, id: Id, steps: &[(Op, i32)]) -> Id {
     steps.iter().fold(id, |id, &(op, constant)| match op {
+        Op::Mul if multiplies_by_shifts(costs) => {
+            signed_digits(constant).fold(store.draft_constant(0), |total, (sign, place)| {
+                let shifted = store.draft_with(Op::Shl, id, place);
+                store.draft_op(sign, total, shifted)
+            })
+        }
         Op::Mul if matches!(constant, 0x100 | 0x1_0000 | 0x100_0000) => {
             store.draft_with(Op::Shl, id, constant.ilog2() as i32)
         }
@@ -132,11 +167,11 @@ impl Formula {
     }
 
     /// Drafts the formula as a person would order it: a sum starts with something positive.
-    pub(super) fn draft(&self, store: &mut Store<'_>) -> Id {
+    pub(super) fn draft(&self, store: &mut Store<'_>, costs: &Costs) -> Id {
         let negative = |chain: &Chain| chain.without_sign().filter(|_| self.join == Op::Add);
         let (mut total, mut finish) = (None, self.finish.steps());
         for (id, chain) in self.terms.iter().filter(|term| negative(&term.1).is_none()) {
-            let term = draft_steps(store, *id, chain.steps());
+            let term = draft_steps(store, costs, *id, chain.steps());
             total = Some(total.map_or(term, |total| store.draft_op(self.join, total, term)));
         }
         let mut total = total.unwrap_or_else(|| match finish {
@@ -147,9 +182,9 @@ impl Formula {
             _ => store.draft_constant(0),
         });
         for (id, chain) in self.terms.iter().filter_map(|(id, chain)| Some((*id, negative(chain)?))) {
-            let term = draft_steps(store, id, chain.steps());
+            let term = draft_steps(store, costs, id, chain.steps());
             total = store.draft_op(Op::Sub, total, term);
         }
-        draft_steps(store, total, finish)
+        draft_steps(store, costs, total, finish)
     }
 }

@@ -120,7 +120,7 @@ impl Fence {
             let formula = Formula::single(id, term, finish);
             let cost = formula.cost(bench.store, bench.costs);
             if cost < limit {
-                let other = formula.draft(bench.store);
+                let other = formula.draft(bench.store, bench.costs);
                 let id = draft(bench.store, &[self.branch], other);
                 return (Status::Running, Some(Solution { id, cost: base + cost }));
             }

@@ -2,16 +2,19 @@
 
 mod bits;
 pub(super) mod constants;
+mod cover;
 mod formula;
 mod join;
 mod linear;
 mod near;
+mod saturate;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, i32x16};
 
 use self::constants::Wanted;
+use self::cover::Covers;
 use self::formula::{Formula, MOST_TERMS};
 use self::join::{Agreement, Fence, Join};
 use super::Shape;
@@ -69,7 +72,7 @@ impl<'a, 'm> Bench<'a, 'm> {
         let cost = formula.cost(self.store, self.costs);
         self.meter.spend(40);
         (cost < self.limit && formula.gives(self.store, wanted))
-            .then(|| Solution { id: formula.draft(self.store), cost })
+            .then(|| Solution { id: formula.draft(self.store, self.costs), cost })
     }
 }
 
@@ -104,6 +107,8 @@ pub(super) struct Target<'m> {
     facts: Wanted,
     projections: [i32; 3],
     join: Join<'m>,
+    covers: Covers,
+    has_plateau: bool,
     /// Keeps this target's keys apart from the other entries of the table.
     salt: u64,
     seen: usize,
@@ -117,6 +122,7 @@ pub(super) struct Target<'m> {
 /// Solvers that are slow, and whose answers are dear, see only the first so many columns.
 const FOR_SLOW_SOLVERS: usize = 30_000;
 const FOR_DIVISORS: usize = 500;
+const FOR_PLATEAUS: usize = 100;
 const FOR_BIT_SOLVERS: usize = 40;
 
 impl<'m> Target<'m> {
@@ -136,6 +142,8 @@ impl<'m> Target<'m> {
             facts: Wanted::default(),
             projections: [0; 3],
             join,
+            covers: Covers::default(),
+            has_plateau: false,
             salt,
             seen: 0,
             lookups: arena.take((bytes / 256).clamp(4, 2 * BATCH))?,
@@ -160,6 +168,8 @@ impl<'m> Target<'m> {
             }
         }
         self.facts = Wanted::new(&self.columns[..count]);
+        (self.covers, self.has_plateau) =
+            (Covers::default(), saturate::has_plateau(&self.columns[..count], &self.facts));
         self.projections = compare(level, &self.columns[..width], self.columns).1;
     }
 
@@ -283,6 +293,14 @@ impl<'m> Target<'m> {
         self.adopt(bench, found);
         if self.seen < FOR_DIVISORS {
             let found = constants::as_divisor(bench, id, &self.columns[..count], &self.facts);
+            self.adopt(bench, found);
+        }
+        if self.has_plateau && self.seen < FOR_PLATEAUS && bench.store.cost(id) + 12 < bench.limit {
+            let found = saturate::solve(bench, id, &self.columns[..count], &self.facts);
+            self.adopt(bench, found);
+        }
+        if self.facts.is_bit_pattern() {
+            let found = self.covers.add(bench, id, &self.columns[..count], &self.facts);
             self.adopt(bench, found);
         }
         if self.seen < FOR_BIT_SOLVERS

@@ -57,7 +57,7 @@ pub(super) fn solve(
             (best, limit) = (Some(formula), cost);
         }
     }
-    Some(Solution { id: best?.draft(bench.store), cost: limit })
+    Some(Solution { id: best?.draft(bench.store, bench.costs), cost: limit })
 }
 
 /// Each column's least-squares slope, and how far the tolerance lets it move. Nothing if the columns
