@@ -42,7 +42,7 @@ mod tests;
 
 pub use judge::Candidate;
 pub use measure::{Errors, Gauge};
-pub use operators::{Operator, Operators};
+pub use operators::{Operator, Operators, UnknownOperator};
 pub use paper::PaperMachine;
 pub use print::{Labels, Printer};
 pub use sample::{LARGEST_VALUE, Noise, Table};

@@ -49,6 +49,11 @@ impl From<Function> for Operator {
     }
 }
 
+/// A word in a list of operators that names none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0:.40}` is not one of + - * / ^ sqrt exp log sin cos tanh abs")]
+pub struct UnknownOperator<'a>(pub &'a str);
+
 /// A set of operators. Constant factors are always allowed, so either of `+` and `-` allows sums.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operators(u16);
@@ -56,6 +61,22 @@ pub struct Operators(u16);
 impl Operators {
     /// Every operator.
     pub const ALL: Self = Self((1 << Operator::ALL.len()) - 1);
+
+    /// Reads spellings in any letter case, such as `+ * / sqrt` or `+-*/,exp`. `**` is `^`.
+    pub fn parse(list: &str) -> Result<Self, UnknownOperator<'_>> {
+        let (mut set, mut rest) = (0, list);
+        loop {
+            rest = rest.trim_start_matches(|letter: char| letter == ',' || letter.is_whitespace());
+            let Some(first) = rest.chars().next() else { return Ok(Self(set)) };
+            let letters = rest.len() - rest.trim_start_matches(char::is_alphanumeric).len();
+            let word;
+            (word, rest) =
+                rest.split_at(if rest.starts_with("**") { 2 } else { letters.max(first.len_utf8()) });
+            let spelling = if word == "**" { "^" } else { word };
+            let known = Operator::ALL.iter().find(|known| known.1.eq_ignore_ascii_case(spelling));
+            set |= 1 << known.ok_or(UnknownOperator(word))?.0 as u16;
+        }
+    }
 
     /// Whether `operator` is in the set.
     pub fn has(self, operator: impl Into<Operator>) -> bool {

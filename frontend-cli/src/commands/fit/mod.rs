@@ -8,14 +8,12 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use exempla_core::emit::Target;
-use exempla_core::formula::{
-    Labels, Learning, Noise, Operator, Operators, Options, PaperMachine, Printer, Table,
-};
+use exempla_core::formula::{Labels, Learning, Noise, Operators, Options, PaperMachine, Printer, Table};
 use exempla_infer::{FitReport, Fitted, PaperOptions, Stop};
 use serde::Serialize;
 
 pub use self::data::{Columns, Data};
-use crate::error::{Result, quoted};
+use crate::error::Result;
 use crate::input::Input;
 use crate::options::{Format, Java, Resources};
 use crate::progress::Progress;
@@ -78,16 +76,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 }
 
 fn operators(list: &str) -> Result<Operators, String> {
-    let spaced = ["+", "-", "*", "/", "^"]
-        .iter()
-        .fold(list.to_lowercase().replace("**", "^"), |list, sign| list.replace(sign, &format!(" {sign} ")));
-    let words = spaced.split([' ', ',']).filter(|word| !word.is_empty());
-    let known = Operator::ALL.map(|(_, spelling)| spelling).join(" ");
-    let operators = words.map(|word| match Operator::ALL.iter().find(|(_, spelling)| *spelling == word) {
-        Some(&(operator, _)) => Ok(operator),
-        None => Err(format!("{} is not one of {known}", quoted(word))),
-    });
-    operators.collect()
+    Operators::parse(list).map_err(|unknown| unknown.to_string())
 }
 
 #[derive(Serialize)]

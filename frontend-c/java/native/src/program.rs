@@ -1,0 +1,44 @@
+//! Runs and prints programs. Java keeps each as its text.
+
+use exempla_core::emit::{self, Tests, Types};
+use exempla_core::lang::{Program, text};
+use exempla_infer::{RunError, Runner, StartError};
+
+use crate::failure::{Failure, Result};
+use crate::watch::Watch;
+use crate::wire::{Reply, Request};
+use crate::{handles, synthesis};
+
+/// Gives a handle and the text in its standard form.
+pub(crate) fn load(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let (program, style) = text::parse(request.text()?)?;
+    reply.text(text::styled(&program, &style)).long(handles::keep(program));
+    Ok(())
+}
+
+pub(crate) fn run(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let program = handles::get::<Program>(request)?;
+    let output = Runner::default().run(&program, &request.list(Request::value)?);
+    reply.value(&output.map_err(|cause| Failure::of(cause, cause == RunError::OutOfSpace))?);
+    Ok(())
+}
+
+/// Prints the function or its test. If examples are given, the declared types must hold them.
+pub(crate) fn print(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let (program, mut style) = text::parse(request.text()?)?;
+    let (target, name, class) = request.placement()?;
+    style.name = if name.is_empty() { style.name } else { name };
+    let types = request.optional(|request| Ok(request.text()?.parse::<Types>()?))?;
+    let source =
+        emit::source(&program, &style, target).in_class(class).without(synthesis::forbidden(request)?);
+    let source = types.map_or(Ok(source), |types| source.with_types(types))?;
+    let Some((examples, _)) = request.optional(synthesis::examples)? else {
+        reply.text(source);
+        return Ok(());
+    };
+    let task = examples.task().ok_or(StartError::NoExamples)?;
+    types.map_or(Ok(()), |types| types.check(task))?;
+    let misses: Vec<_> = Runner::default().misses(&program, task).collect();
+    reply.text(if request.flag()? { source.tests(Tests { task, misses: &misses }) } else { source });
+    Ok(())
+}

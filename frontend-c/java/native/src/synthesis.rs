@@ -1,0 +1,101 @@
+//! Examples and hints in, a report out.
+
+use std::sync::Arc;
+
+use exempla_core::lang::{Kind, Notation, Program, Radix, Returns, Style, text};
+use exempla_core::search::{Operators, SetupError};
+use exempla_infer::{Confidence, Digits, Examples, Hints, Report, StartError, Value, Wording};
+
+use crate::engine;
+use crate::failure::{Failure, Result};
+use crate::watch::Watch;
+use crate::wire::{Reply, Request};
+
+const RADIXES: [Radix; 3] = [Radix::Decimal, Radix::Hex, Radix::Binary];
+
+/// Reads what `Examples.java` writes.
+pub(crate) fn examples(request: &mut Request<'_>) -> Result<(Examples, Wording)> {
+    let params = request.list(|request| request.text().map(String::from))?;
+    let notation = request.count()?;
+    let notation = Notation { radix: RADIXES[notation / 2 % RADIXES.len()], unsigned: notation % 2 == 1 };
+    let mut examples = Examples::within(request.int()? as u32);
+    for _ in 0..request.count()? {
+        examples.push(&request.list(Request::value)?, &request.value()?)?;
+    }
+    Ok((examples, Wording { params, notation }))
+}
+
+/// The operators that are forbidden, or not among the allowed.
+pub(crate) fn forbidden(request: &mut Request<'_>) -> Result<Operators> {
+    let forbidden = Operators::parse(request.text()?)?;
+    let allowed = request.optional(|request| Ok(Operators::parse(request.text()?)?))?;
+    Ok(allowed.map_or(forbidden, |allowed| forbidden.union(allowed.others())))
+}
+
+pub(crate) fn read_examples(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    // Near repeats are judged when the tolerance is known.
+    let mut examples = Examples::within(u32::MAX);
+    let digits = if request.flag()? { Digits::Hex } else { Digits::Usual };
+    let Wording { params, notation } = examples.push_lines(request.text()?, digits)?;
+    let radix = RADIXES.iter().position(|&radix| radix == notation.radix).unwrap_or(0);
+    reply.list(params, Reply::text).count(2 * radix + usize::from(notation.unsigned));
+    let task = examples.task().ok_or(StartError::NoExamples)?;
+    let signature = task.signature();
+    reply.list(task.examples(), |reply, example| {
+        reply.list(signature.params().iter().zip(example.inputs), |reply, (&kind, input)| {
+            reply.value(&if kind == Kind::Array { input.into() } else { input[0].into() })
+        });
+        reply.value(&match signature.returns {
+            Returns::Array => example.output.into(),
+            Returns::YesNo => Value::YesNo(example.output != [0]),
+            Returns::Number => example.output[0].into(),
+        })
+    });
+    Ok(())
+}
+
+pub(crate) fn synthesize(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watch<'_>) -> Result {
+    let mut synthesizer = engine::watched(request, watch)?;
+    let (examples, wording) = examples(request)?;
+    let (forbidden, constants, allowed_misses) = (forbidden(request)?, request.ints()?, request.count()?);
+    let sketch = request.optional(|request| {
+        text::parse_sketch(request.text()?)
+            .map_err(|cause| Failure::of(format_args!("the sketch, {cause}"), false))
+    })?;
+    let style = sketch.as_ref().map_or(wording.style(""), |&(_, style)| Style {
+        notation: if style.notation == Notation::default() { wording.notation } else { style.notation },
+        ..style
+    });
+    synthesizer.hints =
+        Hints { forbidden, constants, allowed_misses, sketch: sketch.map(|sketch| Arc::new(sketch.0)) };
+    let task = examples.task().ok_or(StartError::NoExamples)?;
+    let report = synthesizer.solve(task, &mut |_| watch.look()).map_err(|cause| {
+        Failure::of(
+            &cause,
+            matches!(cause, StartError::Reserve(_) | StartError::Setup(SetupError::OutOfMemory)),
+        )
+    })?;
+    describe(&report, &style, reply);
+    Ok(())
+}
+
+/// Writes what `Synthesis.java` reads.
+fn describe(report: &Report, style: &Style<'_>, reply: &mut Reply) {
+    let printed = |program: &Program| text::styled(program, style).to_string();
+    let assessment = report.assessment.as_ref();
+    reply.effort(report.stop, report.work, report.elapsed);
+    reply.list(&report.answer, |reply, answer| reply.text(printed(&answer.program)));
+    reply.int(assessment.is_some_and(|assessment| assessment.confidence == Confidence::Sure).into());
+    reply.list(assessment.and_then(|assessment| assessment.question.as_ref()), |reply, question| {
+        reply.list(&question.inputs, Reply::value).value(&question.output);
+        reply.list(&question.rivals, |reply, rival| reply.text(printed(&rival.program)).value(&rival.output))
+    });
+    reply.list(assessment.map_or(&[][..], |assessment| &assessment.gaps), |reply, gap| {
+        reply.count(gap.param).text(gap.case.name()).text(gap)
+    });
+    reply.list(&report.nearest, |reply, nearest| {
+        reply.text(printed(&nearest.program)).count(nearest.miss_count);
+        reply.list(&nearest.misses, |reply, miss| reply.count(miss.index).list(&miss.output, Reply::value))
+    });
+    reply.int(report.likely_typo().is_some().into());
+}

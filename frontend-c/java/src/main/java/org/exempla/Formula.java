@@ -1,0 +1,64 @@
+package org.exempla;
+
+/** A fitted formula. It never changes and needs no closing. */
+public final class Formula {
+    private final Handle handle;
+    private final String text;
+    private final double size;
+    private final double rmsError;
+    private final double maxError;
+
+    Formula(Reply reply) {
+        handle = new Handle(reply.wide());
+        text = reply.text();
+        size = reply.real();
+        rmsError = reply.real();
+        maxError = reply.real();
+    }
+
+    /**
+     * {@return the value for one row, computed in double precision}
+     *
+     * @param inputs one for each of the table's inputs
+     * @throws ExemplaException if there are more or fewer
+     */
+    public double apply(double... inputs) {
+        return handle.call(Native.Operation.RUN_FORMULA, request -> request.doubles(inputs)).real();
+    }
+
+    /** {@return the size in bits} */
+    public double size() {
+        return size;
+    }
+
+    /** {@return the root mean square of the errors on the whole table} */
+    public double rmsError() {
+        return rmsError;
+    }
+
+    /** {@return the largest error on the whole table} */
+    public double maxError() {
+        return maxError;
+    }
+
+    /** {@return a Java class with the formula as a static method, which does not need Exempla} */
+    public String source() {
+        return source(SourceOptions.java());
+    }
+
+    /**
+     * {@return a source file with the formula}
+     *
+     * @param options the language and names
+     * @throws ExemplaException if they declare types
+     */
+    public String source(SourceOptions options) {
+        return handle.call(Native.Operation.PRINT_FORMULA, options::writeTo).text();
+    }
+
+    /** {@return the formula as one writes it, such as {@code 3 * x^2 + 1}} */
+    @Override
+    public String toString() {
+        return text;
+    }
+}

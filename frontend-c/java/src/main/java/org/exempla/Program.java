@@ -1,0 +1,117 @@
+package org.exempla;
+
+import java.util.List;
+
+/**
+ * A function that can be run, printed as source, and saved as its {@linkplain #toString text}. It never changes
+ * and needs no closing.
+ *
+ * <p>Running interprets the program, and cannot be interrupted. For a hot loop, compile its source.
+ */
+public final class Program {
+    private final String text;
+    /** Most programs are only printed, so this is made on the first run. */
+    private volatile Handle handle;
+
+    private Program(String text) {
+        this.text = text;
+    }
+
+    /**
+     * Loads a program that {@link #toString} or {@code exempla synth --emit program} gave, or that was typed.
+     *
+     * @param text the program
+     * @return the program
+     * @throws ExemplaException naming the first line with a mistake
+     */
+    public static Program parse(String text) {
+        Reply reply = Native.call(new Request(Native.Operation.LOAD_PROGRAM).text(text));
+        Program program = read(reply);
+        program.handle = new Handle(reply.wide());
+        return program;
+    }
+
+    /**
+     * {@return the result for some inputs}
+     *
+     * @param inputs one for each parameter, as {@link Value#of} takes them
+     * @throws ExemplaException if they differ from the parameters in number or type
+     */
+    public Value apply(Object... inputs) {
+        if (handle == null) {
+            handle = parse(text).handle;
+        }
+        List<Value> values = Value.listOf(inputs);
+        return Value.read(handle.call(Native.Operation.RUN_PROGRAM, request -> request.list(values, Request::value)));
+    }
+
+    /**
+     * {@return the result of a function that gives a number}
+     *
+     * @param inputs as for {@link #apply}
+     */
+    public int applyAsInt(Object... inputs) {
+        return apply(inputs).asInt();
+    }
+
+    /**
+     * {@return the result of a function that gives an array}
+     *
+     * @param inputs as for {@link #apply}
+     */
+    public int[] applyAsArray(Object... inputs) {
+        return apply(inputs).asArray();
+    }
+
+    /**
+     * {@return the result of a function that gives a yes or no}
+     *
+     * @param inputs as for {@link #apply}
+     */
+    public boolean test(Object... inputs) {
+        return apply(inputs).asBoolean();
+    }
+
+    /** {@return a Java class with the function as a static method, which does not need Exempla} */
+    public String source() {
+        return source(SourceOptions.java());
+    }
+
+    /**
+     * {@return a source file with the function}
+     *
+     * @param options the language, names and types
+     * @throws ExemplaException if the types do not suit the function
+     */
+    public String source(SourceOptions options) {
+        return print(options, Hints.none(), null, false);
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Program program && text.equals(program.text);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
+    }
+
+    /** {@return the program's text, which {@link #parse} reads} */
+    @Override
+    public String toString() {
+        return text;
+    }
+
+    static Program read(Reply reply) {
+        return new Program(reply.text());
+    }
+
+    String print(SourceOptions options, Hints hints, Examples examples, boolean asTest) {
+        Request request = new Request(Native.Operation.PRINT_PROGRAM).text(text);
+        options.writeTo(request);
+        hints.writeOperatorsTo(request);
+        request.optional(examples, (to, given) -> given.writeTo(to)).flag(asTest);
+        return Native.call(request).text();
+    }
+}

@@ -1,0 +1,97 @@
+package org.exempla;
+
+import static org.exempla.Tasks.assertRefused;
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+
+import java.net.URLClassLoader;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.After;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+
+public final class FitAndTourTest {
+    private static final double[] X = IntStream.rangeClosed(1, 30).mapToDouble(at -> at / 7.0).toArray();
+
+    @Rule
+    public final TemporaryFolder folder = new TemporaryFolder();
+
+    private final Exempla exempla = new Exempla(Tasks.PATIENT.withBudget(50_000_000));
+
+    @After
+    public void close() {
+        exempla.close();
+    }
+
+    @Test
+    public void fitsAFormulaOfNamedInputs() throws Exception {
+        double[][] rows = Arrays.stream(X).mapToObj(x -> new double[] {x, 2 + Math.sin(9 * x)}).toArray(double[][]::new);
+        double[] watts = Arrays.stream(rows).mapToDouble(row -> row[0] * row[0] / row[1]).toArray();
+        Fit fit = exempla.fit(Table.of(rows, watts).withNames("volts", "ohms"));
+        assertTrue(fit.isExact() && fit.formulas().contains(fit.best()));
+        assertEquals("volts^2 / ohms", fit.best().toString());
+        exempla.close();
+        assertEquals(12.5, fit.best().apply(10, 8), 1e-12);
+        assertRefused("the formula takes 2", () -> fit.best().apply(10));
+        assertRefused("no integer types", () -> fit.best().source(SourceOptions.c().withTypes("u8,u8")));
+    }
+
+    @Test
+    public void singlePrecisionCodeHasTheReportedError() throws Exception {
+        double[] y = Arrays.stream(X).map(x -> 0.1 * x * x + 3).toArray();
+        Formula formula = exempla.fit(Table.of(X, y), FitOptions.defaults().withSinglePrecision()).best();
+        Map<String, String> sources = Map.of("Curve", formula.source(SourceOptions.java().withClass("Curve")));
+        try (URLClassLoader loader = Tasks.compile(folder.getRoot().toPath(), sources)) {
+            double largest = 0;
+            for (int row = 0; row < X.length; row++) {
+                float value = (Float) loader.loadClass("Curve").getMethod("f", float.class).invoke(null, (float) X[row]);
+                largest = Math.max(largest, Math.abs(value - y[row]));
+            }
+            assertTrue(largest > 1e-9);
+            assertEquals(largest, formula.maxError(), 1e-12);
+        }
+    }
+
+    @Test
+    public void fitKeepsToTheOperators() throws Exception {
+        Table table = Table.of(X, Arrays.stream(X).map(Math::exp).toArray());
+        Fit fit = exempla.fit(table, FitOptions.defaults().withOperators("+ *"));
+        assertFalse(fit.best().toString(), fit.isExact() || fit.best().toString().contains("exp"));
+        assertRefused("`tan` is not one of", () -> exempla.fit(table, FitOptions.defaults().withOperators("tan")));
+    }
+
+    @Test
+    public void badTablesAreRefusedByName() {
+        assertRefused("row 2, column 1", () -> exempla.fit(Table.of(new double[] {1, Double.NaN}, new double[2])));
+        assertRefused("at least 2 rows", () -> exempla.fit(Table.of(new double[0], new double[0])));
+        assertRefused("there are 0 inputs", () -> exempla.fit(Table.of(new double[2][0], new double[2])));
+        assertRefused("2 names for 1", () -> exempla.fit(Table.of(X, X).withNames("a", "b")));
+        assertRefused("row 2 has 1", () -> Table.of(new double[][] {{1, 2}, {3}}, new double[2]));
+        assertRefused("30 rows but 1", () -> Table.of(X, new double[1]));
+    }
+
+    @Test
+    public void findsRoundTripsInEachSpace() throws Exception {
+        Tour square = exempla.tour(Cities.onPlane(new double[][] {{0, 0}, {0.5, 0.5}, {0, 0.5}, {0.5, 0}}));
+        assertArrayEquals(new int[] {0, 2, 1, 3}, square.order());
+        assertEquals(2, square.length(), 1e-6);
+        Tour equator = exempla.tour(Cities.onEarth(new double[][] {{0, 0}, {0, 180}, {0, 90}, {0, -90}}));
+        assertEquals(40_030, equator.length(), 1);
+        int[][] distances = {{0, 9, 1, 2}, {9, 0, 3, 4}, {1, 3, 0, 9}, {2, 4, 9, 0}};
+        assertEquals(10, exempla.tour(Cities.byDistances(distances)).length(), 0);
+    }
+
+    @Test
+    public void badCitiesAreRefusedByName() {
+        assertRefused("there are 0 cities", () -> exempla.tour(Cities.onPlane(new double[0][])));
+        assertRefused("city 2", () -> exempla.tour(Cities.onEarth(new double[][] {{0, 0}, {91, 0}})));
+        assertRefused("city 1", () -> exempla.tour(Cities.onPlane(new double[][] {{Double.NaN, 0}})));
+        assertRefused("distance back", () -> exempla.tour(Cities.byDistances(new int[][] {{0, 1}, {2, 0}})));
+        assertRefused("city 2 has 1 coordinates", () -> Cities.onPlane(new double[][] {{0, 0}, {1}}));
+    }
+}
