@@ -111,7 +111,7 @@ const PIECES: &[Case] = &[
         0,
         99999,
         10,
-        "(n: int) -> int; rest = n; while {?|rest > 0}; sum += {?|rest % 10}; rest /= 10; end; return sum",
+        "(n: int) -> int; rest = n; while {?|rest > 0}; sum += rest % {??|10}; rest /= 10; end; return sum",
     ),
     case(
         1,
@@ -132,6 +132,12 @@ const PIECES: &[Case] = &[
         "(xs: [int]) -> int; for i in 0..len(xs); {...|if xs[i] < 0; break; end}; sum += xs[i]; end; return sum",
     ),
     case(0, 99, 40, "(a: int, b: int) -> int; return {?|a > b} ? {?|a - b} : {?|b * 2}"),
+    case(
+        0,
+        99,
+        20,
+        "(xs: [int]) -> [int]; for i in 0..len(xs); {...|top = max(top, xs[i])}; push(out, {?|top - xs[i]}); end",
+    ),
     case(0, 99, 10, "(x: int) -> int; y = x; {...|}; return y {?op|*} {??|45} {?op|-} {??|7}"),
 ];
 

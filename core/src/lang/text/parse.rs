@@ -31,9 +31,15 @@ pub fn parse(text: &str) -> Result<(Program, Style<'_>), ParseError<'_>> {
 pub fn parse_sketch(text: &str) -> Result<(Sketch, Style<'_>), ParseError<'_>> {
     let mut parser = Parser::new(text, true);
     let (program, style) = parser.function()?;
-    let Parser { scope, mut holes, .. } = parser;
+    let Parser { mut scope, mut holes, .. } = parser;
     for (at, line) in (0..).zip(&scope.draft.lines) {
         line.operands().filter_map(Hole::marked_by).for_each(|number| holes[number].line = at);
+    }
+    // A missing line may set a variable that only other holes read.
+    let readers =
+        holes.iter().filter(|hole| matches!(hole.gap, Gap::Value | Gap::Condition | Gap::Statement));
+    if readers.count() > 1 && holes.iter().any(|hole| hole.gap == Gap::Statement) {
+        scope.named |= scope.draft.fresh().map_or(0, Var::bit);
     }
     let (signature, vars, named) = (program.signature(), scope.draft.taken, scope.named);
     Ok((Sketch { signature, lines: scope.draft.lines, holes, vars, named }, style))

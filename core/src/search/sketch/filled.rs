@@ -215,6 +215,10 @@ impl Writer<'_> {
             Piece::Select => self.draft.operand(Pending::Select([a, b, c])).ok(),
             Piece::Truth | Piece::Operator(_) | Piece::Nothing => Some(a),
             Piece::Assign(var) => self.line(Pending::of(a).assigned_to(var)),
+            Piece::Update(var) => {
+                let Piece::Operator(op) = self.piece(at + 1) else { return None };
+                self.line(Line::Assign { var, value: Expr::new(op, var, b) })
+            }
             Piece::Push(array) => self.line(Line::Push { array, value: a }),
             Piece::Store(array) => self.line(Line::Store { array, index: a, op: None, value: b }),
             Piece::Guard => self.line(Line::End),

@@ -39,6 +39,8 @@ pub(super) enum Piece {
     Operator(Op),
     Nothing,
     Assign(Var),
+    /// `var op= value`.
+    Update(Var),
     Push(Array),
     Store(Array),
     /// A statement under a condition.
@@ -56,6 +58,7 @@ impl Piece {
             Self::Apply(op) => values(if op.is_unary() { 1 } else { 2 }),
             Self::Idiom(idiom) => values(idiom.arity()),
             Self::Store(_) => values(2),
+            Self::Update(_) => &[Gap::Operator, Gap::Value],
             Self::Logic(_) => &[Gap::Condition, Gap::Condition],
             Self::Truth => &[Gap::Condition],
             Self::Select => &[Gap::Condition, Gap::Value, Gap::Value],
@@ -220,8 +223,10 @@ fn each_piece(sketch: &Sketch, costs: &Costs, gap: Gap, add: &mut dyn FnMut(Piec
         }
         Gap::Statement => {
             add(Piece::Nothing, 0);
-            let targets = members(sketch.named & !counters(&sketch.lines));
-            targets.for_each(|var| add(Piece::Assign(var), of(Part::Line)));
+            for var in members(sketch.named & !counters(&sketch.lines)) {
+                add(Piece::Assign(var), of(Part::Line));
+                add(Piece::Update(var), of(Part::Line));
+            }
             for array in arrays(sketch).filter(|array| !matches!(array, Array::Param(_))) {
                 add(Piece::Push(array), of(Part::Line));
                 add(Piece::Store(array), of(Part::Line) + 1);
@@ -247,10 +252,14 @@ fn each_leaf(sketch: &Sketch, costs: &Costs, add: &mut dyn FnMut(Piece, Cost)) {
     add(Piece::Unknown, UNKNOWN);
     for counter in members(counters(&sketch.lines)) {
         for array in arrays(sketch) {
-            add(Piece::Beside(array, counter, 0), costs.of(Part::Element).max(LEAST_LEAF));
-            for (offset, op) in [(-1, Op::Sub), (1, Op::Add)] {
-                if !costs.forbidden().has(op) {
-                    add(Piece::Beside(array, counter, offset), costs.of(Part::Neighbour) + 1);
+            // An array that only grows by pushing has seldom reached the counter.
+            let is_sized =
+                |line: &Line| matches!(line, Line::Resize { .. }) && line.changed_array() == Some(array);
+            let is_growing = array == Array::Out && !sketch.lines.iter().any(is_sized);
+            for (offset, op) in [(0, Op::Copy), (-1, Op::Sub), (1, Op::Add)] {
+                let cost = if offset == 0 { costs.of(Part::Element) } else { costs.of(Part::Neighbour) + 1 };
+                if !costs.forbidden().has(op) && (offset < 0 || !is_growing) {
+                    add(Piece::Beside(array, counter, offset), cost.max(LEAST_LEAF));
                 }
             }
         }

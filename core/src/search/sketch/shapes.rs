@@ -135,7 +135,16 @@ impl Shapes {
         let first_item = if child == 0 { node.item } else { self.nodes[at + 1].item };
         let first = menu.item(first_item).piece;
         let is_twin = child == 1 && first == piece && piece.children().is_empty();
+        let grandparent =
+            self.nodes[at].parent.map(|(back, _)| menu.item(self.nodes[at - usize::from(back)].item).piece);
         match (parent, child) {
+            // That is an update.
+            (Piece::Apply(op), 0)
+                if !op.is_unary()
+                    && matches!(grandparent, Some(Piece::Assign(var)) if piece == Piece::Operand(var.into())) =>
+            {
+                true
+            }
             (Piece::Apply(op), 0) => piece.is_constant() && (op.is_unary() || op.swapped().is_some()),
             (Piece::Apply(op), _) if piece.is_constant() => first.is_constant() || is_idle(op, piece),
             (Piece::Apply(op), _) => is_twin || (op.swapped().is_some() && node.item < first_item),
@@ -148,6 +157,7 @@ impl Shapes {
                 }
                 _ => piece == Piece::Operand(Operand::Const(-1)),
             },
+            (Piece::Update(_), 1) => matches!(first, Piece::Operator(op) if is_idle(op, piece)),
             (Piece::Guard, 1) => matches!(piece, Piece::Nothing | Piece::Guard),
             (Piece::Assign(var), _) => piece == Piece::Operand(var.into()),
             _ => false,
