@@ -37,18 +37,15 @@ unsafe extern "system" fn Java_org_exempla_Native_exchange(
     // SAFETY: `env` belongs to this thread, and the closures cannot leave it.
     let has_thrown = || unsafe { jni!(env.ExceptionCheck()) != JNI_FALSE };
     // SAFETY: the method is looked up on the object's own class, by the signature that it is called with.
-    let mut ask = || {
-        has_thrown()
-            || unsafe {
-                let class = jni!(env.GetObjectClass(must_stop));
-                let method = jni!(env.GetMethodID(class, c"getAsBoolean".as_ptr(), c"()Z".as_ptr()));
-                jni!(env.DeleteLocalRef(class));
-                method.is_null()
-                    || (jni!(env.CallBooleanMethodA(must_stop, method, [].as_ptr())) != JNI_FALSE)
-                        | has_thrown()
-            }
+    let ask = || unsafe {
+        let class = jni!(env.GetObjectClass(must_stop));
+        let method = jni!(env.GetMethodID(class, c"getAsBoolean".as_ptr(), c"()Z".as_ptr()));
+        jni!(env.DeleteLocalRef(class));
+        method.is_null() || jni!(env.CallBooleanMethodA(must_stop, method, [].as_ptr())) != JNI_FALSE
     };
-    let reply = crate::answer(&request, &mut ask).unwrap_or_else(|failure| Reply::failure(&failure));
+    // The JVM wants a check for an exception after every call, and no call while one is pending.
+    let mut must_stop = || has_thrown() || ask() | has_thrown();
+    let reply = crate::answer(&request, &mut must_stop).unwrap_or_else(|failure| Reply::failure(&failure));
     if has_thrown() {
         return null_mut();
     }
