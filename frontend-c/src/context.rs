@@ -13,7 +13,7 @@ use crate::state::State;
 use crate::status::*;
 
 /// What a context takes of lent memory, on any platform.
-const CONTEXT_BYTES: usize = 512;
+const CONTEXT_BYTES: usize = crate::lent::charge::<exempla_context>(512);
 /// About ten seconds of a desktop core, for searches without a clock.
 const DEFAULT_BUDGET: Work = 10_000_000_000;
 

@@ -36,7 +36,7 @@ pub const EXEMPLA_FIT_TANH: exempla_operators = 1 << 10;
 pub const EXEMPLA_FIT_ABS: exempla_operators = 1 << 11;
 
 /// What a [`Fit`] takes on any platform.
-const FIT_BYTES: usize = 3072;
+const FIT_BYTES: usize = crate::lent::charge::<Fit>(3072);
 
 /// A fit in steps.
 pub(crate) struct Fit {

@@ -2,8 +2,6 @@
 //!
 //! `fearless_simd`'s fallback writes out all sixteen lanes of every operation, which triples the size of
 //! the kernels. These types stand in for its own, with the operations that the kernels use.
-//!
-//! Whatever takes lanes by value is inlined. Rust 1.95 miscompiled a loop that passed them to a call.
 
 use core::ops::{
     Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, Index, IndexMut, Mul, Not, Sub,

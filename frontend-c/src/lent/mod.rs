@@ -16,14 +16,14 @@ use exempla_core::search::{
 use exempla_core::task::Task;
 
 use self::examples::Examples;
-pub use self::room::Room;
+pub use self::room::{Room, charge};
 use crate::hints::Hints;
 use crate::status::*;
 use crate::value::Field;
 
 /// What a relay and its leg take on any platform.
-const RELAY_BYTES: usize = 3072;
-const LEG_BYTES: usize = 6656;
+const RELAY_BYTES: usize = charge::<Relay>(3200);
+const LEG_BYTES: usize = charge::<Leg>(7168);
 
 /// A search for a program. It borrows the examples and the memory after them.
 struct Search {

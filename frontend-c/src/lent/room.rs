@@ -12,6 +12,12 @@ pub struct Room {
     pub arena: Arena<'static>,
 }
 
+/// `bytes`, which must hold a `T` on this platform, as on every other.
+pub const fn charge<T>(bytes: usize) -> usize {
+    assert!(size_of::<T>() <= bytes, "the type has grown: raise the bytes charged for it");
+    bytes
+}
+
 impl Room {
     /// Takes the same number of blocks from `size` bytes however they are aligned.
     ///
@@ -36,8 +42,9 @@ impl Room {
     /// Room for `count` values. Each is charged `BYTES`, whatever this platform's pointers make of it, so
     /// that every platform has the same memory left and hence the same answer.
     pub fn place<T, const BYTES: usize>(&mut self, count: usize) -> Result<&'static mut [MaybeUninit<T>]> {
+        const { charge::<T>(BYTES) };
         const { assert!(align_of::<T>() <= align_of::<Block>()) };
-        let blocks = self.arena.blocks(count * BYTES.max(size_of::<T>())).ok_or(EXEMPLA_OUT_OF_MEMORY)?;
+        let blocks = self.arena.blocks(count * BYTES).ok_or(EXEMPLA_OUT_OF_MEMORY)?;
         // SAFETY: the values fit and are aligned, and the arena hands these blocks out only once.
         Ok(unsafe { core::slice::from_raw_parts_mut(blocks.as_mut_ptr().cast(), count) })
     }
