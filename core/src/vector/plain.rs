@@ -158,6 +158,15 @@ arithmetic! {
     BitXor bitxor Xor;
 }
 
+impl<S: Copy> Not for Lanes<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ -1
+    }
+}
+
 /// [`Op::apply`] in every lane.
 #[inline(always)]
 pub(crate) fn apply<S: Copy>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
