@@ -169,7 +169,9 @@ impl<'t> Relay<'t> {
             return Ok(());
         }
         while let Some(&(method, share)) = self.plan.get(self.place) {
-            let quota = self.pace.saturating_mul(share.into());
+            // Without a vector unit, a sweep's work takes about three times as long as a bank's.
+            let slowness = if matches!(method, Method::Sweep { .. }) { 3 } else { 1 };
+            let quota = self.pace.saturating_mul(share.into()) / slowness;
             if quota < SHORTEST_LEG {
                 self.pass_on(false);
                 continue;

@@ -27,6 +27,27 @@ const EXAMPLES: usize = 6;
 const CONSTANT: Var = Var(0);
 const START: Var = Var(1);
 
+/// What becomes of the lanes that survive a pass.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Sieve,
+    /// Only these bits of the register count.
+    Lift(i32),
+    Propose,
+}
+
+/// A run of sixteen pairs of a constant and a start, one example a move.
+struct Pass {
+    open: (Template, Var),
+    holes: [[i32; LANES]; 2],
+    purpose: Purpose,
+    /// The examples that are left.
+    examples: core::ops::Range<usize>,
+    /// The lanes in which one last constant explains the examples so far, and that constant.
+    lanes: LaneSet,
+    finishers: Option<[i32; LANES]>,
+}
+
 pub(crate) struct Sweep<'m> {
     task: Task<'m>,
     data: u8,
@@ -44,6 +65,7 @@ pub(crate) struct Sweep<'m> {
     sieved: LaneSet,
     start: u32,
     lift: Lift,
+    pass: Option<Pass>,
     candidates: u64,
 }
 
@@ -85,11 +107,13 @@ impl<'m> Sweep<'m> {
             sieved: 0,
             start: 0,
             lift: Lift::default(),
+            pass: None,
             candidates: 0,
         })
     }
 
     /// Compiles the next template. Nothing when there are no more.
+    #[inline(never)]
     fn open_template(&mut self, meter: &mut Meter) -> Option<(Template, Var)> {
         let template = loop {
             let template = Template::nth(self.next_template, self.bits)?;
@@ -111,39 +135,35 @@ impl<'m> Sweep<'m> {
         Some((template, register))
     }
 
-    /// The lanes in which one last constant explains the `bits` of the first `count` examples, and that constant.
-    fn run(
-        &mut self,
-        (template, register): (Template, Var),
-        holes: [[i32; LANES]; 2],
-        (count, bits): (usize, i32),
-        brief: &Brief<'_>,
-        meter: &mut Meter,
-    ) -> (LaneSet, [i32; LANES]) {
-        let (mut lanes, mut first) = (ALL_LANES, None);
+    /// Starts a pass over the first `count` examples.
+    fn begin(&mut self, open: (Template, Var), holes: [[i32; LANES]; 2], count: usize, purpose: Purpose) {
         self.candidates += LANES as u64;
-        for example in self.examples.iter().take(count) {
-            self.machine.load_all(example);
-            (*self.machine.row_mut(CONSTANT.0), *self.machine.row_mut(START.0)) = holes.into();
-            self.machine.run(brief.level, &self.code, meter);
-            let finishers =
-                self.machine.row(register.0).map(|value| template.finisher(value, self.place.read(example)));
-            let differs = finishers
-                .iter()
-                .zip(*first.get_or_insert(finishers))
-                .map(|(&this, first)| (this ^ first) & bits != 0);
-            lanes &=
-                !differs.enumerate().fold(0, |set, (lane, differs)| set | LaneSet::from(differs) << lane);
-            meter.spend(40);
-            if lanes == 0 {
-                break;
-            }
-        }
-        (lanes, first.unwrap_or_default())
+        let examples = 0..count.min(self.examples.len());
+        self.pass = Some(Pass { open, holes, purpose, examples, lanes: ALL_LANES, finishers: None });
+    }
+
+    /// Runs the pass on its next example. False if it is over.
+    #[inline(never)]
+    fn run(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> bool {
+        let Some(pass) = self.pass.as_mut().filter(|pass| pass.lanes != 0) else { return false };
+        let Some(example) = pass.examples.next().map(|at| &self.examples[at]) else { return false };
+        let (template, register) = pass.open;
+        let bits = if let Purpose::Lift(bits) = pass.purpose { bits } else { -1 };
+        self.machine.load_all(example);
+        (*self.machine.row_mut(CONSTANT.0), *self.machine.row_mut(START.0)) = pass.holes.into();
+        self.machine.run(brief.level, &self.code, meter);
+        let finishers =
+            self.machine.row(register.0).map(|value| template.finisher(value, self.place.read(example)));
+        let firsts = pass.finishers.get_or_insert(finishers);
+        let differs = finishers.iter().zip(firsts).map(|(this, first)| (this ^ *first) & bits != 0);
+        pass.lanes &=
+            !differs.enumerate().fold(0, |set, (lane, differs)| set | LaneSet::from(differs) << lane);
+        meter.spend(40);
+        true
     }
 
     /// Tries sixteen starts with the first sieved constant.
-    fn sweep_starts(&mut self, open: (Template, Var), brief: &Brief<'_>, meter: &mut Meter) -> Option<Move> {
+    fn sweep_starts(&mut self, open: (Template, Var), brief: &Brief<'_>) {
         let (template, mask) = (open.0, open.0.mask());
         let constant = (self.constant - LANES as u32 + self.sieved.trailing_zeros()) as i32;
         // The count begins at -1, which is all ones.
@@ -157,26 +177,24 @@ impl<'m> Sweep<'m> {
         {
             (self.start, self.sieved) = (0, self.sieved & (self.sieved - 1));
         }
-        self.try_holes(open, [[constant; LANES], starts], brief, meter)
+        self.begin(open, [[constant; LANES], starts], EXAMPLES, Purpose::Propose);
     }
 
     /// Decides the next bits of both constants.
-    fn lift(&mut self, open: (Template, Var), brief: &Brief<'_>, meter: &mut Meter) -> Option<Move> {
-        let Some((holes, bits)) = self.lift.choices() else {
-            self.template = None;
-            return None;
-        };
-        if bits == open.0.mask() {
-            self.lift.follow(0);
-            return self.try_holes(open, holes, brief, meter);
+    fn lift(&mut self, open: (Template, Var)) {
+        match self.lift.choices() {
+            None => self.template = None,
+            Some((holes, bits)) if bits == open.0.mask() => {
+                self.lift.follow(0);
+                self.begin(open, holes, EXAMPLES, Purpose::Propose);
+            }
+            Some((holes, bits)) => self.begin(open, holes, EXAMPLES, Purpose::Lift(bits)),
         }
-        let (lanes, _) = self.run(open, holes, (EXAMPLES, bits), brief, meter);
-        self.lift.follow(lanes);
-        None
     }
 
     /// Works the taps out from each usual start.
-    fn solve_taps(&mut self, open: (Template, Var), brief: &Brief<'_>, meter: &mut Meter) -> Option<Move> {
+    #[inline(never)]
+    fn solve_taps(&mut self, open: (Template, Var), meter: &mut Meter) {
         self.template = None;
         let start = if open.0.sieve == Sieve::FromOnes { -1 } else { 0 };
         let (front, back) = (open.0.trim.0 as usize, open.0.trim.1 as usize);
@@ -185,20 +203,16 @@ impl<'m> Sweep<'m> {
             Some((data.get(front..data.len() - back)?, self.place.read(example)))
         });
         meter.spend(10_000);
-        let taps = taps::solve(examples, start, open.0.is_leftward())?;
-        self.try_holes(open, [[taps; LANES], [start; LANES]], brief, meter)
+        if let Some(taps) = taps::solve(examples, start, open.0.is_leftward()) {
+            self.begin(open, [[taps; LANES], [start; LANES]], EXAMPLES, Purpose::Propose);
+        }
     }
 
     /// Proposes the cheapest lane whose constant and start explain the examples.
-    fn try_holes(
-        &mut self,
-        open: (Template, Var),
-        holes: [[i32; LANES]; 2],
-        brief: &Brief<'_>,
-        meter: &mut Meter,
-    ) -> Option<Move> {
-        let (template, mask, [constants, starts]) = (open.0, open.0.mask(), holes);
-        let (lanes, finishers) = self.run(open, holes, (EXAMPLES, -1), brief, meter);
+    #[inline(never)]
+    fn propose(&self, pass: &Pass, brief: &Brief<'_>) -> Option<Move> {
+        let (template, mask, [constants, starts]) = (pass.open.0, pass.open.0.mask(), pass.holes);
+        let (lanes, finishers) = (pass.lanes, pass.finishers?);
         let extra = |value: i32| {
             if value == 0 {
                 0
@@ -235,7 +249,7 @@ impl<'m> Sweep<'m> {
     }
 
     /// Sieves the next sixteen stirring constants.
-    fn sweep_constants(&mut self, open: (Template, Var), brief: &Brief<'_>, meter: &mut Meter) {
+    fn sweep_constants(&mut self, open: (Template, Var)) {
         let template = open.0;
         let constants = core::array::from_fn(|lane| self.constant as i32 + lane as i32);
         let start = if template.sieve == Sieve::FromOnes { template.mask() } else { 0 };
@@ -246,7 +260,10 @@ impl<'m> Sweep<'m> {
         } else {
             3
         };
-        let (lanes, _) = self.run(open, [constants, [start; LANES]], (count, -1), brief, meter);
+        self.begin(open, [constants, [start; LANES]], count, Purpose::Sieve);
+    }
+
+    fn keep_sieved(&mut self, template: Template, lanes: LaneSet) {
         let in_range = !ALL_LANES.unbounded_shl(template.constants() - self.constant);
         // A constant of 0 does not stir.
         self.sieved = lanes & in_range & !LaneSet::from(self.constant == 0);
@@ -260,13 +277,24 @@ impl Search for Sweep<'_> {
     }
 
     fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
-        let mut found = None;
-        while meter.has_credit() && found.is_none() {
+        while meter.has_credit() {
+            if self.run(brief, meter) {
+                continue;
+            }
+            if let Some(pass) = self.pass.take() {
+                match pass.purpose {
+                    Purpose::Sieve => self.keep_sieved(pass.open.0, pass.lanes),
+                    Purpose::Lift(_) => self.lift.follow(pass.lanes),
+                    Purpose::Propose if pass.lanes == 0 => {}
+                    Purpose::Propose => return self.propose(&pass, brief).unwrap_or(Move::Paused),
+                }
+                continue;
+            }
             match self.template {
-                Some(open) if open.0.can_be_lifted() => found = self.lift(open, brief, meter),
-                Some(open) if open.0.has_wide_feedback() => found = self.solve_taps(open, brief, meter),
-                Some(open) if self.sieved != 0 => found = self.sweep_starts(open, brief, meter),
-                Some(open) if self.constant < open.0.constants() => self.sweep_constants(open, brief, meter),
+                Some(open) if open.0.can_be_lifted() => self.lift(open),
+                Some(open) if open.0.has_wide_feedback() => self.solve_taps(open, meter),
+                Some(open) if self.sieved != 0 => self.sweep_starts(open, brief),
+                Some(open) if self.constant < open.0.constants() => self.sweep_constants(open),
                 _ => {
                     self.template = self.open_template(meter);
                     if self
@@ -278,7 +306,7 @@ impl Search for Sweep<'_> {
                 }
             }
         }
-        found.unwrap_or(Move::Paused)
+        Move::Paused
     }
 
     fn reject(&mut self, missed: Option<usize>) {
