@@ -6,7 +6,7 @@
 #include "exempla.h"
 
 #ifndef MEMORY_KIB
-#define MEMORY_KIB 34
+#define MEMORY_KIB 36
 #endif
 
 // With 0, the firmware only learns and runs programs. The linker leaves out calibration and printing them.
