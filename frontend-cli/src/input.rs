@@ -73,6 +73,17 @@ impl Input {
         Self { name: name.into(), text, noted: RefCell::default() }
     }
 
+    /// Refuses a file to be written if it is this one.
+    pub fn spare(&self, written: Option<&Path>) -> Result {
+        let [ours, theirs] = [Some(self.name.as_ref()), written].map(|path| path?.canonicalize().ok());
+        let is_same = ours.is_some_and(|ours| ours.is_file() && theirs == Some(ours));
+        if is_same {
+            Err(self.error("the result would overwrite this input; name another file"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// Tells the user, once, of something that is passed over.
     pub fn note(&self, text: String) {
         if !self.noted.borrow().contains(&text) {

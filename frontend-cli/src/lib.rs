@@ -28,5 +28,10 @@ struct Arguments {
 
 /// Runs the command with the process's arguments.
 pub fn main() -> ExitCode {
-    Arguments::parse().command.run().map_or_else(error::Error::report, |()| ExitCode::SUCCESS)
+    let ended = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command.run(),
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => help.print().map_err(output::lost),
+    };
+    ended.map_or_else(error::Error::report, |()| ExitCode::SUCCESS)
 }

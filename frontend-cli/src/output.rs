@@ -29,7 +29,12 @@ pub fn print_json(value: &impl Serialize) -> Result {
 fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
     let mut out = BufWriter::new(io::stdout().lock());
     let written = write(&mut out).and_then(|()| out.flush());
-    written.map_err(|cause| Error::Write { place: "to standard output".into(), cause })
+    written.map_err(lost)
+}
+
+/// The error for a failure of standard output.
+pub fn lost(cause: io::Error) -> Error {
+    Error::Write { place: "to standard output".into(), cause }
 }
 
 /// Writes a line to standard error.

@@ -59,7 +59,7 @@ fn typed_code_passes_its_own_tests() {
     assert!(java.contains("public static int lrc(byte[] frame)"), "{java}");
     folder.file("Frames.java", java);
     let script = "cc -Wall -Werror lrc.c; ./a.out; javac -d . *.java; java com.example.bus.FramesTest
-        rustc --test lrc.rs; ./lrc";
+        rustc --edition 2021 --test lrc.rs; ./lrc";
     assert!(shell(&folder, script).contains("1 passed"));
 }
 
@@ -96,6 +96,17 @@ fn any_class_and_package_name_gives_valid_java() {
         folder.file(&format!("{file}.java"), java);
     }
     shell(&folder, "javac -Xlint:all -Werror -d . *.java");
+}
+
+#[test]
+fn an_input_is_never_overwritten_by_a_test_or_a_plot() {
+    let folder = Folder::default();
+    let table = folder.file("table.csv", "1,2\n2,4\n4,8\n");
+    let other_spelling = table.replace("table.csv", "./table.csv");
+    for [command, option] in [["synth", "--emit-tests"], ["fit", "--plot"], ["tour", "--plot"]] {
+        exempla(&[command, &table, &format!("{option}={other_spelling}")], "")
+            .assert_refused("would overwrite this input");
+    }
 }
 
 #[cfg(unix)]

@@ -149,4 +149,7 @@ fn a_closed_pipe_or_a_full_disk_is_an_error() {
         let output = exempla_tests::command().args(["run", &program, &inputs]).stdout(stdout).output();
         Ended::from(output.unwrap()).assert_refused("cannot write to standard output");
     }
+    let help =
+        exempla_tests::command().arg("--help").stdout(std::fs::File::create("/dev/full").unwrap()).output();
+    Ended::from(help.unwrap()).assert_refused("cannot write to standard output");
 }

@@ -115,6 +115,7 @@ pub fn run(arguments: Arguments) -> Result {
     let language =
         arguments.java.language(arguments.emit, Target::Java)?.or(arguments.float.then_some(Target::C));
     let input = Input::read(&arguments.file)?;
+    input.spare(arguments.plot.as_deref())?;
     let data = Data::read(&input, &arguments.columns)?;
     let table = data.table().map_err(|cause| input.error(cause))?;
     let defaults = Options::default();

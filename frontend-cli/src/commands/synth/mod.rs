@@ -65,6 +65,7 @@ pub fn run(arguments: Arguments) -> Result {
         return Err(Error::bad_input("--emit-tests needs --emit c, java or rust"));
     }
     let input = if arguments.interactive { source.read_paragraph() } else { source.read(true) }?;
+    input.spare(arguments.emit_tests.as_ref().and_then(Option::as_deref))?;
     let values = Values::new(source.digits());
     let values = code.types.into_iter().fold(values, Values::declared);
     let mut file = TaskFile::read(&input, values, search.tolerance())?;

@@ -118,6 +118,7 @@ impl Display for Answer<'_> {
 pub fn run(arguments: Arguments) -> Result {
     let method = arguments.method()?;
     let input = Input::read(&arguments.file)?;
+    input.spare(arguments.plot.as_deref())?;
     let problem = Problem::read(&input)?;
     if arguments.plot.is_some() && problem.map.is_none() {
         return Err(input.error("--plot needs coordinates, and there is no DISPLAY_DATA_SECTION"));
