@@ -61,6 +61,11 @@ impl Scalar {
         }
     }
 
+    /// Whether converting keeps a value's bits.
+    pub const fn holds(self, value: i32) -> bool {
+        self.convert(value) as i32 == value
+    }
+
     /// The bits of an integer type that is shorter than a program's values.
     pub(super) const fn mask(self) -> Option<i32> {
         match self {
@@ -201,9 +206,7 @@ impl Types {
         for (example, values) in task.examples().enumerate() {
             let fields = values.inputs[..self.params].iter().chain([&values.output]);
             for (position, (field, &declared)) in fields.zip(self.all()).enumerate() {
-                if let Some(&value) =
-                    field.iter().find(|&&value| declared.scalar.convert(value) as i32 != value)
-                {
+                if let Some(&value) = field.iter().find(|&&value| !declared.scalar.holds(value)) {
                     return Err(BadTypes::Misfit { example, position, value, declared });
                 }
             }

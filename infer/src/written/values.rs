@@ -164,7 +164,7 @@ impl Values {
     pub fn may_be_negative(&self, position: usize) -> bool {
         let slot = self.slots[position];
         let is_frame = self.digits == Digits::Hex && slot.is_array && !slot.is_wide;
-        slot.declared.map_or(!is_frame, |scalar| scalar.convert(-1) as i32 == -1)
+        slot.declared.map_or(!is_frame, |scalar| scalar.holds(-1))
     }
 
     /// Results are printed in this notation, so the outputs decide its sign before the inputs do.
@@ -188,7 +188,7 @@ impl Slot {
                 Scalar::U32 => habits.negative,
                 _ => habits.unsigned && habits.radix.is_none(),
             };
-            let misfits = |&&bits: &&i32| scalar.convert(bits) as i32 != bits || (has_other_sign && bits < 0);
+            let misfits = |&&bits: &&i32| !scalar.holds(bits) || (has_other_sign && bits < 0);
             if let Some(&misfit) = value.as_slice().iter().find(misfits) {
                 let notation =
                     Notation { radix: habits.radix.unwrap_or_default(), unsigned: !habits.negative };

@@ -132,6 +132,10 @@ fn a_tolerance_accepts_noisy_readings() {
     assert_eq!(exempla(&["run", &program, "-e", "2000"], "").answer(), "10000\n");
     assert_eq!(exempla(&["run", &program], &readings).code, Some(1));
     exempla(&["run", &program, "--tolerance", "1"], &readings).answer();
+
+    let ended =
+        synth(&["--tolerance", "1", "--types", "u8,u8"], "3 -> 7\n50 -> 99\n91 -> 183\n17 -> 33\n128 -> 255");
+    assert!(ended.stderr.contains("gives 256 for example 5, which is 0 as u8"), "{ended:?}");
 }
 
 #[test]

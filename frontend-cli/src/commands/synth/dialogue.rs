@@ -41,7 +41,10 @@ impl Dialogue {
         if !std::mem::replace(&mut self.has_helped, true) {
             output::note(HELP);
         }
-        let (findings, question) = (Findings { report, input, file }, doubt.question.as_ref());
+        let fits_types =
+            |question: &&Question| file.values.clone().inputs(&file.listed(&question.inputs, ", ")).is_ok();
+        let (findings, question) =
+            (Findings { report, input, file }, doubt.question.as_ref().filter(fits_types));
         findings.misses().for_each(output::note);
         output::note(findings.verdict(doubt));
         let asked = |question: &Question| format!("{} -> ", file.listed(&question.inputs, ", "));

@@ -6,15 +6,16 @@ mod findings;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use exempla_core::emit::Tests;
+use exempla_core::emit::{Scalar, Tests};
 use exempla_core::lang::{Program, Sketch, Style, text};
+use exempla_core::task::Task;
 use exempla_infer::written::Values;
 use exempla_infer::{Hints, Report, Runner, Stop};
 use serde::Serialize;
 
 use self::dialogue::Dialogue;
 use self::findings::{Findings, Trust};
-use crate::cases::{Source, TaskFile};
+use crate::cases::{self, Source, TaskFile};
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::options::{Emit, Format};
@@ -90,6 +91,9 @@ pub fn run(arguments: Arguments) -> Result {
 
     let findings = Findings { report: &report, input: &input, file: &file };
     let answer = report.answer.as_ref().map(|answer| &answer.program);
+    if let Some((program, types)) = answer.zip(code.types).filter(|_| search.tolerance() > 0) {
+        warn_of_wrapping(program, types.result().scalar, file.task());
+    }
     let code = answer.map(|program| arguments.written(&writer, program, &file)).transpose()?;
     if arguments.format.json {
         output::print_json(&Json {
@@ -137,6 +141,21 @@ impl Arguments {
             Some(path) => output::save(path, &source.tests(tests).to_string()).map(|()| source.to_string()),
             None => Ok(source.and_tests(tests).to_string()),
         }
+    }
+}
+
+/// An output that is within the tolerance may be just outside its type.
+fn warn_of_wrapping(program: &Program, scalar: Scalar, task: Task<'_>) {
+    let mut runner = Runner::default();
+    let wrapped = (0..task.count()).find_map(|index| {
+        let result = runner.run(program, &cases::example(task, index).0).ok()?;
+        result.as_slice().iter().find(|&&value| !scalar.holds(value)).map(|&value| (index + 1, value))
+    });
+    if let Some((example, value)) = wrapped {
+        let converted = scalar.convert(value);
+        output::note(format_args!(
+            "exempla: the answer gives {value} for example {example}, which is {converted} as {scalar}; widen the type"
+        ));
     }
 }
 
