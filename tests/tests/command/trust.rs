@@ -60,7 +60,7 @@ fn a_case_that_no_example_covers_is_named() {
 }
 
 #[test]
-fn a_dialogue_ends_sure_and_saves_its_examples() {
+fn a_dialogue_ends_sure_of_the_function_meant_and_saves_its_examples() {
     let folder = Folder::default();
     let [task, saved] = ["task.txt", "saved.txt"].map(|name| folder.file(name, AMBIGUOUS));
     let mut command = exempla_tests::command();
@@ -77,7 +77,7 @@ fn a_dialogue_ends_sure_and_saves_its_examples() {
     let found = Ended::from(child.wait_with_output().unwrap()).json();
     assert!(found["confidence"] == "sure" && found["examples"].as_u64() > Some(6), "{found}");
     let program = folder.file("found.txt", found["program"].as_str().unwrap());
-    exempla(&["run", &program, &saved], "").answer();
+    assert_eq!(exempla(&["run", &program, "-e", "[5, 26, 25, 41]"], "").answer(), "2\n");
     assert!(std::fs::read_to_string(&saved).unwrap().starts_with(AMBIGUOUS));
     assert_eq!(synth(&[&saved, "--json"], "").json()["program"], found["program"]);
 }
