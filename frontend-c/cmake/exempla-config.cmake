@@ -15,5 +15,6 @@ function(_exempla_import name kind file)
     endif()
 endfunction()
 
-_exempla_import(static STATIC libexempla.a Threads::Threads ${CMAKE_DL_LIBS} m)
+_exempla_import(static STATIC libexempla.a Threads::Threads ${CMAKE_DL_LIBS} m
+    "$<$<PLATFORM_ID:Linux>:-Wl,--gc-sections>")
 _exempla_import(shared SHARED libexempla${CMAKE_SHARED_LIBRARY_SUFFIX})
