@@ -24,9 +24,9 @@ static void keeps_to_hints(void) {
     OK(exempla_synth_hint(context, &hints, &error));
     FAILS(exempla_synth_hint(context, &(exempla_hints){.allow = "+ pow"}, &error), EXEMPLA_BAD_INPUT, "`pow`");
     FAILS(exempla_synth_hint(context, &(exempla_hints){.constant_count = 9}, &error), EXEMPLA_BAD_INPUT, "8");
-    exempla_program program = learn_factor(context, 2, 0);
+    exempla_program program = learn_factor(context, 9, 0);
     exempla_value input = exempla_number(1001);
-    CHECK(run(&program, &input) == 2002 && !strchr(saved(&program), '*'));
+    CHECK(run(&program, &input) == 9009 && !strchr(saved(&program), '*'));
     OK(exempla_context_free(context));
 }
 
@@ -115,6 +115,10 @@ static void fills_holes_for_hex_frames(void) {
     FAILS(exempla_synth_add_lines(context, "\n1 ->", 5, true, &error), EXEMPLA_BAD_INPUT, "line 2");
     OK(exempla_synth_solve(context, &program, &error));
     CHECK(strstr(saved(&program), "256"));
+
+    hints = (exempla_hints){.allow = "abs", .sketch = "fn f(xs: [int]) -> int\nreturn xs[0] ?op ??"};
+    OK(exempla_synth_hint(context, &hints, &error));
+    FAILS(exempla_synth_solve(context, &program, &error), EXEMPLA_NOT_FOUND, "no answer");
     OK(exempla_context_free(context));
 }
 

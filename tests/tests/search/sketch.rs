@@ -272,6 +272,9 @@ fn a_sketch_that_cannot_fit_ends_or_is_refused() {
         let report = solve(case(0, 0, 0, hopeless).hints(), &examples).unwrap();
         assert_eq!((report.answer, report.stop), (None, Stop::Finished));
     }
+    let open = case(0, 0, 0, "(x: int) -> int; return x {?op|+} {??|3}").hints();
+    let unfillable = Hints { forbidden: Operators::default().others(), ..open };
+    assert_eq!(solve(unfillable, &examples).unwrap().answer, None);
     let refusal = |hints| match solve(hints, &examples) {
         Err(StartError::Setup(error)) => Some(error),
         _ => None,

@@ -201,8 +201,14 @@ impl<'a> Terms<'a> {
     /// Nothing if no shape is below the bound.
     fn new(sketch: &Sketch, brief: &Brief<'a>) -> Option<Self> {
         let menu = Menu::new(sketch, brief.costs);
-        let least: Cost = sketch.holes.iter().map(|hole| menu.least(hole.gap)).sum();
-        Some(Self { costs: brief.costs, menu, least, most_excess: brief.bound.checked_sub(least + 1)? })
+        // Hints can forbid all that would fill a hole.
+        let least = sketch.holes.iter().map(|hole| menu.least(hole.gap)).fold(0, Cost::saturating_add);
+        Some(Self {
+            costs: brief.costs,
+            menu,
+            least,
+            most_excess: brief.bound.checked_sub(least)?.checked_sub(1)?,
+        })
     }
 
     fn propose(&self, bench: &mut Bench<'_, '_>, nodes: &[Node], values: &Values) -> Option<Move> {
