@@ -8,7 +8,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use exempla_core::lang::{Program, Returns, text};
+use exempla_core::lang::{MAX_PARAMS, Program, Returns, text};
 use exempla_core::resume::{Resumable, Work};
 use exempla_infer::{
     Cancel, Digits, Examples, Memory, Report, ReserveError, Settings, StartError, Stop, Synthesis,
@@ -112,7 +112,7 @@ impl Hosted {
     }
 
     pub fn add(&mut self, inputs: &[Field], output: Field) -> Result {
-        let inputs: Vec<_> = inputs.iter().map(|&input| input.into()).collect();
+        let inputs: heapless::Vec<_, MAX_PARAMS> = inputs.iter().map(|&input| input.into()).collect();
         let pushed = Arc::make_mut(&mut self.examples).push(&inputs, &output.into());
         pushed.map_err(|cause| EXEMPLA_BAD_INPUT.because(cause))
     }
