@@ -3,7 +3,6 @@
 use std::sync::{Arc, OnceLock};
 
 use exempla_core::guide::{Beliefs, FEATURES, Metadata, Mismatch, features};
-
 use exempla_core::task::Task;
 use tract_onnx::Onnx;
 use tract_onnx::pb::tensor_proto::DataType;
@@ -47,11 +46,13 @@ impl Model {
     /// Loads and tries out a model that `exempla-train` wrote.
     pub fn from_onnx(mut bytes: &[u8]) -> Result<Self, BadModel> {
         let file = Onnx::default().proto_model_for_read(&mut bytes).map_err(|_| BadModel::Unreadable)?;
-        let entry = file.metadata_props.iter().find(|entry| entry.key == Metadata::KEY);
-        let metadata = Metadata::parse(entry.map(|entry| &entry.value[..]))?;
+        let graph = file.graph.unwrap_or_default();
+        let entry = |key: &str| {
+            file.metadata_props.iter().find(|entry| entry.key == key).map(|entry| &entry.value[..])
+        };
+        let metadata = Metadata::read(entry, graph.initializer.iter().map(|tensor| &tensor.raw_data[..]))?;
         let unrunnable = |cause: TractError| BadModel::Unrunnable(cause.root_cause().to_string());
-        let plan =
-            wire(&file.graph.unwrap_or_default()).and_then(TypedModel::into_runnable).map_err(unrunnable)?;
+        let plan = wire(&graph).and_then(TypedModel::into_runnable).map_err(unrunnable)?;
         let model = Self { plan: plan.into(), metadata: metadata.into() };
         let rates = model.rates(vec![0.0; FEATURES]).map_err(unrunnable)?;
         let symbols = model.metadata.0.len();

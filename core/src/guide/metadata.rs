@@ -18,6 +18,8 @@ pub enum Mismatch {
     Features(u32),
     #[error("its output {0} is for a symbol that this language lacks")]
     Symbol(usize),
+    #[error("it is damaged: its weights do not have the sum in its `{}` entry", Metadata::SUM_KEY)]
+    Weights,
 }
 
 /// The symbol of each output, and its usual rate. It is written as
@@ -28,6 +30,26 @@ pub struct Metadata(pub heapless::Vec<(Symbol, f32), { Symbol::COUNT }>);
 impl Metadata {
     /// The name of the entry in an ONNX file.
     pub const KEY: &str = "exempla";
+
+    /// The name of the entry that holds [`Self::sum`]. A file without one is not checked.
+    pub const SUM_KEY: &str = "exempla.adler32";
+
+    /// The checksum of the bytes of a model's tensors.
+    pub fn sum<'a>(tensors: impl Iterator<Item = &'a [u8]>) -> u32 {
+        let mut sum = adler2::Adler32::new();
+        tensors.for_each(|bytes| sum.write_slice(bytes));
+        sum.checksum()
+    }
+
+    /// Reads a file's entries, which `entry` looks up by name, and checks its `tensors` against them.
+    pub fn read<'a>(
+        entry: impl Fn(&str) -> Option<&'a str>,
+        tensors: impl Iterator<Item = &'a [u8]>,
+    ) -> Result<Self, Mismatch> {
+        let metadata = Self::parse(entry(Self::KEY))?;
+        let is_whole = entry(Self::SUM_KEY).is_none_or(|sum| sum.parse() == Ok(Self::sum(tensors)));
+        is_whole.then_some(metadata).ok_or(Mismatch::Weights)
+    }
 
     /// Reads the entry, if the file has one.
     pub fn parse(text: Option<&str>) -> Result<Self, Mismatch> {

@@ -83,6 +83,20 @@ impl<'m> Examiner<'m> {
         self.trial.as_ref().is_some_and(|trial| trial.passed < self.task.count())
     }
 
+    /// The cost of a proposal that has passed so many examples that it is likely to pass the rest.
+    pub(crate) fn promising(&self) -> Option<Cost> {
+        const MANY: usize = 200;
+        let trial = self.trial.as_ref().filter(|trial| trial.passed >= MANY && self.is_checking())?;
+        Some(trial.answer.cost)
+    }
+
+    /// Gives up the check of a proposal that another search has beaten meanwhile.
+    pub(crate) fn drop_beaten(&mut self, bound: Cost) {
+        if self.promising().is_some_and(|cost| cost >= bound) {
+            self.trial = None;
+        }
+    }
+
     /// Starts the trial of a proposal that is allowed, and still cheap enough once it is simplified.
     #[inline(never)]
     fn admit(

@@ -40,13 +40,12 @@ impl Focus {
         let distance = |size: u32| (size as usize).abs_diff(IDEAL_SIZE) / 4;
         for (index, example) in task.examples().take(CONSIDERED).enumerate() {
             let size = size_of(example).min(u32::MAX as usize) as u32;
+            let place = shortlist.partition_point(|member| distance(member.1) <= distance(size));
             let alike =
                 shortlist.iter().filter(|member| task.example(member.0 as usize).output == example.output);
-            if task.count() > appetite.examples && 2 * alike.count() >= appetite.examples {
-                continue;
-            }
-            let place = shortlist.partition_point(|member| distance(member.1) <= distance(size));
-            if place < MAX_FOCUS {
+            if place < MAX_FOCUS
+                && (task.count() <= appetite.examples || 2 * alike.count() < appetite.examples)
+            {
                 shortlist.truncate(MAX_FOCUS - 1);
                 let _ = shortlist.insert(place, (index as u32, size));
             }

@@ -97,7 +97,7 @@ pub struct Answer {
 /// A search, with what it needs to run on a thread of its own.
 pub struct Job<'m> {
     search: AnySearch<'m>,
-    examiner: Examiner<'m>,
+    pub(crate) examiner: Examiner<'m>,
     meter: Meter,
     pub(crate) share: u32,
     /// It waits until this much work has been done, so that easy tasks do not pay for its start.

@@ -122,9 +122,11 @@ fn wide_registers() {
         }) as i32
     }
     solve(&[
-        ("rightward", &[BYTES], |v| Number(!wide_shift(&v[0], !0, |r| r >> 1 ^ (r & 1) * 0xD5828281, 0))),
+        ("rightward", &[BYTES], |v| {
+            Number(!wide_shift(&v[0], !0, |r| (r >> 1) ^ ((r & 1) * 0xD582_8281), 0))
+        }),
         ("leftward", &[BYTES], |v| {
-            Number(wide_shift(&v[0], 0, |r| r << 1 ^ (r >> 31) * 0x741B8CD7, 24) ^ 77)
+            Number(wide_shift(&v[0], 0, |r| (r << 1) ^ ((r >> 31) * 0x741B_8CD7), 24) ^ 77)
         }),
         ("multiplied", &[BYTES], |v| {
             Number(v[0].iter().fold(0x1234_5677, |h, x| (h ^ x).wrapping_mul(0x5BD1_E995)))

@@ -59,13 +59,13 @@ impl Common {
 #[derive(clap::Args, Debug)]
 pub struct Build {
     /// The programs to grow
-    #[arg(long, default_value_t = 150_000)]
+    #[arg(long, default_value_t = 60_000)]
     pub programs: usize,
     /// The tasks to draw from each
     #[arg(long, default_value_t = 3)]
     pub draws: usize,
     /// The neurons of each hidden layer
-    #[arg(long, default_value_t = 256)]
+    #[arg(long, default_value_t = 160)]
     pub width: usize,
     /// The same for the small network, which devices run
     #[arg(long, default_value_t = 40)]
@@ -77,7 +77,7 @@ pub struct Build {
     #[arg(long, default_value_t = 1)]
     pub rounds: usize,
     /// The work that a round spends on each program
-    #[arg(long, default_value_t = 400_000)]
+    #[arg(long, default_value_t = 500_000)]
     pub budget: Work,
     #[expect(missing_docs, reason = "clap would show it")]
     #[command(flatten)]

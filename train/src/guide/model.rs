@@ -54,12 +54,14 @@ impl Model {
             }
         }
         let metadata = Metadata(self.symbols.iter().copied().collect());
+        let sum = Metadata::sum(graph.initializer.iter().map(|tensor| &tensor.raw_data[..]));
+        let entries = [(Metadata::KEY, metadata.to_string()), (Metadata::SUM_KEY, sum.to_string())];
         ModelProto {
             ir_version: 7,
             producer_name: env!("CARGO_PKG_NAME").into(),
             graph: Some(graph),
             opset_import: vec![OperatorSet { version: 13 }],
-            metadata_props: vec![Property { key: Metadata::KEY.into(), value: metadata.to_string() }],
+            metadata_props: entries.map(|(key, value)| Property { key: key.into(), value }).into(),
         }
         .encode_to_vec()
     }
@@ -67,9 +69,11 @@ impl Model {
     /// Reads what [`Self::to_onnx`] wrote.
     pub fn from_onnx(bytes: &[u8]) -> Result<Self> {
         let file = ModelProto::decode(bytes).context("it is not an ONNX file, or is damaged")?;
-        let text = file.metadata_props.iter().find(|property| property.key == Metadata::KEY);
-        let symbols = Metadata::parse(text.map(|property| &property.value[..]))?.0.to_vec();
         let tensors = file.graph.unwrap_or_default().initializer;
+        let entry = |key: &str| {
+            file.metadata_props.iter().find(|entry| entry.key == key).map(|entry| &entry.value[..])
+        };
+        let symbols = Metadata::read(entry, tensors.iter().map(|tensor| &tensor.raw_data[..]))?.0.to_vec();
         let pairs = tensors.as_chunks().0.iter();
         let layers: Vec<_> =
             pairs.map(|[weights, bias]| Dense { weights: weights.values(), bias: bias.values() }).collect();

@@ -65,7 +65,7 @@ pub struct TensorProto {
     #[prost(string, tag = 8)]
     name: String,
     #[prost(bytes = "vec", tag = 9)]
-    raw_data: Vec<u8>,
+    pub raw_data: Vec<u8>,
 }
 
 impl TensorProto {

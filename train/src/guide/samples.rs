@@ -16,7 +16,7 @@ use crate::random::{Rng, fingerprint, stream};
 use crate::training::Lesson;
 
 /// A context that holds less than this share of the tasks gets no row, which keeps the tables small.
-const LEAST_SHARE: f32 = 0.002;
+const LEAST_SHARE: f32 = 0.008;
 /// A context's rates lean on those of the shorter context as if it had this many more tasks.
 const BACK_OFF: f32 = 30.0;
 
