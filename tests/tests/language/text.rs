@@ -43,7 +43,7 @@ fn damaged_text_is_a_program_or_an_error_on_one_of_its_lines() {
 
 #[test]
 fn a_persons_text_prints_in_the_standard_form() {
-    let typed = "# Adds up the big bytes.\r\n\r\nexempla program 1\r\nnumbers unsigned hex\r\n\
+    let typed = "\u{FEFF}# Adds up the big bytes.\r\n\r\nexempla program 1\r\nnumbers unsigned hex\r\n\
         fn total( data:[int],end_:int )->int  // v1 is not used\r\n\
         for i in 0 .. len( data )\nbyte=data[ i ]\nif byte>0b1111\nv0=v0+byte\nelse\npush(small,-1)\nend\nend\n\
         v0 = v0 -1\nreturn v0";

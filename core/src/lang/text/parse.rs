@@ -57,6 +57,7 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(text: &'a str, is_sketch: bool) -> Self {
+        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
         let (cursor, scope, holes) = (Cursor::new(""), Scope::new(text), heapless::Vec::new());
         Self { unread: text.lines(), is_sketch, cursor, scope, holes, nesting: 0 }
     }

@@ -8,8 +8,8 @@ use crate::task::{Example, Task};
 
 /// How often the fuel of a run may be doubled.
 pub(super) const MOST_DOUBLINGS: u32 = 12;
-/// A move gives up after this much work, and some more on large examples.
-const LONGEST_MOVE: Work = 20_000_000;
+/// A move gives up after the first of these amounts of work. Large examples get more, up to the second.
+const LONGEST_MOVE: (Work, Work) = (20_000_000, 250_000_000);
 
 /// How far results are from the outputs. 0 is a fit.
 pub(super) type Score = u32;
@@ -76,7 +76,8 @@ impl<'a, 'm> Bench<'a, 'm> {
         doublings: u32,
         meter: &'a mut Meter,
     ) -> Self {
-        let end = meter.spent() + LONGEST_MOVE + 2000 * size_of(rig.example(0)) as Work;
+        let end =
+            meter.spent() + (LONGEST_MOVE.0 + 2000 * size_of(rig.example(0)) as Work).min(LONGEST_MOVE.1);
         Self { rig, filled, meter, is_strained: false, doublings, end }
     }
 

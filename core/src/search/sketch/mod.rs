@@ -184,6 +184,8 @@ impl<'m> Filler<'m> {
         if let (Course::Climbing(climb), 0) = (&mut self.course, self.attempts) {
             climb.consider(nodes.clone(), self.solver.score(), &mut self.solver.guesser);
         }
+        // The move may have used up its bench.
+        let mut bench = Bench::new(&mut self.rig, &mut filled, self.solver.doublings(), meter);
         terms.propose(&mut bench, &nodes, &found?)
     }
 }
