@@ -254,6 +254,13 @@ fn forbidden_operators_stay_out_and_suggested_constants_come_first() {
 }
 
 #[test]
+fn a_line_is_found_with_every_operator_forbidden() {
+    let copy = case(0, 999, 10, "(x: int) -> int; {...|y = x}; return y");
+    let hints = Hints { forbidden: Operators::default().others(), ..copy.hints() };
+    assert!(copy.is_meant(&solve(hints, &copy.examples(1)).unwrap().answer.unwrap().program, 0));
+}
+
+#[test]
 fn a_loops_condition_returns_to_its_head() {
     let halvings = case(
         1,

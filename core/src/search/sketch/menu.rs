@@ -108,7 +108,8 @@ impl Menu {
         };
         // A gap's children are of earlier kinds or its own, except for `Truth` and `Select`, which are dear.
         for gap in GAPS {
-            let mut least = Cost::MAX;
+            // Hints may leave a gap with no piece, and sums of its cost must not overflow.
+            let mut least = Cost::from(u8::MAX);
             each_piece(sketch, costs, gap, &mut |piece, cost| {
                 if piece.children().iter().all(|&child| (child as u8) < gap as u8) {
                     least = least.min(menu.whole_cost(piece, cost));
