@@ -164,8 +164,10 @@ impl<'s, 'm> Driver<'s, 'm> {
         Ok(driver)
     }
 
-    /// Starts from a program that is known to fit, priced by this driver's costs.
-    pub fn adopt(&mut self, answer: Answer) {
+    /// Goes on from a program that is known to fit, priced by this driver's costs. The more `effort` it took
+    /// to find, the longer a cheaper one is waited for.
+    pub fn adopt(&mut self, answer: Answer, effort: Work) {
+        (self.bound, self.found_at) = (self.bound.min(answer.cost), self.work.max(effort));
         self.best = Some((answer, 0));
         self.next_round();
     }

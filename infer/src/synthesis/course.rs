@@ -40,7 +40,7 @@ pub(super) async fn run(
     let mut driver = Driver::with_sketch(task, hints.sketch.as_deref(), main.clone(), &mut slots, memory)?;
     pace.board().costs = Some(main.costs.clone());
     let mut doubter = Doubter::new(task, &main, hints, doubter_memory);
-    let (mut scout_slots, mut scout) = (pace::slots(), None::<(Driver<'_, '_>, Costs)>);
+    let (mut scout_slots, mut scout) = (Vec::new(), None::<(Driver<'_, '_>, Costs)>);
     let mut scout_room = (!scout_memory.is_empty()).then_some((&mut scout_slots, scout_memory));
     loop {
         let work = pace.board().work;
@@ -48,6 +48,7 @@ pub(super) async fn run(
             return Ok(());
         }
         if let Some((slots, memory)) = scout_room.take_if(|_| scout::is_due(None, &driver)) {
+            *slots = pace::slots();
             let bold = config(guidance.second_beliefs(task).as_ref().unwrap_or(&beliefs), Trust::BOLD);
             scout = Driver::new(task, bold.clone(), slots, memory).ok().map(|scout| (scout, bold.costs));
         }
@@ -70,7 +71,7 @@ pub(super) async fn run(
         if let Some(best) = found.iter().min_by_key(|answer| answer.cost)
             && driver.answer().is_none_or(|known| best.cost < known.cost)
         {
-            driver.adopt(best.clone());
+            driver.adopt(best.clone(), scout.as_ref().map_or(0, |scout| scout.0.work()));
         }
         let mut board = pace.board();
         post_answer(&mut board, &driver);

@@ -5,13 +5,13 @@ use exempla_core::resume::{Status, Work};
 use exempla_core::search::{Answer, Cost, Costs, Driver, Symbol};
 
 /// It joins after this much work, so that an easy task does not wait for the large network to load.
-const JOINS: Work = 400_000;
+const JOINS: Work = 300_000;
 /// A search that has an answer often ends before this much.
 const JOINS_DESPITE_ANSWER: Work = 1_000_000;
 /// An answer that costs no more than this is not worth scouting beyond.
 const SHORT_ANSWER: Cost = 18;
 /// It may do this many times the main driver's work, up to a limit, and beyond that half as much as it.
-const LEAD: Work = 12;
+const LEAD: Work = 16;
 const LONGEST_LEAD: Work = 60_000_000;
 
 /// Whether it is the scout's turn, or time to start one.
