@@ -180,7 +180,12 @@ pub(super) fn chains(
         limits(&pairs, facts, &mut finish);
         masks(&pairs, facts, &mut finish);
         remainders(&pairs, facts, &mut finish);
+        // A nearly straight column passes many factors, which would make one move too long for a device.
+        let factors_left = Cell::new(if bench.store.is_small { 50 } else { u32::MAX });
         let is_worth_trying = |factor: i32, by: i32| {
+            if factor != 1 && by <= 256 && factors_left.replace(factors_left.get().saturating_sub(1)) == 0 {
+                return false;
+            }
             let cost = || {
                 let division = if by.count_ones() == 1 {
                     0
