@@ -3,6 +3,10 @@
 
 use crate::lent::Lent;
 
+#[cfg_attr(
+    feature = "hosted",
+    expect(clippy::large_enum_variant, reason = "a context in lent memory has no allocator to box with")
+)]
 pub enum Engine {
     Lent(Lent),
     #[cfg(feature = "hosted")]
