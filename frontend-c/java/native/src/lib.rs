@@ -1,7 +1,7 @@
 //! The native half of Exempla's Java library.
 //!
-//! Java calls one function with a request and gets a reply, both as [bytes](wire). Objects that stay on
-//! this side are known by [numbers](handles), so no misuse from Java can reach freed memory.
+//! Java calls one function with a request and gets a reply, both as bytes (see `wire`). Objects that stay on
+//! this side are known by numbers (see `handles`), so no misuse from Java can reach freed memory.
 
 mod edge;
 mod engine;

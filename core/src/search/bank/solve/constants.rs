@@ -182,6 +182,8 @@ pub(super) fn chains(
         remainders(&pairs, facts, &mut finish);
         // A nearly straight column passes many factors, which would make one move too long for a device.
         let factors_left = Cell::new(if bench.store.is_small { 50 } else { u32::MAX });
+        // Nor can a narrow column tell large divisors apart.
+        let span = pairs[0].0.abs_diff(pairs[usize::from(facts.distinct) - 1].0);
         let is_worth_trying = |factor: i32, by: i32| {
             if factor != 1 && by <= 256 && factors_left.replace(factors_left.get().saturating_sub(1)) == 0 {
                 return false;
@@ -195,7 +197,7 @@ pub(super) fn chains(
                 division + Chain::EMPTY.then(Op::Mul, factor).cost(costs)
             };
             let is_round = !(17..255).contains(&by) || by % 10 == 0 || by.count_ones() == 1;
-            (is_round || !bench.store.is_small) && cost() < limit.get()
+            (!bench.store.is_small || is_round && by as u32 / 8 <= span) && cost() < limit.get()
         };
         work += scales(column, wanted, &pairs[..facts.distinct.into()], is_worth_trying, &mut finish);
     }
