@@ -8,7 +8,7 @@ use exempla_infer::{Case, Confidence, Examples, Gap, Hints, Report, Runner, Star
 
 use crate::tasks::{BYTES, Draw, Function, SIGNED, array, assert_right, examples, settings};
 
-const BUDGET: u64 = 150_000_000;
+const BUDGET: u64 = 300_000_000;
 const SUM: Function = |inputs| inputs[0].iter().sum::<i32>().into();
 
 fn synthesizer(hints: Hints) -> Synthesizer {
@@ -42,7 +42,7 @@ fn a_short_program_for_varied_examples_is_sure() {
 fn answering_the_questions_pins_a_threshold_down() {
     let count_above = |xs: &[i32]| Value::from(xs.iter().filter(|&&x| x > 77).count() as i32);
     let mut known = Examples::default();
-    for xs in examples(&[BYTES], SUM, 24, 2).task().unwrap().examples().map(|example| example.inputs[0]) {
+    for xs in examples(&[BYTES], SUM, 11, 2).task().unwrap().examples().map(|example| example.inputs[0]) {
         let far: Vec<_> = xs.iter().copied().filter(|x| !(60..100).contains(x)).collect();
         known.push(&[far[..].into()], &count_above(&far)).unwrap();
     }

@@ -55,7 +55,7 @@ impl Common {
     }
 }
 
-/// The arguments of `guide`. The defaults make the shipped model.
+/// The arguments of `guide`. The shipped models have the default sizes.
 #[derive(clap::Args, Debug)]
 pub struct Build {
     /// The programs to grow
