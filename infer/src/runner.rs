@@ -41,9 +41,10 @@ impl Default for Runner {
 }
 
 impl Runner {
-    /// A runner for programs that a search proposed, which may never end.
-    pub(crate) fn bounded() -> Self {
-        Self { fuel: 50_000_000, ..Self::default() }
+    /// A runner for programs that were proposed for `task`, and may never end. Its fuel is enough for a
+    /// loop in a loop.
+    pub(crate) fn bounded(task: Task<'_>) -> Self {
+        Self { fuel: 1_000_000 + 8 * (task.longest() as u64).pow(2).min(1 << 22), ..Self::default() }
     }
 
     /// What `program` returns for `inputs`.

@@ -141,7 +141,7 @@ impl<'a> Doubter<'a> {
             }
             return Vec::new();
         };
-        let mut runner = Runner::bounded();
+        let mut runner = Runner::bounded(self.task);
         // A program that misses half of the examples explains nothing.
         let missed: Vec<_> =
             runner.misses(&answer.program, self.task).take(self.task.count() / 2 + 1).collect();

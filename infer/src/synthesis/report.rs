@@ -89,7 +89,7 @@ impl Report {
 
 impl Nearest {
     fn new(Near { answer: Answer { program, .. }, missed }: &Near, task: Task<'_>) -> Self {
-        let mut runner = Runner::bounded();
+        let mut runner = Runner::bounded(task);
         let miss = |&index: &usize| Miss {
             index,
             output: runner.run_slices(program, &task.example(index).inputs).ok(),

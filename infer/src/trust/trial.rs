@@ -72,7 +72,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn fits_all(&self, program: &Program) -> bool {
-        Runner::bounded().first_miss(program, self.task).is_none()
+        Runner::bounded(self.task).first_miss(program, self.task).is_none()
     }
 
     /// What `program` gives for `probe`, if it needs no strain for that.
