@@ -226,9 +226,8 @@ impl Cursor {
                 && costs.iter().any(|&cost| cost > store.grammar.ceilings[2].into());
             if !repeated && !nested && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
                 match rule {
-                    Rule::Threshold(_) => {
-                        let is_input = !store.node(self.ranges[0][0]).has(flag::COMPOUND);
-                        let most = if is_input { INPUT_THRESHOLD_CELLS } else { THRESHOLD_CELLS };
+                    Rule::Threshold(_, on_input) => {
+                        let most = if on_input { INPUT_THRESHOLD_CELLS } else { THRESHOLD_CELLS };
                         self.ranges[1][1] = store.layout.count(sorts[0].scope()).min(most) as Id;
                     }
                     Rule::WithConstant(op) => self.ranges[1][1] = usual_constants(op).len() as Id,
@@ -247,7 +246,9 @@ fn accepts_first(rule: Rule, flags: u8) -> bool {
     match rule {
         Rule::Loop { two_states, .. } => has(flag::STATE) && has(flag::OLDER_STATE) == two_states,
         Rule::Spread { leaf } => leaf != has(flag::COMPOUND),
-        Rule::Threshold(_) => has(flag::INPUT) && !has(flag::STATE),
+        Rule::Threshold(_, on_input) => {
+            has(flag::INPUT) && !has(flag::STATE) && on_input != has(flag::COMPOUND)
+        }
         Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Deciding | Rule::Best(_) => {
             !has(flag::STATE | flag::OUTPUT)
         }
@@ -292,7 +293,7 @@ fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> 
 #[inline]
 fn resolve(store: &Store<'_>, rule: Rule, args: [u32; 3], meter: &mut Meter) -> Option<[u32; 3]> {
     let op = match rule {
-        Rule::Threshold(op) => op,
+        Rule::Threshold(op, _) => op,
         Rule::WithConstant(op) => return Some([args[0], usual_constants(op)[args[1] as usize] as u32, 0]),
         _ => return Some(args),
     };

@@ -235,7 +235,7 @@ pub(super) fn pointwise<S: Simd>(
         Rule::Choice => return a.simd_eq(zero).select(c, b),
         Rule::ChoiceOrZero => return a.simd_eq(zero).select(zero, b),
         Rule::Op(op) | Rule::Logic(op) => (op, a, b, &[][..]),
-        Rule::Threshold(op) | Rule::WithConstant(op) => (op, a, zero + constant as i32, &[][..]),
+        Rule::Threshold(op, _) | Rule::WithConstant(op) => (op, a, zero + constant as i32, &[][..]),
         Rule::Idiom(idiom) => (Op::Copy, a, a, idiom.steps()),
         _ => return a,
     };

@@ -1,7 +1,7 @@
 //! Which rules a bank uses, and what each costs.
 
 use super::frame::Frame;
-use super::rule::{Among, Fallback, Rule, Scope, Source, Until, Walk, Yield, usual_constants};
+use super::rule::{Among, Fallback, Rule, Scope, Source, Until, Walk, Yield, priced_as, usual_constants};
 use super::{Aim, Shape};
 use crate::lang::{Kind, Op, Signature};
 use crate::search::costs::{Cost, Costs, Part};
@@ -226,7 +226,10 @@ impl Writer<'_> {
             self.add(Rule::Idiom(idiom), costs.of(idiom).max(1));
         }
         for op in [Op::Gt, Op::Lt, Op::Eq, Op::Ne] {
-            self.add(Rule::Threshold(op), costs.of(op) + costs.of(Part::Threshold));
+            let cost = costs.of(priced_as(op)) + costs.of(Part::Threshold);
+            // People set limits on inputs far more often than on what they work out.
+            self.add(Rule::Threshold(op, true), cost.saturating_sub(3).max(1));
+            self.add(Rule::Threshold(op, false), cost);
         }
         for &op in Op::ALL.iter().filter(|&&op| !usual_constants(op).is_empty()) {
             self.add(Rule::WithConstant(op), costs.of(op).max(1) + costs.of(Part::UsualConstant));

@@ -391,7 +391,7 @@ impl<'a> Lowerer<'a> {
                 });
                 self.code.op(op, left, right)
             }),
-            Rule::Threshold(op) | Rule::WithConstant(op) => self.code.op(op, a, raw[1]),
+            Rule::Threshold(op, _) | Rule::WithConstant(op) => self.code.op(op, a, raw[1]),
             Rule::AsNumber | Rule::Spread { .. } => a,
             Rule::Choice | Rule::ChoiceOrZero => self.code.select(a, b, c),
             Rule::Gather(source) => {

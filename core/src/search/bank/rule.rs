@@ -151,8 +151,8 @@ pub(super) enum Rule {
 
     Op(Op),
     Idiom(Idiom),
-    /// A comparison with the constant in the node's second argument.
-    Threshold(Op),
+    /// A comparison with the constant in the node's second argument, of an input or else of a compound.
+    Threshold(Op, bool),
     /// An operator with one of its usual constants, in the node's second argument.
     WithConstant(Op),
     /// Two tests joined by `And` or `Or`.
@@ -228,7 +228,7 @@ impl Rule {
                 (Sort::of(result.scope(), op.is_comparison()), &numbers[..2 - usize::from(op.is_unary())])
             }
             Self::Idiom(idiom) => (Sort::of(result.scope(), idiom.is_test()), &numbers[..idiom.arity()]),
-            Self::Threshold(_) => (tests[0], &numbers[..1]),
+            Self::Threshold(..) => (tests[0], &numbers[..1]),
             Self::WithConstant(_) | Self::DigitSum { .. } => (numbers[0], &numbers[..1]),
             Self::Edge { .. } => (TurnTest, &[]),
             Self::Streak => (TurnNumber, &[TurnTest]),
@@ -275,7 +275,7 @@ impl Rule {
             Self::Previous { .. } | Self::OlderState => none.with(Part::OlderState),
             Self::Op(op) => none.with(op),
             Self::Idiom(idiom) => none.with(idiom),
-            Self::Threshold(op) => none.with(op).with(Part::Threshold),
+            Self::Threshold(op, _) => none.with(priced_as(op)).with(Part::Threshold),
             Self::Logic(_) => none.with(Part::Logic),
             Self::WithConstant(op) => none.with(op).with(Part::UsualConstant),
             Self::DigitSum { .. } => none.with(Part::DigitSum),
@@ -304,7 +304,7 @@ impl Rule {
             self,
             Self::Op(_)
                 | Self::Idiom(_)
-                | Self::Threshold(_)
+                | Self::Threshold(..)
                 | Self::WithConstant(_)
                 | Self::Logic(_)
                 | Self::AsNumber
@@ -341,7 +341,7 @@ impl Rule {
     /// Whether the node's second argument is a constant.
     #[inline]
     pub(super) const fn holds_constant(self) -> bool {
-        matches!(self, Self::Threshold(_) | Self::WithConstant(_))
+        matches!(self, Self::Threshold(..) | Self::WithConstant(_))
     }
 
     /// Whether the first two arguments may change places.
@@ -353,6 +353,11 @@ impl Rule {
             _ => false,
         }
     }
+}
+
+/// A bank writes `a > b` as `b < a`, so a guide has an opinion only on `<`.
+pub(super) fn priced_as(comparison: Op) -> Op {
+    if comparison == Op::Gt { Op::Lt } else { comparison }
 }
 
 /// The right operands that people use most with `op`, beyond those that are cheap anywhere.
