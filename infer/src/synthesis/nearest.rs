@@ -52,6 +52,11 @@ impl Near {
         self.answer.cost.saturating_add(EXCEPTION.saturating_mul(self.missed.len() as Cost))
     }
 
+    /// Whether it misses only one example, or no more than the user allows.
+    pub fn is_tolerable(&self, hints: &Hints) -> bool {
+        self.missed.len() <= hints.allowed_misses.max(1)
+    }
+
     /// Whether it misses one example, and `exact` fits that only by spelling it out.
     pub fn exposes(&self, exact: &Answer, task: Task<'_>) -> bool {
         self.missed.len() == 1 && self.is_convincing(task) && exact.cost >= self.cost() + MEMORISING
@@ -117,21 +122,18 @@ impl<'a> Doubter<'a> {
         let patience = if self.hints.allowed_misses > 0 { SUSPICIOUS } else { PATIENCE };
         work >= patience.max(16 * self.found_at)
             && self.near.as_ref().is_some_and(|near| {
-                self.is_tolerable(near)
+                near.is_tolerable(self.hints)
                     && near.is_convincing(self.task)
                     && main.answer().is_none_or(|exact| near.exposes(exact, self.task))
             })
-    }
-
-    fn is_tolerable(&self, near: &Near) -> bool {
-        near.missed.len() <= self.hints.allowed_misses.max(1)
     }
 
     /// Searches on the next part. `exact` is the cost of the best program for all examples. Gives any
     /// other such program that it comes upon.
     pub async fn try_next(&mut self, exact: Option<Cost>, pace: &Pace) -> Vec<Answer> {
         let Some(part) = self.parts.pop_front() else { return Vec::new() };
-        let tolerable = self.near.as_ref().filter(|near| self.is_tolerable(near)).map(|near| near.cost() - 1);
+        let tolerable =
+            self.near.as_ref().filter(|near| near.is_tolerable(self.hints)).map(|near| near.cost() - 1);
         let bound = exact.into_iter().chain(tolerable).min().map(|cost| (cost + 1).saturating_sub(EXCEPTION));
         let (answer, status) = self.search(&part, bound, pace).await;
         let Some(answer) = answer else {
@@ -149,12 +151,12 @@ impl<'a> Doubter<'a> {
             return vec![answer];
         }
         let near = Near { answer, missed };
-        if self.is_tolerable(&near) {
-            self.parts.push_back(Part { kept: part.kept.clone(), budget: part.budget });
+        if near.is_tolerable(self.hints) {
+            self.parts.push_back(part);
         } else {
             self.widen(&part, &near.missed);
         }
-        let rank = |near: &Near| (!self.is_tolerable(near), near.cost());
+        let rank = |near: &Near| (!near.is_tolerable(self.hints), near.cost());
         if 2 * near.missed.len() <= self.task.count()
             && self.near.as_ref().is_none_or(|best| rank(&near) < rank(best))
         {

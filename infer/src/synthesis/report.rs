@@ -67,8 +67,7 @@ impl Report {
     pub(super) fn complete(&mut self, board: &Board, task: Task<'_>, hints: &Hints) {
         let (allowed_misses, sketch) = (hints.allowed_misses, hints.sketch.as_deref());
         let beats_answer = |near: &&Near| {
-            let has_few_misses = near.missed.len() <= allowed_misses.max(1);
-            self.answer.as_ref().is_none_or(|answer| has_few_misses && near.cost() <= answer.cost)
+            self.answer.as_ref().is_none_or(|answer| near.is_tolerable(hints) && near.cost() <= answer.cost)
         };
         let near = board.near.as_ref().filter(beats_answer);
         self.nearest = near.map(|near| Nearest::new(near, task));
@@ -79,9 +78,9 @@ impl Report {
             self.assessment =
                 explained.task().map(|task| assess(&near.answer, &[], false, task, (costs, sketch)));
             self.answer = Some(near.answer.clone());
-        } else if self.answer.take_if(|answer| near.is_some_and(|near| near.exposes(answer, task))).is_none()
-            && let Some(answer) = &self.answer
-        {
+        } else if near.zip(self.answer.as_ref()).is_some_and(|(near, answer)| near.exposes(answer, task)) {
+            self.answer = None;
+        } else if let Some(answer) = &self.answer {
             self.assessment = Some(assess(answer, &board.fits, near.is_some(), task, (costs, sketch)));
         }
     }

@@ -205,6 +205,7 @@ fn extremes<'a>(values: impl Iterator<Item = &'a i32>) -> [i32; 2] {
     values.fold([i32::MAX, i32::MIN], |[low, high], &value| [low.min(value), high.max(value)])
 }
 
-fn size(inputs: [&[i32]; MAX_PARAMS]) -> usize {
+/// How many numbers `inputs` hold.
+pub(super) fn size(inputs: [&[i32]; MAX_PARAMS]) -> usize {
     inputs.iter().map(|input| input.len()).sum()
 }

@@ -4,7 +4,7 @@ use exempla_core::lang::{Interpreter, Program};
 use exempla_core::task::{Example, Task};
 
 use super::Contender;
-use super::probes::Probe;
+use super::probes::{Probe, size};
 use crate::{Runner, Value};
 
 /// The steps for each stage of an assessment. A rival that cannot be tried within them is passed over.
@@ -25,10 +25,8 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(task: Task<'a>, answer: &'a Program, sample: &[usize]) -> Self {
-        let size = |example: Example<'_>| {
-            example.inputs.iter().map(|input| input.len()).sum::<usize>() + example.output.len()
-        };
-        let longest = sample.iter().map(|&index| size(task.example(index))).max().unwrap_or(0);
+        let examples = sample.iter().map(|&index| task.example(index));
+        let longest = examples.map(|example| size(example.inputs) + example.output.len()).max().unwrap_or(0);
         let space = vec![0; (answer.scratch_count() + 1) * (2 * longest + 64)];
         let mut trial = Self { task, answer, sample: sample.to_vec(), space, fuel: STEPS, steps_left: STEPS };
         let mut most = 0;
