@@ -5,7 +5,8 @@
 //   call says otherwise.
 // - A pointer must be NULL or valid for its length. NULL is an error, unless the length is 0 or the call
 //   says otherwise. Inputs are not kept after a call, except lent memory and its model.
-// - A struct of options that is all zero, or a NULL pointer to one, asks for the defaults.
+// - A struct of options that is all zero, or a NULL pointer to one, asks for the defaults. Start from
+//   `= {0}` or a designated initializer: later versions put new fields in `reserved`, which must be zero.
 // - Text is UTF-8. A call that writes text ends it with a 0, and sets `*length` to its length without
 //   that 0. If `capacity` is not greater, it returns EXEMPLA_SHORT_BUFFER and still sets `*length`.
 // - There is no global state. A context serves one call at a time, on any thread. Any number of threads
@@ -18,13 +19,16 @@
 
 // cbindgen writes this file from frontend-c/src. Run `tests/hosts/c header` to update it.
 #define EXEMPLA_MAJOR 0
-#define EXEMPLA_MINOR 1
+#define EXEMPLA_MINOR 2
 #define EXEMPLA_PATCH 0
 
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+// This header's version as one number, to compare with exempla_version().
+#define EXEMPLA_VERSION (EXEMPLA_MAJOR * 10000 + EXEMPLA_MINOR * 100 + EXEMPLA_PATCH)
 
 // Firmware defines this function. With no operating system, a bug in the library cannot return
 // EXEMPLA_BUG, and calls it instead. It should reset or halt the device.
@@ -122,6 +126,8 @@ typedef struct exempla_options {
     uint32_t threads;
     // How far each number that a program gives may be from an example's, as for sensor readings.
     uint32_t tolerance;
+    // Zero: room for later fields.
+    size_t reserved[8];
 } exempla_options;
 
 // The place and cause of a failure. With no operating system it is the status's message, which saves
@@ -178,6 +184,8 @@ typedef struct exempla_em_options {
     bool has_goal;
     // The total log-likelihood that ends the search.
     double goal;
+    // Zero: room for later fields.
+    size_t reserved[8];
 } exempla_em_options;
 
 // An induced program.
@@ -224,7 +232,7 @@ typedef struct exempla_style {
     // The function's name, or NULL for `f`.
     const char *name;
     // The parameters' names. One that is NULL gets a default.
-    const char *params[8];
+    const char *params[16];
     // A program's parameter types and then its result's, such as `u8[],u16`, or NULL for 32-bit ones.
     const char *types;
     // Operators that a program's code must not gain, written as in exempla_hints, or NULL.
@@ -237,6 +245,8 @@ typedef struct exempla_style {
     bool hex;
     // Whether a program's numbers run from 0 to 2^32 - 1.
     bool is_unsigned;
+    // Zero: room for later fields.
+    size_t reserved[8];
 } exempla_style;
 
 // What is known of a function beyond its examples.
@@ -254,6 +264,8 @@ typedef struct exempla_hints {
     size_t allowed_misses;
     // The text of a program with holes to fill, or NULL. It needs a hosted context.
     const char *sketch;
+    // Zero: room for later fields.
+    size_t reserved[8];
 } exempla_hints;
 
 // A function from examples. It points to nothing, so it may be copied, outlives its context and needs
@@ -270,9 +282,11 @@ typedef struct exempla_signature {
     // The number of inputs.
     size_t count;
     // The types of that many inputs.
-    exempla_type inputs[4];
+    exempla_type inputs[16];
     // The type of the result.
     exempla_type result;
+    // Zero: room for later fields.
+    size_t reserved[8];
 } exempla_signature;
 
 // An input or an output. Make one with exempla_number, exempla_yes_no or exempla_array.
@@ -338,6 +352,8 @@ typedef struct exempla_assessment {
     const struct exempla_gap *gaps;
     // How many there are.
     size_t gap_count;
+    // Zero: room for later fields.
+    size_t reserved[8];
 } exempla_assessment;
 
 // An example that a program does not reproduce.
@@ -360,6 +376,8 @@ typedef struct exempla_nearest {
     const struct exempla_miss *misses;
     // How many are listed.
     size_t listed_count;
+    // Zero: room for later fields.
+    size_t reserved[8];
 } exempla_nearest;
 
 // `+` and `-`.
@@ -656,6 +674,9 @@ struct exempla_value exempla_yes_no(bool yes);
 
 // An array as a value, which points to `elements`.
 struct exempla_value exempla_array(const int32_t *elements, size_t length);
+
+// The version of the library that is linked, in the form of EXEMPLA_VERSION.
+uint32_t exempla_version(void);
 
 #ifdef __cplusplus
 }  // extern "C"

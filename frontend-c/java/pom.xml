@@ -5,7 +5,7 @@
 
   <groupId>org.exempla</groupId>
   <artifactId>exempla</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Exempla</name>
   <description>Turns input/output examples into functions, fits formulas and finds round trips</description>
 

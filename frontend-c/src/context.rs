@@ -11,6 +11,7 @@ use crate::lent::{Lent, Room};
 use crate::pointer;
 use crate::state::State;
 use crate::status::*;
+use crate::version::growable;
 
 /// What a context takes of lent memory, on any platform.
 const CONTEXT_BYTES: usize = crate::lent::charge::<exempla_context>(512);
@@ -46,7 +47,11 @@ pub struct exempla_options {
     pub threads: u32,
     /// How far each number that a program gives may be from an example's, as for sensor readings.
     pub tolerance: u32,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
 }
+
+growable!(exempla_options, 112);
 
 /// Why a search stopped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

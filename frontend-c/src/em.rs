@@ -8,6 +8,7 @@ use exempla_core::resume::Resumable;
 use crate::context::{enter, exempla_context};
 use crate::pointer;
 use crate::status::*;
+use crate::version::growable;
 
 /// The most of each size of a machine, and of its programs' length.
 const MAX_SIZE: usize = 1 << 20;
@@ -57,7 +58,11 @@ pub struct exempla_em_options {
     pub has_goal: bool,
     /// The total log-likelihood that ends the search.
     pub goal: f64,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
 }
+
+growable!(exempla_em_options, 104);
 
 /// An induced program.
 #[derive(Clone, Copy, Debug, Default)]

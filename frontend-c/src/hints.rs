@@ -8,6 +8,7 @@ use crate::context::{enter, exempla_context};
 use crate::engine::either;
 use crate::pointer;
 use crate::status::*;
+use crate::version::growable;
 
 /// What is known of a function beyond its examples.
 #[derive(Clone, Copy, Default)]
@@ -26,7 +27,11 @@ pub struct exempla_hints {
     pub allowed_misses: usize,
     /// The text of a program with holes to fill, or NULL. It needs a hosted context.
     pub sketch: *const c_char,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
 }
+
+growable!(exempla_hints, 112);
 
 /// Checked hints.
 pub(crate) struct Hints<'a> {

@@ -33,3 +33,4 @@ pub mod text;
 pub mod tour;
 pub mod trust;
 pub mod value;
+pub mod version;

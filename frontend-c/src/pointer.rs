@@ -5,6 +5,7 @@ use core::ffi::{CStr, c_char};
 use core::mem::MaybeUninit;
 
 use crate::status::{EXEMPLA_BAD_INPUT, EXEMPLA_BAD_POINTER, EXEMPLA_WRONG_ORDER, Result};
+use crate::version::Growable;
 
 /// Refuses what no valid array could be. `name` is the parameter's, for the message.
 pub fn check<T>(pointer: *const T, len: usize, name: &str) -> Result {
@@ -42,9 +43,14 @@ pub unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut Maybe
 }
 
 /// Options, which are the defaults if the pointer is null.
-pub unsafe fn or_default<T: Copy + Default>(pointer: *const T, name: &str) -> Result<T> {
+pub unsafe fn or_default<T: Copy + Default + Growable>(pointer: *const T, name: &str) -> Result<T> {
     // SAFETY: passed on from the caller.
-    if pointer.is_null() { Ok(T::default()) } else { unsafe { input(pointer, name) }.copied() }
+    let options = if pointer.is_null() { T::default() } else { *unsafe { input(pointer, name) }? };
+    if options.reserved().iter().any(|&word| word != 0) {
+        let cause = format_args!("`{name}` was not zeroed, or sets a field that this version lacks");
+        return Err(EXEMPLA_BAD_INPUT.because(cause));
+    }
+    Ok(options)
 }
 
 /// Text that ends with a 0. Null is empty.

@@ -14,6 +14,7 @@ use crate::pointer::{self, Sealed};
 use crate::status::*;
 use crate::text::{deliver, exempla_style};
 use crate::value::{EXEMPLA_ARRAY, EXEMPLA_NUMBER, Field, exempla_type, exempla_value, type_code};
+use crate::version::growable;
 
 /// A function from examples. It points to nothing, so it may be copied, outlives its context and needs
 /// no freeing. Its bytes suit only this build: store it with exempla_program_save.
@@ -36,10 +37,15 @@ pub struct exempla_signature {
     /// The number of inputs.
     pub count: usize,
     /// The types of that many inputs.
-    pub inputs: [exempla_type; 4],
+    pub inputs: [exempla_type; 16],
     /// The type of the result.
     pub result: exempla_type,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
 }
+
+growable!(exempla_signature, 144);
+const _: () = assert!(MAX_PARAMS <= 16, "`exempla_signature.inputs` is too short");
 
 /// Gives a program's types.
 #[unsafe(no_mangle)]
@@ -57,6 +63,7 @@ pub unsafe extern "C" fn exempla_program_signature(
                 count: types.params().len(),
                 inputs: core::array::from_fn(|at| if is_array(at) { EXEMPLA_ARRAY } else { EXEMPLA_NUMBER }),
                 result: type_code(types.returns),
+                reserved: Default::default(),
             });
             Ok(())
         })

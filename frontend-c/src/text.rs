@@ -8,6 +8,7 @@ use exempla_core::emit::{Class, Target};
 
 use crate::pointer;
 use crate::status::{EXEMPLA_BAD_INPUT, EXEMPLA_BUG, EXEMPLA_SHORT_BUFFER, Result};
+use crate::version::growable;
 
 /// A language of source code.
 pub type exempla_language = u32;
@@ -29,7 +30,7 @@ pub struct exempla_style {
     /// The function's name, or NULL for `f`.
     pub name: *const c_char,
     /// The parameters' names. One that is NULL gets a default.
-    pub params: [*const c_char; 8],
+    pub params: [*const c_char; 16],
     /// A program's parameter types and then its result's, such as `u8[],u16`, or NULL for 32-bit ones.
     pub types: *const c_char,
     /// Operators that a program's code must not gain, written as in exempla_hints, or NULL.
@@ -42,7 +43,11 @@ pub struct exempla_style {
     pub hex: bool,
     /// Whether a program's numbers run from 0 to 2^32 - 1.
     pub is_unsigned: bool,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
 }
+
+growable!(exempla_style, 248);
 
 impl exempla_style {
     pub(crate) fn target(&self) -> Result<Option<Target>> {
@@ -72,6 +77,7 @@ impl exempla_style {
     /// # Safety
     /// Each is null or ends with a 0.
     pub(crate) unsafe fn names<const N: usize>(&self) -> Result<(&str, [&str; N])> {
+        const { assert!(N <= 16, "`exempla_style.params` is too short") };
         let mut params = [""; N];
         for (param, &name) in params.iter_mut().zip(&self.params) {
             // SAFETY: passed on from the caller.

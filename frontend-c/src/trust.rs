@@ -10,6 +10,7 @@ use crate::pointer;
 use crate::program::exempla_program;
 use crate::status::*;
 use crate::value::exempla_value;
+use crate::version::growable;
 
 /// Another program that fits every example.
 #[repr(C)]
@@ -50,7 +51,11 @@ pub struct exempla_assessment {
     pub gaps: *const exempla_gap,
     /// How many there are.
     pub gap_count: usize,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
 }
+
+growable!(exempla_assessment, 144);
 
 /// An example that a program does not reproduce.
 #[repr(C)]
@@ -74,7 +79,11 @@ pub struct exempla_nearest {
     pub misses: *const exempla_miss,
     /// How many are listed.
     pub listed_count: usize,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
 }
+
+growable!(exempla_nearest, size_of::<exempla_program>() + 88);
 
 /// Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. It needs a hosted context.
 #[unsafe(no_mangle)]

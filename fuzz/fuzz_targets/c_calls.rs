@@ -113,13 +113,14 @@ impl Host<'_> {
         Ok(exempla_style {
             language: self.below(5)? as u32,
             name: self.text()?,
-            params: [self.text()?; 8],
+            params: [self.text()?; 16],
             types: self.text()?,
             forbid: self.text()?,
             package: self.text()?,
             class_name: self.text()?,
             hex: self.choices.arbitrary()?,
             is_unsigned: self.choices.arbitrary()?,
+            ..Default::default()
         })
     }
 
@@ -140,6 +141,7 @@ impl Host<'_> {
                 timeout_ms: 0,
                 threads: 1,
                 tolerance,
+                ..Default::default()
             };
             Ok(exempla_context_new(&options, &mut self.context, null_mut()))
         }
@@ -173,6 +175,7 @@ impl Host<'_> {
                         constant_count: self.below(10)?,
                         allowed_misses: [0, 0, 1, usize::MAX][self.below(4)?],
                         sketch: self.text()?,
+                        ..Default::default()
                     };
                     self.is_exact &= hints.allowed_misses == 0;
                     exempla_synth_hint(context, &hints, error)
@@ -342,6 +345,7 @@ impl Host<'_> {
             iterations: self.below(3)? as u32,
             has_goal: self.choices.arbitrary()?,
             goal: self.reals(1)?[0],
+            ..Default::default()
         };
         let result = &mut exempla_em_result::default();
         // SAFETY: as in `check`.

@@ -46,5 +46,6 @@ void test_trust(void);
 void test_fit(void);
 void test_tour(void);
 void test_em(void);
+void test_version(void);
 
 #endif

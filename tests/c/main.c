@@ -91,6 +91,7 @@ int main(int count, char **arguments) {
     CHECK(count == 2);
     bool is_small = !strcmp(arguments[1], "small");
     CHECK(__sanitizer_install_malloc_and_free_hooks(on_malloc, on_free));
+    test_version();
     test_all();
     CHECK(allocations == 0);
     hosted = !is_small;

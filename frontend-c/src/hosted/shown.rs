@@ -38,6 +38,7 @@ impl Shown {
                 name: shown.text(case.name()),
                 message: shown.text(&gap.to_string()),
             }),
+            reserved: Default::default(),
         }
     }
 
@@ -52,6 +53,7 @@ impl Shown {
                 has_output: output.is_some(),
                 output: shown.value(output.unwrap_or(0.into())),
             }),
+            reserved: Default::default(),
         }
     }
 

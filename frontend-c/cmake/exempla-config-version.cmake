@@ -1,0 +1,15 @@
+# Accepts the version asked for and any later one, since older source keeps compiling. The version is the header's.
+set(PACKAGE_VERSION "")
+foreach(part MAJOR MINOR PATCH)
+    file(STRINGS "${CMAKE_CURRENT_LIST_DIR}/../../../include/exempla.h" line REGEX "^#define EXEMPLA_${part} ")
+    string(REGEX MATCH "[0-9]+" number "${line}")
+    list(APPEND PACKAGE_VERSION ${number})
+endforeach()
+string(REPLACE ";" "." PACKAGE_VERSION "${PACKAGE_VERSION}")
+
+if(PACKAGE_VERSION VERSION_GREATER_EQUAL PACKAGE_FIND_VERSION)
+    set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
+if(PACKAGE_VERSION VERSION_EQUAL PACKAGE_FIND_VERSION)
+    set(PACKAGE_VERSION_EXACT TRUE)
+endif()
