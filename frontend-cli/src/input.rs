@@ -1,13 +1,13 @@
 //! Files and standard input, as text.
 
-use std::cell::RefCell;
-use std::collections::HashSet;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufRead, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::output;
+use crate::table::Dialect;
 
 /// The largest input, in bytes.
 const MAX_BYTES: u64 = 512 << 20;
@@ -17,7 +17,10 @@ pub struct Input {
     pub name: String,
     /// Has no byte-order mark, and every line ends in `\n` alone.
     pub text: String,
-    noted: RefCell<HashSet<String>>,
+    /// What the user has said of how it is written, if it is a table.
+    pub dialect: Dialect,
+    /// Where it was read from; `-` is standard input.
+    pub path: Option<PathBuf>,
 }
 
 impl Input {
@@ -29,16 +32,28 @@ impl Input {
             (path.display().to_string(), read_file(path))
         };
         let bytes = bytes.map_err(|cause| Error::bad_input(format_args!("cannot read {name}: {cause}")))?;
-        Self::decode(name, bytes)
+        Ok(Self { path: Some(path.into()), ..Self::decode(name, bytes)? })
     }
 
-    /// Reads standard input up to the first empty line below some text, and leaves the rest.
-    pub fn read_paragraph() -> Result<Self> {
-        let lines = io::stdin().lock().take(MAX_BYTES).lines().map_while(Result::ok);
-        let mut has_begun = false;
-        let lines =
-            lines.take_while(|line| !std::mem::replace(&mut has_begun, !line.trim().is_empty()) || has_begun);
-        Self::decode("standard input".into(), lines.map(|line| line + "\n").collect::<String>().into())
+    /// Reads standard input up to the first empty line below a line that `is_data`, and leaves the rest.
+    pub fn read_paragraph(is_data: impl Fn(&str) -> bool) -> Result<Self> {
+        let unread = |cause| Error::bad_input(format_args!("cannot read standard input: {cause}"));
+        let mut stdin = io::stdin().lock().take(MAX_BYTES + 1);
+        let mut bytes = Vec::new();
+        let mut has_data = false;
+        loop {
+            let start = bytes.len();
+            let has_ended = stdin.read_until(b'\n', &mut bytes).map_err(unread)? == 0;
+            let line = String::from_utf8_lossy(&bytes[start..]);
+            if has_ended || (has_data && line.trim().is_empty()) {
+                break;
+            }
+            has_data = has_data || is_data(&line);
+        }
+        if stdin.limit() == 0 {
+            return Err(unread(too_large()));
+        }
+        Ok(Self { path: Some("-".into()), ..Self::decode("standard input".into(), bytes)? })
     }
 
     pub fn decode(name: String, bytes: Vec<u8>) -> Result<Self> {
@@ -70,26 +85,26 @@ impl Input {
             let unfenced = |line| if str::trim_start(line).starts_with("```") { "\n" } else { line };
             text = text.split_inclusive('\n').map(unfenced).collect();
         }
-        Self { name: name.into(), text, noted: RefCell::default() }
+        Self { name: name.into(), text, dialect: Dialect::default(), path: None }
     }
 
-    /// Refuses a file to be written if it is this one.
+    pub fn in_dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
+    }
+
+    /// Whether this was read from the file at `path`.
+    pub fn is_at(&self, path: &Path) -> bool {
+        self.path.as_ref().is_some_and(|own| output::is_same_file(own, path))
+    }
+
+    /// [`output::keep_apart`], for a command with this input alone and at most one file to write.
     pub fn spare(&self, written: Option<&Path>) -> Result {
-        let [ours, theirs] = [Some(self.name.as_ref()), written].map(|path| path?.canonicalize().ok());
-        let is_same = ours.is_some_and(|ours| ours.is_file() && theirs == Some(ours));
-        if is_same {
-            Err(self.error("the result would overwrite this input; name another file"))
-        } else {
-            Ok(())
-        }
+        output::keep_apart(&[self.path.as_deref()], &[written])
     }
 
-    /// Tells the user, once, of something that is passed over.
-    pub fn note(&self, text: String) {
-        if !self.noted.borrow().contains(&text) {
-            crate::output::note(format_args!("exempla: {}: {text}", self.name));
-            self.noted.borrow_mut().insert(text);
-        }
+    /// The line that tells the user what was read, such as `read 3 rows of a.csv: input x; target y`.
+    pub fn reading(&self, count: usize, noun: &str, roles: impl Display) -> String {
+        format!("read {} from {}: {roles}", counted(count, noun), self.name)
     }
 
     /// The number, from 1, of the line that holds the byte at `offset`. Takes linear time.
@@ -122,5 +137,21 @@ fn read_bytes(reader: impl Read, known_size: u64) -> io::Result<Vec<u8>> {
             return Ok(bytes);
         }
     }
-    Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)))
+    Err(too_large())
+}
+
+fn too_large() -> io::Error {
+    io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20))
+}
+
+/// `1 row`, `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// For [`Input::reading`]: the inputs, and what else has a role.
+pub fn roles(inputs: impl Iterator<Item = String>, other: Option<(&str, String)>) -> String {
+    let inputs: Vec<_> = inputs.collect();
+    let other = other.map(|(role, title)| format!("; {role} {title}")).unwrap_or_default();
+    format!("input{} {}{other}", if inputs.len() == 1 { "" } else { "s" }, inputs.join(", "))
 }

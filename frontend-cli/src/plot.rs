@@ -65,7 +65,7 @@ pub struct Chart {
 /// Writes the charts to one file, one above another.
 pub fn save(path: &Path, charts: &[Chart]) -> Result {
     let place = path.display().to_string();
-    output::save(path, &svg(charts).map_err(|cause| Error::Write { place, cause: io::Error::other(cause) })?)
+    output::save(path, svg(charts).map_err(|cause| Error::Write { place, cause: io::Error::other(cause) })?)
 }
 
 type Drawn<T> = Result<T, DrawingAreaErrorKind<io::Error>>;

@@ -3,16 +3,23 @@
 use exempla_infer::written::Values;
 use exempla_infer::{Digits, Examples};
 
-use crate::cases::TaskFile;
+use crate::cases::{TaskFile, Wanted};
 use crate::commands::{Columns, Data, Problem};
 use crate::input::Input;
 
 /// The examples in a file called `name`, and how they are saved in a file called `saved_as`.
 pub fn task(name: &str, bytes: &[u8], digits: Digits, saved_as: &str) -> Option<(Examples, String)> {
     let input = Input::decode(name.into(), bytes.into()).ok()?;
-    let file = TaskFile::read(&input, Values::new(digits), 0).ok()?;
+    let file = TaskFile::read(&input, Values::new(digits), 0, Wanted::default()).ok()?;
     let saved = file.written_as(saved_as.as_ref());
     Some((file.examples, saved))
+}
+
+/// The bytes of a task's file once `--save` has added its last example again, unless that is refused.
+pub fn added_to(name: &str, bytes: &[u8], digits: Digits) -> Option<Vec<u8>> {
+    let decode = |bytes: &[u8]| Input::decode(name.into(), bytes.into());
+    let file = TaskFile::read(&decode(bytes).ok()?, Values::new(digits), 0, Wanted::default()).ok()?;
+    file.with_last(bytes, &decode, Wanted::default()).ok()
 }
 
 /// The number of rows in a table for `fit`.

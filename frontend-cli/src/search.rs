@@ -91,6 +91,14 @@ impl Options {
         })
     }
 
+    /// The file that `--model` names.
+    pub fn model_file(&self) -> Option<&std::path::Path> {
+        #[cfg(feature = "network")]
+        return self.model.as_deref();
+        #[cfg(not(feature = "network"))]
+        None
+    }
+
     /// From this call on, Ctrl-C cancels the search.
     pub fn synthesizer(&self, hints: Hints) -> Result<Synthesizer> {
         let guidance = self.guidance()?;

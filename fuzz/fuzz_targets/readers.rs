@@ -1,5 +1,5 @@
 //! Task files in every form, tables, and TSPLIB files. The first byte chooses the reader.
-//! A task must read the same after it is saved.
+//! A task must read the same after it is saved, and adding to its file must keep every byte.
 
 #![cfg_attr(fuzzing, no_main)]
 
@@ -15,6 +15,7 @@ fn check(bytes: &[u8]) {
         Some((b'2', file)) => task("a.csv", file, Digits::Usual),
         Some((b'3', file)) => _ = readers::table(file),
         Some((b'4', file)) => _ = readers::cities(file),
+        Some((b'5', file)) => task("a.txt", file, Digits::Binary),
         _ => {}
     }
 }
@@ -24,6 +25,11 @@ fn task(name: &str, file: &[u8], digits: Digits) {
     if let Some((examples, saved)) = readers::task(name, file, digits, saved_as) {
         let again = readers::task(saved_as, saved.as_bytes(), Digits::Usual, saved_as);
         assert_eq!(again.map(|(again, _)| contents(&again)), Some(contents(&examples)), "{saved}");
+    }
+    // Text in UTF-16 may have halves of letters, which are replaced.
+    if let Some(added) = readers::added_to(name, file, digits).filter(|_| !file.contains(&0)) {
+        let kept = file.iter().zip(&added).take_while(|(old, new)| old == new).count();
+        assert!(added.len() > file.len() && added.ends_with(&file[kept..]), "{added:?}");
     }
     _ = Examples::default().push_lines(&String::from_utf8_lossy(file), digits);
 }

@@ -161,7 +161,7 @@ impl Examples {
             return Err(Unfit::OtherCount { found: inputs.len(), wanted: wanted_inputs.len() });
         }
         for (position, (found, &wanted)) in inputs.iter().map(Value::type_of).zip(wanted_inputs).enumerate() {
-            if found != wanted {
+            if found.kind() != wanted.kind() {
                 return Err(Unfit::OtherInput { position, found, wanted });
             }
         }

@@ -1,67 +1,98 @@
 //! Cases in a table, as the PSB suites write them: `input1,input2,output1`.
 
-use exempla_infer::written::yes_or_no;
+use exempla_infer::written::{Order, positions};
 
 use super::{Case, Place, Reader};
 use crate::error::Result;
-use crate::table::Table;
+use crate::input::roles;
+use crate::table::{Content, Table};
 
-pub fn read(reader: &mut Reader<'_>) -> Result {
+/// More than a function has parameters, which leaves it to the task to say so.
+const MAX_COLUMNS: usize = 100;
+
+/// Reads the cases, and gives the line that says what was read.
+pub fn read(reader: &mut Reader<'_>) -> Result<String> {
     let table = Table::with_digits(reader.input, reader.values.digits())?;
-    let (inputs, output) = roles(&table, reader.fixed).map_err(|cause| reader.input.error(cause))?;
-    let names = table.header().unwrap_or_default();
-    reader.params = inputs.iter().filter_map(|&column| names.get(column).cloned()).collect();
-    table.note_unused(|column| inputs.contains(&column) || output == Some(column));
+    let (inputs, output) = columns(&table, reader)?;
+    reader.params = inputs.iter().filter_map(|&column| Some(table.header()?[column].clone())).collect();
 
     table.for_each_row(|row| {
         let values = &mut reader.values;
         let input = |(at, &column): (usize, &usize)| {
-            values.input(at, row.cell(column)).map_err(|cause| row.cell_error(column, cause))
+            values.input(at, &row.plain(column)).map_err(|cause| row.advised(column, cause))
         };
         let inputs = inputs.iter().enumerate().map(input).collect::<Result<_>>()?;
         let output = output
-            .map(|column| values.output(row.cell(column)).map_err(|cause| row.cell_error(column, cause)));
+            .map(|column| values.output(&row.plain(column)).map_err(|cause| row.advised(column, cause)));
         (reader.visit)(Case { place: Place::at(row.offset()), inputs, output: output.transpose()? })
-    })
+    })?;
+    let titles = inputs.iter().map(|&column| table.title(column));
+    let roles = roles(titles, output.map(|column| ("output", table.title(column))));
+    Ok(table.reading(roles, |column| inputs.contains(&column) || output == Some(column)))
 }
 
-/// The columns of the inputs, in order, and of the output.
-fn roles(table: &Table<'_>, params: Option<&[&str]>) -> Result<(Vec<usize>, Option<usize>), &'static str> {
-    const MAX_COLUMNS: usize = 100;
-    if table.width() > MAX_COLUMNS {
-        return Err("this table has too many columns; write an array in one cell: [1 2 3]");
-    }
-    let name = |column: usize| table.header().map(|names| names[column].as_str());
-    let number_in = |column, stem| number_after(name(column)?, stem);
-    let holds_data = |&column: &usize| match name(column) {
-        // pandas and R number the rows in a first column without a name.
-        Some("") if column == 0 => false,
-        Some(name) if table.is_index(column) && !params.is_some_and(|params| params.contains(&name)) => false,
-        Some(_) if number_in(column, "input").or(number_in(column, "output")).is_none() => {
-            table.sample(column).any(|cell| table.is_value(cell) || yes_or_no(cell).is_some())
-        }
-        _ => true,
-    };
-    let mut rest: Vec<_> = (0..table.width()).filter(holds_data).collect();
+/// A further row for the table that `reader` reads, from the text of each input and then of the output.
+pub fn row(reader: &Reader<'_>, values: Vec<String>) -> Result<String> {
+    let table = Table::with_digits(reader.input, reader.values.digits())?;
+    let (inputs, output) = columns(&table, reader)?;
+    let cells = values.into_iter().map(|value| value.replace(", ", " "));
+    Ok(table.next_row(inputs.into_iter().chain(output).zip(cells)))
+}
 
-    let named: Vec<_> = rest.extract_if(.., |&mut column| number_in(column, "output").is_some()).collect();
-    if named.len() > 1 {
-        return Err("a function has one output; write several as one array: [1 2 3]");
+/// The columns of the inputs, in the function's order, and of the output.
+fn columns(table: &Table<'_>, reader: &Reader<'_>) -> Result<(Vec<usize>, Option<usize>)> {
+    let Reader { input, wanted, .. } = reader;
+    let (mut inputs, target) = wanted.choice.columns(table)?;
+    if inputs.is_empty() && table.width() > MAX_COLUMNS {
+        return Err(input.error("this table has too many columns; write an array in one cell: [1 2 3]"));
     }
-    let column_of = |param: &&str| rest.iter().copied().find(|&column| name(column) == Some(param));
-    if let Some(inputs) = params.and_then(|params| params.iter().map(column_of).collect::<Option<Vec<_>>>()) {
-        let output = named.first().or(rest.iter().rfind(|column| !inputs.contains(column))).copied();
+    let number_in = |column, stem| number_after(table.name(column), stem);
+    let holds_data = |&column: &usize| {
+        number_in(column, "input").or(number_in(column, "output")).is_some()
+            || !(matches!(table.content(column), Content::Nothing | Content::Text | Content::Times)
+                || table.is_index(column))
+    };
+    let is_free = |column: &usize| target != Some(*column) && !inputs.contains(column);
+    let mut rest: Vec<_> = (0..table.width()).filter(holds_data).filter(is_free).collect();
+    let outputs: Vec<_> = rest.extract_if(.., |&mut column| number_in(column, "output").is_some()).collect();
+    if target.is_none() && outputs.len() > 1 {
+        return Err(
+            input.error("a function has one output; write several as one array, [1 2 3], or give --target")
+        );
+    }
+    let named = target.or(outputs.first().copied());
+
+    // A program's inputs may be among other columns.
+    if inputs.is_empty() && !wanted.needs_outputs {
+        let found = positions(table.header().unwrap_or_default(), wanted.params);
+        inputs = found
+            .into_iter()
+            .map(|column| column.filter(|&column| named != Some(column)))
+            .collect::<Option<_>>()
+            .unwrap_or_default();
+    }
+    if !inputs.is_empty() {
+        let is_output = |&column: &usize| {
+            !inputs.contains(&column)
+                && (table.header().is_none() || column > 0 || !table.name(column).is_empty())
+        };
+        let output = named.or(rest.into_iter().rfind(is_output));
         return Ok((inputs, output));
     }
 
-    let has_output = params.is_none_or(|params| rest.len() > params.len());
-    let output = named.first().copied().or_else(|| rest.pop_if(|_| has_output));
+    let has_output = wanted.needs_outputs || rest.len() > wanted.params.len();
+    let output = named.or_else(|| rest.pop_if(|_| has_output));
     if rest.iter().all(|&column| number_in(column, "input").is_some()) {
         rest.sort_by_key(|&column| number_in(column, "input"));
     }
     if rest.is_empty() {
-        return Err("expected lines such as [1, 2, 3] -> 6, or a table of inputs and an output");
+        return Err(input.error("expected lines such as [1, 2, 3] -> 6, or a table of inputs and an output"));
     }
+    let names: Vec<_> = rest.iter().map(|&column| table.name(column)).collect();
+    let order = Order::of(&names, wanted.params);
+    order
+        .map_err(|cause| input.error(format_args!("{cause}, or choose their columns with --input")))?
+        .arrange(&mut rest);
     Ok((rest, output))
 }
 

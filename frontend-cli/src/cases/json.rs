@@ -1,15 +1,19 @@
 //! Cases in JSON: a task, an array of examples, or one example a line.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
+use exempla_infer::written::Order;
 use exempla_infer::{Digits, MAX_EXAMPLES};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess};
 use serde_json::value::RawValue;
 
-use super::{Case, Place, Reader};
+use super::save::Addition;
+use super::{Case, Place, Reader, Tally};
 use crate::error::Result;
+use crate::input::Input;
 
 /// More than a function has parameters, which leaves it to the task to say so.
 const FEW: usize = 100;
@@ -30,6 +34,10 @@ struct Record<'a> {
     input3: Option<&'a RawValue>,
     input4: Option<&'a RawValue>,
     input5: Option<&'a RawValue>,
+    input6: Option<&'a RawValue>,
+    input7: Option<&'a RawValue>,
+    input8: Option<&'a RawValue>,
+    input9: Option<&'a RawValue>,
     #[serde(alias = "output1")]
     output: Option<&'a RawValue>,
     output2: Option<&'a RawValue>,
@@ -103,7 +111,7 @@ pub fn is_json(text: &str, digits: Digits) -> bool {
         inside.is_some_and(|inside| {
             inside
                 .trim_start()
-                .starts_with(|c: char| "\"'/".contains(c) || (c.is_alphabetic() && digits == Digits::Usual))
+                .starts_with(|c: char| "\"'/".contains(c) || (c.is_alphabetic() && digits != Digits::Hex))
         })
     };
     let is_comment = |line: &&str| line.trim().is_empty() || line.trim_start().starts_with(['#', '/']);
@@ -111,23 +119,71 @@ pub fn is_json(text: &str, digits: Digits) -> bool {
     opens_object(text) || text.split_once('\n').is_some_and(|(_, below)| opens_object(below))
 }
 
-pub fn read(reader: &mut Reader<'_>) -> Result {
+pub fn read(reader: &mut Reader<'_>) -> Result<Tally> {
     let (input, text) = (reader.input, &*tidied(&reader.input.text));
     let malformed = |error: serde_json::Error| input.error(format_args!("bad JSON: {error}"));
-    let mut walk = Walk { reader, text, index: 0, tasks: 0 };
+    let mut walk = Walk { reader, text, tally: Tally::default(), tasks: 0 };
     if text.trim_start().starts_with('[') {
         let records: AtMost<Record<'_>, MAX_EXAMPLES> = serde_json::from_str(text).map_err(malformed)?;
-        return records.0.into_iter().try_for_each(|record| walk.record(record));
+        records.0.into_iter().try_for_each(|record| walk.record(record))?;
+    } else {
+        let mut records = serde_json::Deserializer::from_str(text).into_iter();
+        records.try_for_each(|record| walk.record(record.map_err(malformed)?))?;
     }
-    let mut records = serde_json::Deserializer::from_str(text).into_iter();
-    records.try_for_each(|record| walk.record(record.map_err(malformed)?))
+    Ok(walk.tally)
+}
+
+/// A further example for a file that has been read, after its last one and with the same keys. The values are
+/// JSON already.
+pub fn addition(input: &Input, inputs: Vec<String>, output: String) -> Result<Addition> {
+    let text = &*tidied(&input.text);
+    let last = last_example(text);
+    let (last, keys, is_in_array) = last.ok_or_else(|| input.error("there is no example to put it after"))?;
+    let key = |usual, other| if keys.contains_key(other) { other } else { usual };
+    let inputs = match &inputs[..] {
+        _ if keys.contains_key("inputs") => format!("\"inputs\": [{}]", inputs.join(", ")),
+        [only] => format!("\"{}\": {only}", key("input1", "input")),
+        _ => {
+            let fields = inputs.iter().zip(1..).map(|(value, at)| format!("\"input{at}\": {value}"));
+            fields.collect::<Vec<_>>().join(", ")
+        }
+    };
+    let example = format!("{{{inputs}, \"{}\": {output}}}", key("output", "output1"));
+    if !is_in_array {
+        return Ok(Addition { text: example, braces_after: None });
+    }
+    let start = last.as_ptr().addr() - text.as_ptr().addr();
+    let before = text[..start].rsplit('\n').next().unwrap_or_default();
+    let gap = if before.trim().is_empty() { format!("\n{before}") } else { " ".into() };
+    let braces_after = input.text[start + last.len()..].matches('}').count();
+    Ok(Addition { text: format!(",{gap}{example}"), braces_after: Some(braces_after) })
+}
+
+type Keys<'a> = BTreeMap<String, &'a RawValue>;
+
+/// The text and the keys of the last example, and whether it is in an array.
+fn last_example(text: &str) -> Option<(&str, Keys<'_>, bool)> {
+    let mut last: &RawValue = serde_json::Deserializer::from_str(text).into_iter().last()?.ok()?;
+    let mut is_in_array = false;
+    loop {
+        if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(last.get()) {
+            last = items.last()?;
+            is_in_array = true;
+            continue;
+        }
+        let keys: Keys<'_> = serde_json::from_str(last.get()).ok()?;
+        match keys.get("examples") {
+            Some(examples) => last = examples,
+            None => return Some((last.get(), keys, is_in_array)),
+        }
+    }
 }
 
 struct Walk<'r, 'a> {
     reader: &'r mut Reader<'a>,
     /// What the raw values point into.
     text: &'r str,
-    index: usize,
+    tally: Tally,
     tasks: usize,
 }
 
@@ -138,18 +194,44 @@ impl Walk<'_, '_> {
         if self.tasks > 1 {
             return Err(self.reader.input.error("this file holds several tasks; give one at a time"));
         }
-        self.reader.params = record.params.map_or(Vec::new(), |params| params.0);
+        self.name(record.params)?;
         examples.0.into_iter().try_for_each(|example| self.example(example))
     }
 
+    /// Names hold until others are given. Those are matched with the function's, or else with the first.
+    fn name(&mut self, params: Option<AtMost<String, FEW>>) -> Result {
+        let Some(AtMost(mut names)) = params else { return Ok(()) };
+        let reader = &mut *self.reader;
+        let order = match reader.wanted.params {
+            [] => Order::of(&names, &reader.params),
+            wanted => Order::of(&names, wanted),
+        };
+        reader.order = order.map_err(|cause| reader.input.error(format_args!("`params`: {cause}")))?;
+        if reader.params.is_empty() {
+            reader.order.arrange(&mut names);
+            reader.params = names;
+        }
+        Ok(())
+    }
+
     fn example(&mut self, record: Record<'_>) -> Result {
-        let (input, text, index) = (self.reader.input, self.text, self.index);
-        self.index += 1;
+        self.name(record.params)?;
+        let (input, text, index) = (self.reader.input, self.text, self.tally.cases);
         let place_of = |raw: &RawValue| Place {
             offset: raw.get().as_ptr().addr() - text.as_ptr().addr(),
             index: Some(index),
         };
-        let numbered = [record.input1, record.input2, record.input3, record.input4, record.input5];
+        let numbered = [
+            record.input1,
+            record.input2,
+            record.input3,
+            record.input4,
+            record.input5,
+            record.input6,
+            record.input7,
+            record.input8,
+            record.input9,
+        ];
         let raw_inputs = record
             .inputs
             .map_or_else(|| numbered.into_iter().map_while(|raw| raw).collect(), |inputs| inputs.0);
@@ -167,11 +249,13 @@ impl Walk<'_, '_> {
             return Err(place.error(input, "a function has one output; write several as one array"));
         }
         let values = &mut self.reader.values;
-        let inputs = raw_inputs
-            .iter()
-            .enumerate()
-            .map(|(at, raw)| values.input(at, raw.get()).map_err(|cause| place_of(raw).error(input, cause)));
-        let inputs = inputs.collect::<Result<_>>()?;
+        let inputs = values.in_order(&self.reader.order, |values| {
+            let value = |(at, raw): (usize, &&RawValue)| {
+                values.input(at, raw.get()).map_err(|cause| place_of(raw).error(input, cause))
+            };
+            raw_inputs.iter().enumerate().map(value).collect()
+        })?;
+        self.tally.add(inputs.len());
         let output = record
             .output
             .map(|raw| values.output(raw.get()).map_err(|cause| place_of(raw).error(input, cause)));

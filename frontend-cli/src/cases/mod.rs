@@ -2,19 +2,21 @@
 
 mod csv;
 mod json;
+mod save;
 mod task;
 
 use std::fmt::Display;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use exempla_infer::written::{Line, Lines, Spelt, Values};
+use exempla_infer::written::{Line, Lines, Order, Spelt, Values};
 use exempla_infer::{Digits, Value};
 pub use task::{TaskFile, example};
 
-use crate::error::{Error, Result};
-use crate::input::Input;
+use crate::error::{Error, Result, quoted};
+use crate::input::{Input, counted, roles};
 use crate::output;
+use crate::table::{Choice, Dialect};
 
 /// Where cases come from.
 #[derive(clap::Args)]
@@ -28,11 +30,18 @@ pub struct Source {
     /// Read every number as hex, and bytes without brackets as an array: A1 93 66 -> 72
     #[arg(long)]
     hex: bool,
+    /// Read every number as bits: 0110 0011 -> 0101
+    #[arg(long, conflicts_with = "hex")]
+    binary: bool,
 }
 
 impl Source {
     pub fn digits(&self) -> Digits {
-        if self.hex { Digits::Hex } else { Digits::Usual }
+        match (self.hex, self.binary) {
+            (true, _) => Digits::Hex,
+            (_, true) => Digits::Binary,
+            _ => Digits::Usual,
+        }
     }
 
     pub fn read(&self, needs_outputs: bool) -> Result<Input> {
@@ -52,12 +61,21 @@ impl Source {
             return self.read(true);
         }
         invite(true, "an empty line");
-        Input::read_paragraph()
+        Input::read_paragraph(|line| !Lines::is_heading(line, self.digits()))
     }
 
     fn is_standard_input(&self) -> bool {
         self.lines.is_empty() && self.file.as_ref().is_none_or(|path| path.as_os_str() == "-")
     }
+}
+
+/// How to read cases that are in a table.
+#[derive(clap::Args)]
+pub struct Tables {
+    #[command(flatten)]
+    pub choice: Choice,
+    #[command(flatten)]
+    pub dialect: Dialect,
 }
 
 /// Tells someone at a keyboard what the command is waiting for.
@@ -95,13 +113,40 @@ pub struct Case {
     pub output: Option<Value<'static>>,
 }
 
+/// What is asked of a file of cases.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    /// The function's parameters, if it has any yet. Inputs that the file names are matched with them.
+    pub params: &'a [&'a str],
+    pub needs_outputs: bool,
+    pub choice: &'a Choice,
+}
+
+impl Default for Wanted<'_> {
+    fn default() -> Self {
+        static UNCHOSEN: Choice = Choice { target: None, inputs: Vec::new() };
+        Self { params: &[], needs_outputs: true, choice: &UNCHOSEN }
+    }
+}
+
+/// What a file of cases turned out to be.
+pub struct Reading {
+    /// The line that says so to the user.
+    pub summary: String,
+    /// The names that it gives the inputs, in the function's order.
+    params: Vec<String>,
+    form: Form,
+    /// Where its last typed line or JSON object has each input.
+    order: Order,
+}
+
 /// What the readers of the three forms share.
 struct Reader<'a> {
     input: &'a Input,
-    /// The parameters' names, if a program has fixed them. Outputs may then be left out.
-    fixed: Option<&'a [&'a str]>,
+    wanted: Wanted<'a>,
     values: &'a mut Values,
     params: Vec<String>,
+    order: Order,
     visit: &'a mut dyn FnMut(Case) -> Result,
 }
 
@@ -121,11 +166,12 @@ impl Form {
         }
     }
 
-    fn of(input: &Input, digits: Digits, needs_outputs: bool) -> Self {
-        let is_named_table = Self::of_name(input.name.as_ref()) == Some(Self::Table);
+    fn of(input: &Input, digits: Digits, wanted: Wanted<'_>) -> Self {
+        let is_described = wanted.choice.is_given() || input.dialect.is_given();
+        let is_table = is_described || Self::of_name(input.name.as_ref()) == Some(Self::Table);
         if json::is_json(&input.text, digits) {
             Self::Json
-        } else if !is_named_table && Lines::are_typed(&input.text, digits, needs_outputs) {
+        } else if !is_table && Lines::are_typed(&input.text, digits, wanted.needs_outputs) {
             Self::Lines
         } else {
             Self::Table
@@ -133,44 +179,81 @@ impl Form {
     }
 }
 
-impl Reader<'_> {
-    fn read(mut self, form: Form) -> Result<Vec<String>> {
-        match form {
-            Form::Lines => self.typed_lines(),
-            Form::Json => json::read(&mut self),
-            Form::Table if Form::of_name(self.input.name.as_ref()) == Some(form) => csv::read(&mut self),
-            Form::Table => csv::read(&mut self).map_err(|error| {
-                Error::bad_input(format_args!("{error} (read as CSV, since no line has `->`)"))
-            }),
-        }?;
-        Ok(self.params)
+impl<'a> Reader<'a> {
+    fn new(
+        input: &'a Input,
+        wanted: Wanted<'a>,
+        values: &'a mut Values,
+        visit: &'a mut dyn FnMut(Case) -> Result,
+    ) -> Self {
+        Self { input, wanted, values, params: Vec::new(), order: Order::default(), visit }
     }
 
-    fn typed_lines(&mut self) -> Result {
-        let mut lines = Lines::new(&self.input.text, self.values, self.fixed.is_none());
+    fn read(mut self, form: Form) -> Result<Reading> {
+        let input = self.input;
+        let summary = match form {
+            Form::Lines => self.typed_lines().map(|tally| self.summary(tally, "typed line")),
+            Form::Json if self.wanted.choice.is_given() => {
+                Err(input.error("--input and --target choose columns of a table, but this is JSON"))
+            }
+            Form::Json => json::read(&mut self).map(|tally| self.summary(tally, "JSON example")),
+            Form::Table if Form::of_name(input.name.as_ref()) == Some(form) => csv::read(&mut self),
+            Form::Table => csv::read(&mut self).map_err(|error| {
+                let has_arrows = Lines::have_arrows(&input.text);
+                let reason = if has_arrows { "an option for tables is given" } else { "no line has `->`" };
+                Error::bad_input(format_args!("{error} (read as CSV, since {reason})"))
+            }),
+        }?;
+        self.values.check_digits(&input.text).map_err(|bad| input.error_on(bad.line, bad.cause))?;
+        Ok(Reading { summary, params: self.params, form, order: self.order })
+    }
+
+    fn typed_lines(&mut self) -> Result<Tally> {
+        let mut lines =
+            Lines::new(&self.input.text, self.values, self.wanted.needs_outputs).matching(self.wanted.params);
+        let mut tally = Tally::default();
         for line in &mut lines {
             let Line { offset, inputs, output, .. } =
                 line.map_err(|bad| self.input.error_on(bad.line, bad.cause))?;
+            tally.add(inputs.len());
             (self.visit)(Case { place: Place::at(offset), inputs, output })?;
         }
         self.params = lines.params;
-        Ok(())
+        self.order = lines.order;
+        Ok(tally)
+    }
+
+    fn summary(&self, Tally { cases, inputs }: Tally, noun: &str) -> String {
+        let names = self.params.iter().map(|name| quoted(name));
+        let roles = if self.params.is_empty() { counted(inputs, "input") } else { roles(names, None) };
+        self.input.reading(cases, noun, roles)
     }
 }
 
-/// Visits each case in `input`, and gives the parameters' names.
+/// How many cases were read, and how many inputs each has.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    cases: usize,
+    inputs: usize,
+}
+
+impl Tally {
+    fn add(&mut self, inputs: usize) {
+        *self = Self { cases: self.cases + 1, inputs };
+    }
+}
+
+/// Visits each case in `input`.
 pub fn read(
     input: &Input,
     values: &mut Values,
-    fixed: Option<&[&str]>,
+    wanted: Wanted<'_>,
     visit: &mut dyn FnMut(Case) -> Result,
-) -> Result<Vec<String>> {
-    let form = Form::of(input, values.digits(), fixed.is_none());
+) -> Result<Reading> {
+    let form = Form::of(input, values.digits(), wanted);
     // The real reading reports what stops the survey.
-    values.survey(|values| {
-        _ = Reader { input, fixed, values, params: Vec::new(), visit: &mut |_| Ok(()) }.read(form)
-    });
-    Reader { input, fixed, values, params: Vec::new(), visit }.read(form)
+    values.survey(|values| _ = Reader::new(input, wanted, values, &mut |_| Ok(())).read(form));
+    Reader::new(input, wanted, values, visit).read(form)
 }
 
 /// A value in JSON, which has decimal numbers only, but keeps the notation's sign.

@@ -10,9 +10,9 @@ use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use serde::Serialize;
 
-use crate::cases::{self, TaskFile};
+use crate::cases::{self, TaskFile, Wanted};
 use crate::error::{Error, Result, quoted};
-use crate::input::Input;
+use crate::input::{Input, counted};
 use crate::options::{Emit, Format};
 use crate::output;
 use crate::program::Code;
@@ -80,6 +80,8 @@ struct Summary {
     overfit: usize,
     none: usize,
     broken: usize,
+    /// The tasks whose files could not be read, which are not in the total.
+    skipped: usize,
     /// The answers marked sure that are right, and that are not.
     sure_right: usize,
     sure_wrong: usize,
@@ -105,14 +107,20 @@ pub fn run(arguments: Arguments) -> Result {
     runner.fuel = FUEL;
 
     let mut scores = Vec::new();
+    let mut skipped = 0;
+    let mut examples_read = 0;
+    let mut tests_read = 0;
     for name in &names {
-        let read = |suffix| Input::read(&arguments.folder.join(format!("{name}{suffix}")));
-        let (input, tests_input) = (read(".json")?, read(TESTS_SUFFIX)?);
-        let examples = |input| TaskFile::read(input, Values::default(), arguments.search.tolerance());
-        let (file, tests) = (examples(&input)?, examples(&tests_input)?);
-        if file.task().signature().params() != tests.task().signature().params() {
-            return Err(tests_input.error("the tests and the examples have different inputs"));
-        }
+        let (input, file, tests) = match read_task(&arguments, name) {
+            Ok(task) => task,
+            Err(cause) => {
+                output::note(format_args!("exempla: skipped {}: {cause}", quoted(name)));
+                skipped += 1;
+                continue;
+            }
+        };
+        examples_read += file.examples.count();
+        tests_read += tests.examples.count();
         let mut sightings = Vec::<Report>::new();
         let watch = |report: &Report| {
             if sightings.last().is_none_or(|last| last.answer != report.answer) {
@@ -168,16 +176,39 @@ pub fn run(arguments: Arguments) -> Result {
         scores.push(score);
     }
 
-    let summary = Summary::of(&scores);
+    let folder = arguments.folder.display();
+    if skipped == names.len() {
+        return Err(Error::bad_input(format_args!("{folder} has no task that can be read")));
+    }
+    let read = [(scores.len(), "task"), (examples_read, "example"), (tests_read, "test")];
+    let [tasks, examples, tests] = read.map(|(count, noun)| counted(count, noun));
+    output::note(format_args!("read {tasks} from {folder}: {examples}, {tests}"));
+    let summary = Summary::of(&scores, skipped);
     if arguments.format.json {
         output::print_json(&Json { tasks: &scores, summary: &summary })?;
     } else {
         output::print(&summary)?;
     }
-    if scores.len() < names.len() {
+    if scores.len() + skipped < names.len() {
         return Err(Error::NotFound(format!("interrupted after {} of {} tasks", scores.len(), names.len())));
     }
     Ok(())
+}
+
+/// A task's file, its examples and its hidden tests.
+fn read_task(arguments: &Arguments, name: &str) -> Result<(Input, TaskFile, TaskFile)> {
+    let read = |suffix, wanted| {
+        let input = Input::read(&arguments.folder.join(format!("{name}{suffix}")))?;
+        let file = TaskFile::read(&input, Values::default(), arguments.search.tolerance(), wanted)?;
+        Ok((input, file))
+    };
+    let (input, file) = read(".json", Wanted::default())?;
+    let params: Vec<_> = file.wording.params.iter().map(String::as_str).collect();
+    let (tests_input, tests) = read(TESTS_SUFFIX, Wanted { params: &params, ..Wanted::default() })?;
+    if file.task().signature().params() != tests.task().signature().params() {
+        return Err(tests_input.error("the tests and the examples have different inputs"));
+    }
+    Ok((input, file, tests))
 }
 
 /// The examples with one output altered as by a slip, and that one's index: a yes or no is reversed, and
@@ -231,7 +262,7 @@ fn task_names(folder: &Path, only: &[String]) -> Result<Vec<String>> {
 }
 
 impl Summary {
-    fn of(scores: &[Score]) -> Self {
+    fn of(scores: &[Score], skipped: usize) -> Self {
         let with = |verdict| scores.iter().filter(move |score| score.verdict == verdict);
         let right =
             |figure: fn(&Figures) -> f64| median(with(Verdict::Right).map(|score| figure(&score.figures)));
@@ -243,6 +274,7 @@ impl Summary {
             overfit: with(Verdict::Overfit).count(),
             none: with(Verdict::None).count(),
             broken: with(Verdict::Broken).count(),
+            skipped,
             sure_right: sure.clone().filter(|score| score.verdict == Verdict::Right).count(),
             sure_wrong: sure.filter(|score| score.verdict != Verdict::Right).count(),
             typos: typos.clone().count(),
@@ -287,6 +319,9 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { total, right, overfit, none, broken, .. } = self;
         write!(f, "{right}/{total} right, {overfit} overfit, {none} none, {broken} broken")?;
+        if self.skipped > 0 {
+            write!(f, ", {} skipped", self.skipped)?;
+        }
         if let Some((seconds, work)) = self.median_seconds.zip(self.median_work) {
             write!(f, "; median {:.1} ms, {} work", seconds * 1e3, Count(work))?;
         }

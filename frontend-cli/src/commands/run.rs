@@ -7,7 +7,7 @@ use exempla_infer::written::{Spelt, Values};
 use exempla_infer::{MAX_EXAMPLES, MAX_NUMBERS, Runner, Value};
 use serde::Serialize;
 
-use crate::cases::{self, Case, Source};
+use crate::cases::{self, Case, Source, Tables, Wanted};
 use crate::error::{Error, Result, quoted};
 use crate::input::Input;
 use crate::options::Format;
@@ -24,6 +24,8 @@ pub struct Arguments {
     tolerance: u32,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    tables: Tables,
 }
 
 #[derive(Serialize)]
@@ -35,7 +37,8 @@ struct Json<'a> {
 pub fn run(arguments: Arguments) -> Result {
     let saved = Input::read(&arguments.program)?;
     let (program, style) = program::parse(&saved)?;
-    let input = arguments.source.read(false)?;
+    let input = arguments.source.read(false)?.in_dialect(arguments.tables.dialect);
+    output::keep_apart(&[saved.path.as_deref(), input.path.as_deref()], &[])?;
     let mut values = Values::new(arguments.source.digits()).expecting(program.signature());
     let accepts = |wanted: &Value<'_>, value: &Value<'_>| {
         let tolerance = if matches!(value, Value::YesNo(_)) { 0 } else { arguments.tolerance };
@@ -46,7 +49,8 @@ pub fn run(arguments: Arguments) -> Result {
     let (mut runner, mut outputs, mut numbers) = (Runner::default(), Vec::new(), 0);
     let (mut misses, mut first_miss) = (Vec::new(), None);
     let params = &style.params[..program.signature().params().len()];
-    cases::read(&input, &mut values, Some(params), &mut |Case { place, inputs, output }| {
+    let wanted = Wanted { params, needs_outputs: false, choice: &arguments.tables.choice };
+    let reading = cases::read(&input, &mut values, wanted, &mut |Case { place, inputs, output }| {
         let value = runner.run(&program, &inputs).map_err(|cause| place.error(&input, cause))?;
         numbers += value.as_slice().len();
         if outputs.len() == MAX_EXAMPLES || numbers > MAX_NUMBERS {
@@ -69,6 +73,7 @@ pub fn run(arguments: Arguments) -> Result {
     if outputs.is_empty() {
         return Err(input.error("there are no inputs"));
     }
+    output::note(reading.summary);
 
     let spelt = outputs.iter().map(|value| Spelt(value, style.notation));
     if arguments.format.json {

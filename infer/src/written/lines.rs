@@ -1,7 +1,7 @@
 //! Cases as a person types them: `[1, 2, 3], 2 -> [3, 4, 5]`.
 
 use super::scanner::unquoted;
-use super::{BadLine, Digits, Values, yes_or_no};
+use super::{BadLine, Digits, Order, Values, is_missing, positions, quoted, yes_or_no};
 use crate::Value;
 
 /// More than a function has parameters, which leaves it to the task to say so.
@@ -20,11 +20,14 @@ pub struct Line {
     pub output: Option<Value<'static>>,
 }
 
-/// The cases in a text. Above them there may be titles, and a line that names the parameters.
+/// The cases in a text. Above them there may be titles, and then one line that names the parameters.
 #[derive(Debug)]
 pub struct Lines<'a> {
     /// The parameters' names, once they have been passed.
     pub params: Vec<String>,
+    /// Where the lines have each input.
+    pub order: Order,
+    wanted: &'a [&'a str],
     filled: Filled<'a>,
     values: &'a mut Values,
     needs_outputs: bool,
@@ -34,12 +37,33 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     /// Reads `text` with `values`. Unless it `needs_outputs`, a line may have inputs alone.
     pub fn new(text: &'a str, values: &'a mut Values, needs_outputs: bool) -> Self {
-        Self { params: Vec::new(), filled: Filled::new(text), values, needs_outputs, in_preamble: true }
+        Self {
+            params: Vec::new(),
+            order: Order::default(),
+            wanted: &[],
+            filled: Filled::new(text),
+            values,
+            needs_outputs,
+            in_preamble: true,
+        }
+    }
+
+    /// Gives the inputs in the order of these names, if the text names them too.
+    pub fn matching(self, wanted: &'a [&'a str]) -> Self {
+        Self { wanted, ..self }
     }
 
     /// Whether any line has an arrow.
     pub fn have_arrows(text: &str) -> bool {
         Filled::new(text).any(|(.., line)| split(line).is_some())
+    }
+
+    /// Whether a line is a title, a comment or the names, or is empty.
+    pub fn is_heading(line: &str, digits: Digits) -> bool {
+        Filled::new(line).all(|(.., line)| match split(line) {
+            Some((inputs, output)) => are_names(arguments(inputs), output, digits),
+            None => is_prose(line, digits) && !line.contains([',', ';', '\t']),
+        })
     }
 
     /// Whether the text is typed lines rather than a table, which has no arrow. Where outputs may be left
@@ -58,7 +82,45 @@ impl<'a> Lines<'a> {
         if output.is_none() && self.needs_outputs {
             return Err("expected `->` between the inputs and the output, as in [1, 2, 3] -> 6".into());
         }
-        Ok((self.values.inputs(inputs)?, output.map(|output| self.values.output(output)).transpose()?))
+        let inputs = self.values.in_order(&self.order, |values| values.inputs(inputs))?;
+        Ok((inputs, output.map(|output| self.values.output(output)).transpose()?))
+    }
+
+    /// Takes a line above the examples, if it is a title or the names.
+    fn takes_heading(&mut self, inputs: &str, output: Option<&str>) -> Result<bool, String> {
+        let digits = self.values.digits();
+        let is_heading = match output {
+            Some(output)
+                if names(inputs).iter().all(|name| digits.may_name(name))
+                    && digits.may_name(output.trim()) =>
+            {
+                return Err(format!(
+                    "{} may be a name or hex; write 0x before a number, or use a name that is not hex",
+                    quoted(output.trim())
+                ));
+            }
+            Some(output) => are_names(inputs, output, digits),
+            None => is_prose(inputs, digits) && !inputs.contains(['=', '[']),
+        };
+        if !is_heading {
+            return Ok(false);
+        }
+        if !self.params.is_empty() {
+            return Err(
+                "this is no example, and the inputs are named already; correct it, or put `#` before it"
+                    .into(),
+            );
+        }
+        let mut names = names(inputs);
+        // Without an arrow, only the function's own names tell the line from a title.
+        let are_wanted =
+            names.len() == self.wanted.len() && positions(&names, self.wanted).iter().all(Option::is_some);
+        if output.is_some() || are_wanted {
+            self.order = Order::of(&names, self.wanted)?;
+            self.order.arrange(&mut names);
+            self.params = names;
+        }
+        Ok(true)
     }
 }
 
@@ -70,23 +132,18 @@ impl Iterator for Lines<'_> {
             let (number, offset, line) = self.filled.next()?;
             let (inputs, output) =
                 split(line).map_or((line, None), |(inputs, output)| (inputs, Some(output)));
-            let (inputs, digits) = (arguments(inputs), self.values.digits());
-            match output {
-                None if self.in_preamble && is_prose(inputs, digits) && !inputs.contains(['=', '[']) => {}
-                Some(output) if self.in_preamble && are_names(inputs, output, digits) => {
-                    self.params = names(inputs)
-                }
-                _ => {
-                    self.in_preamble = false;
-                    let line = self.values(inputs, output).map(|(inputs, output)| Line {
-                        number,
-                        offset,
-                        inputs,
-                        output,
-                    });
-                    return Some(line.map_err(|cause| BadLine { line: number, cause }));
+            let inputs = arguments(inputs);
+            let refuse = |cause| BadLine { line: number, cause };
+            if self.in_preamble {
+                match self.takes_heading(inputs, output) {
+                    Ok(true) => continue,
+                    Ok(false) => self.in_preamble = false,
+                    Err(cause) => return Some(Err(refuse(cause))),
                 }
             }
+            let line =
+                self.values(inputs, output).map(|(inputs, output)| Line { number, offset, inputs, output });
+            return Some(line.map_err(refuse));
         }
     }
 }
@@ -175,7 +232,8 @@ fn is_prose(text: &str, digits: Digits) -> bool {
 /// `A1 B2 -> FF` is more likely hex without `0x`, which must be refused rather than lost.
 fn are_names(inputs: &str, output: &str, digits: Digits) -> bool {
     let is_byte = |word: &str| word.len() == 2 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
-    is_prose(inputs, digits) && is_prose(output, digits) && !is_byte(output.trim())
+    let is_word = |text: &str| is_prose(text, digits) || digits.may_name(text.trim());
+    is_word(inputs) && is_word(output) && !is_byte(output.trim()) && !is_missing(output)
 }
 
 fn names(text: &str) -> Vec<String> {

@@ -5,13 +5,15 @@
 
 mod frames;
 mod lines;
+mod names;
 mod scanner;
 mod spelt;
 mod values;
 
 use exempla_core::lang::{Notation, Style};
 pub use lines::{Line, Lines};
-pub use scanner::yes_or_no;
+pub use names::{Order, positions};
+pub use scanner::{is_missing, yes_or_no};
 pub use spelt::{Spelt, quoted};
 pub use values::Values;
 
@@ -25,12 +27,23 @@ pub enum Digits {
     Usual,
     /// In hex. Bytes without brackets make an array, and commas separate inputs.
     Hex,
+    /// In binary.
+    Binary,
 }
 
 impl Digits {
     /// Whether `text` is values only because of these digits, though it may look like words.
     pub fn spell(self, text: &str) -> bool {
         self == Self::Hex && frames::is_hex(text)
+    }
+
+    /// Whether `word` is a number in these digits, but as likely a name: `adc`, unlike `AD` or `FFF`.
+    pub fn may_name(self, word: &str) -> bool {
+        let letters = word.as_bytes();
+        self == Self::Hex
+            && (3..8).contains(&letters.len())
+            && letters.iter().all(|letter| letter.is_ascii_hexdigit() && letter.is_ascii_alphabetic())
+            && letters.iter().any(|&letter| letter != letters[0])
     }
 }
 
@@ -86,7 +99,9 @@ impl Examples {
             refused
                 .map_or(Ok(()), |refused| Err(BadLine { line: number, cause: refused.cause.to_string() }))?;
         }
-        Ok(Wording { params: lines.params, notation: values.notation() })
+        let params = lines.params;
+        values.check_digits(text)?;
+        Ok(Wording { params, notation: values.notation() })
     }
 }
 

@@ -7,6 +7,9 @@ use super::{Digits, frames, quoted};
 use crate::{MAX_ARRAY_LEN, Value};
 
 const SUFFIXES: [char; 4] = ['u', 'U', 'l', 'L'];
+/// Two digits with a leading zero are more likely a month or a minute.
+const FEWEST_BITS: usize = 3;
+pub const BITS_ADVICE: &str = "write 0b before bits, or give the command --binary";
 
 pub type Parsed<T> = Result<T, String>;
 
@@ -17,6 +20,10 @@ pub struct Habits {
     pub radix: Option<Radix>,
     pub unsigned: bool,
     pub negative: bool,
+    /// The first number such as `0110`, which may be bits: how many digits it has, and their value in decimal.
+    pub padded: Option<(u8, u32)>,
+    /// Whether any number cannot be bits without `0b`.
+    pub has_other_digits: bool,
 }
 
 impl Habits {
@@ -25,7 +32,21 @@ impl Habits {
             radix: self.radix.or(later.radix),
             unsigned: self.unsigned || later.unsigned,
             negative: self.negative || later.negative,
+            padded: self.padded.or(later.padded),
+            has_other_digits: self.has_other_digits || later.has_other_digits,
         }
+    }
+
+    /// As [`Self::note`], for a number that was read from `word` with decimal digits.
+    #[inline]
+    fn note_word(&mut self, word: &str, literal: Literal) -> i32 {
+        if !self.has_other_digits {
+            self.has_other_digits = !is_bits(word);
+            if !self.has_other_digits && word.len() >= FEWEST_BITS && word.starts_with('0') {
+                self.padded.get_or_insert((word.len().min(u8::MAX.into()) as u8, literal.value as u32));
+            }
+        }
+        self.note(literal)
     }
 
     pub fn note(&mut self, Literal { value, notation }: Literal) -> i32 {
@@ -89,7 +110,7 @@ impl<'a> Scanner<'a> {
             }
             let word = self.word()?;
             elements.push(match word.parse() {
-                Ok(literal) if self.digits == Digits::Usual => self.habits.note(literal),
+                Ok(literal) if self.digits == Digits::Usual => self.habits.note_word(word, literal),
                 _ => self.scalar(word)?.as_slice()[0],
             });
             self.skip_separator();
@@ -110,7 +131,20 @@ impl<'a> Scanner<'a> {
                 .note(frames::literal(word).map_err(|cause| frames::refusal(word, cause))?)
                 .into());
         }
+        if self.digits == Digits::Binary && !word.starts_with("0b") {
+            let literal = format!("0b{word}").parse().map_err(|cause| match cause {
+                BadLiteral::Malformed => format!(
+                    "{} is not binary; to mix bases, write 0b before bits, without --binary",
+                    quoted(word)
+                ),
+                cause => format!("{} {cause}", quoted(word)),
+            })?;
+            return Ok(self.habits.note(literal).into());
+        }
         let literal = match word.parse() {
+            Err(cause) if is_bits(word) && !word.is_empty() => {
+                return Err(format!("{} {cause}; {BITS_ADVICE}", quoted(word)));
+            }
             Err(BadLiteral::Malformed) if is_doubtful_float(word) => {
                 return Err(format!(
                     "{} may be rounded or hold a thousands separator; write plain digits",
@@ -135,7 +169,7 @@ impl<'a> Scanner<'a> {
             },
             literal => literal,
         };
-        Ok(self.habits.note(literal.map_err(|cause| format!("{} {cause}", quoted(word)))?).into())
+        Ok(self.habits.note_word(word, literal.map_err(|cause| format!("{} {cause}", quoted(word)))?).into())
     }
 
     /// Takes the text up to the next space, separator or bracket.
@@ -196,6 +230,21 @@ fn is_doubtful_float(word: &str) -> bool {
         }
         None => fraction.len() == 3,
     }
+}
+
+fn is_bits(word: &str) -> bool {
+    word.bytes().all(|digit| matches!(digit, b'0' | b'1' | b'_'))
+}
+
+/// Whether a word stands for a value that is not there: nothing, a mark such as `-` or `?`, `NaN`, `n/a`, or a
+/// spreadsheet's error.
+pub fn is_missing(word: &str) -> bool {
+    const WORDS: [&str; 11] =
+        ["nan", "na", "n/a", "n.a.", "null", "nil", "none", "inf", "missing", "unknown", "tbd"];
+    let word = word.trim().trim_start_matches(['-', '+']);
+    word.chars().all(|c| "-–—?*.".contains(c))
+        || WORDS.iter().any(|known| known.eq_ignore_ascii_case(word))
+        || word.strip_prefix('#').is_some_and(|error| error == "N/A" || error.ends_with(['!', '?']))
 }
 
 /// What `true`, `false`, `yes` or `no` means, in any letter case.

@@ -3,8 +3,8 @@
 use exempla_core::emit::{Scalar, Types};
 use exempla_core::lang::{Kind, MAX_PARAMS, Notation, Radix, Returns, Signature};
 
-use super::scanner::{Habits, Parsed, Scanner, unquoted};
-use super::{Digits, Spelt, frames, quoted};
+use super::scanner::{BITS_ADVICE, Habits, Parsed, Scanner, unquoted};
+use super::{BadLine, Digits, Order, Spelt, frames, quoted};
 use crate::Value;
 
 /// The inputs have the slots before it. The one after serves inputs past the limit, which a task refuses.
@@ -100,6 +100,42 @@ impl Values {
             inputs.push(self.slots[inputs.len()].accept(value, std::mem::take(&mut scanner.habits))?);
         }
         Ok(inputs)
+    }
+
+    /// Has `read` read the inputs of one example, which a file has in `order`, and gives them in the function's.
+    pub fn in_order<E>(
+        &mut self,
+        order: &Order,
+        read: impl FnOnce(&mut Self) -> Result<Vec<Value<'static>>, E>,
+    ) -> Result<Vec<Value<'static>>, E> {
+        if order.len() > OUTPUT || !order.moves(order.len()) {
+            return read(self);
+        }
+        self.arrange_slots(&order.inverse());
+        let inputs = read(self);
+        self.arrange_slots(order);
+        let mut inputs = inputs?;
+        order.arrange(&mut inputs);
+        Ok(inputs)
+    }
+
+    fn arrange_slots(&mut self, order: &Order) {
+        let mut slots = self.slots[..order.len()].to_vec();
+        order.arrange(&mut slots);
+        self.slots[..order.len()].copy_from_slice(&slots);
+    }
+
+    /// Refuses `text`, once it is read, if an input or the output was all ones and zeros and had leading zeros.
+    pub fn check_digits(&self, text: &str) -> Result<(), BadLine> {
+        let bits = |slot: &Slot| slot.habits.padded.filter(|_| !slot.habits.has_other_digits);
+        let Some((width, value)) = self.slots.iter().find_map(bits) else { return Ok(()) };
+        let word = format!("{value:00$}", width.into());
+        let line = text.lines().position(|line| line.contains(&word)).unwrap_or(0) + 1;
+        let advice = "write decimal numbers without leading zeros";
+        Err(BadLine {
+            line,
+            cause: format!("{} may be bits or decimal; {BITS_ADVICE}; {advice}", quoted(&word)),
+        })
     }
 
     fn hex_inputs(&mut self, text: &str) -> Parsed<Vec<Value<'static>>> {

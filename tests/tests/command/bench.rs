@@ -54,6 +54,24 @@ fn a_folder_that_is_no_suite_is_refused() {
 }
 
 #[test]
+fn a_task_that_cannot_be_read_is_named_and_the_others_are_scored() {
+    let folder = suite();
+    folder.file("capped.tests.json", r#"{"examples": []}"#);
+    let ended = bench(&folder, &["--only", "capped,double", "--json"]);
+    assert!(ended.stderr.contains("skipped `capped`: "), "{ended:?}");
+    let summary = &ended.json()["summary"];
+    assert_eq!(["total", "right", "skipped"].map(|key| &summary[key]), [1; 3]);
+}
+
+#[test]
+fn tests_are_matched_with_the_examples_by_name() {
+    let folder = Folder::default();
+    folder.file("less.json", "a, b -> y\n10, 1 -> 9\n3, 80 -> -77\n-5, 16 -> -21\n41, 7 -> 34");
+    folder.file("less.tests.json", "b, a -> y\n2, 50 -> 48");
+    assert_eq!(bench(&folder, &["--json"]).json()["summary"]["right"], 1);
+}
+
+#[test]
 fn sure_answers_and_named_typos_are_counted() {
     let folder = Folder::default();
     let sums = |count: i32| {

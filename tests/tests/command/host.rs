@@ -98,17 +98,6 @@ fn any_class_and_package_name_gives_valid_java() {
     shell(&folder, "javac -Xlint:all -Werror -d . *.java");
 }
 
-#[test]
-fn an_input_is_never_overwritten_by_a_test_or_a_plot() {
-    let folder = Folder::default();
-    let table = folder.file("table.csv", "1,2\n2,4\n4,8\n");
-    let other_spelling = table.replace("table.csv", "./table.csv");
-    for [command, option] in [["synth", "--emit-tests"], ["fit", "--plot"], ["tour", "--plot"]] {
-        exempla(&[command, &table, &format!("{option}={other_spelling}")], "")
-            .assert_refused("would overwrite this input");
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn a_file_that_cannot_be_written_whole_is_left_as_it_was() {

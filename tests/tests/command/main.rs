@@ -3,9 +3,11 @@
 mod bench;
 mod guide;
 mod host;
+mod reading;
 mod run;
 mod synth;
 mod trust;
+mod writing;
 
 use exempla_tests::{Ended, exempla};
 use rand_core::{Rng, SeedableRng};

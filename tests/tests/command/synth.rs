@@ -28,7 +28,7 @@ fn the_answer_works_on_new_inputs() {
 #[test]
 fn c_is_the_default_and_has_the_users_names() {
     let ended = synth(&["--name", "shift", "--no-model"], SHIFTS);
-    assert!(ended.stderr.starts_with("sure"), "{ended:?}");
+    assert!(ended.stderr.contains("\nsure"), "{ended:?}");
     let c = ended.answer();
     assert!(c.contains("size_t shift(const int32_t *values, size_t values_len, int32_t step,"), "{c}");
     assert!(synth(&["--emit", "rust"], SHIFTS).answer().contains("fn f(values: &[i32], step: i32)"));

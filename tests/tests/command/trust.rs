@@ -46,7 +46,7 @@ fn rivals_really_fit_and_disagree_on_the_question() {
     assert!(rivals.iter().all(|rival| rival["output"] != question["output"]));
 
     let ended = synth(&[], AMBIGUOUS);
-    assert!(ended.stderr.starts_with("unsure: for ["), "{ended:?}");
+    assert!(ended.stderr.contains("\nunsure: for ["), "{ended:?}");
     assert_eq!(ended.answer(), found["code"]);
 }
 

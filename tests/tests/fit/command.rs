@@ -36,7 +36,7 @@ fn faults_are_named() {
     fit(&[], CLEAN.replace("3,", "1e200,")).assert_refused("line 6: column `Volts`: the number is beyond");
     fit(&["--target", "ohms"], CLEAN)
         .assert_refused("no column `ohms`; the columns are `Volts`, `Temp (°C)`");
-    fit(&["--input", "2"], CLEAN).assert_refused("column 2 is chosen twice");
+    fit(&["--input", "2", "--target", "2"], CLEAN).assert_refused("column 2 is chosen twice");
     fit(&["--target", "a"], "a,a,b\n1,2,3\n").assert_refused("columns 1 and 2 are both called `a`");
     fit(&["--operators", "+ tan"], CLEAN).assert_refused("`tan` is not one of");
     fit(&["--memory", "4K"], CLEAN).assert_refused("not enough memory");

@@ -30,8 +30,6 @@ pub struct Arguments {
     /// A CSV file, or - for standard input
     #[arg(value_name = "DATA")]
     file: PathBuf,
-    #[command(flatten)]
-    columns: Columns,
     /// Use only these, such as "+ * / sqrt" [default: + - * / ^ sqrt exp log sin cos tanh abs]
     #[arg(long, value_name = "LIST", value_parser = operators, allow_hyphen_values = true)]
     operators: Option<Operators>,
@@ -57,6 +55,8 @@ pub struct Arguments {
     plot: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    columns: Columns,
     #[command(flatten)]
     resources: Resources,
 }
@@ -114,9 +114,10 @@ struct JsonInput<'a> {
 pub fn run(arguments: Arguments) -> Result {
     let language =
         arguments.java.language(arguments.emit, Target::Java)?.or(arguments.float.then_some(Target::C));
-    let input = Input::read(&arguments.file)?;
+    let input = Input::read(&arguments.file)?.in_dialect(arguments.columns.dialect);
     input.spare(arguments.plot.as_deref())?;
     let data = Data::read(&input, &arguments.columns)?;
+    output::note(&data.reading);
     let table = data.table().map_err(|cause| input.error(cause))?;
     let defaults = Options::default();
     let operators = arguments.operators.unwrap_or(defaults.operators);

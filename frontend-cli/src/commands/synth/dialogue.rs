@@ -1,6 +1,6 @@
 //! `--interactive`: asks the user for the outputs that would make an answer sure.
 
-use std::io;
+use std::io::{self, BufRead, IsTerminal};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -9,6 +9,7 @@ use exempla_infer::{Cancel, Confidence, Question, Report};
 
 use super::findings::Findings;
 use crate::cases::TaskFile;
+use crate::error::quoted;
 use crate::input::Input;
 use crate::output;
 
@@ -16,6 +17,8 @@ const HELP: &str =
     "Type the right output, Enter if the answer has it, another example with ->, or q to stop.";
 /// How often a wait for the user looks for Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
+/// How long a line that a script has sent already may take to arrive.
+const WAITING: Duration = Duration::from_millis(500);
 
 pub struct Dialogue {
     replies: Receiver<String>,
@@ -28,7 +31,8 @@ impl Dialogue {
         // A read goes on through Ctrl-C, so another thread does it.
         let (sender, replies) = mpsc::sync_channel(0);
         let _ = std::thread::Builder::new().spawn(move || {
-            io::stdin().lines().map_while(Result::ok).try_for_each(|reply| sender.send(reply))
+            let mut lines = io::stdin().lock().split(b'\n').map_while(Result::ok);
+            lines.try_for_each(|reply| sender.send(String::from_utf8_lossy(&reply).into_owned()))
         });
         Self { replies, cancel, has_helped: false }
     }
@@ -37,7 +41,7 @@ impl Dialogue {
     pub fn adds_example(&mut self, report: &Report, input: &Input, file: &mut TaskFile) -> bool {
         let doubt =
             report.assessment.as_ref().filter(|assessment| assessment.confidence == Confidence::Unsure);
-        let Some(doubt) = doubt.filter(|_| !self.cancel.is_set()) else { return false };
+        let Some(doubt) = doubt.filter(|_| !self.cancel.is_set()) else { return self.adds_waiting(file) };
         if !std::mem::replace(&mut self.has_helped, true) {
             output::note(HELP);
         }
@@ -62,19 +66,35 @@ impl Dialogue {
         }
     }
 
+    /// A file on standard input may have examples below an empty line, which count though nothing is asked.
+    fn adds_waiting(&self, file: &mut TaskFile) -> bool {
+        let is_scripted = !io::stdin().is_terminal() && !self.cancel.is_set();
+        let waiting = std::iter::from_fn(|| is_scripted.then(|| self.replies.recv_timeout(WAITING).ok())?);
+        let mut examples =
+            waiting.take_while(|reply| !is_stop(reply)).filter(|reply| Lines::have_arrows(reply));
+        examples.any(|reply| {
+            let added = add(file, None, &reply);
+            output::note(match &added {
+                Ok(()) => format!("added {}", quoted(reply.trim())),
+                Err(cause) => format!("not added: {}: {cause}", quoted(reply.trim())),
+            });
+            added.is_ok()
+        })
+    }
+
     fn reply(&self) -> Option<String> {
         while !self.cancel.is_set() {
             match self.replies.recv_timeout(PATIENCE) {
                 Err(RecvTimeoutError::Timeout) => {}
-                reply => {
-                    return reply
-                        .ok()
-                        .filter(|reply| !["q", "quit"].contains(&&*reply.trim().to_lowercase()));
-                }
+                reply => return reply.ok().filter(|reply| !is_stop(reply)),
             }
         }
         None
     }
+}
+
+fn is_stop(reply: &str) -> bool {
+    ["q", "quit"].contains(&&*reply.trim().to_lowercase())
 }
 
 fn add(file: &mut TaskFile, question: Option<&Question>, reply: &str) -> Result<(), String> {

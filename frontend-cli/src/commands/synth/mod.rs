@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use self::dialogue::Dialogue;
 use self::findings::{Findings, Trust};
-use crate::cases::{self, Source, TaskFile};
+use crate::cases::{self, Source, Tables, TaskFile, Wanted};
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::options::{Emit, Format};
@@ -31,7 +31,8 @@ pub struct Arguments {
     /// Ask for the output of inputs that rivals disagree on, until the answer is sure
     #[arg(short, long)]
     interactive: bool,
-    /// Save all the examples, with those gathered: as JSON or CSV by the extension, or else as typed lines
+    /// Save all the examples, with those gathered: as JSON or CSV by the extension, or else as typed lines.
+    /// The task's own file is only added to
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
@@ -41,6 +42,8 @@ pub struct Arguments {
     emit_tests: Option<Option<PathBuf>>,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    tables: Tables,
     #[command(flatten)]
     search: search::Options,
     /// Only fill the holes of this program
@@ -61,17 +64,25 @@ struct Json<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result {
-    let Arguments { source, code, search, .. } = &arguments;
+    let Arguments { source, code, search, tables, .. } = &arguments;
     if (code.language()?, arguments.emit_tests.is_some()) == (Emit::Program, true) {
         return Err(Error::bad_input("--emit-tests needs --emit c, java or rust"));
     }
     let input = if arguments.interactive { source.read_paragraph() } else { source.read(true) }?;
-    input.spare(arguments.emit_tests.as_ref().and_then(Option::as_deref))?;
-    let values = Values::new(source.digits());
-    let values = code.types.into_iter().fold(values, Values::declared);
-    let mut file = TaskFile::read(&input, values, search.tolerance())?;
+    let input = input.in_dialect(tables.dialect);
+    let save = arguments.save.as_deref();
+    output::keep_apart(
+        &[input.path.as_deref(), arguments.sketch.as_deref(), search.model_file()],
+        &[save.filter(|path| !input.is_at(path)), arguments.emit_tests.as_ref().and_then(Option::as_deref)],
+    )?;
     let sketch_file = arguments.sketch.as_deref().map(Input::read).transpose()?;
     let (sketch, sketched) = sketch_file.as_ref().map(parse_sketch).transpose()?.unzip();
+    let params = sketched.iter().flat_map(|style| style.params).filter(|name| !name.is_empty());
+    let wanted = Wanted { params: &params.collect::<Vec<_>>(), needs_outputs: true, choice: &tables.choice };
+    let values = Values::new(source.digits());
+    let values = code.types.into_iter().fold(values, Values::declared);
+    let mut file = TaskFile::read(&input, values, search.tolerance(), wanted)?;
+    output::note(&file.summary);
     let hints = Hints { sketch, ..search.hints(source.digits())? };
     let (wording, forbidden) = (file.wording.clone(), hints.forbidden);
     let style = Style { notation: wording.notation, ..sketched.unwrap_or(wording.style("")) };
@@ -79,14 +90,13 @@ pub fn run(arguments: Arguments) -> Result {
     let synthesizer = search.synthesizer(hints)?;
 
     let mut dialogue = arguments.interactive.then(|| Dialogue::new(synthesizer.settings.cancel.clone()));
+    save.map_or(Ok(()), |path| file.save(&input, path))?;
     let report = loop {
-        if let Some(path) = &arguments.save {
-            output::save(path, &file.saved(&input, path))?;
-        }
         let report = search::solve(&synthesizer, file.task(), |_| {}).map_err(|cause| input.error(cause))?;
         if !dialogue.as_mut().is_some_and(|dialogue| dialogue.adds_example(&report, &input, &mut file)) {
             break report;
         }
+        save.map_or(Ok(()), |path| file.save_last(&input, path, wanted))?;
     };
 
     let findings = Findings { report: &report, input: &input, file: &file };
@@ -138,7 +148,7 @@ impl Arguments {
             ));
         }
         match place {
-            Some(path) => output::save(path, &source.tests(tests).to_string()).map(|()| source.to_string()),
+            Some(path) => output::save(path, source.tests(tests).to_string()).map(|()| source.to_string()),
             None => Ok(source.and_tests(tests).to_string()),
         }
     }

@@ -20,6 +20,7 @@ use crate::options::{Format, Resources};
 use crate::output;
 use crate::plot::{self, Chart, Mark, Series};
 use crate::progress::Progress;
+use crate::table::Dialect;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  exempla tour examples/stops.csv --plot stops.svg")]
@@ -38,6 +39,8 @@ pub struct Arguments {
     plot: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    dialect: Dialect,
     #[command(flatten)]
     resources: Resources,
 }
@@ -117,7 +120,7 @@ impl Display for Answer<'_> {
 
 pub fn run(arguments: Arguments) -> Result {
     let method = arguments.method()?;
-    let input = Input::read(&arguments.file)?;
+    let input = Input::read(&arguments.file)?.in_dialect(arguments.dialect);
     input.spare(arguments.plot.as_deref())?;
     let problem = Problem::read(&input)?;
     if arguments.plot.is_some() && problem.map.is_none() {

@@ -1,0 +1,349 @@
+//! CSV tables as people and spreadsheets save them.
+//!
+//! Every line is a row of data, the header, a comment, or a title above the header. What is doubtful is
+//! refused, with its line and the option that settles it.
+
+mod cell;
+mod choice;
+mod layout;
+mod records;
+mod summary;
+mod survey;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use exempla_infer::Digits;
+
+pub use self::cell::{SECONDS_A_DAY, Time, TimeForm, converted, is_value};
+use self::cell::{decimal, has_thousands, quantity, ungrouped};
+pub use self::choice::{Choice, Decimal, Dialect};
+use self::layout::Layout;
+use self::records::{Record, Records};
+use self::summary::{Label, Summaries};
+pub use self::survey::Content;
+use self::survey::Survey;
+use crate::error::{Error, Result, quoted};
+use crate::input::Input;
+
+/// In bytes. A row is held whole, with a word of memory for each cell.
+const LONGEST_LINE: usize = 64 << 20;
+/// What a first column that only numbers the rows is headed, in lower case. The last is pandas'.
+const INDEX_NAMES: [&str; 4] = ["", "id", "#", "unnamed: 0"];
+/// The most columns and rows that are named as skipped.
+const NAMED_SKIPS: usize = 10;
+
+/// A table whose layout is known. It has at least one row of data.
+pub struct Table<'a> {
+    input: &'a Input,
+    layout: Layout,
+    survey: Survey,
+    /// The label of each summary row, by where the row starts.
+    summaries: BTreeMap<usize, String>,
+}
+
+impl<'a> Table<'a> {
+    /// Finds the separator, the header and what each column holds, as far as the input's [`Dialect`] leaves
+    /// them open.
+    pub fn new(input: &'a Input) -> Result<Self> {
+        Self::with_digits(input, Digits::Usual)
+    }
+
+    pub fn with_digits(input: &'a Input, digits: Digits) -> Result<Self> {
+        if input.text.len() > LONGEST_LINE
+            && let Some(at) = input.text.lines().position(|line| line.len() > LONGEST_LINE)
+        {
+            return Err(input.error_on(
+                at + 1,
+                format_args!("this line is longer than the limit of {} MiB", LONGEST_LINE >> 20),
+            ));
+        }
+        let layout = Layout::find(input, digits)?;
+        let mut table = Self { input, layout, survey: Survey::default(), summaries: BTreeMap::new() };
+        if table.survey(digits)? {
+            table.summaries = table.find_summaries()?;
+            table.layout.sample.retain(|record| !table.summaries.contains_key(&record.start));
+            table.survey(digits)?;
+        }
+        if table.rows() == 0 {
+            return Err(input.error("there is no row of numbers"));
+        }
+        Ok(table)
+    }
+
+    /// Goes through the rows, and tells whether any is labelled like a summary.
+    fn survey(&mut self, digits: Digits) -> Result<bool> {
+        let mut survey = Survey::new(self.width(), self.layout.separator);
+        let mut has_label = false;
+        self.walk(|row| {
+            survey.add(row, digits);
+            has_label = has_label || Label::of(row).is_some();
+            Ok(())
+        })?;
+        self.survey = survey;
+        Ok(has_label)
+    }
+
+    fn find_summaries(&self) -> Result<BTreeMap<usize, String>> {
+        let mut summaries = Summaries::new(self.width());
+        let mut found = BTreeMap::new();
+        self.walk(|row| {
+            found.extend(summaries.label(row)?.map(|label| (row.offset(), label.to_owned())));
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    /// The columns' names, if a row gives them.
+    pub fn header(&self) -> Option<&[String]> {
+        self.layout.header.as_deref()
+    }
+
+    /// A column's name; empty if it has none.
+    pub fn name(&self, column: usize) -> &str {
+        self.header().map_or("", |names| &names[column])
+    }
+
+    /// The parts of a name such as `Temp (°C)`.
+    pub fn name_and_unit(&self, column: usize) -> (&str, &str) {
+        let (name, unit) = self.name(column).split_once(['(', '[', '（']).unwrap_or((self.name(column), ""));
+        (name.trim(), unit.trim_end_matches([')', ']', '）']).trim())
+    }
+
+    /// What messages call a column: its name in quotes, or else `column 3`.
+    pub fn title(&self, column: usize) -> String {
+        match self.name(column) {
+            "" => format!("column {}", column + 1),
+            name => quoted(name),
+        }
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.layout.columns.len()
+    }
+
+    /// The number of rows of data.
+    pub fn rows(&self) -> usize {
+        self.survey.rows
+    }
+
+    pub fn content(&self, column: usize) -> Content {
+        self.survey.columns[column].content()
+    }
+
+    /// The first cells of a column.
+    pub fn sample(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.layout.sample.iter().map(move |record| record.cell(self.layout.columns.start + column))
+    }
+
+    /// Whether a column only numbers the rows: it is the first, has no name or one such as `id`, counts up by
+    /// one, and leaves two others.
+    pub fn is_index(&self, column: usize) -> bool {
+        let holds_data = |&other: &usize| !matches!(self.content(other), Content::Nothing | Content::Text);
+        column == 0
+            && self.header().is_some_and(|names| INDEX_NAMES.contains(&&*names[0].to_lowercase()))
+            && (self.counts_rows(0) || (self.rows() > 2 && self.survey.columns[0].counts_from().is_some()))
+            && (1..self.width()).filter(holds_data).count() >= 2
+    }
+
+    /// Whether a column runs 1, 2, 3... or 0, 1, 2...
+    pub fn counts_rows(&self, column: usize) -> bool {
+        matches!(self.survey.columns[column].counts_from(), Some(0 | 1))
+    }
+
+    /// The line that tells the user what was read: how many rows, `roles` for which columns were read as
+    /// what, and all that was skipped.
+    pub fn reading(&self, roles: impl Display, is_used: impl Fn(usize) -> bool) -> String {
+        let columns = (0..self.width()).filter(|&column| !is_used(column)).filter_map(|column| {
+            let reason = match self.content(column) {
+                Content::Nothing if self.name(column).is_empty() => return None,
+                Content::Nothing => " (empty)",
+                Content::Text | Content::YesOrNo => " (text)",
+                Content::Times => " (times)",
+                _ if self.is_index(column) => " (row numbers)",
+                _ => "",
+            };
+            Some(self.title(column) + reason)
+        });
+        let line = |offset, what: &str| format!("line {} ({what})", self.input.line_at(offset));
+        let units = self.layout.units.map(|offset| line(offset, "units"));
+        let summaries = self.summaries.iter().map(|(&offset, label)| line(offset, &quoted(label)));
+        let mut skipped: Vec<_> =
+            units.into_iter().chain(columns).chain(summaries).take(NAMED_SKIPS + 1).collect();
+        if let Some(last) = skipped.get_mut(NAMED_SKIPS) {
+            *last = "and more".into();
+        }
+        let reading = self.input.reading(self.rows(), "row", roles);
+        if skipped.is_empty() { reading } else { format!("{reading}; skipped {}", skipped.join(", ")) }
+    }
+
+    /// Visits each row of data, in order.
+    pub fn for_each_row(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
+        // Spaces cannot mark a blank cell, so a short row may have its later cells in the wrong columns.
+        let holds_data = |&column: &usize| !matches!(self.content(column), Content::Nothing | Content::Text);
+        let last = (0..self.width()).rfind(holds_data).filter(|_| self.layout.separator == b' ');
+        self.walk(|row| match last {
+            Some(last) if row.record.len() <= last => Err(row.error(format_args!(
+                "this row has only {} of {} cells",
+                row.record.len(),
+                self.width()
+            ))),
+            _ => visit(row),
+        })
+    }
+
+    /// A line that adds a row with these cells, and with the next number if a column numbers the rows.
+    pub fn next_row(&self, filled: impl Iterator<Item = (usize, String)>) -> String {
+        let Layout { separator, columns, .. } = &self.layout;
+        let blank = if *separator == b' ' { "-" } else { "" };
+        let mut cells = vec![blank.to_owned(); columns.end];
+        let first = self.survey.columns[0].counts_from().filter(|_| self.is_index(0));
+        let index = first.map(|first| (0, (first + self.rows() as i64).to_string()));
+        for (column, cell) in index.into_iter().chain(filled) {
+            cells[columns.start + column] = cell;
+        }
+        cells.join(&char::from(*separator).to_string())
+    }
+
+    fn walk(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
+        let Layout { separator, columns, sample, .. } = &self.layout;
+        let Some(first) = sample.first() else { return Ok(()) };
+        let mut records = Records::new(&self.input.text, first.start, *separator);
+        let mut record = Record::default();
+        while records.read(&mut record) {
+            if record.has_open_quote {
+                return Err(layout::open_quote(self.input, &record));
+            }
+            let row = Row { table: self, record: &record };
+            // Files that were joined repeat their header.
+            let is_header =
+                |names: &[String]| names.iter().enumerate().all(|(at, name)| name == row.cell(at));
+            if record.is_comment(columns.end)
+                || self.header().is_some_and(is_header)
+                || self.summaries.contains_key(&record.start)
+            {
+                continue;
+            }
+            if record.width() > columns.end || record.cells().take(columns.start).any(|cell| !cell.is_empty())
+            {
+                return Err(row.error(format_args!(
+                    "this row has a cell outside the table's {} columns; put a cell that holds the separator \
+                     in quotes, or give --separator or --header",
+                    self.width()
+                )));
+            }
+            visit(&row)?;
+        }
+        Ok(())
+    }
+
+    /// The number that `text` spells in a column, or why it is none.
+    fn parse(&self, text: &str, column: usize) -> Result<f64, &'static str> {
+        let given = self.input.dialect.decimal;
+        let mark = given.unwrap_or(self.survey.decimal());
+        let other = if mark == Decimal::Comma { '.' } else { ',' };
+        let number = decimal(text).ok_or("is not a number")?;
+        if text.contains(other) && ungrouped(text).contains(other) {
+            return match (given, has_thousands(text, other), mark) {
+                (Some(_), true, _) => decimal(&text.replace(other, "")).ok_or("is not a number"),
+                (Some(_), false, _) => Err("has another decimal mark than --decimal gives"),
+                (None, true, Decimal::Point) => Err(
+                    "is ambiguous: give --decimal point if the comma separates thousands, or --decimal comma",
+                ),
+                (None, true, Decimal::Comma) => Err(
+                    "has a point, but other cells have a decimal comma: give --decimal comma if it separates thousands",
+                ),
+                (None, false, _) => Err("has a point, but other cells have a decimal comma"),
+            };
+        }
+        if given.is_none() && self.survey.doubts_points(column) && has_thousands(&ungrouped(text), '.') {
+            return Err(
+                "is ambiguous: give --decimal comma if the point separates thousands, or --decimal point",
+            );
+        }
+        Ok(number)
+    }
+}
+
+/// One row of data.
+pub struct Row<'a> {
+    table: &'a Table<'a>,
+    record: &'a Record,
+}
+
+impl Row<'_> {
+    /// A cell without the space around it; empty if the row is too short.
+    pub fn cell(&self, column: usize) -> &str {
+        self.record.cell(self.table.layout.columns.start + column)
+    }
+
+    /// A cell as a finite number. Anything else is an error that names the cell.
+    pub fn number(&self, column: usize) -> Result<f64> {
+        self.table.parse(self.cell(column), column).map_err(|cause| self.refusal(column, cause))
+    }
+
+    /// A cell, but as plain digits if it is a number with the marks that `--decimal` explains.
+    pub fn plain(&self, column: usize) -> Cow<'_, str> {
+        let cell = self.cell(column);
+        let is_explained = self.table.input.dialect.decimal.is_some() && cell.contains(['.', ',']);
+        let number = is_explained.then(|| self.table.parse(cell, column).ok()).flatten();
+        number.map_or(cell.into(), |number| number.to_string().into())
+    }
+
+    /// A cell such as `2.31 mV` as a number of `unit`.
+    pub fn quantity(&self, column: usize, unit: &str) -> Result<f64> {
+        let cell = self.cell(column);
+        let (number, written) = quantity(cell).unwrap_or((cell, ""));
+        let number = self.table.parse(number, column).map_err(|cause| self.refusal(column, cause))?;
+        let is_bare_zero = number == 0.0 && written.is_empty();
+        let converted = converted(number, written, unit).or(is_bare_zero.then_some(0.0));
+        converted
+            .ok_or_else(|| self.refusal(column, format_args!("is not in {}, as the column is", quoted(unit))))
+    }
+
+    /// Bad input that quotes a cell.
+    pub fn refusal(&self, column: usize, cause: impl Display) -> Error {
+        self.advised(column, format_args!("{} {cause}", quoted(self.cell(column))))
+    }
+
+    /// A cell that cannot be read, with what else its row or its column may be.
+    pub fn advised(&self, column: usize, cause: impl Display) -> Error {
+        let cell = self.cell(column);
+        let is_first = self.table.layout.sample.first().is_some_and(|first| first.start == self.offset());
+        let advice = if !self.record.cells().any(|cell| is_value(cell) || quantity(cell).is_some()) {
+            "; put `# ` before a line to leave it out"
+        } else if is_first && self.table.header().is_none() && !is_value(cell) {
+            "; if this line names the columns, give --header with its number"
+        } else if 2 * self.table.sample(column).filter(|cell| is_value(cell)).count()
+            < self.table.layout.sample.len()
+        {
+            "; to leave the column out, choose the others with --input and --target"
+        } else {
+            ""
+        };
+        match cell {
+            "" => self.cell_error(column, format_args!("the cell is blank{advice}")),
+            _ => self.cell_error(column, format_args!("{cause}{advice}")),
+        }
+    }
+
+    /// Where the row starts in the text, for [`Input::line_at`].
+    pub fn offset(&self) -> usize {
+        self.record.start
+    }
+
+    /// Bad input on this row's line.
+    pub fn error(&self, cause: impl Display) -> Error {
+        self.table.input.error_on(self.table.input.line_at(self.offset()), cause)
+    }
+
+    /// Bad input in one cell.
+    pub fn cell_error(&self, column: usize, cause: impl Display) -> Error {
+        let title = self.table.title(column);
+        self.error(format_args!("column {}: {cause}", title.trim_start_matches("column ")))
+    }
+}

@@ -1,0 +1,140 @@
+//! What each column holds, and how the table writes its numbers.
+
+use exempla_infer::Digits;
+use exempla_infer::written::yes_or_no;
+
+use super::cell::{decimal, has_thousands, is_time, is_value, quantity, ungrouped};
+use super::{Decimal, Row};
+
+/// How many filled cells of a column decide whether it holds quantities or times.
+const DECIDING_CELLS: usize = 200;
+
+/// What a column holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Content {
+    Nothing,
+    Text,
+    YesOrNo,
+    Times,
+    /// At least one value, or mostly digits: such a column is never skipped as text.
+    Values,
+    /// Numbers with a unit, the first of which is given.
+    Quantities(String),
+}
+
+/// What has been seen of one column.
+#[derive(Clone, Default)]
+pub struct Column {
+    has_value: bool,
+    has_yes_or_no: bool,
+    filled: usize,
+    quantities: usize,
+    unit: String,
+    times: usize,
+    /// Cells with digits and no letter.
+    figures: usize,
+    has_hundreds: bool,
+    first: Option<i64>,
+    skips: bool,
+}
+
+impl Column {
+    pub fn content(&self) -> Content {
+        let is_most = |count: usize| 2 * count > self.filled;
+        match self.filled {
+            0 => Content::Nothing,
+            _ if is_most(self.quantities) => Content::Quantities(self.unit.clone()),
+            _ if is_most(self.times) => Content::Times,
+            _ if self.has_value || is_most(self.figures + self.quantities) => Content::Values,
+            _ if self.has_yes_or_no => Content::YesOrNo,
+            _ => Content::Text,
+        }
+    }
+
+    /// The first cell, if each is one more than the last.
+    pub fn counts_from(&self) -> Option<i64> {
+        self.first.filter(|_| !self.skips)
+    }
+
+    fn add(&mut self, cell: &str, row: usize, digits: Digits) {
+        if !self.skips {
+            let number = cell.strip_suffix(".0").unwrap_or(cell).parse::<i32>().ok().map(i64::from);
+            self.first = self.first.or(number);
+            self.skips = number.is_none() || number != self.first.map(|first| first + row as i64);
+        }
+        let is_counted = self.filled < DECIDING_CELLS;
+        if cell.is_empty() || (self.has_value && !is_counted) {
+            return;
+        }
+        self.filled += usize::from(is_counted);
+        if is_value(cell) || digits.spell(cell) {
+            self.has_value = true;
+            self.has_hundreds |=
+                cell.parse::<i16>().is_ok_and(|number| (100..1000).contains(&number.unsigned_abs()));
+        } else if yes_or_no(cell).is_some() {
+            self.has_yes_or_no = true;
+        } else if !is_counted {
+        } else if is_time(cell) {
+            self.times += 1;
+        } else if let Some((number, unit)) = quantity(cell) {
+            self.quantities += 1;
+            self.has_hundreds |= number.len() == 3 && number.parse::<u16>().is_ok();
+            if self.unit.is_empty() {
+                self.unit = unit.into();
+            }
+        } else if cell.contains(char::is_numeric)
+            && !cell.contains(char::is_alphabetic)
+            && !cell.starts_with('#')
+        {
+            self.figures += 1;
+        }
+    }
+}
+
+/// What has been seen of a table's rows.
+#[derive(Default)]
+pub struct Survey {
+    pub columns: Vec<Column>,
+    pub rows: usize,
+    shows_point: bool,
+    shows_comma: bool,
+    has_semicolons: bool,
+}
+
+impl Survey {
+    pub fn new(width: usize, separator: u8) -> Self {
+        Self { columns: vec![Column::default(); width], has_semicolons: separator == b';', ..Self::default() }
+    }
+
+    pub fn add(&mut self, row: &Row<'_>, digits: Digits) {
+        for (at, column) in self.columns.iter_mut().enumerate() {
+            let cell = row.cell(at);
+            column.add(cell, self.rows, digits);
+            self.shows_point = self.shows_point || shows_decimal(cell, '.', false);
+            self.shows_comma = self.shows_comma || shows_decimal(cell, ',', self.has_semicolons);
+        }
+        self.rows += 1;
+    }
+
+    /// The decimal mark that the cells show.
+    pub fn decimal(&self) -> Decimal {
+        if self.shows_comma { Decimal::Comma } else { Decimal::Point }
+    }
+
+    /// Whether `1.200` in this column may be a thousand and more: no cell shows a decimal point, and the file
+    /// has the semicolons of a country that groups with points, or the column has such numbers as 800.
+    pub fn doubts_points(&self, column: usize) -> bool {
+        !self.shows_point && (self.has_semicolons || self.columns[column].has_hundreds)
+    }
+}
+
+/// Whether a cell has `mark` as its decimal mark. One such as `1,234` counts only if that `is_expected`.
+fn shows_decimal(cell: &str, mark: char, is_expected: bool) -> bool {
+    if !cell.bytes().any(|byte| byte == mark as u8) {
+        return false;
+    }
+    let number = quantity(cell).map_or(cell, |(number, _)| number);
+    decimal(number).is_some()
+        && ungrouped(number).contains(mark)
+        && (is_expected || !has_thousands(number, mark))
+}
