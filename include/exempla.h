@@ -271,7 +271,7 @@ typedef struct exempla_hints {
 // A function from examples. It points to nothing, so it may be copied, outlives its context and needs
 // no freeing. Its bytes suit only this build: store it with exempla_program_save.
 typedef struct exempla_program {
-    uint64_t opaque[256];
+    uint64_t opaque[944];
 } exempla_program;
 
 // The type of a value.
@@ -599,7 +599,7 @@ exempla_status exempla_synth_load_model_file(struct exempla_context *context,
                                              const char *path,
                                              struct exempla_error *error);
 
-// Copies an example of 1 to 4 inputs. The first example sets the types. One that has other types, or
+// Copies an example of 1 to 8 inputs. The first example sets the types. One that has other types, or
 // contradicts an earlier one, is refused. This ends the search in progress.
 exempla_status exempla_synth_add(struct exempla_context *context,
                                  const struct exempla_value *inputs,

@@ -23,6 +23,7 @@ pub mod lang;
 mod random;
 pub mod resume;
 pub mod search;
+mod standard;
 pub mod task;
 pub mod tour;
 pub mod vector;

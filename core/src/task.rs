@@ -1,6 +1,6 @@
 //! Examples of a function, borrowed from the caller.
 
-use crate::lang::{Kind, MAX_PARAMS, Returns, Signature};
+use crate::lang::{BadTypes, Interpreter, Kind, MAX_PARAMS, Program, Returns, Signature, Types};
 
 /// One example. A number is a slice of one; unused parameters are empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,5 +106,28 @@ impl<'a> Task<'a> {
     /// Every example, in order.
     pub fn examples(self) -> impl ExactSizeIterator<Item = Example<'a>> + Clone {
         (0..self.count()).map(move |index| self.example(index))
+    }
+}
+
+impl Interpreter<'_> {
+    /// Whether `program` gives an example's output.
+    pub fn fits(&mut self, program: &Program, example: Example<'_>) -> bool {
+        self.run(program, &example.inputs).is_ok_and(|outcome| example.accepts(outcome.value))
+    }
+}
+
+impl Types {
+    /// Checks that these types hold every example. Any 32 bits fit both `i32` and `u32`.
+    pub fn check(&self, task: Task<'_>) -> Result<(), BadTypes> {
+        self.suit(task.signature())?;
+        for (example, values) in task.examples().enumerate() {
+            let fields = values.inputs[..self.params().len()].iter().chain([&values.output]);
+            for (position, (field, &declared)) in fields.zip(self.all()).enumerate() {
+                if let Some(&value) = field.iter().find(|&&value| !declared.scalar.holds(value)) {
+                    return Err(BadTypes::Misfit { example, position, value, declared });
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -16,12 +16,19 @@ use crate::text::{deliver, exempla_style};
 use crate::value::{EXEMPLA_ARRAY, EXEMPLA_NUMBER, Field, exempla_type, exempla_value, type_code};
 use crate::version::growable;
 
+/// The size of a program. A microcontroller has only the small build, whose programs are shorter.
+#[cfg(target_os = "none")]
+pub const EXEMPLA_PROGRAM_WORDS: usize = 296;
+/// The size of a program.
+#[cfg(not(target_os = "none"))]
+pub const EXEMPLA_PROGRAM_WORDS: usize = 944;
+
 /// A function from examples. It points to nothing, so it may be copied, outlives its context and needs
 /// no freeing. Its bytes suit only this build: store it with exempla_program_save.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct exempla_program {
-    opaque: [u64; 256],
+    opaque: [u64; EXEMPLA_PROGRAM_WORDS],
 }
 
 impl Sealed for exempla_program {
@@ -203,7 +210,8 @@ pub(crate) unsafe fn print(
         )
     };
     let radix = if wanted.hex { Radix::Hex } else { Radix::Decimal };
-    let style = Style { name, params, notation: Notation { radix, unsigned: wanted.is_unsigned } };
+    let style =
+        Style { name, params, notation: Notation { radix, unsigned: wanted.is_unsigned }, types: None };
     let mut source = match (wanted.target()?, tests) {
         (Some(target), _) => emit::source(program, &style, target).in_class(class).without(forbidden),
         (None, None) => return write(&text::styled(program, &style)),

@@ -71,7 +71,7 @@ pub unsafe extern "C" fn exempla_synth_load_model_file(
     }
 }
 
-/// Copies an example of 1 to 4 inputs. The first example sets the types. One that has other types, or
+/// Copies an example of 1 to 8 inputs. The first example sets the types. One that has other types, or
 /// contradicts an earlier one, is refused. This ends the search in progress.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_synth_add(

@@ -197,7 +197,7 @@ mod tests {
         let long = vec![0; MAX_ARRAY_LEN + 1];
         for (inputs, output, cause) in [
             (vec![], true.into(), Unfit::InputCount(0)),
-            (vec![1.into(); 5], true.into(), Unfit::InputCount(5)),
+            (vec![1.into(); 9], true.into(), Unfit::InputCount(9)),
             (vec![1.into()], true.into(), Unfit::OtherCount { found: 1, wanted: 2 }),
             (vec![1.into(); 2], true.into(), Unfit::OtherInput { position: 0, found: number, wanted: array }),
             (vec![vec![].into(), 3.into()], 1.into(), Unfit::OtherOutput { found: number, wanted: yes_no }),
@@ -208,7 +208,7 @@ mod tests {
         }
         let task = examples.task().unwrap();
         assert_eq!((task.count(), task.signature().returns), (2, Returns::YesNo));
-        assert_eq!(task.example(1).inputs, [&[1][..], &[2], &[], &[]]);
+        assert_eq!(task.example(1).inputs[..4], [&[1][..], &[2], &[], &[]]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Runs programs on a host's inputs.
 
-use exempla_core::lang::{Fault, Interpreter, Program, Returns};
+use exempla_core::lang::{Fault, Interpreter, Program};
 use exempla_core::task::Task;
 
 use crate::{Type, Value};
@@ -86,7 +86,7 @@ impl Runner {
         inputs: &[&[i32]],
     ) -> Result<Value<'static>, RunError> {
         let returns = program.signature().returns;
-        let arrays = usize::from(returns == Returns::Array) + program.scratch_count();
+        let arrays = program.array_count();
         loop {
             if self.space.len() < arrays * self.len {
                 // A new allocation, unlike a resize, is touched only where the program writes.

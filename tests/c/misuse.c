@@ -47,14 +47,14 @@ static void wrong_order(void) {
 
 static void bad_examples(void) {
     exempla_context *context = open_context((exempla_options){0});
-    exempla_value one = exempla_number(1), five[] = {one, one, one, one, one}, odd = {.kind = 7};
+    exempla_value one = exempla_number(1), nine[] = {one, one, one, one, one, one, one, one, one}, odd = {.kind = 7};
     exempla_value endless = exempla_array(&one.number, SIZE_MAX);
     FAILS(exempla_synth_add(context, NULL, 0, one, &error), EXEMPLA_BAD_INPUT, "input");
-    FAILS(exempla_synth_add(context, five, 5, one, &error), EXEMPLA_BAD_INPUT, "at most 4");
+    FAILS(exempla_synth_add(context, nine, 9, one, &error), EXEMPLA_BAD_INPUT, "at most 8");
     FAILS(exempla_synth_add(context, &odd, 1, one, &error), EXEMPLA_BAD_INPUT, "no type 7");
     FAILS(exempla_synth_add(context, &endless, 1, one, &error), EXEMPLA_BAD_INPUT, "length");
     OK(exempla_synth_add(context, &one, 1, one, &error));
-    FAILS(exempla_synth_add(context, five, 2, one, &error), EXEMPLA_BAD_INPUT, "example 2: ");
+    FAILS(exempla_synth_add(context, nine, 2, one, &error), EXEMPLA_BAD_INPUT, "example 2: ");
     FAILS(exempla_synth_add(context, &one, 1, exempla_number(2), &error), EXEMPLA_BAD_INPUT, "contradicts example 1");
     OK(exempla_context_free(context));
 }

@@ -1,8 +1,9 @@
 //! Seeded random programs and inputs.
 
 use exempla_core::lang::{
-    Array, Expr, Kind, Line, MAX_DEPTH, MAX_LINES, MAX_PARAMS, Op, Operand, Program, Returns, Signature,
-    Span, Var,
+    Argument, Arguments, Array, Expr, Flaw, Invalid, Kind, Library, LibraryBuf, Line, MAX_ARGUMENTS,
+    MAX_DEPTH, MAX_PARAMS, MAX_VARS, Op, Operand, Product, Program, Returns, Signature, Span, Style, Var,
+    text,
 };
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -65,19 +66,43 @@ impl Random {
 
     /// A program that mixes common idioms, near misses of them and arbitrary lines. It may have
     /// dead lines, write to loop counters, read unset variables and run for a very long time.
+    ///
+    /// It keeps to what version 1 of the text can say.
     pub fn program(&mut self) -> Program {
-        let count = self.pick(&[0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, MAX_PARAMS]);
+        self.function(MAX_PARAMS, None)
+    }
+
+    /// [`Self::program`] with every operator, and with calls of random helpers and of standard functions.
+    pub fn program_with_calls(&mut self) -> Program {
+        let mut library = Box::new(LibraryBuf::extending(Library::STANDARD));
+        for name in ["first", "second", "third"].into_iter().take(self.below(4)) {
+            let helper = self.function(MAX_ARGUMENTS, Some(library.library()));
+            let text = text::styled(&helper, &Style { name, ..Style::default() }).to_string();
+            text::parse_library(&text, &mut library).expect("a program is a library");
+        }
+        self.function(MAX_PARAMS, Some(library.library()))
+    }
+
+    fn function(&mut self, most_params: usize, library: Option<Library<'_>>) -> Program {
+        let count = self.pick(&[0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, most_params]);
         let kinds: Vec<_> = (0..count).map(|_| self.pick(&[Kind::Array, Kind::Number])).collect();
         let returns =
             self.pick(&[Returns::Number, Returns::Number, Returns::YesNo, Returns::Array, Returns::Array]);
         let signature = Signature::new(&kinds, returns).expect("few enough parameters");
+        let old_ops = Op::ALL.iter().take_while(|op| !op.is_unsigned()).count();
+        let ops = if library.is_some() { Op::ALL } else { &Op::ALL[..old_ops] };
+        let longest = if library.is_some() && most_params == MAX_PARAMS { 120 } else { 50 };
         loop {
-            let (room, reuse) = (self.pick(&[4, 8, 8, 14, 14, 24, 50]), self.pick(&[2, 4, 12]));
+            let room = self.pick(&[4, 8, 8, 14, 14, 24, longest]);
+            let reuse = self.pick(&[2, 4, 12]);
+            let (lines, counters) = (Vec::new(), Vec::new());
             let lines =
-                Writer { random: self, signature, lines: Vec::new(), counters: Vec::new(), room, reuse }
-                    .function();
-            if lines.len() <= MAX_LINES {
-                return Program::new(signature, &lines).expect("the lines are valid");
+                Writer { random: self, signature, ops, library, lines, counters, room, reuse }.function();
+            match Program::linked(signature, &lines, library.unwrap_or(Library::EMPTY)) {
+                Ok(program) if library.is_some() || lines.len() <= 64 => return program,
+                Ok(_)
+                | Err(Invalid { flaw: Flaw::TooLong | Flaw::TooManyHelpers | Flaw::CallsTooDeep, .. }) => {}
+                Err(invalid) => panic!("{invalid}"),
             }
         }
     }
@@ -86,6 +111,9 @@ impl Random {
 struct Writer<'r> {
     random: &'r mut Random,
     signature: Signature,
+    ops: &'static [Op],
+    /// What it may call. Without one it writes no exact products either.
+    library: Option<Library<'r>>,
     lines: Vec<Line>,
     /// The variable that drives each open loop.
     counters: Vec<Var>,
@@ -126,11 +154,7 @@ impl Writer<'_> {
     }
 
     fn target(&mut self) -> Var {
-        if self.random.below(self.reuse) == 0 {
-            self.var()
-        } else {
-            Var((self.lines.len() % MAX_LINES) as u8)
-        }
+        if self.random.below(self.reuse) == 0 { self.var() } else { Var((self.lines.len() % MAX_VARS) as u8) }
     }
 
     fn assign(&mut self, value: Expr) -> Var {
@@ -146,7 +170,7 @@ impl Writer<'_> {
 
     fn writable(&mut self) -> Array {
         match self.random.below(8) {
-            0 => Array::Scratch(3),
+            0 => Array::Scratch(if self.library.is_some() { 5 } else { 3 }),
             2.. if self.signature.returns == Returns::Array => Array::Out,
             _ => Array::Scratch(0),
         }
@@ -179,7 +203,7 @@ impl Writer<'_> {
 
     fn test(&mut self) -> Expr {
         match self.random.below(6) {
-            0 => self.expr(Op::ALL),
+            0 => self.expr(self.ops),
             1 => {
                 let [a, b] = [(); 2].map(|()| {
                     let comparison = self.expr(&COMPARISONS);
@@ -241,7 +265,7 @@ impl Writer<'_> {
             }
             15..=18 => Line::Push { array: self.writable(), value: self.operand() },
             19 => {
-                let (array, op) = (self.writable(), self.random.pick(Op::ALL));
+                let (array, op) = (self.writable(), self.random.pick(self.ops));
                 let op = (!op.is_unary() && self.random.below(2) == 0).then_some(op);
                 Line::Store { array, value: self.operand(), index: self.position(array), op }
             }
@@ -253,9 +277,32 @@ impl Writer<'_> {
                 Line::Sort { array: self.writable(), descending: self.random.below(2) == 0 }
             }
             22..=25 if in_loop => return self.update(),
-            _ => Line::Assign { value: self.expr(Op::ALL), var: self.target() },
+            26 | 27 if self.library.is_some() => self.call(),
+            28 if self.library.is_some() => {
+                let (a, b, c) = (self.operand(), self.second_operand(), self.second_operand());
+                Line::Product { op: self.random.pick(&Product::ALL), a, b, c, var: self.target() }
+            }
+            _ => Line::Assign { value: self.expr(self.ops), var: self.target() },
         };
         self.lines.push(line);
+    }
+
+    /// Half of the calls are of the last few functions, which are the random ones.
+    fn call(&mut self) -> Line {
+        let library = self.library.unwrap_or(Library::STANDARD);
+        let reach = self.random.pick(&[3, library.len()]);
+        let function = (library.len() - 1 - self.random.below(reach)) as u8;
+        let signature = library.function(function).signature();
+        let argument = |kind: &Kind| match kind {
+            Kind::Number => Argument::Number(self.operand()),
+            Kind::Array => Argument::Array(self.array()),
+        };
+        let arguments: Vec<_> = signature.params().iter().map(argument).collect();
+        let arguments = Arguments::new(&arguments).expect("few enough arguments");
+        match signature.returns {
+            Returns::Array => Line::CallInto { array: self.writable(), function, arguments },
+            _ => Line::Call { var: self.target(), function, arguments },
+        }
     }
 
     /// Accumulates into one of the first few variables, which loops set beforehand.
@@ -269,7 +316,7 @@ impl Writer<'_> {
             }
             2 => Expr::of(self.random.pick(&self.counters)),
             3 => Expr::new(self.random.pick(&[Op::Add, Op::Min, Op::Max, Op::Xor]), var, self.load()),
-            _ => Expr::new(self.random.pick(Op::ALL), var, self.second_operand()),
+            _ => Expr::new(self.random.pick(self.ops), var, self.second_operand()),
         };
         self.lines.push(Line::Assign { var, value });
     }

@@ -1,30 +1,10 @@
-//! The types that a host declares for a function's parameters and result.
-
-use core::fmt;
-use core::ops::RangeInclusive;
-use core::str::FromStr;
+//! Declared types as each target language has them.
 
 use super::Target;
-use crate::lang::{Kind, MAX_PARAMS, Returns, Signature};
-use crate::task::Task;
-
-/// The type of a number, or of an array's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "they are named as in Rust")]
-pub enum Scalar {
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    Bool,
-}
+pub use crate::lang::{BadTypes, Declared, Scalar, Types};
+use crate::lang::{Kind, Returns, Signature};
 
 impl Scalar {
-    /// Every type.
-    pub const ALL: [Self; 7] = [Self::I8, Self::U8, Self::I16, Self::U16, Self::I32, Self::U32, Self::Bool];
-
     /// Its name in a language. Java has no unsigned types, so the signed ones carry their bits.
     pub const fn name(self, target: Target) -> &'static str {
         let names = match target {
@@ -34,61 +14,6 @@ impl Scalar {
         };
         names[self as usize]
     }
-
-    /// The numbers that it holds.
-    pub const fn numbers(self) -> RangeInclusive<i64> {
-        match self {
-            Self::I8 => -0x80..=0x7F,
-            Self::U8 => 0..=0xFF,
-            Self::I16 => -0x8000..=0x7FFF,
-            Self::U16 => 0..=0xFFFF,
-            Self::I32 => -0x8000_0000..=0x7FFF_FFFF,
-            Self::U32 => 0..=0xFFFF_FFFF,
-            Self::Bool => 0..=1,
-        }
-    }
-
-    /// What a program's value becomes in this type: its low bits, or for `bool` whether it is not 0.
-    pub const fn convert(self, value: i32) -> i64 {
-        match self {
-            Self::I8 => value as i8 as i64,
-            Self::U8 => value as u8 as i64,
-            Self::I16 => value as i16 as i64,
-            Self::U16 => value as u16 as i64,
-            Self::I32 => value as i64,
-            Self::U32 => value as u32 as i64,
-            Self::Bool => (value != 0) as i64,
-        }
-    }
-
-    /// Whether converting keeps a value's bits.
-    pub const fn holds(self, value: i32) -> bool {
-        self.convert(value) as i32 == value
-    }
-
-    /// The bits of an integer type that is shorter than a program's values.
-    pub(super) const fn mask(self) -> Option<i32> {
-        match self {
-            Self::I8 | Self::U8 => Some(0xFF),
-            Self::I16 | Self::U16 => Some(0xFFFF),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Scalar {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name(Target::Rust))
-    }
-}
-
-/// The type of a parameter or of the result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Declared {
-    /// The type of the number, or of each element.
-    pub scalar: Scalar,
-    /// Whether it is a number or an array.
-    pub kind: Kind,
 }
 
 impl Declared {
@@ -101,130 +26,12 @@ impl Declared {
             (_, scalar, _) => scalar,
         }
     }
-
-    fn parse(text: &str) -> Option<Self> {
-        let (name, kind) = text.strip_suffix("[]").map_or((text, Kind::Number), |name| (name, Kind::Array));
-        let is_named = |scalar: &Scalar| {
-            // Java's `byte` and `short` would leave the sign in doubt.
-            let java = matches!(scalar, Scalar::I32 | Scalar::Bool).then_some(Target::Java);
-            let mut targets = [Target::C, Target::Rust].into_iter().chain(java);
-            targets.any(|target| scalar.name(target).eq_ignore_ascii_case(name.trim_end()))
-        };
-        Scalar::ALL.into_iter().find(is_named).map(|scalar| Self { scalar, kind })
-    }
-}
-
-impl fmt::Display for Declared {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.scalar, if self.kind == Kind::Array { "[]" } else { "" })
-    }
-}
-
-/// Why types do not suit a function or its examples. A position counts the inputs, then the output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[expect(missing_docs, reason = "each variant's message describes it")]
-pub enum BadTypes {
-    #[error("type {} is not i8, u8, i16, u16, i32, u32 or bool, with [] for an array", .0 + 1)]
-    Unknown(usize),
-    #[error("a function has at most {MAX_PARAMS} inputs and one output")]
-    TooMany,
-    #[error(
-        "the function needs {wanted} types, one for each input and then the output's, but there are {found}"
-    )]
-    Count { found: usize, wanted: usize },
-    #[error("type {} is {declared}, but the function has {} there", .position + 1, other_kind(.declared.kind))]
-    Kind { position: usize, declared: Declared },
-    #[error("example {}: {value} does not fit type {}, {declared}", .example + 1, .position + 1)]
-    Misfit { example: usize, position: usize, value: i32, declared: Declared },
-}
-
-const fn other_kind(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Number => "an array",
-        Kind::Array => "no array",
-    }
-}
-
-/// The parameters' types, and then the result's.
-///
-/// ```
-/// use exempla_core::emit::{Scalar, Types};
-///
-/// let types: Types = "u8[], u16".parse().unwrap();
-/// assert_eq!(types.result().scalar, Scalar::U16);
-/// assert_eq!("uint8_t[] -> uint16_t".parse(), Ok(types));
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Types {
-    list: [Declared; MAX_PARAMS + 1],
-    params: usize,
 }
 
 impl Types {
-    const NUMBERS: [Declared; MAX_PARAMS + 1] = [Declared { scalar: Scalar::I32, kind: Kind::Number }; _];
-
     /// The types that code has unless the host declares others.
     pub fn plain(signature: Signature, target: Target) -> Self {
-        let (mut list, params) = (Self::NUMBERS, signature.params().len());
-        list.iter_mut().zip(signature.params()).for_each(|(declared, &kind)| declared.kind = kind);
-        match signature.returns {
-            Returns::Array => list[params].kind = Kind::Array,
-            Returns::YesNo if target != Target::C => list[params].scalar = Scalar::Bool,
-            _ => {}
-        }
-        Self { list, params }
-    }
-
-    /// The parameters' types, and then the result's.
-    pub fn all(&self) -> &[Declared] {
-        &self.list[..=self.params]
-    }
-
-    /// The parameters' types.
-    pub fn params(&self) -> &[Declared] {
-        &self.list[..self.params]
-    }
-
-    /// The result's type.
-    pub fn result(&self) -> Declared {
-        self.list[self.params]
-    }
-
-    /// Checks that a function with this signature can have these types.
-    pub fn suit(&self, signature: Signature) -> Result<(), BadTypes> {
-        let plain = Self::plain(signature, Target::C);
-        if plain.params != self.params {
-            return Err(BadTypes::Count { found: self.all().len(), wanted: plain.all().len() });
-        }
-        let other = self.all().iter().zip(plain.all()).position(|(ours, plain)| ours.kind != plain.kind);
-        other.map_or(Ok(()), |position| Err(BadTypes::Kind { position, declared: self.list[position] }))
-    }
-
-    /// Checks that these types hold every example. Any 32 bits fit both `i32` and `u32`.
-    pub fn check(&self, task: Task<'_>) -> Result<(), BadTypes> {
-        self.suit(task.signature())?;
-        for (example, values) in task.examples().enumerate() {
-            let fields = values.inputs[..self.params].iter().chain([&values.output]);
-            for (position, (field, &declared)) in fields.zip(self.all()).enumerate() {
-                if let Some(&value) = field.iter().find(|&&value| !declared.scalar.holds(value)) {
-                    return Err(BadTypes::Misfit { example, position, value, declared });
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-impl FromStr for Types {
-    type Err = BadTypes;
-
-    fn from_str(text: &str) -> Result<Self, BadTypes> {
-        let mut types = Self { list: Self::NUMBERS, params: 0 };
-        for (at, name) in text.split("->").flat_map(|side| side.split([',', '→'])).enumerate() {
-            *types.list.get_mut(at).ok_or(BadTypes::TooMany)? =
-                Declared::parse(name.trim()).ok_or(BadTypes::Unknown(at))?;
-            types.params = at;
-        }
-        Ok(types)
+        let is_bool = signature.returns == Returns::YesNo && target != Target::C;
+        Self::of(signature).giving(if is_bool { Scalar::Bool } else { Scalar::I32 })
     }
 }

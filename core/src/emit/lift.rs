@@ -83,6 +83,9 @@ impl Lifter<'_> {
                 return self.assign(var, Node::Local(counter));
             }
             Line::While(test) => Stmt::While { test: self.test(test), capped: true },
+            Line::Product { .. } | Line::Call { .. } | Line::CallInto { .. } => {
+                unreachable!("the parser refuses what cannot be printed yet")
+            }
             Line::Break => Stmt::Break,
             Line::End => Stmt::End,
             Line::Return(value) => Stmt::Return(value.map(|value| match self.tree.signature.returns {

@@ -24,8 +24,8 @@ pub use declared::{BadTypes, Declared, Scalar, Types};
 pub use names::{Identifier, Names};
 pub use print::Tests;
 
+use crate::lang::Operators;
 use crate::lang::{Program, Style};
-use crate::search::Operators;
 
 /// A language to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::probes::{LONGEST, TESTS, TURNS, View, WHOLES, is_subsequence};
+use super::probes::{LONGEST, SEEN_PARAMS, TESTS, TURNS, View, WHOLES, is_subsequence};
 use super::tally::{Group, Likeness, Profile, Share, Trend, note_all};
 use crate::lang::{Kind, Returns};
 use crate::resume::Work;
@@ -117,8 +117,8 @@ impl Survey {
                 f32::from(signature.returns == Returns::Array),
                 f32::from(signature.returns == Returns::YesNo),
                 f32::from(signature.returns == Returns::Number),
-                signature.positions(Kind::Array).count() as f32,
-                signature.positions(Kind::Number).count() as f32,
+                signature.positions(Kind::Array).take(SEEN_PARAMS).count() as f32,
+                signature.positions(Kind::Number).take(SEEN_PARAMS).count() as f32,
             ]),
             1..FIRST_LIKENESS => self.profiles[at - 1].features(&mut group),
             FIRST_LIKENESS..SHARES => {

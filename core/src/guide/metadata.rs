@@ -3,8 +3,10 @@
 use core::fmt;
 
 use super::FEATURES_VERSION;
-use crate::lang::text::VERSION;
 use crate::search::Symbol;
+
+/// The version of the language as models know it. New operators leave it alone, as a model names its own.
+const VERSION: u32 = 1;
 
 /// Why a model does not suit this build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,11 +1,13 @@
 //! Cheap quantities of an example that its output is compared with.
 
 use super::tally::width;
-use crate::lang::{Kind, MAX_PARAMS, Signature};
+use crate::lang::{Kind, Signature};
 use crate::task::Example;
 
 /// An example with a longer array than this is not looked at.
 pub(super) const LONGEST: usize = 128;
+/// The features tell apart this many parameters of each type.
+pub(super) const SEEN_PARAMS: usize = 4;
 pub(super) const WHOLES: usize = 20;
 pub(super) const TURNS: usize = 18;
 pub(super) const TESTS: usize = 10;
@@ -15,7 +17,7 @@ pub(super) struct View<'a> {
     /// The first array and the second; empty if there is none.
     pub(super) xs: &'a [i32],
     pub(super) ys: &'a [i32],
-    pub(super) numbers: [Option<i32>; MAX_PARAMS],
+    pub(super) numbers: [Option<i32>; SEEN_PARAMS],
     pub(super) out: &'a [i32],
 }
 

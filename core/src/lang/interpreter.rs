@@ -1,7 +1,9 @@
 //! The plain interpreter. What it does is what a program means.
 
-use super::{Array, Expr, Line, MAX_DEPTH, MAX_SCRATCH, MAX_VARS, Op, Operand, Program, Returns, Span};
-use crate::task::Example;
+use super::{
+    Argument, Array, Expr, Function, Line, MAX_ARGUMENTS, MAX_CALL_DEPTH, MAX_DEPTH, MAX_SCRATCH, MAX_VARS,
+    Op, Operand, Program, Returns, Span,
+};
 
 /// A `while` loop ends after this many turns, unless the limit is overridden.
 pub const WHILE_LIMIT: u32 = 100_000_000;
@@ -32,15 +34,15 @@ pub struct Interpreter<'m> {
     space: &'m mut [i32],
     number: [i32; 1],
     steps: u64,
-    /// The most steps of one run: a line is one step, as is each element padded or sorted.
+    /// The most steps of one run: a line is one step, as is each element padded, sorted or returned by a helper.
     pub fuel: u64,
     /// The most turns of a `while` loop.
     pub while_limit: u32,
 }
 
 impl<'m> Interpreter<'m> {
-    /// An interpreter without a fuel limit. `space` is divided evenly among the output and scratch
-    /// arrays of the program that runs.
+    /// An interpreter without a fuel limit. `space` is divided evenly among the
+    /// [arrays](Program::array_count) of the program that runs.
     pub fn new(space: &'m mut [i32]) -> Self {
         Self { space, number: [0], steps: 0, fuel: u64::MAX, while_limit: WHILE_LIMIT }
     }
@@ -50,17 +52,17 @@ impl<'m> Interpreter<'m> {
         self.steps
     }
 
-    /// Whether `program` gives an example's output.
-    pub fn fits(&mut self, program: &Program, example: Example<'_>) -> bool {
-        self.run(program, &example.inputs).is_ok_and(|outcome| example.accepts(outcome.value))
-    }
-
     /// Runs `program` on one slice per parameter; a number is a slice of one.
     ///
     /// # Panics
     /// If a parameter that the program reads is missing from `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
-        self.resume(program, inputs, &mut { Progress::START })
+        self.call(program.main(), inputs)
+    }
+
+    /// [`Self::run`] for a function of a library.
+    pub fn call(&mut self, function: Function<'_>, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
+        self.advance(function, inputs, &mut Progress::new())
     }
 
     /// Goes on with a run that ran out of fuel, in the same space. Its earlier steps count against the fuel.
@@ -70,19 +72,24 @@ impl<'m> Interpreter<'m> {
         inputs: &[&[i32]],
         progress: &mut Progress,
     ) -> Result<Outcome<'_>, Fault> {
-        let returns = program.signature().returns;
-        let first_scratch = usize::from(returns == Returns::Array);
-        let capacity =
-            (self.space.len() / (first_scratch + program.scratch_count()).max(1)).min(i32::MAX as usize);
-        let mut run = Run { inputs, space: self.space, first_scratch, capacity, now: *progress };
-        let returned = run.lines(program, self.fuel, self.while_limit);
-        self.steps += run.now.steps - progress.steps;
-        *progress = run.now;
-        let (len, strained) = (progress.lens[0], progress.strained);
-        let number = returned?;
-        self.number = [if returns == Returns::YesNo { i32::from(number != 0) } else { number }];
-        let value = if returns == Returns::Array { &self.space[..len] } else { &self.number };
-        Ok(Outcome { value, strained })
+        self.advance(program.main(), inputs, progress)
+    }
+
+    fn advance(
+        &mut self,
+        function: Function<'_>,
+        inputs: &[&[i32]],
+        progress: &mut Progress,
+    ) -> Result<Outcome<'_>, Fault> {
+        let capacity = (self.space.len() / function.array_count().max(1)).min(i32::MAX as usize);
+        let limits = Limits { fuel: self.fuel, while_limit: self.while_limit, capacity };
+        let before = progress.tally.steps;
+        let returned = run(function, inputs, self.space, limits, &mut progress.frames, &mut progress.tally);
+        self.steps += progress.tally.steps - before;
+        self.number = [returned?];
+        let gives_array = function.signature().returns == Returns::Array;
+        let value = if gives_array { &self.space[..self.number[0] as usize] } else { &self.number };
+        Ok(Outcome { value, strained: progress.tally.strained })
     }
 }
 
@@ -93,64 +100,119 @@ struct Turns {
     next: i32,
 }
 
-/// All that a run has done, but for the elements of its arrays.
+/// The state of one running function.
 #[derive(Clone, Copy)]
-pub(crate) struct Progress {
+struct Frame {
     vars: [i32; MAX_VARS],
-    lens: [usize; MAX_SCRATCH + 1],
-    loops: [Turns; MAX_DEPTH + 1],
+    lens: [u32; MAX_SCRATCH + 1],
+    loops: [Turns; MAX_DEPTH],
     /// The next line, and the loops that are open there.
     place: (usize, usize),
+}
+
+#[derive(Clone, Copy)]
+struct Tally {
     steps: u64,
     strained: bool,
 }
 
+/// All that a run has done, but for the elements of its arrays.
+#[derive(Clone, Copy)]
+pub(crate) struct Progress {
+    /// Those of the functions that have started and not returned, outermost first.
+    frames: [Option<Frame>; MAX_CALL_DEPTH],
+    tally: Tally,
+}
+
 impl Progress {
-    pub(crate) const START: Self = Self {
-        vars: [0; MAX_VARS],
-        lens: [0; MAX_SCRATCH + 1],
-        loops: [Turns { left: 0, next: 0 }; MAX_DEPTH + 1],
-        place: (0, 0),
-        steps: 0,
-        strained: false,
-    };
+    pub(crate) const START: Self = Self { frames: [None; _], tally: Tally { steps: 0, strained: false } };
+
+    /// [`Self::START`], without copying its unused frames.
+    #[inline]
+    fn new() -> Self {
+        Self { frames: core::array::from_fn(|_| None), tally: Self::START.tally }
+    }
 
     pub(crate) fn steps(&self) -> u64 {
-        self.steps
+        self.tally.steps
     }
+}
+
+#[derive(Clone, Copy)]
+struct Limits {
+    fuel: u64,
+    while_limit: u32,
+    /// The most elements of each array.
+    capacity: usize,
+}
+
+/// Starts `function` in the first of `frames`, or goes on with it there. It gives the result, or the length
+/// of the array at the start of `space`.
+fn run(
+    function: Function<'_>,
+    inputs: &[&[i32]],
+    space: &mut [i32],
+    limits: Limits,
+    frames: &mut [Option<Frame>],
+    tally: &mut Tally,
+) -> Result<i32, Fault> {
+    let (frame, inner) = frames.split_first_mut().expect("a valid function's calls nest no deeper");
+    let now = frame.get_or_insert_with(|| Frame {
+        vars: [0; _],
+        lens: [0; _],
+        loops: [Turns { left: 0, next: 0 }; _],
+        place: (0, 0),
+    });
+    let returns = function.signature().returns;
+    let first_scratch = usize::from(returns == Returns::Array);
+    let mut run = Run { inputs, space, first_scratch, limits, now, inner, tally: *tally };
+    let returned = run.lines(function);
+    *tally = run.tally;
+    let result = match (returned?, returns) {
+        (number, Returns::Number) => number,
+        (number, Returns::YesNo) => i32::from(number != 0),
+        (_, Returns::Array) => run.now.lens[0] as i32,
+    };
+    *frame = None;
+    Ok(result)
 }
 
 struct Run<'a> {
     inputs: &'a [&'a [i32]],
+    /// Its own arrays, and then those of the functions that it calls.
     space: &'a mut [i32],
     first_scratch: usize,
-    capacity: usize,
-    now: Progress,
+    limits: Limits,
+    now: &'a mut Frame,
+    inner: &'a mut [Option<Frame>],
+    tally: Tally,
 }
 
 impl Run<'_> {
-    fn lines(&mut self, program: &Program, fuel: u64, while_limit: u32) -> Result<i32, Fault> {
-        let lines = program.lines();
+    #[inline(always)]
+    fn lines(&mut self, function: Function<'_>) -> Result<i32, Fault> {
+        let (lines, partners) = (function.lines(), function.partners());
+        let partner = |at: usize| usize::from(partners[at]);
         let (mut at, mut depth) = self.now.place;
         while let Some(line) = lines.get(at) {
-            if self.now.steps >= fuel {
+            if self.tally.steps >= self.limits.fuel {
                 self.now.place = (at, depth);
                 return Err(Fault::OutOfFuel);
             }
-            self.now.steps += 1;
+            self.tally.steps += 1;
             match *line {
                 Line::If(test) if self.eval(test) != 0 => {}
-                Line::If(_) | Line::Else => at = program.partner(at),
+                Line::If(_) | Line::Else => at = partner(at),
                 Line::For { .. } | Line::While(_) => {
+                    self.now.loops[depth] = self.enter(line);
                     depth += 1;
-                    self.now.loops[depth] = self.enter(line, while_limit);
                     // The loop's `End` starts each turn, the first too.
-                    at = program.partner(at) - 1;
+                    at = partner(at) - 1;
                 }
                 Line::End => {
-                    let start = program.partner(at);
+                    let start = partner(at);
                     if lines[start].opens_loop() {
-                        if self.turn(&lines[start], depth) {
+                        if self.turn(&lines[start], depth - 1) {
                             at = start;
                         } else {
                             depth -= 1;
@@ -158,10 +220,14 @@ impl Run<'_> {
                     }
                 }
                 Line::Break => {
-                    at = program.partner(program.partner(at));
+                    at = partner(partner(at));
                     depth -= 1;
                 }
                 Line::Return(value) => return Ok(value.map_or(0, |value| self.get(value))),
+                Line::Call { function: index, .. } | Line::CallInto { function: index, .. } => {
+                    self.now.place = (at, depth);
+                    self.call(line, function.callee(index), function.own_array_count())?;
+                }
                 _ => self.statement(line)?,
             }
             at += 1;
@@ -169,9 +235,48 @@ impl Run<'_> {
         Ok(0)
     }
 
-    fn enter(&self, header: &Line, while_limit: u32) -> Turns {
+    /// A call that ran out of fuel is made again. Its arguments have not changed, and its frame is waiting.
+    #[inline(never)]
+    fn call(&mut self, line: &Line, callee: Function<'_>, own_arrays: usize) -> Result<(), Fault> {
+        // The line was counted when the call started.
+        self.tally.steps -= u64::from(self.inner[0].is_some());
+        let capacity = self.limits.capacity;
+        let mut numbers = [0; MAX_ARGUMENTS];
+        let mut ranges = [const { 0..0 }; MAX_ARGUMENTS];
+        for (at, argument) in line.arguments().iter().enumerate() {
+            match argument {
+                Argument::Number(number) => numbers[at] = self.get(number),
+                Argument::Array(Array::Param(_)) => {}
+                Argument::Array(array) => ranges[at] = self.range(array),
+            }
+        }
+        let (own, rest) = self.space.split_at_mut(own_arrays * capacity);
+        let mut inputs: [&[i32]; MAX_ARGUMENTS] = [&[]; _];
+        for (at, argument) in line.arguments().iter().enumerate() {
+            inputs[at] = match argument {
+                Argument::Number(_) => &numbers[at..=at],
+                Argument::Array(Array::Param(param)) => self.inputs[usize::from(param)],
+                Argument::Array(_) => &own[ranges[at].clone()],
+            };
+        }
+        let mut tally = self.tally;
+        let result = run(callee, &inputs, rest, self.limits, self.inner, &mut tally);
+        self.tally = tally;
+        match (*line, result?) {
+            (Line::CallInto { array, .. }, len) => {
+                let (part, start) = (self.part(array), own_arrays * capacity);
+                self.space.copy_within(start..start + len as usize, part * capacity);
+                self.now.lens[part] = len as u32;
+                self.tally.steps += len as u64;
+            }
+            (_, number) => line.target().into_iter().for_each(|var| self.now.vars[var.index()] = number),
+        }
+        Ok(())
+    }
+
+    fn enter(&self, header: &Line) -> Turns {
         let Line::For { low, high, span, .. } = *header else {
-            return Turns { left: i64::from(while_limit), next: 0 };
+            return Turns { left: i64::from(self.limits.while_limit), next: 0 };
         };
         let (low, high) = (self.get(low), self.get(high));
         let left = i64::from(high) - i64::from(low) + i64::from(span == Span::Through);
@@ -204,6 +309,11 @@ impl Run<'_> {
             Line::Select { var, test, then, otherwise } => {
                 self.now.vars[var.index()] = self.get(if self.get(test) != 0 { then } else { otherwise });
             }
+            Line::Product { var, op, a, b, c } => {
+                let c = self.get(c);
+                self.tally.strained |= op.is_strained_by(c);
+                self.now.vars[var.index()] = op.apply(self.get(a), self.get(b), c);
+            }
             Line::Load { var, array, index } => {
                 self.now.vars[var.index()] =
                     self.position(array, index).map_or(0, |at| self.elements(array)[at]);
@@ -219,7 +329,7 @@ impl Run<'_> {
             }
             Line::Resize { array, len } => self.resize(array, self.get(len).max(0) as usize, 0)?,
             Line::Sort { array, descending } => {
-                self.now.steps += self.elements(array).len() as u64;
+                self.tally.steps += self.elements(array).len() as u64;
                 let elements = self.elements_mut(array);
                 elements.sort_unstable();
                 if descending {
@@ -248,14 +358,14 @@ impl Run<'_> {
 
     #[inline]
     fn apply(&mut self, op: Op, a: i32, b: i32) -> i32 {
-        self.now.strained |= op.is_strained_by(b);
+        self.tally.strained |= op.is_strained_by(b);
         op.apply(a, b)
     }
 
     #[inline]
     fn position(&mut self, array: Array, index: Operand) -> Option<usize> {
         let at = usize::try_from(self.get(index)).ok().filter(|&at| at < self.elements(array).len());
-        self.now.strained |= at.is_none();
+        self.tally.strained |= at.is_none();
         at
     }
 
@@ -268,28 +378,35 @@ impl Run<'_> {
         }
     }
 
+    /// Where in the space a writable array's elements are.
+    #[inline]
+    fn range(&self, array: Array) -> core::ops::Range<usize> {
+        let part = self.part(array);
+        let start = part * self.limits.capacity;
+        start..start + self.now.lens[part] as usize
+    }
+
     #[inline]
     fn elements(&self, array: Array) -> &[i32] {
         if let Array::Param(at) = array {
             return self.inputs[usize::from(at)];
         }
-        let part = self.part(array);
-        &self.space[part * self.capacity..][..self.now.lens[part]]
+        &self.space[self.range(array)]
     }
 
     fn elements_mut(&mut self, array: Array) -> &mut [i32] {
-        let part = self.part(array);
-        &mut self.space[part * self.capacity..][..self.now.lens[part]]
+        let range = self.range(array);
+        &mut self.space[range]
     }
 
     fn resize(&mut self, array: Array, len: usize, padding: i32) -> Result<(), Fault> {
-        if len > self.capacity {
+        if len > self.limits.capacity {
             return Err(Fault::OutOfSpace(array));
         }
         let kept = len.min(self.elements(array).len());
-        self.now.lens[self.part(array)] = len;
+        self.now.lens[self.part(array)] = len as u32;
         self.elements_mut(array)[kept..].fill(padding);
-        self.now.steps += (len - kept) as u64;
+        self.tally.steps += (len - kept) as u64;
         Ok(())
     }
 }

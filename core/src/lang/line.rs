@@ -1,6 +1,6 @@
 //! One line of a program, and its parts.
 
-use super::Op;
+use super::{Kind, MAX_ARGUMENTS, Op, Product};
 
 /// A local variable. Each holds a 32-bit integer and starts at 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -29,6 +29,16 @@ pub enum Array {
     Scratch(u8),
 }
 
+impl Array {
+    /// A scratch array as a member of a bit set. Other arrays are members of none.
+    pub const fn scratch_bit(self) -> u8 {
+        match self {
+            Self::Scratch(number) => 1u8.unbounded_shl(number as u32),
+            _ => 0,
+        }
+    }
+}
+
 /// A number that a line reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Operand {
@@ -54,6 +64,70 @@ impl From<i32> for Operand {
     }
 }
 
+/// What a call passes for one parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Argument {
+    /// A number.
+    Number(Operand),
+    /// An array, which the function can only read.
+    Array(Array),
+}
+
+impl Argument {
+    /// The type of parameter that it suits.
+    pub const fn kind(self) -> Kind {
+        match self {
+            Self::Number(_) => Kind::Number,
+            Self::Array(_) => Kind::Array,
+        }
+    }
+
+    /// The array, if it is one.
+    pub const fn array(self) -> Option<Array> {
+        match self {
+            Self::Number(_) => None,
+            Self::Array(array) => Some(array),
+        }
+    }
+}
+
+impl<T: Into<Operand>> From<T> for Argument {
+    fn from(number: T) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<Array> for Argument {
+    fn from(array: Array) -> Self {
+        Self::Array(array)
+    }
+}
+
+/// The arguments of a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Arguments([Option<Argument>; MAX_ARGUMENTS]);
+
+impl Arguments {
+    /// Nothing if there are more than [`MAX_ARGUMENTS`].
+    pub const fn new(arguments: &[Argument]) -> Option<Self> {
+        if arguments.len() > MAX_ARGUMENTS {
+            return None;
+        }
+        let mut slots = [None; MAX_ARGUMENTS];
+        let mut at = 0;
+        while at < arguments.len() {
+            slots[at] = Some(arguments[at]);
+            at += 1;
+        }
+        Some(Self(slots))
+    }
+
+    /// Each argument, in order.
+    pub fn iter(self) -> impl Iterator<Item = Argument> + Clone {
+        self.0.into_iter().flatten()
+    }
+}
+
 /// One operator and its operands. As a condition, it holds when it is not 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
@@ -74,6 +148,29 @@ impl Expr {
     /// The operand itself.
     pub fn of(a: impl Into<Operand>) -> Self {
         Self::new(Op::Copy, a, 0)
+    }
+
+    /// Its plainest spelling.
+    pub fn reduced(self) -> Self {
+        use Operand::Const;
+        match (self.op, self.a, self.b) {
+            (op, Const(a), Const(b)) => Self::of(op.apply(a, b)),
+            (Op::Sub, Const(0), b) => Self::new(Op::Neg, b, 0),
+            (op, Const(a), b) => op.swapped().map_or(self, |swapped| with_constant(swapped, b, a)),
+            (op, a, Const(b)) => with_constant(op, a, b),
+            _ => self,
+        }
+    }
+}
+
+fn with_constant(op: Op, a: Operand, b: i32) -> Expr {
+    match (op, b) {
+        (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Ushr, 0) => Expr::of(a),
+        (Op::Mul | Op::Div | Op::FloorDiv | Op::Udiv, 1) | (Op::And, -1) => Expr::of(a),
+        (Op::Mul, -1) => Expr::new(Op::Neg, a, 0),
+        (Op::Add, -65536..0) => Expr::new(Op::Sub, a, -b),
+        (Op::Sub, -65536..0) => Expr::new(Op::Add, a, -b),
+        _ => Expr::new(op, a, b),
     }
 }
 
@@ -96,6 +193,12 @@ pub enum Line {
     Assign { var: Var, value: Expr },
     /// `var = test != 0 ? then : otherwise`.
     Select { var: Var, test: Operand, then: Operand, otherwise: Operand },
+    /// `var = a * b / c` or `var = a * b >> c`, with an exact product.
+    Product { var: Var, op: Product, a: Operand, b: Operand, c: Operand },
+    /// `var = function(arguments)`. `function` is an index of the program's helpers, or of the library.
+    Call { var: Var, function: u8, arguments: Arguments },
+    /// Replaces the elements of `array` by `function(arguments)`, which may read the old ones.
+    CallInto { array: Array, function: u8, arguments: Arguments },
     /// `var = array[index]`.
     Load { var: Var, array: Array, index: Operand },
     /// `array[index] = value`, or with a binary `op`, `array[index] = array[index] op value`.
@@ -119,16 +222,31 @@ pub enum Line {
     Break,
     /// Closes the innermost block.
     End,
-    /// Ends the program: with a number, or with the array `Out` as it stands.
+    /// Ends the function: with a number, or with the array `Out` as it stands.
     Return(Option<Operand>),
 }
 
+// The searches copy and compare many lines, and a device keeps several programs.
+const _: () = assert!(size_of::<Line>() <= 4 + 8 * MAX_ARGUMENTS);
+
+/// The most operands of a line, and the most arrays that it names outright.
+const OPERANDS: usize = 4;
+const _: () = assert!(MAX_ARGUMENTS <= OPERANDS);
+const WHOLE_ARRAYS: usize = 1 + MAX_ARGUMENTS;
+
 impl Line {
     /// The variable that the line sets.
-    pub const fn target(&self) -> Option<Var> {
-        match *self {
-            Self::Assign { var, .. } | Self::Select { var, .. } => Some(var),
-            Self::Load { var, .. } | Self::For { var, .. } => Some(var),
+    #[inline]
+    pub fn target(&self) -> Option<Var> {
+        { *self }.target_mut().copied()
+    }
+
+    /// The same, for changing it.
+    #[inline]
+    pub fn target_mut(&mut self) -> Option<&mut Var> {
+        match self {
+            Self::Assign { var, .. } | Self::Select { var, .. } | Self::Product { var, .. } => Some(var),
+            Self::Call { var, .. } | Self::Load { var, .. } | Self::For { var, .. } => Some(var),
             _ => None,
         }
     }
@@ -138,7 +256,51 @@ impl Line {
         match *self {
             Self::Store { array, .. } | Self::Push { array, .. } => Some(array),
             Self::Resize { array, .. } | Self::Sort { array, .. } => Some(array),
+            Self::CallInto { array, .. } => Some(array),
             _ => None,
+        }
+    }
+
+    /// The operator of an assignment, a condition or an update.
+    pub const fn op(&self) -> Option<Op> {
+        match *self {
+            Self::Assign { value, .. } | Self::If(value) | Self::While(value) => Some(value.op),
+            Self::Store { op, .. } => op,
+            _ => None,
+        }
+    }
+
+    /// What the line works out, apart from calls. An updated element, and a product before it is divided or
+    /// shifted, count as 0.
+    pub fn operations(&self) -> impl Iterator<Item = Expr> + use<> {
+        let found = match *self {
+            Self::Assign { value, .. } | Self::If(value) | Self::While(value) => [Some(value), None],
+            Self::Store { op, value, .. } => [op.map(|op| Expr::new(op, 0, value)), None],
+            Self::Product { op, a, b, c, .. } => {
+                [Expr::new(Op::Mul, a, b), Expr::new(op.second(), 0, c)].map(Some)
+            }
+            _ => [None, None],
+        };
+        found.into_iter().flatten()
+    }
+
+    /// The index of the function that the line calls.
+    pub fn callee(&self) -> Option<u8> {
+        { *self }.callee_mut().copied()
+    }
+
+    pub(super) fn callee_mut(&mut self) -> Option<&mut u8> {
+        match self {
+            Self::Call { function, .. } | Self::CallInto { function, .. } => Some(function),
+            _ => None,
+        }
+    }
+
+    /// The arguments of a call. Other lines have none.
+    pub fn arguments(&self) -> Arguments {
+        match *self {
+            Self::Call { arguments, .. } | Self::CallInto { arguments, .. } => arguments,
+            _ => Arguments::default(),
         }
     }
 
@@ -154,30 +316,35 @@ impl Line {
 
     /// The operands that the line reads, for changing them.
     pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
-        let slots = match self {
+        let slots: [_; OPERANDS] = match self {
             Self::Assign { value: e, .. } | Self::If(e) | Self::While(e) => {
-                [Some(&mut e.a), (!e.op.is_unary()).then_some(&mut e.b), None]
+                [Some(&mut e.a), (!e.op.is_unary()).then_some(&mut e.b), None, None]
             }
-            Self::Select { test, then, otherwise, .. } => [Some(test), Some(then), Some(otherwise)],
+            Self::Select { test: a, then: b, otherwise: c, .. } | Self::Product { a, b, c, .. } => {
+                [Some(a), Some(b), Some(c), None]
+            }
+            Self::Call { arguments, .. } | Self::CallInto { arguments, .. } => {
+                let mut arguments = arguments.0.iter_mut();
+                core::array::from_fn(|_| match arguments.next() {
+                    Some(Some(Argument::Number(number))) => Some(number),
+                    _ => None,
+                })
+            }
             Self::Store { index: a, value: b, .. } | Self::For { low: a, high: b, .. } => {
-                [Some(a), Some(b), None]
+                [Some(a), Some(b), None, None]
             }
             Self::Load { index: a, .. } | Self::Push { value: a, .. } | Self::Resize { len: a, .. } => {
-                [Some(a), None, None]
+                [Some(a), None, None, None]
             }
-            Self::Return(value) => [value.as_mut(), None, None],
-            Self::Sort { .. } | Self::Else | Self::Break | Self::End => [None, None, None],
+            Self::Return(value) => [value.as_mut(), None, None, None],
+            Self::Sort { .. } | Self::Else | Self::Break | Self::End => [None, None, None, None],
         };
         slots.into_iter().flatten()
     }
 
     /// The operands that the line reads.
     pub fn operands(mut self) -> impl Iterator<Item = Operand> {
-        let mut found = [None; 3];
-        for (slot, operand) in found.iter_mut().zip(self.operands_mut()) {
-            *slot = Some(*operand);
-        }
-        found.into_iter().flatten()
+        copied::<_, OPERANDS>(self.operands_mut())
     }
 
     /// The variables that the line reads, as a bit set.
@@ -188,15 +355,36 @@ impl Line {
         })
     }
 
-    /// Every array that the line loads from, changes or measures.
-    pub fn arrays(self) -> impl Iterator<Item = Array> {
-        let named = match self {
-            Self::Load { array, .. } => Some(array),
-            _ => self.changed_array(),
+    /// The arrays that the line loads from, changes or passes, for changing them.
+    pub(super) fn whole_arrays_mut(&mut self) -> impl Iterator<Item = &mut Array> {
+        let (named, passed): (_, &mut [_]) = match self {
+            Self::Load { array, .. } | Self::Store { array, .. } | Self::Push { array, .. } => {
+                (Some(array), &mut [])
+            }
+            Self::Resize { array, .. } | Self::Sort { array, .. } => (Some(array), &mut []),
+            Self::Call { arguments, .. } => (None, &mut arguments.0),
+            Self::CallInto { array, arguments, .. } => (Some(array), &mut arguments.0),
+            _ => (None, &mut []),
         };
-        named.into_iter().chain(self.operands().filter_map(|operand| match operand {
-            Operand::Len(array) => Some(array),
+        named.into_iter().chain(passed.iter_mut().filter_map(|argument| match argument {
+            Some(Argument::Array(array)) => Some(array),
             _ => None,
         }))
     }
+
+    /// Every array that the line loads from, changes, passes or measures.
+    pub fn arrays(mut self) -> impl Iterator<Item = Array> {
+        let measured = self.operands().filter_map(|operand| match operand {
+            Operand::Len(array) => Some(array),
+            _ => None,
+        });
+        copied::<_, WHOLE_ARRAYS>(self.whole_arrays_mut()).chain(measured)
+    }
 }
+
+/// The first `N` values, no longer borrowed.
+fn copied<'a, T: Copy + 'a, const N: usize>(mut values: impl Iterator<Item = &'a mut T>) -> Copies<T, N> {
+    core::array::from_fn(|_| values.next().copied()).into_iter().flatten()
+}
+
+type Copies<T, const N: usize> = core::iter::Flatten<core::array::IntoIter<Option<T>, N>>;

@@ -110,6 +110,22 @@ operators! {
     Gt, ">", Infix, |a, b| i32::from(a > b);
     /// 1 if greater or equal, else 0.
     Ge, ">=", Infix, |a, b| i32::from(a >= b);
+    /// [`Self::Lt`] on unsigned numbers.
+    Ult, "ult", BinaryCall, |a, b| i32::from((a as u32) < b as u32);
+    /// [`Self::Le`] on unsigned numbers.
+    Ule, "ule", BinaryCall, |a, b| i32::from(a as u32 <= b as u32);
+    /// [`Self::Gt`] on unsigned numbers.
+    Ugt, "ugt", BinaryCall, |a, b| i32::from(a as u32 > b as u32);
+    /// [`Self::Ge`] on unsigned numbers.
+    Uge, "uge", BinaryCall, |a, b| i32::from(a as u32 >= b as u32);
+    /// Unsigned division; 0 for a zero divisor.
+    Udiv, "udiv", BinaryCall, |a, b| (a as u32).checked_div(b as u32).unwrap_or(0) as i32;
+    /// Unsigned remainder; 0 for a zero divisor.
+    Urem, "urem", BinaryCall, |a, b| (a as u32).checked_rem(b as u32).unwrap_or(0) as i32;
+    /// The smaller operand, as unsigned numbers.
+    Umin, "umin", BinaryCall, |a, b| (a as u32).min(b as u32) as i32;
+    /// The larger operand, as unsigned numbers.
+    Umax, "umax", BinaryCall, |a, b| (a as u32).max(b as u32) as i32;
 }
 
 fn truncated_upward(a: i32, b: i32) -> bool {
@@ -131,7 +147,34 @@ impl Op {
     /// Whether the second operand is a divisor.
     #[inline]
     pub const fn divides(self) -> bool {
-        matches!(self, Self::Div | Self::Rem | Self::FloorDiv | Self::FloorMod)
+        matches!(self, Self::Div | Self::Rem | Self::FloorDiv | Self::FloorMod | Self::Udiv | Self::Urem)
+    }
+
+    /// Whether it orders or divides its operands as unsigned numbers.
+    #[inline]
+    pub const fn is_unsigned(self) -> bool {
+        self.signed() as u8 != self as u8
+    }
+
+    /// The operator that does the same to signed numbers: itself, unless it [is unsigned](Self::is_unsigned).
+    #[inline]
+    pub const fn signed(self) -> Self {
+        match self {
+            Self::Ult => Self::Lt,
+            Self::Ule => Self::Le,
+            Self::Ugt => Self::Gt,
+            Self::Uge => Self::Ge,
+            Self::Udiv => Self::Div,
+            Self::Urem => Self::Rem,
+            Self::Umin => Self::Min,
+            Self::Umax => Self::Max,
+            _ => self,
+        }
+    }
+
+    /// The operator that does the same to unsigned numbers, if it is another.
+    pub fn unsigned(self) -> Option<Self> {
+        Self::ALL.iter().copied().find(|op| op.is_unsigned() && op.signed() == self)
     }
 
     /// Whether the second operand is a shift count.
@@ -156,12 +199,16 @@ impl Op {
     #[inline]
     pub const fn swapped(self) -> Option<Self> {
         Some(match self {
-            Self::Add | Self::Mul | Self::Min | Self::Max => self,
+            Self::Add | Self::Mul | Self::Min | Self::Max | Self::Umin | Self::Umax => self,
             Self::And | Self::Or | Self::Xor | Self::Eq | Self::Ne => self,
             Self::Lt => Self::Gt,
             Self::Le => Self::Ge,
             Self::Gt => Self::Lt,
             Self::Ge => Self::Le,
+            Self::Ult => Self::Ugt,
+            Self::Ule => Self::Uge,
+            Self::Ugt => Self::Ult,
+            Self::Uge => Self::Ule,
             _ => return None,
         })
     }
@@ -175,6 +222,10 @@ impl Op {
             Self::Le => Self::Gt,
             Self::Gt => Self::Le,
             Self::Ge => Self::Lt,
+            Self::Ult => Self::Uge,
+            Self::Ule => Self::Ugt,
+            Self::Ugt => Self::Ule,
+            Self::Uge => Self::Ult,
             _ => return None,
         })
     }
@@ -183,6 +234,58 @@ impl Op {
     #[inline]
     pub const fn is_strained_by(self, b: i32) -> bool {
         (self.divides() && b == 0) || (self.shifts() && b as u32 > 31)
+    }
+}
+
+/// A product that is exact, in 64 bits, until it is divided or shifted. The result is the low 32 bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Product {
+    /// `a * b / c`, toward zero; 0 for a zero divisor.
+    MulDiv,
+    /// `a * b >> (c & 63)`, which copies the sign bit.
+    MulShift,
+    /// [`Self::MulDiv`] on unsigned numbers.
+    UmulDiv,
+    /// [`Self::MulShift`] on unsigned numbers.
+    UmulShift,
+}
+
+impl Product {
+    /// Every product.
+    pub const ALL: [Self; 4] = [Self::MulDiv, Self::MulShift, Self::UmulDiv, Self::UmulShift];
+
+    /// The name in program text.
+    pub const fn spelling(self) -> &'static str {
+        ["mul_div", "mul_shift", "umul_div", "umul_shift"][self as usize]
+    }
+
+    /// Whether the operands are unsigned numbers.
+    pub const fn is_unsigned(self) -> bool {
+        matches!(self, Self::UmulDiv | Self::UmulShift)
+    }
+
+    /// The operator that follows the multiplication.
+    pub const fn second(self) -> Op {
+        [Op::Div, Op::Shr, Op::Udiv, Op::Ushr][self as usize]
+    }
+
+    /// Its value.
+    #[inline]
+    pub fn apply(self, a: i32, b: i32, c: i32) -> i32 {
+        let signed = i64::from(a) * i64::from(b);
+        let unsigned = u64::from(a as u32) * u64::from(b as u32);
+        match self {
+            Self::MulDiv => signed.checked_div(c.into()).unwrap_or(0) as i32,
+            Self::MulShift => signed.wrapping_shr(c as u32) as i32,
+            Self::UmulDiv => unsigned.checked_div((c as u32).into()).unwrap_or(0) as i32,
+            Self::UmulShift => unsigned.wrapping_shr(c as u32) as i32,
+        }
+    }
+
+    /// Whether `c` is a zero divisor or a shift count outside 0 to 63.
+    #[inline]
+    pub const fn is_strained_by(self, c: i32) -> bool {
+        if self.second().divides() { c == 0 } else { c as u32 > 63 }
     }
 }
 

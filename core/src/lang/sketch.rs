@@ -1,6 +1,7 @@
 //! Programs with holes for a search to fill.
 
-use super::{Expr, Line, MAX_LINES, MAX_PARAMS, Operand, Returns, Signature};
+use super::store::Helpers;
+use super::{Builder, Expr, Line, MAX_LINES, MAX_PARAMS, Operand, Returns, Signature};
 
 /// The most holes of a sketch.
 pub const MAX_HOLES: usize = 16;
@@ -47,6 +48,8 @@ pub struct Sketch {
     pub(crate) signature: Signature,
     /// They make a program once every marker is replaced.
     pub(crate) lines: heapless::Vec<Line, MAX_LINES>,
+    /// The functions that the lines call.
+    pub(super) helpers: Helpers,
     pub(crate) holes: heapless::Vec<Hole, MAX_HOLES>,
     /// Bit sets of all the variables, and of those that the user named.
     pub(crate) vars: u64,
@@ -57,6 +60,11 @@ impl Sketch {
     /// The parameter and result types.
     pub fn signature(&self) -> Signature {
         self.signature
+    }
+
+    /// A builder with no lines, which has the sketch's helpers and keeps clear of its variables.
+    pub(crate) fn builder(&self) -> Builder {
+        Builder { code: self.helpers.clone(), vars: self.vars, ..Builder::default() }
     }
 
     /// Whether it spells out `constant` or its opposite.
@@ -71,14 +79,10 @@ impl Sketch {
         self.signature.params() == examples.params() && gives_array(self.signature) == gives_array(examples)
     }
 
-    /// The operations whose operators the sketch gives. An element that is updated counts as 0.
+    /// The operations whose operators the sketch gives, in its helpers too.
     pub(crate) fn operations(&self) -> impl Iterator<Item = Expr> {
         let given = self.lines.iter().enumerate().filter(|&(at, _)| self.line_hole(at).is_none());
-        given.filter_map(|(_, line)| match *line {
-            Line::Assign { value, .. } | Line::If(value) | Line::While(value) => Some(value),
-            Line::Store { op, value, .. } => Some(Expr::new(op?, 0, value)),
-            _ => None,
-        })
+        given.map(|(_, line)| line).chain(&self.helpers.lines).flat_map(Line::operations)
     }
 
     /// The number of the hole that stands for line `at` or for its operator.

@@ -1,6 +1,6 @@
-//! The user's names and way of writing numbers.
+//! The user's names, types and way of writing numbers.
 
-use super::MAX_PARAMS;
+use super::{MAX_PARAMS, Types};
 
 /// How a user writes numbers. It changes spelling, never meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,4 +32,6 @@ pub struct Style<'a> {
     pub params: [&'a str; MAX_PARAMS],
     /// How numbers are written.
     pub notation: Notation,
+    /// The declared types, if there are any.
+    pub types: Option<Types>,
 }

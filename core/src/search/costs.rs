@@ -1,7 +1,7 @@
 //! The cost table: how unlikely each piece of a program is, in bits.
 
 use super::idiom::Idiom;
-use super::operators::Operators;
+use crate::lang::Operators;
 use crate::lang::{Op, Program};
 use crate::task::Task;
 
@@ -336,6 +336,7 @@ impl Guide for HandSet {
             Op::And | Op::Xor => 3,
             Op::Or | Op::Shl | Op::Shr => 4,
             Op::Ushr | Op::Not | Op::Signed8 | Op::Signed16 => 6,
+            Op::Ult | Op::Ule | Op::Ugt | Op::Uge | Op::Udiv | Op::Urem | Op::Umin | Op::Umax => 24,
         };
         let mut costs = Costs::flat(0);
         Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op) + surcharge(op.works_on_bits())));

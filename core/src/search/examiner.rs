@@ -44,7 +44,7 @@ impl<'m> Examiner<'m> {
     pub(crate) fn new(task: Task<'m>, least_space: usize, arena: &mut Arena<'m>) -> Option<Self> {
         // The result and a sorted copy of two arrays, or one sorted copy of all.
         let arrays = task.signature().positions(Kind::Array).count();
-        let space = arena.take(least_space.max([1, 2, 4, 6, 8][arrays] * task.longest()))?;
+        let space = arena.take(least_space.max((2 * arrays).max(1) * task.longest()))?;
         Some(Self { task, space, trial: None, best: Cost::MAX })
     }
 

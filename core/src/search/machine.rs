@@ -180,6 +180,7 @@ impl<'m> Machine<'m> {
             Line::Break => (BREAK, Op::Copy),
             Line::End => (END, Op::Copy),
             Line::For { .. } | Line::Resize { .. } | Line::Sort { .. } | Line::Return(_) => return None,
+            Line::Product { .. } | Line::Call { .. } | Line::CallInto { .. } => return None,
         };
         Some(Instruction { kind, op: op as u8, target, a, b, c, lanes: ALL_LANES })
     }

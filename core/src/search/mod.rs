@@ -1,7 +1,6 @@
 //! The searches for a program that fits a task, and the driver that runs them.
 
 mod bank;
-mod builder;
 mod costs;
 mod driver;
 mod examiner;
@@ -10,7 +9,6 @@ mod idiom;
 mod job;
 mod lines;
 mod machine;
-mod operators;
 mod plan;
 mod relay;
 mod simplify;
@@ -22,10 +20,11 @@ pub use driver::{Config, Driver, Language, SetupError, Slot};
 pub use idiom::Idiom;
 pub use job::{Answer, Brief, Job};
 pub use lines::{PAPER_LINES, PAPER_OPTIONS, TopN, paper_line, paper_program};
-pub use operators::{Operators, UnknownOperator};
 pub use plan::{MAX_JOBS, Searches};
 pub use relay::{Leg, Relay};
 pub use simplify::simplify;
+
+pub use crate::lang::{Operators, UnknownOperator};
 
 /// Sorts by insertion. Each use of the library's sort costs firmware kilobytes of flash and of stack.
 fn sort_few<T, Key: Ord>(items: &mut [T], key: impl Fn(&T) -> Key) {

@@ -5,7 +5,7 @@ use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::{Config, Language};
 use super::sketch::Climb;
 use super::sweep::Place;
-use crate::lang::{Kind, Returns, Sketch};
+use crate::lang::{Kind, MAX_PARAMS, Returns, Sketch};
 use crate::resume::Work;
 use crate::task::{Example, Task};
 
@@ -146,8 +146,8 @@ impl Planner<'_> {
     }
 
     /// One array of each length: a loop over it reads the others of that length too.
-    fn arrays(&self) -> heapless::Vec<u8, 4> {
-        let mut arrays = heapless::Vec::<u8, 4>::new();
+    fn arrays(&self) -> heapless::Vec<u8, MAX_PARAMS> {
+        let mut arrays = heapless::Vec::<u8, MAX_PARAMS>::new();
         for array in self.task.signature().positions(Kind::Array) {
             let same_length = |&other: &u8| {
                 self.always(|example| Frame::each(array).turns(example) == Frame::each(other).turns(example))
@@ -160,7 +160,7 @@ impl Planner<'_> {
     }
 
     /// The loops that run on a number, each with its cost.
-    fn number_frames(&self) -> heapless::Vec<(Frame, Cost), 12> {
+    fn number_frames(&self) -> heapless::Vec<(Frame, Cost), { 3 * MAX_PARAMS }> {
         const LONGEST_COUNT: i32 = 600;
         let mut frames = heapless::Vec::new();
         for param in self.task.signature().positions(Kind::Number) {

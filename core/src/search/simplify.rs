@@ -1,6 +1,6 @@
 //! Rewrites that shorten a program and keep its meaning on every input.
 
-use crate::lang::{Array, Expr, Invalid, Line, MAX_LINES, MAX_VARS, Op, Operand, Program, Var};
+use crate::lang::{Array, Expr, Invalid, Line, MAX_LINES, MAX_VARS, Operand, Program, Var};
 
 type Lines = heapless::Vec<Line, MAX_LINES>;
 
@@ -26,29 +26,6 @@ pub(super) fn shorten(program: &mut Program) -> Result<(), Invalid> {
     })
 }
 
-/// The plainest spelling of `expr`.
-pub(crate) fn reduced(expr: Expr) -> Expr {
-    use Operand::Const;
-    match (expr.op, expr.a, expr.b) {
-        (op, Const(a), Const(b)) => Expr::of(op.apply(a, b)),
-        (Op::Sub, Const(0), b) => Expr::new(Op::Neg, b, 0),
-        (op, Const(a), b) => op.swapped().map_or(expr, |swapped| with_constant(swapped, b, a)),
-        (op, a, Const(b)) => with_constant(op, a, b),
-        _ => expr,
-    }
-}
-
-fn with_constant(op: Op, a: Operand, b: i32) -> Expr {
-    match (op, b) {
-        (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Ushr, 0) => Expr::of(a),
-        (Op::Mul | Op::Div | Op::FloorDiv, 1) | (Op::And, -1) => Expr::of(a),
-        (Op::Mul, -1) => Expr::new(Op::Neg, a, 0),
-        (Op::Add, -65536..0) => Expr::new(Op::Sub, a, -b),
-        (Op::Sub, -65536..0) => Expr::new(Op::Add, a, -b),
-        _ => Expr::new(op, a, b),
-    }
-}
-
 /// Replaces variables that are never set by 0, and reduces every expression.
 fn fold_constants(lines: &mut Lines) {
     let set = lines.iter().filter_map(Line::target).fold(0, |set, var| set | var.bit());
@@ -59,7 +36,7 @@ fn fold_constants(lines: &mut Lines) {
             }
         }
         if let Line::Assign { value, .. } | Line::If(value) | Line::While(value) = line {
-            *value = reduced(*value);
+            *value = value.reduced();
         }
     }
 }
@@ -85,32 +62,25 @@ fn merge_with_next(lines: &mut Lines) {
 }
 
 fn retargeted(mut line: Line, to: Var) -> Line {
-    if let Line::Assign { var, .. }
-    | Line::Select { var, .. }
-    | Line::Load { var, .. }
-    | Line::For { var, .. } = &mut line
-    {
-        *var = to;
-    }
+    line.target_mut().into_iter().for_each(|var| *var = to);
     line
 }
 
 /// Removes lines whose results never reach the function's result, and blocks left empty.
 fn remove_dead(lines: &mut Lines) {
-    let scratch_bit = |array| if let Array::Scratch(number) = array { 1u8 << number } else { 0 };
     let (mut vars, mut scratch) = (0, 0);
     let matters = |line: &Line, vars: u64, scratch: u8| match (line.target(), line.changed_array()) {
         (Some(var), _) if !line.opens_block() => {
             vars & var.bit() != 0 && *line != Line::Assign { var, value: Expr::of(var) }
         }
-        (_, Some(array @ Array::Scratch(_))) => scratch & scratch_bit(array) != 0,
+        (_, Some(array @ Array::Scratch(_))) => scratch & array.scratch_bit() != 0,
         _ => true,
     };
     loop {
         let known = (vars, scratch);
         for line in lines.iter().filter(|line| matters(line, known.0, known.1)) {
             vars |= line.reads();
-            scratch |= line.arrays().map(scratch_bit).fold(0, |set, bit| set | bit);
+            scratch |= line.arrays().map(Array::scratch_bit).fold(0, |set, bit| set | bit);
         }
         if known == (vars, scratch) {
             break;

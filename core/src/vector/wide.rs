@@ -38,7 +38,33 @@ pub(crate) fn apply<S: Simd>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
         Op::Le => a.simd_gt(b).select(zero, one),
         Op::Gt => a.simd_gt(b).select(one, zero),
         Op::Ge => a.simd_lt(b).select(zero, one),
+        Op::Ult => a.cast_unsigned().simd_lt(b.cast_unsigned()).select(one, zero),
+        Op::Ule => a.cast_unsigned().simd_gt(b.cast_unsigned()).select(zero, one),
+        Op::Ugt => a.cast_unsigned().simd_gt(b.cast_unsigned()).select(one, zero),
+        Op::Uge => a.cast_unsigned().simd_lt(b.cast_unsigned()).select(zero, one),
+        Op::Udiv | Op::Urem => divide_unsigned(op, a, b),
+        Op::Umin => a.cast_unsigned().min(b.cast_unsigned()).cast_signed(),
+        Op::Umax => a.cast_unsigned().max(b.cast_unsigned()).cast_signed(),
     }
+}
+
+/// Halving the dividend makes it a signed number, and leaves the doubled quotient at most 1 too small.
+/// Kept out of line, as few tasks need it.
+#[inline(never)]
+fn divide_unsigned<S: Simd>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
+    a.simd.vectorize(
+        #[inline(always)]
+        || {
+            let zero = Lanes::splat(a.simd, 0);
+            let by_zero = b.simd_eq(zero);
+            let (a, b) = (by_zero.select(zero, a), by_zero.select(zero + 1, b));
+            let half = (a.cast_unsigned() >> 1).cast_signed();
+            let low = b.simd_lt(zero).select(zero, truncated_quotient(half, b) << 1);
+            let is_exact = (a - low * b).cast_unsigned().simd_lt(b.cast_unsigned());
+            let quotient = is_exact.select(low, low + 1);
+            if op == Op::Udiv { quotient } else { a - quotient * b }
+        },
+    )
 }
 
 #[inline(always)]

@@ -21,9 +21,9 @@ use crate::hints::Hints;
 use crate::status::*;
 use crate::value::Field;
 
-/// What a relay and its leg take on any platform.
-const RELAY_BYTES: usize = charge::<Relay>(3200);
-const LEG_BYTES: usize = charge::<Leg>(7168);
+/// What a relay and its leg take on any platform. The hosted build's programs are longer.
+const RELAY_BYTES: usize = charge::<Relay>(if cfg!(feature = "hosted") { 7936 } else { 3456 });
+const LEG_BYTES: usize = charge::<Leg>(if cfg!(feature = "hosted") { 13760 } else { 8320 });
 
 /// A search for a program. It borrows the examples and the memory after them.
 struct Search {

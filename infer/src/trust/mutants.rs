@@ -63,8 +63,7 @@ impl Mutator<'_, '_> {
     /// The answer with other lines in place of one, if it fits.
     fn with(&mut self, at: usize, instead: &[Line]) -> Option<Program> {
         let lines = self.answer.lines();
-        let mutant =
-            Program::new(self.answer.signature(), &[&lines[..at], instead, &lines[at + 1..]].concat());
+        let mutant = self.answer.with_lines(&[&lines[..at], instead, &lines[at + 1..]].concat());
         mutant.ok().filter(|mutant| self.costs.allows(mutant) && self.trial.fits_sample(mutant))
     }
 
@@ -96,7 +95,7 @@ impl Mutator<'_, '_> {
         }
         // A limit is whatever the user chose, round or not.
         let is_limit = expression(line)
-            .is_some_and(|Expr { op, .. }| op.is_comparison() || matches!(op, Op::Min | Op::Max));
+            .is_some_and(|Expr { op, .. }| op.is_comparison() || matches!(op.signed(), Op::Min | Op::Max));
         for direction in [-1, 1] {
             let far = farthest(value, direction, |new| self.with(at, &changed(new.into())).is_some());
             let extra = extra(value.saturating_add(direction).into(), 0);
@@ -109,8 +108,11 @@ impl Mutator<'_, '_> {
     fn change_operator(&mut self, at: usize) {
         let line = self.answer.lines()[at];
         let Some(Expr { op: old, a, b }) = expression(line) else { return };
-        let is_alike =
-            |op: &&Op| op.is_unary() == old.is_unary() && op.is_comparison() == old.is_comparison();
+        let is_alike = |op: &&Op| {
+            op.is_unary() == old.is_unary()
+                && op.is_comparison() == old.is_comparison()
+                && (old.is_unsigned() || !op.is_unsigned())
+        };
         for &new in Op::ALL.iter().filter(is_alike) {
             let mut changed = line;
             if let Line::Assign { value, .. } | Line::If(value) | Line::While(value) = &mut changed {

@@ -27,7 +27,7 @@ impl<'a> Trial<'a> {
     pub fn new(task: Task<'a>, answer: &'a Program, sample: &[usize]) -> Self {
         let examples = sample.iter().map(|&index| task.example(index));
         let longest = examples.map(|example| size(example.inputs) + example.output.len()).max().unwrap_or(0);
-        let space = vec![0; (answer.scratch_count() + 1) * (2 * longest + 64)];
+        let space = vec![0; answer.array_count().max(answer.scratch_count() + 1) * (2 * longest + 64)];
         let mut trial = Self { task, answer, sample: sample.to_vec(), space, fuel: STEPS, steps_left: STEPS };
         let mut most = 0;
         for &index in sample {

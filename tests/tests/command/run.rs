@@ -58,7 +58,7 @@ fn bad_values_are_named_with_their_place() {
         ("[1,, 2], 2", "a value is missing before `, 2], 2`"),
         ("[1, 2", "an array has no closing `]`"),
         ("[[1], [2]], 2", "an array holds numbers, not other arrays"),
-        ("1 2 3 4 5", "at most 4 inputs; write an array in brackets"),
+        ("1 2 3 4 5 6 7 8 9", "at most 8 inputs; write an array in brackets"),
         ("[1], 2 -> 3, 4", "`3, 4` is not one value"),
         ("A1 B2 -> FF\n[1], 2", "line 1: `A1` is not a whole number"),
         ("[1]", "the number of inputs is 1, but the program takes 2"),

@@ -141,8 +141,8 @@ fn examples_that_disagree_are_named_with_both_lines() {
             "line 1: example 2: the output is an array",
         ),
         (
-            r#"{"inputs": [1, 2, 3, 4, 5], "output": 2}"#,
-            "a function has 1 to 4 inputs, and this example has 5",
+            r#"{"inputs": [1, 2, 3, 4, 5, 6, 7, 8, 9], "output": 2}"#,
+            "a function has 1 to 8 inputs, and this example has 9",
         ),
         (r#"{"inputs": [1]}"#, "there is no output"),
         ("a, b -> c\n1 -> 2", "the number of names is 2, but the number of inputs is 1"),

@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use exempla_core::emit::{self, Scalar, Target, Types};
 use exempla_core::lang::{
-    Fault, Interpreter, Kind, MAX_DEPTH, MAX_LINES, MAX_PARAMS, Notation, Program, Radix, Returns, Style,
-    text,
+    Fault, Interpreter, Kind, MAX_DEPTH, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
 };
 use exempla_tests::Random;
 
@@ -80,7 +79,7 @@ struct Call {
 
 /// The result with room for `capacity` elements in each array.
 fn interpret(program: &Program, types: Types, inputs: &[Vec<i32>], capacity: usize) -> Result<String, Fault> {
-    let arrays = program.scratch_count() + usize::from(program.signature().returns == Returns::Array);
+    let arrays = program.array_count();
     let mut space = vec![0; capacity * arrays];
     let mut interpreter = Interpreter::new(&mut space);
     (interpreter.fuel, interpreter.while_limit) = (20_000, MAX_TURNS);
@@ -167,7 +166,12 @@ pub fn styled_program(seed: u64) -> (Program, Style<'static>) {
     let notation = Notation { radix, unsigned: random.below(4) == 0 };
     (
         program,
-        Style { name: random.pick(NAMES), params: [(); MAX_PARAMS].map(|()| random.pick(NAMES)), notation },
+        Style {
+            name: random.pick(NAMES),
+            params: [(); MAX_PARAMS].map(|()| random.pick(NAMES)),
+            notation,
+            types: None,
+        },
     )
 }
 
@@ -214,10 +218,10 @@ fn everyday_programs() {
 fn the_largest_programs_fit() {
     // Each fills one of the emitter's tables: nodes and statements, locals, and nesting.
     let bodies = [
-        format!("resize(out, k)\n{}", "out[k] /= k\n".repeat(MAX_LINES - 1)),
+        format!("resize(out, k)\n{}", "out[k] /= k\n".repeat(63)),
         format!("a = k\n{}", "a = len(out) & k\nresize(out, a)\npush(out, a)\n".repeat(21)),
         format!("push(out, k)\nsort(out)\n{}", "if k\nreturn\nend\n".repeat(20)),
-        format!("resize(out, k)\na = out[k]\npush(out, a)\n{}", "return\n".repeat(MAX_LINES - 3)),
+        format!("resize(out, k)\na = out[k]\npush(out, a)\n{}", "return\n".repeat(61)),
         format!("i = k & 7\n{}", "for i in 0..=i\npush(out, i)\nend\n".repeat(21)),
         format!(
             "{}{}",

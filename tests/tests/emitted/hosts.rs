@@ -1,6 +1,6 @@
 //! Builds many emitted functions into one executable per language, and runs it.
 //!
-//! A host reads calls, each a function's number, `out_cap` and four lists (a length, then the
+//! A host reads calls, each a function's number, `out_cap` and eight lists (a length, then the
 //! elements). It answers each on one line: the result's elements, or `refused`.
 
 use std::fmt::Write;
@@ -44,10 +44,10 @@ void show(int number) { if (errno) printf("refused"); else printf("%d", number);
 
 const C_MAIN: &str = r#"
 int main(void) {
-    size_t id, cap, n[4];
-    int32_t *a[4];
+    size_t id, cap, n[8];
+    int32_t *a[8];
     while (scanf("%zu %zu", &id, &cap) == 2) {
-        for (int p = 0; p < 4; p++) {
+        for (int p = 0; p < 8; p++) {
             if (scanf("%zu", &n[p]) != 1) return 1;
             a[p] = n[p] ? malloc(n[p] * sizeof(int32_t)) : NULL;
             for (size_t i = 0; i < n[p]; i++) if (scanf("%d", &a[p][i]) != 1) return 1;
@@ -56,7 +56,7 @@ int main(void) {
         call(id, a, n, cap);
         puts("");
         fflush(stdout);
-        for (int p = 0; p < 4; p++) free(a[p]);
+        for (int p = 0; p < 8; p++) free(a[p]);
     }
 }
 "#;
@@ -81,8 +81,8 @@ const JAVA_MAIN: &str = r#"
     public static void main(String[] arguments) throws java.io.IOException {
         for (int id = next(); IN.ttype != java.io.StreamTokenizer.TT_EOF; id = next()) {
             next();
-            int[][] a = new int[4][];
-            for (int p = 0; p < 4; p++) {
+            int[][] a = new int[8][];
+            for (int p = 0; p < 8; p++) {
                 a[p] = new int[next()];
                 for (int i = 0; i < a[p].length; i++) a[p][i] = next();
             }
@@ -114,7 +114,7 @@ fn main() {
     let input = std::io::read_to_string(std::io::stdin()).unwrap();
     let mut words = input.split_whitespace().map(|word| word.parse::<i32>().unwrap());
     while let (Some(id), Some(_)) = (words.next(), words.next()) {
-        let a = [(); 4].map(|()| { let len = words.next().unwrap(); words.by_ref().take(len as usize).collect() });
+        let a = [(); 8].map(|()| { let len = words.next().unwrap(); words.by_ref().take(len as usize).collect() });
         println!("{}", call(id, &a));
     }
 }
@@ -231,7 +231,7 @@ fn rust_file(functions: &[Function]) -> String {
         writeln!(cases, "{id} => m{id}::{}({arguments}).line(),", function.name(Target::Rust)).unwrap();
     }
     format!(
-        "{file}fn call(id: i32, a: &[Vec<i32>; 4]) -> String {{ match id {{\n{cases}_ => format!(\"{{a:?}}\") }} }}{RUST_MAIN}"
+        "{file}fn call(id: i32, a: &[Vec<i32>; 8]) -> String {{ match id {{\n{cases}_ => format!(\"{{a:?}}\") }} }}{RUST_MAIN}"
     )
 }
 

@@ -1,6 +1,8 @@
 //! The language: what programs mean, how they are written, and what they can express.
 
+mod calls;
 mod expressible;
+mod library;
 mod semantics;
 mod text;
 

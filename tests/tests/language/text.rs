@@ -11,7 +11,12 @@ fn awkward_style(random: &mut Random) -> Style<'static> {
     let names: Vec<_> = ",xs,a,v0,v1,v,s0,out,end,len,min,push,reversed,in,é #\n,2".split(',').collect();
     let radix = random.pick(&[Radix::Decimal, Radix::Hex, Radix::Binary]);
     let notation = Notation { radix, unsigned: random.pick(&[false, true]) };
-    Style { name: random.pick(&names), params: [(); MAX_PARAMS].map(|()| random.pick(&names)), notation }
+    Style {
+        name: random.pick(&names),
+        params: [(); MAX_PARAMS].map(|()| random.pick(&names)),
+        notation,
+        types: None,
+    }
 }
 
 #[test]
@@ -102,7 +107,7 @@ fn nested_expressions_mean_what_they_do_in_rust() {
 fn each_flaw_is_named_with_its_line() {
     let many_vars = (0..22).map(|n| format!("a{n} = b{n} + c{n};")).collect::<String>();
     for (body, line, flaw) in [
-        (&*"x = 1;".repeat(MAX_LINES + 1), 67, Flaw::TooLong),
+        (&*"x = 1;".repeat(MAX_LINES + 1), MAX_LINES + 3, Flaw::TooLong),
         (&"if 1;".repeat(MAX_DEPTH + 1), 13, Flaw::TooDeep),
         (&many_vars, 24, Flaw::TooManyVars),
         ("push(out, 1); return 0", 3, Flaw::NoSuchArray),
@@ -141,33 +146,33 @@ fn flaws_that_text_cannot_spell_are_found_too() {
 fn mistakes_are_named_with_their_line() {
     let body = |body| source("(xs: [int], k: int) -> [int]", body);
     for (text, message) in [
-        (String::new(), "line 1: a program starts with the line `exempla program 1`"),
+        (String::new(), "line 1: a program starts with the line `exempla program 2`"),
         (
-            "\nexempla program 2".into(),
-            "line 2: this program has format version 2, and this build reads version 1",
+            "\nexempla program 3".into(),
+            "line 2: this program has format version 3, and this build reads versions 1 to 2",
         ),
         (source("(a: long) -> int", ""), "line 2: expected `int` or `[int]`, found `long) -> int`"),
         (source("(a: int, a: int) -> int", ""), "line 2: the name `a` is taken"),
         (
-            source("(a: int, b: int, c: int, d: int, e: int)", ""),
-            "line 2: a function has at most 4 parameters",
+            source("(a: int, b: int, c: int, d: int, e: int, f: int, g: int, h: int, i: int)", ""),
+            "line 2: a function has at most 8 parameters",
         ),
         (body("total = 1; push(out, totl)"), "line 4: `totl` is not a parameter, and no line sets it"),
         (body("x = k + 1 2"), "line 3: expected the end of the line, found `2`"),
-        (body("x = sqrt(k)"), "line 3: expected a number, a name or `len(...)`, found `sqrt(k)`"),
+        (body("x = sqrt(k)"), "line 3: there is no function `sqrt`"),
         (body("x = xs[k"), "line 3: expected `]` before the end of the line"),
         (body("x = 4294967296"), "line 3: `4294967296` is out of range"),
         (body("push(out, xs)"), "line 3: `xs` is an array, and a number is needed here"),
         (body("x = k[0]"), "line 3: `k` is a number, and an array is needed here"),
         (body("x = 0 < k < 9"), "line 3: comparisons do not chain"),
         (body(&format!("x = {}k", "-(".repeat(100_000))), "line 3: an expression nests at most 24 deep"),
-        (body(&format!("x = k{}", " + 1".repeat(100_000))), "line 3: a program has at most 64"),
-        (body("x = k * ??"), "line 3: this program has a hole"),
-        (body("x = k ?op k"), "line 3: this program has a hole"),
-        (body("..."), "line 3: this program has a hole"),
+        (body(&format!("x = k{}", " + 1".repeat(100_000))), "line 3: a function has at most 64 variables"),
+        (body("x = k * ??"), "line 3: this function has a hole"),
+        (body("x = k ?op k"), "line 3: this function has a hole"),
+        (body("..."), "line 3: this function has a hole"),
         (
-            body("sort(a); sort(b); sort(c); sort(d); sort(e)"),
-            "line 7: a program has at most 4 scratch arrays",
+            body("sort(a); sort(b); sort(c); sort(d); sort(e); sort(f); sort(g)"),
+            "line 9: a function has at most 6 scratch arrays",
         ),
     ] {
         let error = parse(&text).unwrap_err().to_string();

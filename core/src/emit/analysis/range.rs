@@ -127,6 +127,8 @@ impl Range {
             Op::Ushr if !a.is_natural() => (0, i64::from(u32::MAX) >> counts[0]),
             Op::Shr | Op::Ushr => corners(&counts, |a, count| a >> count),
             Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => Self::BIT.bounds(),
+            Op::Ult | Op::Ule | Op::Ugt | Op::Uge => Self::BIT.bounds(),
+            Op::Udiv | Op::Urem | Op::Umin | Op::Umax => Self::FULL.bounds(),
         }
     }
 

@@ -11,7 +11,7 @@ const ARRAYS: usize = MAX_PARAMS + WRITABLE;
 
 pub struct Naming {
     /// Every name but the locals', which can repeat in separate blocks.
-    pub taken: Names<56>,
+    pub taken: Names<72>,
     pub function: Identifier,
     pub capacity: Identifier,
     /// Parameters, then writable arrays.
@@ -140,10 +140,10 @@ fn spelled(text: impl Display) -> Identifier {
 fn default_param(params: &[Kind], at: usize) -> &'static str {
     let earlier = params[..at].iter().filter(|&&kind| kind == params[at]).count();
     match params[at] {
-        Kind::Array => ["xs", "ys", "zs", "ws"][earlier],
-        Kind::Number if params.contains(&Kind::Array) => ["k", "m", "p"][earlier],
+        Kind::Array => crate::lang::default_param(Kind::Array, earlier),
+        Kind::Number if params.contains(&Kind::Array) => ["k", "m", "p", "q", "r", "s", "t"][earlier],
         Kind::Number if params.len() == 1 => "n",
-        Kind::Number => ["a", "b", "c", "d"][earlier],
+        Kind::Number => crate::lang::default_param(Kind::Number, earlier),
     }
 }
 

@@ -6,7 +6,7 @@ use super::expression::Want;
 use super::{Printer, joined, line_at, text};
 use crate::emit::plan::Type;
 use crate::emit::{Declared, Identifier, Names, Scalar, Target};
-use crate::lang::Kind;
+use crate::lang::{Kind, MAX_PARAMS};
 use crate::task::{Example, Task};
 
 /// The most numbers in one Java method, which may take 64 KiB, and so in one example.
@@ -59,7 +59,7 @@ fn size(example: &Example<'_>) -> usize {
 impl Printer<'_> {
     /// Writes the test, as a file of its own or to follow the function's.
     pub(super) fn test_file(&self, f: &mut Formatter<'_>, tests: &Tests<'_>, alone: bool) -> fmt::Result {
-        let mut names = Names::<8>::new(self.target);
+        let mut names = Names::<{ MAX_PARAMS + 4 }>::new(self.target);
         let function = &self.names.function;
         names.function(function, "");
         if self.target == Target::Java && alone {

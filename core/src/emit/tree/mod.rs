@@ -6,10 +6,10 @@ use core::ops::{Index, IndexMut};
 
 use super::analysis::{Extent, Range};
 use super::{Scalar, Types};
+use crate::lang::Operators;
 use crate::lang::{Array, MAX_PARAMS, MAX_SCRATCH, Op, Signature, Span};
-use crate::search::Operators;
 
-pub const MAX_LOCALS: usize = 112;
+pub const MAX_LOCALS: usize = 104;
 pub const MAX_STATEMENTS: usize = 288;
 const MAX_NODES: usize = 1088;
 

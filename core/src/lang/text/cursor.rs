@@ -90,6 +90,16 @@ impl<'a> Cursor<'a> {
         hole.map(|hole| Joint::Hole(hole.1)).or_else(|| self.operator(Form::Infix).map(Joint::Op))
     }
 
+    /// Whether the bracket that is open closes at the end of the line, and not before.
+    pub fn closes_at_end(self) -> bool {
+        let mut open = 1usize;
+        let closing = self.0.bytes().position(|byte| {
+            open = open + usize::from(byte == b'(') - usize::from(byte == b')');
+            open == 0
+        });
+        closing.is_none_or(|at| at + 1 == self.0.len())
+    }
+
     /// Takes a symbol or keyword, which is given in backquotes as messages show it.
     pub fn expect(&mut self, quoted: &'static str) -> Result<(), Mistake<'a>> {
         let wanted = quoted.trim_matches('`');

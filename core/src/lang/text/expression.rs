@@ -3,16 +3,16 @@
 use super::parse::{Parsed, Parser};
 use super::scope::Access;
 use super::{Literal, MAX_NESTING, Mistake};
-use crate::lang::draft::Pending;
+use crate::lang::builder::Pending;
 use crate::lang::sketch::{Gap, Hole};
-use crate::lang::{Expr, Form, Op, Operand};
+use crate::lang::{Expr, Form, Op, Operand, Product};
 
 /// What an expression gives.
 #[derive(Clone, Copy)]
 pub struct Value {
     pub pending: Pending,
     /// Whether it is always 0 or 1.
-    is_test: bool,
+    pub is_test: bool,
 }
 
 impl From<Pending> for Value {
@@ -49,7 +49,7 @@ impl Joint {
     }
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     pub fn expression(&mut self) -> Parsed<'a, Value> {
         self.nested(|parser| {
             let first = parser.chain(0)?;
@@ -74,7 +74,8 @@ impl<'a> Parser<'a> {
     }
 
     pub fn settle(&mut self, value: Value) -> Parsed<'a, Operand> {
-        Ok(self.scope.draft.operand(value.pending)?)
+        let operand = self.scope.code.operand(value.pending);
+        self.within_limits().map(|()| operand)
     }
 
     /// Notes that `value` is used as a condition, which is what a bare `?` then stands for.
@@ -100,7 +101,7 @@ impl<'a> Parser<'a> {
             Joint::Op(op) | Joint::Logic(op) => Ok(Pending::Expr(Expr::new(op, a, b)).into()),
             Joint::Hole(gap) => {
                 self.hole(gap)?;
-                let result = self.scope.draft.operand(Pending::Expr(Expr::new(Op::Add, a, b)))?;
+                let result = self.settle(Pending::Expr(Expr::new(Op::Add, a, b)).into())?;
                 Ok(Value { pending: Pending::of(result), is_test: gap == Gap::Comparison })
             }
         }
@@ -116,7 +117,7 @@ impl<'a> Parser<'a> {
         self.settle(Pending::Expr(Expr::new(Op::Ne, operand, 0)).into())
     }
 
-    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Parsed<'a, Value>) -> Parsed<'a, Value> {
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<'a, T>) -> Parsed<'a, T> {
         if self.nesting == MAX_NESTING {
             return Err(Mistake::TooNested);
         }
@@ -169,7 +170,15 @@ impl<'a> Parser<'a> {
             self.cursor.expect("`)`")?;
             return self.join(left, Joint::Op(op), right);
         }
-        self.atom().map(Value::from)
+        if let Some(op) = Product::ALL.into_iter().find(|op| self.cursor.call(op.spelling())) {
+            let operands =
+                [self.operand_before("`,`")?, self.operand_before("`,`")?, self.operand_before("`)`")?];
+            return Ok(Pending::Product(op, operands).into());
+        }
+        match self.callee()? {
+            Some(callee) => self.call(callee),
+            None => self.atom().map(Value::from),
+        }
     }
 
     fn atom(&mut self) -> Parsed<'a, Pending> {
@@ -179,7 +188,7 @@ impl<'a> Parser<'a> {
             }
         }
         if self.cursor.call("len") {
-            let array = self.scope.array(self.cursor.expect_name()?, Access::Read)?;
+            let array = self.array()?;
             return self.cursor.expect("`)`").map(|()| Pending::of(Operand::Len(array)));
         }
         let name = self.cursor.attempt(|ahead| ahead.name().filter(|_| !ahead.symbol("(")));

@@ -13,29 +13,38 @@
 //! assert_eq!(text::styled(&program, &style).to_string(), source);
 //! ```
 
+mod call;
 mod cursor;
 mod error;
 mod expression;
+mod file;
 mod literal;
 mod parse;
 mod print;
 mod scope;
 
 pub use error::{Mistake, ParseError};
+pub use file::{parse, parse_library, parse_sketch, parse_sketch_with};
 pub use literal::{BadLiteral, Literal};
-pub use parse::{parse, parse_sketch};
 pub use print::styled;
 
-use super::{Form, MAX_SCRATCH, MAX_VARS, Op};
+use super::{Form, MAX_SCRATCH, MAX_VARS, Op, Product};
 
-/// The version of the format that is printed and read.
-pub const VERSION: u32 = 1;
+/// The version of the format that is printed. Earlier ones are read too.
+pub const VERSION: u32 = 2;
 
 /// The deepest nesting of brackets, calls and signs in an expression.
 pub const MAX_NESTING: usize = 24;
 
 /// Words that name no parameter, variable or scratch array.
 const KEYWORDS: &[&str] = &["if", "else", "end", "for", "while", "break", "return", "out"];
+
+/// Whether a call of `name` means something already, so that no helper can have that name.
+fn is_built_in(name: &str) -> bool {
+    let operators = Op::ALL.iter().map(|op| op.spelling()).chain(Product::ALL.map(Product::spelling));
+    let mut words = operators.chain(["len", "push", "resize", "sort", "fn"]).chain(KEYWORDS.iter().copied());
+    words.any(|word| word == name)
+}
 
 /// Names such as `v3`, which stand for the variable or scratch array of that number.
 #[derive(Clone, Copy)]

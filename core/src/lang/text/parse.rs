@@ -1,73 +1,72 @@
-//! Reads a program's text.
+//! Reads the text of one function.
 
 use super::cursor::Cursor;
 use super::expression::Joint;
+use super::file::Section;
 use super::scope::{Access, Scope};
-use super::{Mistake, ParseError, VERSION, has_short_form};
-use crate::lang::draft::{ENDLESS, Pending, leave_unless};
+use super::{Mistake, ParseError, has_short_form};
+use crate::lang::builder::{ENDLESS, Pending, leave_unless};
 use crate::lang::sketch::{Gap, Hole};
 use crate::lang::{
-    Array, Expr, Kind, Line, MAX_HOLES, MAX_LINES, MAX_PARAMS, Notation, Op, Operand, Program, Radix,
-    Returns, Signature, Sketch, Span, Style, Var,
+    Array, DEFAULT_COST, Expr, Flaw, Function, Kind, Library, Line, MAX_HOLES, MAX_LINES, MAX_PARAMS, Op,
+    Operand, Program, Returns, Signature, Sketch, Span, Style, Var,
 };
 
 pub type Parsed<'a, T> = Result<T, Mistake<'a>>;
 
-/// Reads a program, with the names and notation that its header gives.
-pub fn parse(text: &str) -> Result<(Program, Style<'_>), ParseError<'_>> {
-    Parser::new(text, false).function()
+/// The functions that a name may stand for.
+#[derive(Clone, Copy)]
+pub struct Callable<'a, 'l> {
+    /// Those above in the text, which hide those of `library`.
+    pub own: Library<'l>,
+    pub library: Library<'l>,
+    /// The function being read, and those below it.
+    pub below: &'l [Section<'a>],
 }
 
-/// Reads a program that may have holes, and may leave out the version line.
-///
-/// ```
-/// let (sketch, style) = exempla_core::lang::text::parse_sketch(
-///     "fn millivolts(raw: int) -> int
-///          return raw * ?? / 4095 + ??",
-/// )
-/// .unwrap();
-/// assert_eq!((style.name, sketch.signature().params().len()), ("millivolts", 1));
-/// ```
-pub fn parse_sketch(text: &str) -> Result<(Sketch, Style<'_>), ParseError<'_>> {
-    let mut parser = Parser::new(text, true);
-    let (program, style) = parser.function()?;
-    let Parser { mut scope, mut holes, .. } = parser;
-    for (at, line) in (0..).zip(&scope.draft.lines) {
-        line.operands().filter_map(Hole::marked_by).for_each(|number| holes[number].line = at);
+impl<'a, 'l> Callable<'a, 'l> {
+    pub fn find(self, name: &'a str) -> Parsed<'a, Function<'l>> {
+        let is_below = self.below.iter().any(|section| section.name == name);
+        if is_below {
+            return Err(Mistake::NotAbove(name));
+        }
+        self.own.find(name).or(self.library.find(name)).ok_or(Mistake::NoSuchFunction(name))
     }
-    // A missing line may set a variable that only other holes read.
-    let readers =
-        holes.iter().filter(|hole| matches!(hole.gap, Gap::Value | Gap::Condition | Gap::Statement));
-    if readers.count() > 1 && holes.iter().any(|hole| hole.gap == Gap::Statement) {
-        scope.named |= scope.draft.fresh().map_or(0, Var::bit);
-    }
-    let (signature, vars, named) = (program.signature(), scope.draft.taken, scope.named);
-    Ok((Sketch { signature, lines: scope.draft.lines, holes, vars, named }, style))
 }
 
-pub struct Parser<'a> {
+pub struct Parser<'a, 'l> {
     unread: core::str::Lines<'a>,
-    is_sketch: bool,
+    pub callable: Callable<'a, 'l>,
+    pub takes_holes: bool,
     pub cursor: Cursor<'a>,
     pub scope: Scope<'a>,
     pub holes: heapless::Vec<Hole, MAX_HOLES>,
     /// How many expressions are open.
     pub nesting: usize,
+    /// What the function's first line says that a call of it costs.
+    pub cost: u8,
 }
 
-impl<'a> Parser<'a> {
-    fn new(text: &'a str, is_sketch: bool) -> Self {
-        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-        let (cursor, scope, holes) = (Cursor::new(""), Scope::new(text), heapless::Vec::new());
-        Self { unread: text.lines(), is_sketch, cursor, scope, holes, nesting: 0 }
+impl<'a, 'l> Parser<'a, 'l> {
+    pub fn new(section: Section<'a>, callable: Callable<'a, 'l>) -> Self {
+        Self {
+            unread: section.text.lines(),
+            callable,
+            takes_holes: false,
+            cursor: Cursor::new(""),
+            scope: Scope::new(section.text, section.line - 1),
+            holes: heapless::Vec::new(),
+            nesting: 0,
+            cost: DEFAULT_COST,
+        }
     }
 
     /// Reads all the text. In the program, each hole for an operand is 0.
-    fn function(&mut self) -> Result<(Program, Style<'a>), ParseError<'a>> {
+    pub fn program(&mut self) -> Result<(Program, Style<'a>), ParseError<'a>> {
         let (signature, style) = self.header().map_err(|mistake| self.error(mistake))?;
         let mut line_numbers = [self.scope.line; MAX_LINES];
         while self.next_line() {
-            let first = self.scope.draft.lines.len();
+            let first = self.scope.code.lines().len();
             self.statement(signature.returns).map_err(|mistake| self.error(mistake))?;
             line_numbers[first..].fill(self.scope.line);
         }
@@ -75,23 +74,46 @@ impl<'a> Parser<'a> {
         if self.holes.iter().all(|hole| hole.gap != Gap::Statement) {
             self.scope.check_all_set()?;
         }
-        let mut lines = self.scope.draft.lines.clone();
+        let mut lines: heapless::Vec<_, MAX_LINES> = self.scope.code.lines().iter().copied().collect();
         for operand in lines.iter_mut().flat_map(Line::operands_mut) {
             *operand = Hole::marked_by(*operand).map_or(*operand, |_| Operand::Const(0));
         }
-        let program = Program::new(signature, &lines).map_err(|invalid| ParseError {
-            line: line_numbers[invalid.line],
-            mistake: invalid.flaw.into(),
-        })?;
+        let program =
+            Program::linked(signature, &lines, self.scope.code.code.library()).map_err(|invalid| {
+                ParseError { line: line_numbers[invalid.line], mistake: invalid.flaw.into() }
+            })?;
         Ok((program, style))
+    }
+
+    /// The function that was read, with its holes.
+    pub fn sketch(self, signature: Signature) -> Sketch {
+        let Self { mut scope, mut holes, .. } = self;
+        let lines: heapless::Vec<_, MAX_LINES> = scope.code.lines().iter().copied().collect();
+        for (at, line) in (0..).zip(&lines) {
+            line.operands().filter_map(Hole::marked_by).for_each(|number| holes[number].line = at);
+        }
+        // A missing line may set a variable that only other holes read.
+        let readers =
+            holes.iter().filter(|hole| matches!(hole.gap, Gap::Value | Gap::Condition | Gap::Statement));
+        if readers.count() > 1 && holes.iter().any(|hole| hole.gap == Gap::Statement) {
+            let var = scope.code.fresh();
+            scope.named |= if scope.code.flaw.is_none() { var.bit() } else { 0 };
+        }
+        let mut helpers = scope.code.code;
+        helpers.lines.truncate(helpers.closed());
+        Sketch { signature, lines, helpers, holes, vars: scope.code.vars, named: scope.named }
+    }
+
+    pub fn within_limits(&self) -> Parsed<'a, ()> {
+        self.scope.code.flaw.map_or(Ok(()), |flaw| Err(flaw.into()))
     }
 
     /// Opens a hole on the next line to be written, and gives its marker.
     pub fn hole(&mut self, gap: Gap) -> Parsed<'a, Operand> {
-        if !self.is_sketch {
+        if !self.takes_holes {
             return Err(Mistake::Hole);
         }
-        let line = self.scope.draft.lines.len() as u8;
+        let line = self.scope.code.lines().len() as u8;
         self.holes.push(Hole { gap, line }).map_err(|_| Mistake::TooManyHoles)?;
         Ok(Hole::marker(self.holes.len() - 1))
     }
@@ -111,15 +133,7 @@ impl<'a> Parser<'a> {
 
     fn header(&mut self) -> Parsed<'a, (Signature, Style<'a>)> {
         self.next_line();
-        if !self.is_sketch || self.cursor.clone().keyword("exempla") {
-            self.version()?;
-            self.next_line();
-        }
         let mut style = Style::default();
-        if self.cursor.keyword("numbers") {
-            style.notation = self.notation()?;
-            self.next_line();
-        }
         self.cursor.expect("`fn`")?;
         style.name = self.cursor.expect_name()?;
         self.cursor.expect("`(`")?;
@@ -142,29 +156,12 @@ impl<'a> Parser<'a> {
             None if self.cursor.keyword("bool") => Returns::YesNo,
             None => return Err(self.cursor.expected("`int`, `bool` or `[int]`")),
         };
+        if self.cursor.keyword("cost") {
+            let bits = self.cursor.attempt(|ahead| ahead.numeral()?.parse().ok().filter(|&bits| bits > 0));
+            self.cost = bits.ok_or(self.cursor.expected("a cost from 1 to 255"))?;
+        }
         self.cursor.expect_end("the end of the line")?;
         Ok((Signature::new(&kinds[..count], returns).ok_or(Mistake::TooManyParams)?, style))
-    }
-
-    fn version(&mut self) -> Parsed<'a, ()> {
-        let labelled = self.cursor.keyword("exempla") && self.cursor.keyword("program");
-        let version = self.cursor.numeral().filter(|_| labelled).ok_or(Mistake::NoVersion)?;
-        if version.parse() != Ok(VERSION) {
-            return Err(Mistake::OtherVersion(version));
-        }
-        self.cursor.expect_end("the end of the line")
-    }
-
-    fn notation(&mut self) -> Parsed<'a, Notation> {
-        let unsigned = self.cursor.keyword("unsigned");
-        let radix = self.cursor.attempt(|ahead| match ahead.name()? {
-            "decimal" => Some(Radix::Decimal),
-            "hex" => Some(Radix::Hex),
-            "binary" => Some(Radix::Binary),
-            _ => None,
-        });
-        let radix = radix.ok_or(self.cursor.expected("`decimal`, `hex` or `binary`"))?;
-        self.cursor.expect_end("the end of the line").map(|()| Notation { radix, unsigned })
     }
 
     fn kind(&mut self) -> Option<Kind> {
@@ -188,6 +185,7 @@ impl<'a> Parser<'a> {
                 "break" => Line::Break,
                 "end" => Line::End,
                 "return" if self.cursor.is_empty() => Line::Return(None),
+                "return" if returns == Returns::Array => self.array_return()?,
                 "return" => {
                     let value = self.expression()?;
                     let value = if returns == Returns::YesNo { self.condition(value) } else { value };
@@ -199,26 +197,36 @@ impl<'a> Parser<'a> {
             }
         };
         self.cursor.expect_end("the end of the line")?;
-        Ok(self.scope.draft.push(line)?)
+        self.scope.code.line(line);
+        self.scope.busy = 0;
+        self.within_limits()
+    }
+
+    /// `return f(...)` is `out = f(...)` and then `return`.
+    fn array_return(&mut self) -> Parsed<'a, Line> {
+        let call = self.array_assignment("out")?.ok_or(Flaw::WrongReturn)?;
+        self.scope.code.line(call);
+        Ok(Line::Return(None))
     }
 
     fn test(&mut self) -> Parsed<'a, Expr> {
         let value = self.expression()?;
         let value = self.condition(value);
-        Ok(self.scope.draft.test(value.pending)?)
+        Ok(self.scope.code.test(value.pending))
     }
 
     /// Gives the last line of the loop's head. A condition that needs lines is worked out inside the loop.
     fn while_loop(&mut self) -> Parsed<'a, Line> {
-        self.scope.draft.push(ENDLESS)?;
-        let before = (self.scope.draft.lines.len(), self.holes.len());
+        self.scope.code.line(ENDLESS);
+        self.within_limits()?;
+        let before = (self.scope.code.lines().len(), self.holes.len());
         let test = self.test()?;
-        if before == (self.scope.draft.lines.len(), self.holes.len()) {
-            self.scope.draft.lines.pop();
+        if before == (self.scope.code.lines().len(), self.holes.len()) {
+            self.scope.code.pop();
             return Ok(Line::While(test));
         }
         let [lines @ .., last] = leave_unless(test);
-        lines.into_iter().try_for_each(|line| self.scope.draft.push(line))?;
+        lines.into_iter().for_each(|line| self.scope.code.line(line));
         Ok(last)
     }
 
@@ -256,23 +264,28 @@ impl<'a> Parser<'a> {
         if let Some((op, value)) = self.take_update(array, index, value) {
             return Ok(Line::Store { array, index, op: Some(op), value });
         }
-        Ok(Line::Store { array, index, op: None, value: self.scope.draft.operand(value)? })
+        Ok(Line::Store { array, index, op: None, value: self.scope.code.operand(value) })
     }
 
     /// If `value` combines the element with something, takes back the line that read the element.
     fn take_update(&mut self, array: Array, index: Operand, value: Pending) -> Option<(Op, Operand)> {
-        let (draft, named) = (&mut self.scope.draft, self.scope.named);
+        let (code, named) = (&mut self.scope.code, self.scope.named);
         let Pending::Expr(Expr { op, a: Operand::Var(var), b }) = value else { return None };
-        let is_own = named & var.bit() == 0 && draft.lines.last() == Some(&Line::Load { var, array, index });
+        let is_own = named & var.bit() == 0 && code.lines().last() == Some(&Line::Load { var, array, index });
         (is_own && !op.is_unary()).then(|| {
-            draft.lines.pop();
-            draft.taken &= !var.bit();
+            code.pop();
+            code.vars &= !var.bit();
             (op, b)
         })
     }
 
     fn assignment(&mut self, name: &'a str) -> Parsed<'a, Line> {
         let joint = self.short_form()?;
+        if joint.is_none()
+            && let Some(line) = self.array_assignment(name)?
+        {
+            return Ok(line);
+        }
         let var = self.scope.target(name)?;
         Ok(self.assigned(Pending::of(var), joint)?.assigned_to(var))
     }

@@ -3,37 +3,38 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::{KEYWORDS, Literal, SCRATCH, VARS, VERSION, has_short_form};
-use crate::emit::{Identifier, Names};
 use crate::lang::{
-    Array, Expr, Form, Kind, Line, MAX_PARAMS, Notation, Op, Operand, Program, Radix, Returns, Span, Style,
-    Var,
+    Argument, Arguments, Array, DEFAULT_COST, Expr, Form, Function, Identifier, Kind, Line, MAX_HELPERS,
+    MAX_PARAMS, Names, Notation, Op, Operand, Program, Radix, Returns, Span, Style, Types, Var,
+    default_param,
 };
 
 const INDENT: usize = 4;
 
-/// The text of `program` with the user's names and notation, ending in a newline.
+/// The text of `program` with the user's names, notation and types, ending in a newline.
 pub fn styled<'a>(program: &'a Program, style: &Style<'_>) -> impl Display + use<'a> {
+    let mut names = Names::<{ MAX_HELPERS + 1 }>::avoiding(&[]);
+    let name = names.claim(style.name, "f");
+    let helpers = program.helpers().functions().map(|helper| names.claim(helper.name(), "helper")).collect();
+    let params = params(program.main(), style.params);
+    Text { program, name, params, helpers, notation: style.notation, types: style.types }
+}
+
+/// Distinct names for a function's parameters, close to those `given`.
+fn params(function: Function<'_>, given: [&str; MAX_PARAMS]) -> [Identifier; MAX_PARAMS] {
     let mut names = Names::<MAX_PARAMS>::avoiding(KEYWORDS);
     let mut params = <[Identifier; MAX_PARAMS]>::default();
-    let signature = program.signature();
     // The user's names are claimed first, so that no default displaces one.
     for named in [true, false] {
-        for (kind, defaults) in
-            [(Kind::Number, ["a", "b", "c", "d"]), (Kind::Array, ["xs", "ys", "zs", "ws"])]
-        {
-            for (at, default) in signature.positions(kind).map(usize::from).zip(defaults) {
-                if style.params[at].is_empty() != named {
-                    params[at] = names.claim(style.params[at], default);
+        for kind in [Kind::Number, Kind::Array] {
+            for (earlier, at) in function.signature().positions(kind).map(usize::from).enumerate() {
+                if given[at].is_empty() != named {
+                    params[at] = names.claim(given[at], default_param(kind, earlier));
                 }
             }
         }
     }
-    Printer {
-        program,
-        name: Names::<1>::avoiding(&[]).claim(style.name, "f"),
-        params,
-        notation: style.notation,
-    }
+    params
 }
 
 impl Display for Program {
@@ -42,18 +43,53 @@ impl Display for Program {
     }
 }
 
-struct Printer<'a> {
+struct Text<'a> {
     program: &'a Program,
     name: Identifier,
     params: [Identifier; MAX_PARAMS],
+    helpers: heapless::Vec<Identifier, MAX_HELPERS>,
     notation: Notation,
+    types: Option<Types>,
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let version = if self.program.is_version_1() && self.types.is_none() { 1 } else { VERSION };
+        writeln!(f, "exempla program {version}")?;
+        if self.notation != Notation::default() {
+            let radix = match self.notation.radix {
+                Radix::Decimal => "decimal",
+                Radix::Hex => "hex",
+                Radix::Binary => "binary",
+            };
+            writeln!(f, "numbers {}{radix}", if self.notation.unsigned { "unsigned " } else { "" })?;
+        }
+        if let Some(types) = self.types {
+            writeln!(f, "types {types}")?;
+        }
+        for (function, name) in self.program.helpers().functions().zip(&self.helpers) {
+            let params = &params(function, core::array::from_fn(|at| function.param(at)));
+            writeln!(f, "{}", Printer { text: self, function, name, params })?;
+        }
+        Printer { text: self, function: self.program.main(), name: &self.name, params: &self.params }
+            .fmt(f)?;
+        if version == 1 { Ok(()) } else { writeln!(f, "end program") }
+    }
+}
+
+/// Prints one function.
+struct Printer<'a> {
+    text: &'a Text<'a>,
+    function: Function<'a>,
+    name: &'a str,
+    params: &'a [Identifier; MAX_PARAMS],
 }
 
 impl Display for Printer<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.header(f)?;
         let mut depth = 1;
-        for &line in self.program.lines() {
+        for &line in self.function.lines() {
             depth -= usize::from(matches!(line, Line::Else | Line::End));
             writeln!(f, "{:indent$}{}", "", self.show(line), indent = depth * INDENT)?;
             depth += usize::from(line.opens_block() || line == Line::Else);
@@ -64,17 +100,8 @@ impl Display for Printer<'_> {
 
 impl Printer<'_> {
     fn header(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(f, "exempla program {VERSION}")?;
-        if self.notation != Notation::default() {
-            let radix = match self.notation.radix {
-                Radix::Decimal => "decimal",
-                Radix::Hex => "hex",
-                Radix::Binary => "binary",
-            };
-            writeln!(f, "numbers {}{radix}", if self.notation.unsigned { "unsigned " } else { "" })?;
-        }
         write!(f, "fn {}(", self.name)?;
-        let signature = self.program.signature();
+        let signature = self.function.signature();
         for (at, &kind) in (0..).zip(signature.params()) {
             let kind = if kind == Kind::Array { "[int]" } else { "int" };
             write!(f, "{}{}: {kind}", if at == 0 { "" } else { ", " }, self.show(Operand::Param(at)))?;
@@ -84,7 +111,10 @@ impl Printer<'_> {
             Returns::YesNo => "bool",
             Returns::Array => "[int]",
         };
-        writeln!(f, ") -> {returns}")
+        match self.function.cost() {
+            DEFAULT_COST => writeln!(f, ") -> {returns}"),
+            cost => writeln!(f, ") -> {returns} cost {cost}"),
+        }
     }
 
     fn show<T>(&self, part: T) -> Shown<'_, T> {
@@ -108,6 +138,15 @@ impl Display for Shown<'_, Line> {
             Line::Assign { var, value } => write!(f, "{} = {}", p.show(var), p.show(value)),
             Line::Select { var, test, then, otherwise } => {
                 write!(f, "{} = {} ? {} : {}", p.show(var), p.show(test), p.show(then), p.show(otherwise))
+            }
+            Line::Product { var, op, a, b, c } => {
+                write!(f, "{} = {}({}, {}, {})", p.show(var), op.spelling(), p.show(a), p.show(b), p.show(c))
+            }
+            Line::Call { var, function, arguments } => {
+                write!(f, "{} = {}", p.show(var), p.show((function, arguments)))
+            }
+            Line::CallInto { array, function, arguments } => {
+                write!(f, "{} = {}", p.show(array), p.show((function, arguments)))
             }
             Line::Load { var, array, index } => write!(f, "{} = {}", p.show(var), p.show((array, index))),
             Line::Store { array, index, op, value } => match op {
@@ -175,7 +214,7 @@ impl Display for Shown<'_, Operand> {
             }
             Operand::Len(array) => write!(f, "len({})", self.printer.show(array)),
             Operand::Const(digit @ 0..=9) => write!(f, "{digit}"),
-            Operand::Const(value) => Literal { value, notation: self.printer.notation }.fmt(f),
+            Operand::Const(value) => Literal { value, notation: self.printer.text.notation }.fmt(f),
         }
     }
 }
@@ -199,5 +238,20 @@ impl Display for Shown<'_, Array> {
 impl Display for Shown<'_, (Array, Operand)> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}[{}]", self.printer.show(self.part.0), self.printer.show(self.part.1))
+    }
+}
+
+impl Display for Shown<'_, (u8, Arguments)> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (function, arguments) = self.part;
+        write!(f, "{}(", self.printer.text.helpers[usize::from(function)])?;
+        for (at, argument) in arguments.iter().enumerate() {
+            f.write_str(if at == 0 { "" } else { ", " })?;
+            match argument {
+                Argument::Number(number) => self.printer.show(number).fmt(f)?,
+                Argument::Array(array) => self.printer.show(array).fmt(f)?,
+            }
+        }
+        f.write_str(")")
     }
 }

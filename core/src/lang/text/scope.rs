@@ -2,8 +2,7 @@
 
 use super::cursor::{Cursor, is_word_letter};
 use super::{KEYWORDS, Mistake, ParseError, SCRATCH, Series, VARS};
-use crate::lang::draft::Draft;
-use crate::lang::{Array, Flaw, Kind, MAX_PARAMS, MAX_SCRATCH, MAX_VARS, Operand, Var};
+use crate::lang::{Array, Builder, Flaw, Kind, MAX_PARAMS, MAX_SCRATCH, MAX_VARS, Operand, Var};
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -27,24 +26,37 @@ pub enum Access {
 
 pub struct Scope<'a> {
     entries: heapless::Vec<Entry<'a>, { MAX_PARAMS + MAX_VARS + MAX_SCRATCH }>,
-    /// It hands out the variables.
-    pub draft: Draft,
+    /// It hands out the variables and the scratch arrays.
+    pub code: Builder,
     /// The variables that have a name in the text, as a bit set.
     pub named: u64,
-    /// The scratch arrays that are handed out, or that the text names outright.
-    scratch: u64,
+    /// The scratch arrays that hold the results of nested calls, and those that this statement uses.
+    temporaries: u8,
+    pub busy: u8,
     /// The line being read.
     pub line: usize,
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(text: &str) -> Self {
+    /// For a function whose `text` follows `line`.
+    pub fn new(text: &str, line: usize) -> Self {
         let named = |series: Series| {
             let words = text.lines().flat_map(|line| Cursor::new(line).rest().split(|c| !is_word_letter(c)));
-            words.filter_map(|word| series.number(word)).fold(0, |set, number| set | 1 << number)
+            words.filter_map(|word| series.number(word)).fold(0u64, |set, number| set | 1 << number)
         };
-        let (named, scratch) = (named(VARS), named(SCRATCH));
-        Self { entries: heapless::Vec::new(), draft: Draft::new(named), named, scratch, line: 0 }
+        let code = Builder { vars: named(VARS), scratch: named(SCRATCH) as u8, ..Builder::default() };
+        Self { entries: heapless::Vec::new(), named: code.vars, code, temporaries: 0, busy: 0, line }
+    }
+
+    /// An array for a result that only this statement reads.
+    pub fn temporary(&mut self) -> Array {
+        let array = match self.temporaries & !self.busy {
+            0 => self.code.scratch(),
+            idle => Array::Scratch(idle.trailing_zeros() as u8),
+        };
+        self.temporaries |= array.scratch_bit();
+        self.busy |= array.scratch_bit();
+        array
     }
 
     /// Declares the next parameter.
@@ -100,18 +112,11 @@ impl<'a> Scope<'a> {
             (Kind::Number, Some(number), _) => return Ok(var(number)),
             (Kind::Array, _, Some(number)) => return Ok(scratch(number)),
             (Kind::Number, ..) => {
-                let fresh = self.draft.fresh()?;
+                let fresh = self.code.fresh();
                 self.named |= fresh.bit();
                 var(fresh.0)
             }
-            (Kind::Array, ..) => {
-                let number = self.scratch.trailing_ones();
-                if number as usize == MAX_SCRATCH {
-                    return Err(Mistake::TooManyArrays);
-                }
-                self.scratch |= 1 << number;
-                scratch(number as u8)
-            }
+            (Kind::Array, ..) => Meaning::Array(self.code.scratch()),
         };
         self.declare(name, meaning, access).map(|()| meaning)
     }

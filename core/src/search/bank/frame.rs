@@ -1,7 +1,7 @@
 //! Loop shapes with a hole for the body.
 
+use crate::lang::Builder;
 use crate::lang::{Array, Expr, Line, Op, Operand, Span, Var};
-use crate::search::builder::Builder;
 use crate::task::Example;
 
 /// The loop whose turns give a bank its cells.
@@ -92,7 +92,7 @@ impl Frame {
     }
 
     /// Where a loop over indices ends, and the arrays that this end keeps it inside, as a bit set.
-    pub(crate) fn end(self, code: &mut Builder) -> (Operand, u8) {
+    pub(crate) fn end(self, code: &mut Builder) -> (Operand, u16) {
         let len = |array| Operand::Len(Array::Param(array));
         match self {
             Self::Each { array, back, .. } => (code.op(Op::Sub, len(array), i32::from(back)), 1 << array),

@@ -67,13 +67,14 @@ impl<'m> Layout<'m> {
         arena: &mut Arena<'m>,
     ) -> Option<Self> {
         let arrays = task.signature().positions(Kind::Array).count();
+        let params = task.signature().params().len().max(4);
         Some(Self {
             task,
             frame,
             lanes: arena.take(examples)?,
             cells: arena.take(size)?,
             strips: arena.take(size)?,
-            inputs: arena.take(if arrays > 1 { 4 } else { 2 } * (arrays * size + MAX_PARAMS * examples))?,
+            inputs: arena.take(if arrays > 1 { 4 } else { 2 } * (arrays * size + params * examples))?,
             lane_count: 0,
             cell_count: 0,
             group_ends: Default::default(),

@@ -3,8 +3,8 @@
 use super::frame::{Digits, Header};
 use super::rule::{Among, Fallback, Rule, Scope, Source, Walk, Yield, identity};
 use super::store::{Id, Store};
+use crate::lang::Builder;
 use crate::lang::{Array, Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Span, Var};
-use crate::search::builder::Builder;
 use crate::search::costs::{Part, Symbols};
 use crate::search::idiom::Input;
 use crate::search::sort_few;
@@ -220,7 +220,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The parameters whose lengths a node is worked out from, as a bit set.
-    fn measured(&self, id: Id) -> Option<u8> {
+    fn measured(&self, id: Id) -> Option<u16> {
         let lengths = self.under(&[id], |_| true)?.into_iter().map(|id| match self.store.rule(id) {
             Rule::Length(array) => 1 << array,
             _ => 0,

@@ -4,9 +4,8 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::vocabulary::{Choice, Shape, VARS};
-use crate::lang::{Array, Line, Op, Operand};
+use crate::lang::{Array, Expr, Line, Op, Operand};
 use crate::search::costs::Cost;
-use crate::search::simplify::reduced;
 
 const ALL_VARS: u8 = (1 << VARS) - 1;
 const DEEPEST: u8 = 3;
@@ -31,7 +30,7 @@ impl Dish {
                 let with_itself = value.a == value.b && !matches!(value.op, Op::Add | Op::Mul);
                 let repeats = value.op.commutes() && value.a > value.b;
                 let endless = line.opens_loop() && line.reads() == 0;
-                constants || with_itself || repeats || endless || reduced(value).op == Op::Copy
+                constants || with_itself || repeats || endless || Expr::reduced(value).op == Op::Copy
             }
             Line::Assign { var, value } => value.a == var.into(),
             Line::For { var, high, .. } => matches!(high, Operand::Const(..2)) || high == var.into(),

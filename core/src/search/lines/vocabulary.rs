@@ -2,8 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::lang::{Array, Expr, Kind, Line, Op, Operand, Program, Returns, Signature, Span, Var};
-use crate::search::builder::Builder;
+use crate::lang::Builder;
+use crate::lang::{Array, Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Returns, Signature, Span, Var};
 use crate::search::costs::{Cost, Costs, Part};
 use crate::search::driver::Language;
 use crate::task::Task;
@@ -13,7 +13,7 @@ pub(super) const VARS: u8 = 4;
 /// The most chosen lines of a program.
 pub(super) const MOST_CHOICES: usize = 10;
 pub(super) const MOST_SHAPES: usize = 40;
-pub(super) const MOST_OPERANDS: usize = 13;
+pub(super) const MOST_OPERANDS: usize = 9 + MAX_PARAMS;
 
 /// Chosen lines with the `End`s that they lack.
 pub(super) type Body = heapless::Vec<Line, { 2 * MOST_CHOICES }>;

@@ -2,7 +2,7 @@
 
 use super::menu::{Menu, Piece, UNKNOWN};
 use super::shapes::{MOST_NODES, Node};
-use crate::lang::draft::{Draft, ENDLESS, Pending, leave_unless};
+use crate::lang::builder::{Builder, ENDLESS, Pending, leave_unless};
 use crate::lang::sketch::{Gap, Hole};
 use crate::lang::{Expr, Line, MAX_HOLES, MAX_LINES, Op, Operand, Program, Sketch};
 use crate::search::costs::{Cost, Costs};
@@ -51,8 +51,7 @@ pub(super) struct Filled {
 impl Filled {
     /// Nothing if the result would be past a limit of the language.
     pub(super) fn new(sketch: &Sketch, menu: &Menu, nodes: &[Node]) -> Option<Self> {
-        let mut writer =
-            Writer { draft: Draft::new(sketch.vars), menu, nodes, prepaid: heapless::Vec::new() };
+        let mut writer = Writer { code: sketch.builder(), menu, nodes, prepaid: heapless::Vec::new() };
         for (at, mut line) in sketch.lines.iter().copied().enumerate() {
             for operand in line.operands_mut() {
                 if let Some(hole) = Hole::marked_by(*operand) {
@@ -67,7 +66,7 @@ impl Filled {
                 (None, _) => writer.line(line)?,
             };
         }
-        let (lines, mut sites) = (&mut writer.draft.lines, heapless::Vec::new());
+        let (lines, mut sites) = (writer.code.lines_mut(), heapless::Vec::new());
         let mut roles: heapless::Vec<_, _> = writer.prepaid.iter().map(|_| Role::Amount).collect();
         for at in 0..lines.len() {
             for (position, operand) in lines[at].operands().enumerate() {
@@ -78,7 +77,7 @@ impl Filled {
             }
         }
         let prepaid = core::array::from_fn(|at| writer.prepaid.get(at).copied().unwrap_or(0));
-        Some(Self { program: Program::new(sketch.signature, lines).ok()?, sites, roles, prepaid })
+        Some(Self { program: writer.code.finish(sketch.signature)?, sites, roles, prepaid })
     }
 
     pub(super) fn set(&mut self, values: &Values) {
@@ -107,7 +106,7 @@ impl Filled {
                 lines.drain(at + 1..=at + leave_unless(test).len());
             }
         }
-        Program::new(program.signature(), &lines).unwrap_or(program)
+        program.with_lines(&lines).unwrap_or(program)
     }
 }
 
@@ -123,12 +122,13 @@ fn role(lines: &[Line], mut at: usize, mut position: usize) -> Role {
     let (op, is_right) = match lines[at] {
         Line::Assign { value, .. } | Line::If(value) | Line::While(value) => (value.op, position == 1),
         Line::Store { op, .. } if position == 1 => (op.unwrap_or(Op::Copy), true),
+        Line::Product { op, .. } if position == 2 => (op.second(), true),
         Line::For { .. } | Line::Load { .. } | Line::Store { .. } | Line::Resize { .. } => {
             return Role::Count;
         }
         _ => return Role::Amount,
     };
-    match op {
+    match op.signed() {
         Op::Div | Op::FloorDiv if is_right => Role::Divisor,
         Op::Rem | Op::FloorMod if is_right => Role::Modulus,
         Op::Max => Role::Floor,
@@ -142,7 +142,7 @@ fn role(lines: &[Line], mut at: usize, mut position: usize) -> Role {
 
 /// Writes the lines of trees. Each unknown constant becomes a marker with its own number.
 struct Writer<'a> {
-    draft: Draft,
+    code: Builder,
     menu: &'a Menu,
     nodes: &'a [Node],
     prepaid: heapless::Vec<u8, MOST_UNKNOWNS>,
@@ -199,9 +199,9 @@ impl Writer<'_> {
             Piece::Beside(array, counter, offset) => {
                 let op = [Op::Sub, Op::Copy, Op::Add][(offset + 1) as usize];
                 let index = self.apply(op, counter.into(), 1.into())?;
-                self.draft.operand(Pending::Element(array, index)).ok()
+                Some(self.code.operand(Pending::Element(array, index)))
             }
-            Piece::Element(array) => self.draft.operand(Pending::Element(array, a)).ok(),
+            Piece::Element(array) => Some(self.code.operand(Pending::Element(array, a))),
             Piece::Apply(op) | Piece::Logic(op) => self.apply(op, a, b),
             Piece::With(op, value) => self.apply(op, a, value.into()),
             Piece::Idiom(idiom) => idiom.steps().iter().try_fold(NO_VALUE, |previous, &(op, left, right)| {
@@ -212,7 +212,7 @@ impl Writer<'_> {
                 };
                 self.apply(op, read(left), read(right))
             }),
-            Piece::Select => self.draft.operand(Pending::Select([a, b, c])).ok(),
+            Piece::Select => Some(self.code.operand(Pending::Select([a, b, c]))),
             Piece::Truth | Piece::Operator(_) | Piece::Nothing => Some(a),
             Piece::Assign(var) => self.line(Pending::of(a).assigned_to(var)),
             Piece::Update(var) => {
@@ -228,10 +228,11 @@ impl Writer<'_> {
     }
 
     fn apply(&mut self, op: Op, a: Operand, b: Operand) -> Option<Operand> {
-        self.draft.operand(Pending::Expr(Expr::new(op, a, b))).ok()
+        Some(self.code.operand(Pending::Expr(Expr::new(op, a, b))))
     }
 
     fn line(&mut self, line: Line) -> Option<Operand> {
-        self.draft.push(line).ok().map(|()| NO_VALUE)
+        self.code.line(line);
+        Some(NO_VALUE)
     }
 }

@@ -187,7 +187,10 @@ fn arrays(sketch: &Sketch) -> impl Iterator<Item = Array> {
 
 /// Gives `add` each piece that fills `gap`, with its cost apart from its children's.
 fn each_piece(sketch: &Sketch, costs: &Costs, gap: Gap, add: &mut dyn FnMut(Piece, Cost)) {
-    let ops = Op::ALL.iter().copied().filter(|&op| op != Op::Copy && !costs.forbidden().has(op));
+    let ops = Op::ALL
+        .iter()
+        .copied()
+        .filter(|&op| op != Op::Copy && !op.is_unsigned() && !costs.forbidden().has(op));
     let is_allowed = |idiom: &Idiom| idiom.steps().iter().all(|step| !costs.forbidden().has(step.0));
     let is_test = matches!(gap, Gap::Condition | Gap::Comparison);
     let of = |part: Part| costs.of(part).max(1);

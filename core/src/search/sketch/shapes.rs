@@ -5,7 +5,6 @@ use crate::lang::sketch::Gap;
 use crate::lang::{Array, Expr, Op, Operand, Sketch, Var};
 use crate::resume::Meter;
 use crate::search::costs::Cost;
-use crate::search::simplify::reduced;
 
 pub(super) const MOST_NODES: usize = 32;
 
@@ -173,5 +172,5 @@ fn is_idle(op: Op, constant: Piece) -> bool {
         Op::Or => value == -1,
         _ => op.is_strained_by(value) || (op.divides() && value.unsigned_abs() == 1),
     };
-    is_lost || reduced(Expr::new(op, Var(0), value)).op != op
+    is_lost || Expr::reduced(Expr::new(op, Var(0), value)).op != op
 }

@@ -12,11 +12,11 @@ pub(crate) use place::Place;
 
 use self::lift::Lift;
 use self::template::{Sieve, Template};
-use super::builder::Builder;
 use super::costs::{Cost, Part, Symbols};
 use super::job::{Brief, Move, Search};
 use super::machine::{ALL_LANES, Instruction, LaneSet, Machine, link};
 use crate::arena::Arena;
+use crate::lang::Builder;
 use crate::lang::{Array, Op, Returns, Signature, Var};
 use crate::resume::Meter;
 use crate::task::{Example, Task};

@@ -1,7 +1,7 @@
 //! Where a register's last value shows in an output.
 
+use crate::lang::Builder;
 use crate::lang::{Array, Line, Op, Operand, Returns};
-use crate::search::builder::Builder;
 use crate::task::{Example, Task};
 
 /// Where an example's register ends up.

@@ -1,7 +1,7 @@
 //! The ways to stir a register, in the order that they are tried.
 
+use crate::lang::Builder;
 use crate::lang::{Array, Op, Operand, Span, Var};
-use crate::search::builder::Builder;
 use crate::search::costs::{Cost, Costs, Part};
 
 /// Wider constants than this are not swept.

@@ -1,6 +1,6 @@
 //! Sets of operators, as users name them in hints.
 
-use crate::lang::{Line, Op, Program};
+use super::{Function, Line, Op, Program};
 
 /// The operators that a hint can name, with their words. Each stands for those that need the same
 /// hardware, or that the simplifier turns into one another. Comparisons are always allowed.
@@ -8,16 +8,16 @@ const FAMILIES: [(&str, &[Op]); 15] = [
     ("+ add", &[Op::Add]),
     ("- sub", &[Op::Sub, Op::Neg]),
     ("* mul", &[Op::Mul]),
-    ("/ div floor_div", &[Op::Div, Op::FloorDiv]),
-    ("% rem mod floor_mod", &[Op::Rem, Op::FloorMod]),
+    ("/ div floor_div", &[Op::Div, Op::FloorDiv, Op::Udiv]),
+    ("% rem mod floor_mod", &[Op::Rem, Op::FloorMod, Op::Urem]),
     ("& and", &[Op::And]),
     ("| or", &[Op::Or]),
     ("^ xor", &[Op::Xor]),
     ("~ not", &[Op::Not]),
     ("<< shl", &[Op::Shl]),
     (">> shr >>>", &[Op::Shr, Op::Ushr]),
-    ("min", &[Op::Min]),
-    ("max", &[Op::Max]),
+    ("min", &[Op::Min, Op::Umin]),
+    ("max", &[Op::Max, Op::Umax]),
     ("abs", &[Op::Abs]),
     ("cast i8 i16", &[Op::Signed8, Op::Signed16]),
 ];
@@ -32,7 +32,9 @@ pub struct UnknownOperator<'a>(pub &'a str);
 
 /// A set of operators.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Operators(u32);
+pub struct Operators(u64);
+
+const _: () = assert!(Op::ALL.len() <= u64::BITS as usize);
 
 impl Operators {
     /// Reads symbols or names, separated by commas or spaces: `/ %` or `div,mod`.
@@ -45,13 +47,15 @@ impl Operators {
         })
     }
 
-    /// The operators that `program` uses.
+    /// The operators that `program` uses, in its helpers too.
     pub fn used_by(program: &Program) -> Self {
-        Self::of(program.lines().iter().filter_map(|line| match *line {
-            Line::Assign { value, .. } | Line::If(value) | Line::While(value) => Some(value.op),
-            Line::Store { op, .. } => op,
-            _ => None,
-        }))
+        Self::used_in(program.main())
+    }
+
+    /// The operators that `function` uses, and the functions that it calls.
+    pub fn used_in(function: Function<'_>) -> Self {
+        let own = Self::of(function.lines().iter().flat_map(Line::operations).map(|expr| expr.op));
+        function.callees().map(Self::used_in).fold(own, Self::union)
     }
 
     /// What to forbid so that only these are allowed.

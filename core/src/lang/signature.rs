@@ -1,0 +1,56 @@
+//! The types of a function's parameters and result.
+
+use super::MAX_PARAMS;
+
+/// The type of a parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A 32-bit integer.
+    Number,
+    /// An array of them.
+    Array,
+}
+
+/// The type of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Returns {
+    /// A 32-bit integer.
+    Number,
+    /// 1 if the returned number is not 0, else 0.
+    YesNo,
+    /// The array `Out`.
+    Array,
+}
+
+/// A function's parameter and result types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    kinds: [Kind; MAX_PARAMS],
+    count: u8,
+    /// The result's type.
+    pub returns: Returns,
+}
+
+impl Signature {
+    /// A signature, unless there are more than [`MAX_PARAMS`] parameters.
+    pub const fn new(params: &[Kind], returns: Returns) -> Option<Self> {
+        let mut kinds = [Kind::Number; MAX_PARAMS];
+        let Some((given, _)) = kinds.split_at_mut_checked(params.len()) else { return None };
+        given.copy_from_slice(params);
+        Some(Self { kinds, count: params.len() as u8, returns })
+    }
+
+    /// The parameters' types, in order.
+    pub fn params(&self) -> &[Kind] {
+        &self.kinds[..usize::from(self.count)]
+    }
+
+    /// The positions of the parameters of one type.
+    pub fn positions(self, kind: Kind) -> impl Iterator<Item = u8> + Clone {
+        (0..self.count).filter(move |&at| self.kinds[usize::from(at)] == kind)
+    }
+
+    pub(super) fn has(&self, position: u8, kind: Kind) -> bool {
+        self.params().get(usize::from(position)) == Some(&kind)
+    }
+}

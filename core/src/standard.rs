@@ -1,0 +1,11 @@
+//! The standard library, as the tables that the build script makes of `lang/library.exm`.
+
+use crate::lang::library::{Header, Label};
+use crate::lang::*;
+
+include!(concat!(env!("OUT_DIR"), "/standard.rs"));
+
+impl Library<'static> {
+    /// The building blocks that every search and every program may call.
+    pub const STANDARD: Self = Self { headers: HEADERS, lines: LINES, partners: PARTNERS };
+}
