@@ -308,13 +308,29 @@ typedef uint32_t exempla_map;
 typedef struct exempla_cities {
     // Which of the two arrays counts, and what it means.
     exempla_map map;
-    // The number of cities, 1 to 200,000.
+    // The number of cities, 1 to 200,000; at most 10,000 if distances are real or differ by direction.
     size_t count;
-    // City after city.
+    // City after city: its coordinates, or for EXEMPLA_REAL_MATRIX its distances to every city.
     const double *coordinates;
-    // For EXEMPLA_MATRIX, `count` rows of `count` distances, the same in both directions.
+    // For EXEMPLA_MATRIX, `count` rows of `count` distances. Row `a` holds those from city `a`.
     const int32_t *distances;
 } exempla_cities;
+
+// Where a tour starts and ends. By default it is a round trip from city 0.
+typedef struct exempla_route {
+    // Whether it is a path, which does not return. The search chooses the ends that are not given.
+    bool is_open;
+    // Whether `start` counts.
+    bool has_start;
+    // Whether `end` counts. An end makes it a path, unless it is the start.
+    bool has_end;
+    // The index of the first city.
+    uint32_t start;
+    // The index of the last city.
+    uint32_t end;
+    // Zero: room for later fields.
+    size_t reserved[8];
+} exempla_route;
 
 // Another program that fits every example.
 typedef struct exempla_rival {
@@ -436,6 +452,9 @@ typedef struct exempla_nearest {
 
 // As distances.
 #define EXEMPLA_MATRIX 3
+
+// As distances from 0 to 10^12 in `coordinates`, where INFINITY means that there is no such leg.
+#define EXEMPLA_REAL_MATRIX 4
 
 // A 32-bit integer.
 #define EXEMPLA_NUMBER 0
@@ -649,11 +668,20 @@ exempla_status exempla_synth_tests(struct exempla_context *context,
 
 // Finds a short round trip, within the context's limits. `order` needs room for every city, and gets their
 // indices from city 0 on. `*length` gets the trip's length. A search that is cut short gives its best.
+// If that needs a leg which has no distance, the call returns EXEMPLA_NOT_FOUND.
 exempla_status exempla_tour_solve(struct exempla_context *context,
                                   const struct exempla_cities *cities,
                                   uint32_t *order,
                                   double *length,
                                   struct exempla_error *error);
+
+// Does what exempla_tour_solve does, with a chosen start or end, or for a path.
+exempla_status exempla_tour_solve_route(struct exempla_context *context,
+                                        const struct exempla_cities *cities,
+                                        const struct exempla_route *route,
+                                        uint32_t *order,
+                                        double *length,
+                                        struct exempla_error *error);
 
 // Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. It needs a hosted context.
 exempla_status exempla_synth_assess(struct exempla_context *context,

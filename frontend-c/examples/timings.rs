@@ -91,7 +91,8 @@ impl Case {
                 let mut points: Vec<_> = cells.chunks(columns).map(|at| [at[0], at[1], 0.0]).collect();
                 let metric = Space::Plane.project(&mut points)?.metric;
                 let method = TourMethod::Improved(tour::Options::default());
-                exempla_infer::tour(Cities::Points(metric, &points), method, settings, &mut |_| {})?.work
+                let cities = Cities::Points(metric, &points);
+                exempla_infer::tour(cities, tour::Route::default(), method, settings, &mut |_| {})?.work
             }
         })
     }

@@ -77,6 +77,11 @@ impl State {
         unsafe { &*self.cancel }
     }
 
+    /// Whether `work`, done to prepare a search, has reached its limits.
+    pub fn must_stop(&self, work: Work) -> bool {
+        work >= self.budget || self.cancel().load(Ordering::Relaxed)
+    }
+
     /// Grants up to `budget` more work in slices, within the context's limits.
     pub fn grant(&mut self, budget: Work, mut advance: impl Advance) -> Result {
         let until = self.granted.saturating_add(budget).min(self.budget);

@@ -299,17 +299,31 @@ impl Host<'_> {
         context: *mut exempla_context,
         error: *mut exempla_error,
     ) -> Result<exempla_status> {
-        let (map, count) = (self.below(5)? as u32, self.below(14)?);
-        let (coordinates, mut order) = (self.reals(3 * count)?, vec![u32::MAX; count]);
+        let (map, count) = (self.below(6)? as u32, self.below(14)?);
+        let (coordinates, mut order) = (self.reals(count.max(3) * count)?, vec![u32::MAX; count]);
         let distance = |at: usize| coordinates[at / count * (at % count) % (3 * count)] as i32;
         let distances: Vec<_> = (0..count * count).map(distance).collect();
         let cities =
             exempla_cities { map, count, coordinates: coordinates.as_ptr(), distances: distances.as_ptr() };
+        let (has_start, has_end) = self.choices.arbitrary()?;
+        let route = exempla_route {
+            is_open: self.choices.arbitrary()?,
+            has_start,
+            has_end,
+            start: self.below(14)? as u32 * u32::from(has_start),
+            end: self.below(14)? as u32 * u32::from(has_end),
+            ..Default::default()
+        };
         // SAFETY: as in `check`.
-        let status = unsafe { exempla_tour_solve(context, &cities, order.as_mut_ptr(), &mut 0.0, error) };
-        assert!(
-            status != EXEMPLA_OK || (order[0] == 0 && (0..count as u32).all(|city| order.contains(&city)))
-        );
+        let status = unsafe {
+            exempla_tour_solve_route(context, &cities, &route, order.as_mut_ptr(), &mut 0.0, error)
+        };
+        if status == EXEMPLA_OK {
+            assert!(
+                (0..count as u32).all(|city| order.contains(&city))
+                    && (!has_start || order[0] == route.start)
+            );
+        }
         Ok(status)
     }
 

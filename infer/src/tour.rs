@@ -1,10 +1,11 @@
 //! Tours with a host's memory, threads and clock.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use exempla_core::em::{self, Extraction, Induction};
 use exempla_core::resume::{Resumable, Status, Work};
-use exempla_core::tour::{Atlas, Cities, City, Error, Length, Options, Salesperson, Search, Worker};
+use exempla_core::tour::{Atlas, Cities, City, Error, Length, Options, Route, Salesperson, Search, Worker};
 
 use crate::memory::Memory;
 use crate::{Settings, Stop};
@@ -33,9 +34,9 @@ pub enum TourMethod {
 /// The result of a search for a tour.
 #[derive(Clone, Debug)]
 pub struct TourReport {
-    /// Every city once, starting from city 0.
+    /// Every city once, along the route.
     pub order: Vec<City>,
-    /// The length of the round trip.
+    /// Its length in the search's rounded distances. [`Route::exact_length`] gives it before rounding.
     pub length: Length,
     /// Why the search stopped.
     pub stop: Stop,
@@ -51,6 +52,7 @@ pub struct TourReport {
 /// shortest length so far.
 pub fn tour(
     cities: Cities,
+    route: Route,
     method: TourMethod,
     settings: &Settings,
     progress: &mut dyn FnMut(Length),
@@ -62,23 +64,19 @@ pub fn tour(
         shortest: Length::MAX,
         found_after: Duration::ZERO,
     };
-    let (mut order, stop, work) = match method {
+    let (order, stop, work) = match method {
         TourMethod::Improved(options) => {
-            improve(cities, Options { seed: settings.seed, ..options }, &mut watch)?
+            improve(cities, route, Options { seed: settings.seed, ..options }, &mut watch)?
         }
         TourMethod::Plain { sighted, learn } => {
             let (machine, options) = Salesperson::tuned(cities, sighted)?;
-            induce(cities, (machine, em::Options { learn, ..options }), &mut watch)?
+            induce(cities, route, (machine, em::Options { learn, ..options }), &mut watch)?
         }
-        TourMethod::Paper => induce(cities, Salesperson::paper(cities)?, &mut watch)?,
+        TourMethod::Paper => induce(cities, route, Salesperson::paper(cities)?, &mut watch)?,
     };
-    let home = order.iter().position(|&city| city == 0).unwrap_or(0);
-    order.rotate_left(home);
-    if order.get(1) > order.last() {
-        order[1..].reverse();
-    }
     let Watch { start, found_after, .. } = watch;
-    Ok(TourReport { length: cities.length(&order), order, stop, work, found_after, elapsed: start.elapsed() })
+    let length = route.length(cities, &order);
+    Ok(TourReport { order, length, stop, work, found_after, elapsed: start.elapsed() })
 }
 
 /// The length of the tour that the paper's method extracts from each of its trees in turn, at an
@@ -123,16 +121,16 @@ impl Watch<'_> {
 
 type Outcome = (Vec<City>, Stop, Work);
 
-fn improve(cities: Cities, options: Options, watch: &mut Watch) -> Result<Outcome, Error> {
-    cities.check()?;
-    let (settings, start, count) = (watch.settings, watch.start, cities.count());
+fn improve(cities: Cities, route: Route, options: Options, watch: &mut Watch) -> Result<Outcome, Error> {
+    let count = Atlas::count_for(cities, route)?;
+    let Watch { settings, start, .. } = *watch;
     // The search's share is the same for any number of threads, so that its answer is too.
     let bytes = (Atlas::bytes_for(count) + Search::bytes_for(count).end()).min(settings.memory / 8 * 7);
     let helpers = (settings.threads.get() - 1).min((settings.memory - bytes) / Worker::bytes_for(count));
     let (mut memory, mut spare) =
         (Memory::new(bytes)?, Memory::new(helpers * Worker::bytes_for(count).next_multiple_of(64))?);
     let (mut arena, mut spare) = (memory.arena(), spare.arena());
-    let atlas = Atlas::new(cities, &mut arena)?;
+    let atlas = Atlas::new(cities, route, &mut arena, &|work| settings.interruption(start, work).is_some())?;
     let mut search = Search::new(atlas, options, &mut arena)?;
     let mut crew = Vec::new();
     // Before the first batch, guess at its work.
@@ -143,29 +141,46 @@ fn improve(cities: Cities, options: Options, watch: &mut Watch) -> Result<Outcom
             crew.push(Worker::new(&atlas, &mut spare)?);
         }
         let before = search.work();
-        run_batch(&mut search, &mut crew[..wanted], &|| settings.interruption(start, 0).is_some());
+        run_batch(&mut search, &mut crew[..wanted], settings, start);
         batch_work = search.work() - before;
         if let Some(stop) = watch.check(search.status(), search.length(), search.work()) {
-            return Ok((search.tour().collect(), stop, search.work()));
+            let mut order = vec![0; cities.count()];
+            search.write_tour(&mut order);
+            return Ok((order, stop, search.work()));
         }
     }
 }
 
 /// Does a batch's jobs on this thread and one more for each of `crew`. The first job is always
 /// begun, so that even a search with no time has drawn a tour.
-fn run_batch<'m>(search: &mut Search<'m>, crew: &mut [Worker<'m>], must_stop: &(dyn Fn() -> bool + Sync)) {
+fn run_batch<'m>(search: &mut Search<'m>, crew: &mut [Worker<'m>], settings: &Settings, start: Instant) {
+    let budget = settings.budget.unwrap_or(Work::MAX);
+    // A job is stopped only past the budget, where the merge drops it for any number of threads.
+    let must_stop = |work| work > budget || settings.interruption(start, 0).is_some();
+    let spent = AtomicU64::new(search.work());
     let (own, jobs) = search.batch();
     let helpers = crew.iter_mut().take(jobs.len().saturating_sub(1));
-    let jobs = jobs.enumerate().take_while(|&(index, _)| index == 0 || !must_stop());
-    crate::crew::share(own, helpers, jobs, |worker, (_, job)| worker.run(job, must_stop));
-    search.merge();
+    // Jobs are handed out in order, so each is told the work of earlier ones only.
+    let jobs = jobs.enumerate().map_while(|(index, job)| {
+        let earlier = spent.load(Ordering::Relaxed);
+        (index == 0 || !must_stop(earlier)).then_some((job, earlier))
+    });
+    crate::crew::share(own, helpers, jobs, |worker, (job, earlier)| {
+        spent.fetch_add(worker.run(job, |work| must_stop(earlier + work)), Ordering::Relaxed);
+    });
+    search.merge(budget);
 }
 
 fn induce(
     cities: Cities,
+    route: Route,
     (machine, options): (Salesperson, em::Options),
     watch: &mut Watch,
 ) -> Result<Outcome, Error> {
+    route.check(cities.count())?;
+    if matches!(route, Route::Path { .. }) {
+        return Err(Error::Unsupported);
+    }
     let settings = watch.settings;
     with_induction(machine, options, settings, |induction| {
         let given: Vec<_> = (0..cities.count() as City).collect();
@@ -174,7 +189,9 @@ fn induce(
             let status = induction.step(left.clamp(1, SLICE));
             let order = induction.extract(Extraction::BestFit).map_or(&given[..], |best| best.program);
             if let Some(stop) = watch.check(status, cities.length(order), induction.work()) {
-                return (order.to_vec(), stop, induction.work());
+                let mut order = order.to_vec();
+                route.arrange(&mut order, true);
+                return (order, stop, induction.work());
             }
         }
     })

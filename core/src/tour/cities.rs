@@ -1,5 +1,7 @@
 //! Cities and the distances between them.
 
+use super::Reals;
+
 /// A city's index.
 pub type City = u32;
 /// A distance, or a sum or difference of them.
@@ -9,6 +11,8 @@ pub type Point = [f64; 3];
 
 /// The most cities.
 pub const MAX_CITIES: usize = 200_000;
+/// The most cities whose distances are real numbers, or differ by direction.
+pub const MAX_MATRIX: usize = 10_000;
 /// The furthest a coordinate may be from zero. Any tour's length then fits a [`Length`].
 pub const MAX_COORDINATE: f64 = 1e12;
 
@@ -67,13 +71,15 @@ pub fn on_sphere(latitude: f64, longitude: f64) -> Point {
     [out * east, up, out * front]
 }
 
-/// A symmetric travelling salesperson problem.
+/// A travelling salesperson problem.
 #[derive(Clone, Copy, Debug)]
 pub enum Cities<'a> {
     /// Cities at points.
     Points(Metric, &'a [Point]),
-    /// A number of cities, and the full square matrix of their distances.
+    /// A number of cities, and the full square matrix of their distances. Row `a` holds those from city `a`.
     Matrix(usize, &'a [i32]),
+    /// The same with real numbers.
+    Reals(Reals<'a>),
 }
 
 /// Why a tour cannot be searched for.
@@ -96,9 +102,32 @@ pub enum Error {
     /// The matrix has the wrong size.
     #[error("the matrix of distances is not square")]
     Shape,
-    /// Two cities, counted from 0, have a different distance in each direction.
-    #[error("the distance from city {} to city {} differs from the distance back", .0 + 1, .1 + 1)]
-    Asymmetric(usize, usize),
+    /// The distance between two cities, counted from 0, is out of range.
+    #[error("the distance from city {} to city {} is not from 0 to {MAX_COORDINATE:e}, nor infinite", .0 + 1, .1 + 1)]
+    Distance(City, City),
+    /// The distance between two cities, counted from 0, leaves no precision for the others.
+    #[error(
+        "the distance from city {} to city {} dwarfs the others; if there is no such leg, make it infinite",
+        .0 + 1, .1 + 1
+    )]
+    Spread(City, City),
+    /// The best tour found needs a leg, between cities counted from 0, that has no distance.
+    #[error("found no tour of the given legs: the best one lacks the leg from city {} to city {}", .0 + 1, .1 + 1)]
+    NoLeg(City, City),
+    /// A route's start or end is not a city.
+    #[error("the start or end has the index {index}, but there are {count} cities")]
+    End {
+        /// The index given.
+        index: City,
+        /// The cities given.
+        count: usize,
+    },
+    /// A path would end at its start.
+    #[error("a path cannot end at its start; ask for a round trip")]
+    SameEnds,
+    /// The method takes neither paths nor one-way distances.
+    #[error("this method finds only round trips, with the same distances in both directions")]
+    Unsupported,
     /// The lent memory is too small.
     #[error("there is not enough memory")]
     OutOfMemory,
@@ -114,16 +143,34 @@ impl Cities<'_> {
         match *self {
             Self::Points(_, points) => points.len(),
             Self::Matrix(count, _) => count,
+            Self::Reals(ref reals) => reals.count(),
         }
     }
 
-    /// The distance between two cities.
+    /// The distance from `a` to `b`.
     #[inline(always)]
     pub fn distance(&self, a: City, b: City) -> Length {
         match *self {
             Self::Points(metric, points) => metric.distance(&points[a as usize], &points[b as usize]),
             Self::Matrix(count, distances) => distances[a as usize * count + b as usize].into(),
+            Self::Reals(ref reals) => reals.distance(a, b),
         }
+    }
+
+    /// The distance before rounding.
+    pub fn exact(&self, a: City, b: City) -> f64 {
+        match *self {
+            Self::Points(metric, points) => metric.exact(&points[a as usize], &points[b as usize]),
+            Self::Matrix(..) => self.distance(a, b) as f64,
+            Self::Reals(ref reals) => reals.exact(a, b),
+        }
+    }
+
+    /// Two cities of a [checked](Self::check) problem whose distance depends on the direction.
+    pub fn asymmetry(&self) -> Option<(City, City)> {
+        let count = if matches!(self, Self::Points(..)) { 0 } else { self.count() as City };
+        let mut pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));
+        pairs.find(|&(a, b)| self.distance(a, b) != self.distance(b, a))
     }
 
     /// The length of the round trip through `order`.
@@ -144,10 +191,7 @@ impl Cities<'_> {
             Self::Matrix(count, distances) if count.checked_mul(count) != Some(distances.len()) => {
                 Some(Error::Shape)
             }
-            Self::Matrix(count, distances) => (0..count)
-                .flat_map(|b| (0..b).map(move |a| (a, b)))
-                .find(|&(a, b)| distances[a * count + b] != distances[b * count + a])
-                .map(|(a, b)| Error::Asymmetric(a, b)),
+            Self::Matrix(..) | Self::Reals(_) => None,
         };
         fault.map_or(Ok(()), Err)
     }

@@ -1,4 +1,4 @@
-//! Short round trips through cities.
+//! Short round trips and paths through cities.
 //!
 //! [`Search`] is the default: it draws tours from a bigram model, improves them, and learns from the
 //! improved tours. [`Salesperson`] is the paper's machine, which leaves everything to EM.
@@ -10,7 +10,10 @@ mod cycles;
 mod improve;
 mod kdtree;
 mod population;
+mod reals;
+mod reduction;
 mod ring;
+mod route;
 mod salesperson;
 mod sample;
 mod search;
@@ -22,7 +25,11 @@ mod worker;
 mod tests;
 
 pub use atlas::Atlas;
-pub use cities::{Cities, City, Error, Length, MAX_CITIES, MAX_COORDINATE, Metric, Point, legs, on_sphere};
+pub use cities::{
+    Cities, City, Error, Length, MAX_CITIES, MAX_COORDINATE, MAX_MATRIX, Metric, Point, legs, on_sphere,
+};
+pub use reals::Reals;
+pub use route::Route;
 pub use salesperson::Salesperson;
 pub use search::{Learning, Options, Search};
 pub use space::{Projection, Space};

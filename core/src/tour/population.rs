@@ -55,7 +55,7 @@ impl<'m> Population<'m> {
         crowding.iter_mut().enumerate().for_each(|(uses, own)| *own = (term(uses + 1) - term(uses)) as f32);
         (0..).zip(&mut tours[..count]).for_each(|(city, own)| *own = city);
         ring::index(&mut tours[..2 * count]);
-        lengths[CHAMPION as usize] = atlas.places.length(&tours[..count]);
+        lengths[CHAMPION as usize] = atlas.length(&tours[..count]);
         Ok(Self { tours, lengths, model, learning, crowding })
     }
 

@@ -31,6 +31,9 @@ impl<'a> Salesperson<'a> {
         if count > Self::MAX_CITIES {
             return Err(Error::Count { count, limit: Self::MAX_CITIES });
         }
+        if cities.asymmetry().is_some() {
+            return Err(Error::Unsupported);
+        }
         let two_shortest = |city: City| {
             let distances =
                 (0..count as City).filter(|&other| other != city).map(|other| cities.distance(city, other));

@@ -2,6 +2,7 @@
 
 use super::atlas::Atlas;
 use super::population::Population;
+use super::reduction::TIE;
 use super::{City, Random, below};
 use crate::arena::Arena;
 use crate::resume::Work;
@@ -26,7 +27,7 @@ impl<'m> Sampler<'m> {
     }
 
     /// Writes a tour that goes on to an unvisited neighbour whenever there is one. The prior prefers
-    /// the nearer ones.
+    /// the nearer ones, and a tie is always followed.
     pub fn draw(
         &mut self,
         atlas: &Atlas,
@@ -45,12 +46,11 @@ impl<'m> Sampler<'m> {
             self.is_visited[city as usize] = 1;
             let [before, after] = self.links[city as usize];
             (self.links[before as usize][1], self.links[after as usize][0]) = (after, before);
-            let open = atlas
-                .neighbours(city)
-                .iter()
-                .map(|near| near.city)
-                .filter(|&near| self.is_visited[near as usize] == 0);
-            let drawn = population.after(city).sample(open.zip(priors.clone()), random);
+            let open = atlas.neighbours(city).iter().filter(|near| self.is_visited[near.city as usize] == 0);
+            let drawn = match open.clone().next() {
+                Some(tied) if tied.distance == TIE => Some(tied.city),
+                _ => population.after(city).sample(open.map(|near| near.city).zip(priors.clone()), random),
+            };
             work += if drawn.is_some() { 60 } else { 8 * LOOKAROUND as Work };
             city = drawn.unwrap_or_else(|| self.nearest_unvisited(atlas, city));
         }

@@ -17,6 +17,9 @@ const LARGEST_SIZE: usize = 1024;
 const DRAWS: usize = 16;
 /// The search gives up after this many members in rounds that brought nothing.
 const PATIENCE: usize = 2048;
+/// The further members that must agree on a path, or with one-way distances. Local improvement has fewer
+/// moves there, so small rounds agree on a longer tour more often.
+const REDUCED_SUPPORT: usize = 96;
 /// A stage ends after this many generations in which no member improved.
 const IDLE_GENERATIONS: usize = 2;
 /// Without exchanges: how many tours of a generation teach the model, and what it keeps of the others.
@@ -130,27 +133,35 @@ impl<'m> Search<'m> {
             verdict: Verdict::default(),
             status: if count <= 3 { Status::Finished } else { Status::Running },
             random: Random::seed_from_u64(options.seed),
-            work: 0,
+            work: atlas.work,
             meter: Meter::default(),
         };
+        search.meter.spend(atlas.work);
         search.plan();
         Ok(search)
     }
 
-    /// The shortest tour so far, in the problem's own numbering.
-    pub fn tour(&self) -> impl Iterator<Item = City> {
-        let places = Ring::new(self.population.tour(CHAMPION)).order;
-        places.iter().flat_map(|&place| self.atlas.residents(place)).copied()
+    /// Writes the shortest tour so far to `order`, which has a slot for each of the problem's own cities.
+    pub fn write_tour(&self, order: &mut [City]) {
+        self.atlas.write_tour(Ring::new(self.shortest().1), order);
     }
 
     /// The length of that tour, counting nothing between cities at one place.
     pub fn length(&self) -> Length {
-        self.population.length(CHAMPION)
+        self.shortest().0
     }
 
-    /// The work of all merged batches.
+    /// The champion, unless a job that is not merged yet has done better.
+    fn shortest(&self) -> (Length, &[u32]) {
+        let lengths = self.tickets[..self.jobs].iter().map(|ticket| ticket.length);
+        let champion = (self.population.length(CHAMPION), self.population.tour(CHAMPION));
+        let results = lengths.zip(self.results.chunks(2 * self.atlas.count()));
+        results.fold(champion, |best, other| if other.0 < best.0 { other } else { best })
+    }
+
+    /// The work of preparing the atlas and of all jobs.
     pub fn work(&self) -> Work {
-        self.work
+        self.work + self.tickets[..self.jobs].iter().map(|ticket| ticket.work).sum::<Work>()
     }
 
     /// Whether more batches can change the tour.
@@ -167,10 +178,19 @@ impl<'m> Search<'m> {
 
     /// Takes in the batch's results in a fixed order, and plans the next batch. A job that was left
     /// undone changes nothing.
-    pub fn merge(&mut self) {
+    ///
+    /// The first job that takes the work past `budget` is dropped with all after it, however far they
+    /// got, so the result does not depend on the number of workers. The batch's first job always counts.
+    pub fn merge(&mut self, budget: Work) {
         if self.status == Status::Finished {
             return;
         }
+        let mut work = self.work;
+        let dropped = self.tickets[..self.jobs].iter().enumerate().position(|(index, ticket)| {
+            work += ticket.work;
+            index > 0 && work > budget
+        });
+        self.jobs = dropped.unwrap_or(self.jobs);
         self.round.idle += 1;
         if !self.options.exchange {
             self.population.vacate(RETENTION);
@@ -189,8 +209,19 @@ impl<'m> Search<'m> {
                 }
             }
         }
-        self.advance_round();
+        if dropped.is_some() {
+            self.work = self.work.max(budget);
+        }
+        // An unfinished batch is no evidence that the round is over.
+        if self.work < budget {
+            self.advance_round();
+        }
         self.plan();
+    }
+
+    /// Whether no tour has been drawn yet. The first is drawn even without credit, as there must be an answer.
+    fn is_untried(&self) -> bool {
+        self.work() == self.atlas.work
     }
 
     fn advance_round(&mut self) {
@@ -222,7 +253,9 @@ impl<'m> Search<'m> {
         if shortest == length {
             (verdict.agreeing, verdict.support) = (verdict.agreeing + 1, verdict.support + size);
         }
-        let is_confirmed = verdict.agreeing >= 2 && verdict.support >= FIRST_SIZE + self.atlas.count() / 3;
+        let further = if self.atlas.is_reduced() { REDUCED_SUPPORT } else { 0 };
+        let needed = FIRST_SIZE + self.atlas.count() / 3 + further;
+        let is_confirmed = verdict.agreeing >= 2 && verdict.support >= needed;
         if is_confirmed || verdict.fruitless >= PATIENCE {
             self.status = Status::Finished;
         } else {
@@ -258,18 +291,30 @@ impl<'m> Search<'m> {
 }
 
 impl Resumable for Search<'_> {
-    /// The indivisible move is one job, which at worst is the local improvement of one tour.
+    /// The indivisible move is the drawing of one tour, or one job of exchanges.
     fn step(&mut self, budget: Work) -> Status {
         self.meter.grant(budget);
-        while self.status == Status::Running && self.meter.has_credit() {
+        while self.status == Status::Running && (self.meter.has_credit() || self.is_untried()) {
             let index = self.jobs_done;
+            let before = self.tickets[index].work;
+            let meter = self.meter;
+            let must_stop = |work: Work| {
+                let mut meter = meter;
+                meter.spend(work - before);
+                !meter.has_credit()
+            };
             let (worker, mut jobs) = self.batch();
-            jobs.nth(index).into_iter().for_each(|job| worker.run(job, || false));
+            let is_done = jobs.nth(index).is_none_or(|mut job| {
+                if before == 0 {
+                    worker.begin(&mut job);
+                }
+                worker.finish(&mut job, must_stop)
+            });
             drop(jobs);
-            self.meter.spend(self.tickets[index].work);
-            self.jobs_done += 1;
+            self.meter.spend(self.tickets[index].work - before);
+            self.jobs_done += usize::from(is_done);
             if self.jobs_done == self.jobs {
-                self.merge();
+                self.merge(Work::MAX);
                 self.meter.spend(self.work - self.meter.spent());
             }
         }

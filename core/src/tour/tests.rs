@@ -11,18 +11,55 @@ fn random_points(count: usize, side: u32, seed: u64) -> Vec<Point> {
 }
 
 /// Runs `use_it` on a search in dirty memory, and checks the tour that it leaves.
-fn search(cities: Cities, options: Options, spare: usize, use_it: impl FnOnce(&mut Search)) -> Vec<City> {
-    let bytes = Atlas::bytes_for(cities.count()) + Search::bytes_for(cities.count()).start() + spare;
+fn travel(
+    cities: Cities,
+    route: Route,
+    options: Options,
+    spare: usize,
+    use_it: impl FnOnce(&mut Search),
+) -> Vec<City> {
+    let count = Atlas::count_for(cities, route).unwrap();
+    let bytes = Atlas::bytes_for(count) + Search::bytes_for(count).start() + spare;
     let mut memory = vec![Block([0xA5; 64]); bytes.div_ceil(64)];
     let mut arena = Arena::new(&mut memory);
-    let mut search = Search::new(Atlas::new(cities, &mut arena).unwrap(), options, &mut arena).unwrap();
+    let atlas = Atlas::new(cities, route, &mut arena, &|_| false).unwrap();
+    let mut search = Search::new(atlas, options, &mut arena).unwrap();
     use_it(&mut search);
-    let tour: Vec<_> = search.tour().collect();
+    let mut tour = vec![0; cities.count()];
+    search.write_tour(&mut tour);
     let mut sorted = tour.clone();
     sorted.sort_unstable();
     assert!(sorted.into_iter().eq(0..cities.count() as City));
-    assert_eq!(search.length(), cities.length(&tour));
+    let [start, end] = ends(route);
+    assert!(start.is_none_or(|city| tour[0] == city) && end.is_none_or(|city| tour.last() == Some(&city)));
+    if route == Route::default() || search.status() == Status::Finished {
+        assert_eq!(search.length(), route.length(cities, &tour), "{route:?} {cities:?}");
+    }
     tour
+}
+
+fn ends(route: Route) -> [Option<City>; 2] {
+    match route {
+        Route::RoundTrip { start } => [Some(start), None],
+        Route::Path { start, end } => [start, end],
+    }
+}
+
+/// One route of each kind.
+fn routes(count: usize, seed: u64) -> [Route; 5] {
+    let [start, end] = [seed / 3, seed / 7].map(|city| Some((city % count as u64) as City));
+    [(start, None, false), (None, None, true), (start, None, true), (None, end, true), (start, end, true)]
+        .map(|(start, end, is_open)| Route::new(start, end, is_open))
+}
+
+fn search(cities: Cities, options: Options, spare: usize, use_it: impl FnOnce(&mut Search)) -> Vec<City> {
+    travel(cities, Route::default(), options, spare, use_it)
+}
+
+fn solve(cities: Cities, route: Route) -> Vec<City> {
+    travel(cities, route, Options::default(), 1 << 20, |search| {
+        assert_eq!(search.step(u64::MAX), Status::Finished)
+    })
 }
 
 fn shortest(cities: Cities, options: Options) -> Length {
@@ -32,34 +69,90 @@ fn shortest(cities: Cities, options: Options) -> Length {
 }
 
 /// Held and Karp's dynamic programme.
-fn optimum(cities: Cities) -> Length {
-    let others = cities.count() - 1;
-    let distance = |a: usize, b: usize| cities.distance(a as City, b as City);
-    let mut paths = vec![vec![Length::MAX / 2; others]; 1 << others];
-    for set in 1..1usize << others {
-        for end in (0..others).filter(|end| set >> end & 1 == 1) {
-            let rest = set ^ 1 << end;
-            let onward = (0..others).map(|before| paths[rest][before] + distance(before, end)).min();
-            paths[set][end] = if rest == 0 { distance(others, end) } else { onward.unwrap() };
+fn optimum(cities: Cities, route: Route) -> Length {
+    let count = cities.count();
+    let [start, end] = ends(route);
+    let distance = |a: usize, b: usize| if a == b { 0 } else { cities.distance(a as City, b as City) };
+    let allows = |wanted: Option<City>, city: usize| wanted.is_none_or(|wanted| wanted as usize == city);
+    let mut paths = vec![vec![Length::MAX / 2; count]; 1 << count];
+    for set in 1..1usize << count {
+        for last in (0..count).filter(|last| set >> last & 1 == 1) {
+            let rest = set ^ 1 << last;
+            let onward = (0..count).map(|before| paths[rest][before] + distance(before, last)).min();
+            paths[set][last] = if rest == 0 && allows(start, last) { 0 } else { onward.unwrap() };
         }
     }
-    (0..others).map(|end| paths[(1 << others) - 1][end] + distance(end, others)).min().unwrap_or(0)
+    let home = |last| if let Route::RoundTrip { start } = route { distance(last, start as usize) } else { 0 };
+    let lasts = (0..count).filter(|&last| allows(end, last));
+    lasts.map(|last| paths[(1 << count) - 1][last] + home(last)).min().unwrap()
 }
 
 #[test]
-fn small_problems_are_solved_exactly() {
-    for seed in 0..130 {
-        let count = 1 + seed as usize % 13;
-        let points = random_points(count, if seed % 2 == 0 { 1000 } else { 4 }, seed);
-        for metric in [Metric::Ceiling, Metric::Manhattan, Metric::PseudoEuclidean] {
-            let cities = Cities::Points(metric, &points);
-            assert_eq!(shortest(cities, Options::default()), optimum(cities), "{seed} {metric:?}");
-        }
+fn small_problems_are_solved_exactly_on_every_route() {
+    for seed in 0..120 {
+        let count = 1 + seed as usize % 12;
+        let points = random_points(count, if seed / 12 % 2 == 0 { 1000 } else { 4 }, seed);
         let noise = random_points(count * count, 100, seed);
         let weight = |cell: usize| noise[cell.min(cell % count * count + cell / count)][0] as i32 - 20;
-        let matrix: Vec<_> = (0..count * count).map(weight).collect();
-        let cities = Cities::Matrix(count, &matrix);
-        assert_eq!(shortest(cities, Options::default()), optimum(cities), "{seed}");
+        let symmetric: Vec<_> = (0..count * count).map(weight).collect();
+        let one_way: Vec<_> = noise.iter().map(|cell| cell[0] as i32 - 20).collect();
+        let sparse: Vec<_> =
+            noise.iter().map(|cell| if cell[1] < 30.0 { f64::INFINITY } else { cell[0] / 7.0 }).collect();
+        let problems = [
+            Cities::Points(Metric::Ceiling, &points),
+            Cities::Points(Metric::Manhattan, &points),
+            Cities::Points(Metric::PseudoEuclidean, &points),
+            Cities::Matrix(count, &symmetric),
+            Cities::Matrix(count, &one_way),
+            Cities::Reals(Reals::new(count, &sparse).unwrap()),
+        ];
+        for (cities, route) in
+            problems.into_iter().flat_map(|it| routes(count, seed).map(|route| (it, route)))
+        {
+            let found = route.length(cities, &solve(cities, route));
+            assert_eq!(found, optimum(cities, route), "{seed} {route:?} {cities:?}");
+        }
+    }
+}
+
+#[test]
+fn one_way_distances_with_a_known_optimum_get_it() {
+    // A toll for arriving, which is paid back on leaving, changes no round trip's length.
+    let points = random_points(150, 10_000, 8);
+    let tolls = random_points(150, 300, 9);
+    let plain = Cities::Points(Metric::Euclidean, &points);
+    let tolled = |a: usize, b: usize| plain.distance(a as City, b as City) as f64 + tolls[b][0] - tolls[a][0];
+    let matrix: Vec<_> = (0..150 * 150).map(|cell| tolled(cell / 150, cell % 150) as i32).collect();
+    assert_eq!(
+        shortest(Cities::Matrix(150, &matrix), Options::default()),
+        shortest(plain, Options::default())
+    );
+}
+
+#[test]
+fn paths_through_a_lattice_get_their_known_optima() {
+    let lattice: Vec<_> =
+        (0..625).map(|at| [f64::from(at % 25) * 10.0, f64::from(at / 25) * 10.0, 0.0]).collect();
+    let cities = Cities::Points(Metric::Euclidean, &lattice);
+    for (start, end) in [(None, None), (Some(312), None), (Some(0), Some(624))] {
+        let route = Route::Path { start, end };
+        assert_eq!(route.length(cities, &solve(cities, route)), 6240, "{route:?}");
+    }
+}
+
+#[test]
+fn a_search_with_no_budget_keeps_to_its_route() {
+    let points = random_points(3000, 1 << 20, 10);
+    let matrix: Vec<_> = random_points(200 * 200, 1000, 11).iter().map(|cell| cell[0] as i32).collect();
+    for cities in [Cities::Points(Metric::Euclidean, &points), Cities::Matrix(200, &matrix)] {
+        let given: Vec<_> = (0..cities.count() as City).collect();
+        for route in routes(cities.count(), 500) {
+            let tour = travel(cities, route, Options::default(), 0, |search| {
+                search.step(0);
+                assert!(search.work() < 6_000_000);
+            });
+            assert!(route.length(cities, &tour) < cities.length(&given) / 5);
+        }
     }
 }
 
@@ -98,13 +191,14 @@ fn slices_and_the_order_of_jobs_change_nothing() {
     let whole = run(&|search| _ = search.step(60_000_000));
     assert_eq!(whole, run(&|search| (0..6000).for_each(|_| _ = search.step(10_000))));
     let backwards = |search: &mut Search| {
-        while search.work() < whole.1 {
+        for _ in 0..12 {
             let (worker, jobs) = search.batch();
-            jobs.collect::<Vec<_>>().into_iter().rev().for_each(|job| worker.run(job, || false));
-            search.merge();
+            jobs.collect::<Vec<_>>().into_iter().rev().for_each(|job| _ = worker.run(job, |_| false));
+            search.merge(u64::MAX);
         }
     };
-    assert_eq!(whole, run(&backwards));
+    let batched = run(&backwards);
+    assert_eq!(batched, run(&|search| _ = search.step(batched.1)));
 }
 
 #[test]
@@ -113,8 +207,8 @@ fn the_least_memory_and_interrupted_jobs_still_give_a_tour() {
     let cities = Cities::Points(Metric::Euclidean, &points);
     let rushed = search(cities, Options::default(), 0, |search| {
         let (worker, jobs) = search.batch();
-        jobs.take(1).for_each(|job| worker.run(job, || true));
-        search.merge();
+        jobs.take(1).for_each(|job| _ = worker.run(job, |_| true));
+        search.merge(u64::MAX);
     });
     let patient = search(cities, Options::default(), 0, |search| _ = search.step(400_000_000));
     // Optimal tours of this many uniform points are about 0.72 sqrt(n area) long.
@@ -132,7 +226,13 @@ fn memory_grows_linearly() {
 fn neighbour_lists_start_with_the_truly_nearest() {
     let points = random_points(700, 1 << 20, 6);
     let mut memory = vec![Block::ZERO; Atlas::bytes_for(700).div_ceil(64)];
-    let atlas = Atlas::new(Cities::Points(Metric::Euclidean, &points), &mut Arena::new(&mut memory)).unwrap();
+    let atlas = Atlas::new(
+        Cities::Points(Metric::Euclidean, &points),
+        Route::default(),
+        &mut Arena::new(&mut memory),
+        &|_| false,
+    )
+    .unwrap();
     for city in 0..700 {
         let mut all: Vec<_> =
             (0..700).filter(|&other| other != city).map(|other| atlas.distance(city, other)).collect();
@@ -158,7 +258,13 @@ fn malformed_problems_are_refused() {
         Cities::Points(Metric::Euclidean, &[[0.0; 3], [f64::NAN; 3]]).check(),
         Err(Error::Coordinate(1))
     );
-    assert_eq!(Cities::Matrix(2, &[0, 1, 2, 0]).check(), Err(Error::Asymmetric(0, 1)));
+    assert_eq!(Salesperson::paper(Cities::Matrix(2, &[0, 1, 2, 0])).err(), Some(Error::Unsupported));
+    assert_eq!(Route::new(None, Some(2), false).check(2), Err(Error::End { index: 2, count: 2 }));
+    for bad in [-1.0, f64::NAN, 1e13] {
+        assert_eq!(Reals::new(2, &[f64::NAN, 1.0, bad, 0.0]).err(), Some(Error::Distance(1, 0)));
+    }
+    let spread = [0.0, 0.01, 1e12, 0.01, 0.0, 0.02, 1e12, 0.02, 0.0];
+    assert_eq!(Reals::new(3, &spread).err(), Some(Error::Spread(0, 2)));
     assert_eq!(Cities::Matrix(2, &[0]).check(), Err(Error::Shape));
     assert_eq!(Cities::Matrix(0, &[]).check(), Err(Error::Count { count: 0, limit: MAX_CITIES }));
 }

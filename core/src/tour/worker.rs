@@ -99,32 +99,43 @@ impl<'m> Worker<'m> {
         assemble().ok_or(Error::OutOfMemory)
     }
 
-    /// Does a job. A long one asks `must_stop` now and then, and if so leaves what it has.
-    pub fn run(&mut self, mut job: Job, must_stop: impl Fn() -> bool) {
-        let mut random = Random::seed_from_u64(job.ticket.seed);
-        match job.stage {
-            Stage::Draw => self.draw(&mut job, &mut random, must_stop),
-            Stage::Exchange | Stage::Widen => self.exchange(&mut job, &mut random),
-        }
+    /// Does a job, and gives its work. A long one tells `must_stop` its work now and then, and if so
+    /// leaves what it has.
+    pub fn run(&mut self, mut job: Job, must_stop: impl Fn(Work) -> bool) -> Work {
+        self.begin(&mut job);
+        self.finish(&mut job, must_stop);
+        job.ticket.work
     }
 
-    fn draw(&mut self, job: &mut Job, random: &mut Random, must_stop: impl Fn() -> bool) {
+    /// Does the part of a job that cannot be interrupted.
+    pub(super) fn begin(&mut self, job: &mut Job) {
+        let mut random = Random::seed_from_u64(job.ticket.seed);
+        if job.stage != Stage::Draw {
+            return self.exchange(job, &mut random);
+        }
         let Job { atlas, population, ticket, cells, .. } = job;
         let order = &mut cells[..atlas.count()];
-        ticket.work = self.sampler.draw(atlas, population, order, random);
-        ticket.length = atlas.places.length(order);
+        ticket.work = self.sampler.draw(atlas, population, order, &mut random);
+        ticket.length = atlas.length(order);
         self.improver.start(order);
         ring::index(cells);
-        let mut next_poll = POLL;
+    }
+
+    /// Goes on with the job that this worker began last. True once it is done.
+    pub(super) fn finish(&mut self, job: &mut Job, must_stop: impl Fn(Work) -> bool) -> bool {
+        let Job { atlas, ticket, cells, stage: Stage::Draw, .. } = job else { return true };
+        let mut next_poll = ticket.work + POLL;
         while let Some((gain, work)) = self.improver.advance(atlas, cells, self.scratch) {
-            (ticket.length, ticket.work) = (ticket.length - gain, ticket.work + work);
+            ticket.length -= gain;
+            ticket.work += work;
             if ticket.work >= next_poll {
-                if must_stop() {
-                    break;
+                if must_stop(ticket.work) {
+                    return false;
                 }
                 next_poll = ticket.work + POLL;
             }
         }
+        true
     }
 
     /// Makes the best of a few exchanges, several times over if the tour is long.

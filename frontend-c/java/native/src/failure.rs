@@ -8,6 +8,7 @@ pub(crate) type Result<T = ()> = std::result::Result<T, Failure>;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Reason {
     BadInput,
+    NoAnswer,
     OutOfMemory,
     Closed,
     Internal,
@@ -17,6 +18,7 @@ impl Reason {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::BadInput => "BAD_INPUT",
+            Self::NoAnswer => "NO_ANSWER",
             Self::OutOfMemory => "OUT_OF_MEMORY",
             Self::Closed => "CLOSED",
             Self::Internal => "INTERNAL",

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use exempla_core::em::MAX_ORDER;
-use exempla_core::tour::{Cities, City, Error, Length, Options, Salesperson};
+use exempla_core::tour::{Cities, City, Error, Length, Options, Route, Salesperson};
 use exempla_infer::{Settings, TourMethod};
 
 use crate::commands::tour::Problem;
@@ -33,8 +33,8 @@ pub fn run(input: &Input, problem: &Problem, width: usize, settings: &Settings, 
     ];
     let setups = figures.iter().flat_map(|(_, _, lines)| lines).map(|&(_, setup)| setup).collect();
     let measured = Salesperson::paper(cities).and_then(|_| {
-        let best =
-            exempla_infer::tour(cities, TourMethod::Improved(Options::default()), settings, &mut |_| {})?;
+        let method = TourMethod::Improved(Options::default());
+        let best = exempla_infer::tour(cities, Route::default(), method, settings, &mut |_| {})?;
         Ok((best.length, mean_lengths(cities, setups, settings)?))
     });
     let (best, means) = measured.map_err(|cause| input.error(cause))?;

@@ -133,7 +133,7 @@ pub fn run(arguments: Arguments) -> Result {
         let mut show = |length| {
             progress.show(format_args!("length {}", length as f32 / problem.scale.unwrap_or(1.0) as f32))
         };
-        exempla_infer::tour(cities, method, &arguments.resources.settings(), &mut show)
+        exempla_infer::tour(cities, Default::default(), method, &arguments.resources.settings(), &mut show)
             .map_err(|cause| input.error(cause))?
     };
     let number = |city: City| city + problem.first_number;

@@ -143,7 +143,7 @@ impl<'a> File<'a> {
 
     fn dimension(&self) -> Result<usize> {
         let entry = self.need("DIMENSION")?;
-        Ok(self.integer((entry.line, &entry.word()), "DIMENSION", 1..MAX_CITIES as i64 + 1)? as usize)
+        Ok(self.integer((entry.line, entry.word().as_str()), "DIMENSION", 1..MAX_CITIES as i64 + 1)? as usize)
     }
 
     /// A section's points by city, and the number of the first city.

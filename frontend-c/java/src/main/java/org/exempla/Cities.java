@@ -2,7 +2,7 @@ package org.exempla;
 
 import java.util.function.Consumer;
 
-/** The places of a round trip. They are copied, and never change. */
+/** The places of a tour. They are copied, and never change. */
 public final class Cities {
     private static final int AXES = 3;
 
@@ -33,7 +33,7 @@ public final class Cities {
     /**
      * {@return cities with given distances}
      *
-     * @param distances a square matrix, the same in both directions
+     * @param distances a square matrix, whose row {@code a} holds the distances from city {@code a}
      */
     public static Cities byDistances(int[][] distances) {
         int count = distances.length;
@@ -43,6 +43,22 @@ public final class Cities {
             System.arraycopy(distances[city], 0, cells, city * count, count);
         }
         return new Cities(request -> request.text("MATRIX").integer(count).integers(cells));
+    }
+
+    /**
+     * {@return cities with given distances, which need not be whole numbers}
+     *
+     * @param distances a square matrix, whose row {@code a} holds the distances from city {@code a}; infinity means
+     *     that there is no such leg
+     */
+    public static Cities byDistances(double[][] distances) {
+        int count = distances.length;
+        double[] cells = new double[Request.cells(count, count)];
+        for (int city = 0; city < count; city++) {
+            check(city, distances[city].length, count, "distances");
+            System.arraycopy(distances[city], 0, cells, city * count, count);
+        }
+        return new Cities(request -> request.text("REAL_MATRIX").integer(count).doubles(cells));
     }
 
     void writeTo(Request request) {

@@ -109,10 +109,29 @@ public final class Exempla implements AutoCloseable {
      * @param cities the places to visit
      * @return the shortest trip found
      * @throws InterruptedException if this thread is interrupted
-     * @throws ExemplaException if the cities are past a limit, or their distances are not symmetric
+     * @throws ExemplaException if the cities are past a limit, or no trip is found along the given legs
      */
     public Tour tour(Cities cities) throws InterruptedException {
-        return search(Native.Operation.TOUR, cities::writeTo, Tour::new);
+        return tour(cities, Route.roundTrip(0));
+    }
+
+    /**
+     * Searches for a short tour with a chosen start or end, or one that does not return.
+     *
+     * @param cities the places to visit
+     * @param route where the tour starts and ends
+     * @return the shortest tour found
+     * @throws InterruptedException if this thread is interrupted
+     * @throws ExemplaException if the cities are past a limit, or no tour is found along the given legs
+     */
+    public Tour tour(Cities cities, Route route) throws InterruptedException {
+        return search(
+                Native.Operation.TOUR,
+                request -> {
+                    route.writeTo(request);
+                    cities.writeTo(request);
+                },
+                Tour::new);
     }
 
     /** Stops the searches under way, and gives the memory back as they end. Closing again does nothing. */

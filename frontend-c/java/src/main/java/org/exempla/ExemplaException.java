@@ -8,7 +8,7 @@ public final class ExemplaException extends RuntimeException {
     public enum Reason {
         /** An argument is malformed, contradicts another or is past a limit. */
         BAD_INPUT,
-        /** The program of a search that found none was asked for. */
+        /** The program of a search that found none was asked for, or no tour was found along the given legs. */
         NO_ANSWER,
         /** The memory is too small, or the system would not give it. */
         OUT_OF_MEMORY,

@@ -1,6 +1,6 @@
 package org.exempla;
 
-/** A round trip. */
+/** A round trip or a path. */
 public final class Tour {
     private final int[] order;
     private final double length;
@@ -12,12 +12,12 @@ public final class Tour {
         effort = Effort.read(reply);
     }
 
-    /** {@return every city's index once, starting from 0} */
+    /** {@return every city's index once, in the order of travel} */
     public int[] order() {
         return order.clone();
     }
 
-    /** {@return the length, the way home included} */
+    /** {@return the length, with the way home if it is a round trip} */
     public double length() {
         return length;
     }

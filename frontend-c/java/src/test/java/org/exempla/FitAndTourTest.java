@@ -4,6 +4,7 @@ import static org.exempla.Tasks.assertRefused;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.net.URLClassLoader;
@@ -87,11 +88,31 @@ public final class FitAndTourTest {
     }
 
     @Test
+    public void findsPathsAndOneWayTours() throws Exception {
+        Cities line = Cities.onPlane(new double[][] {{1, 0}, {7, 0}, {0, 0}, {3, 0}});
+        assertArrayEquals(new int[] {1, 3, 0, 2}, exempla.tour(line, Route.path()).order());
+        assertArrayEquals(new int[] {0, 2, 3, 1}, exempla.tour(line, Route.pathFrom(0)).order());
+        assertArrayEquals(new int[] {1, 3, 2, 0}, exempla.tour(line, Route.pathTo(0)).order());
+        assertEquals(12, exempla.tour(line, Route.path(0, 3)).length(), 1e-9);
+        assertEquals(3, exempla.tour(line, Route.roundTrip(3)).order()[0]);
+
+        double none = Double.POSITIVE_INFINITY;
+        Cities oneWay = Cities.byDistances(new double[][] {{0, 9, 0.25}, {0.5, 0, none}, {none, 1.5, 0}});
+        assertArrayEquals(new int[] {0, 2, 1}, exempla.tour(oneWay).order());
+        assertEquals(2.25, exempla.tour(oneWay).length(), 0);
+        assertEquals(
+                ExemplaException.Reason.NO_ANSWER,
+                assertThrows(ExemplaException.class, () -> exempla.tour(oneWay, Route.path(0, 2))).reason());
+    }
+
+    @Test
     public void badCitiesAreRefusedByName() {
         assertRefused("there are 0 cities", () -> exempla.tour(Cities.onPlane(new double[0][])));
         assertRefused("city 2", () -> exempla.tour(Cities.onEarth(new double[][] {{0, 0}, {91, 0}})));
         assertRefused("city 1", () -> exempla.tour(Cities.onPlane(new double[][] {{Double.NaN, 0}})));
-        assertRefused("distance back", () -> exempla.tour(Cities.byDistances(new int[][] {{0, 1}, {2, 0}})));
+        assertRefused("city 2 to city 1", () -> exempla.tour(Cities.byDistances(new double[][] {{0, 1}, {-1, 0}})));
+        assertRefused("index 2", () -> exempla.tour(Cities.onPlane(new double[2][2]), Route.pathTo(2)));
+        assertRefused("below 0", () -> Route.pathFrom(-1));
         assertRefused("city 2 has 1 coordinates", () -> Cities.onPlane(new double[][] {{0, 0}, {1}}));
     }
 }
