@@ -15,9 +15,9 @@ const MARGIN: u32 = 24;
 const TITLE_HEIGHT: u32 = 30;
 const X_AXIS_HEIGHT: u32 = 50;
 const Y_AXIS_WIDTH: u32 = 90;
-const FONT: &str = "sans-serif";
+pub const FONT: &str = "sans-serif";
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 7] = [
+pub const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -58,20 +58,22 @@ pub struct Chart {
     pub x_label: String,
     pub y_label: String,
     pub series: Vec<Series>,
-    /// Whether a unit is as long on both axes.
-    pub is_map: bool,
 }
 
 /// Writes the charts to one file, one above another.
 pub fn save(path: &Path, charts: &[Chart]) -> Result {
-    let place = path.display().to_string();
-    output::save(path, svg(charts).map_err(|cause| Error::Write { place, cause: io::Error::other(cause) })?)
+    save_drawn(path, svg(charts))
 }
 
-type Drawn<T> = Result<T, DrawingAreaErrorKind<io::Error>>;
+pub fn save_drawn(path: &Path, svg: Drawn<String>) -> Result {
+    let place = path.display().to_string();
+    output::save(path, svg.map_err(|cause| Error::Write { place, cause: io::Error::other(cause) })?)
+}
+
+pub type Drawn<T> = Result<T, DrawingAreaErrorKind<io::Error>>;
 
 fn svg(charts: &[Chart]) -> Drawn<String> {
-    let height = if charts.iter().any(|chart| chart.is_map) { WIDTH } else { WIDTH / 2 };
+    let height = WIDTH / 2;
     let mut text = String::new();
     {
         let page =
@@ -89,10 +91,7 @@ impl Chart {
     fn draw(&self, panel: &DrawingArea<SVGBackend, Shift>) -> Drawn<()> {
         let (title, body) = panel.split_vertically(TITLE_HEIGHT);
         title.margin(10, 0, 0, 0).titled(&printable(&self.title), (FONT, 24))?;
-        let (width, height) = body.dim_in_pixel();
-        let aspect =
-            f64::from(width - 2 * MARGIN - Y_AXIS_WIDTH) / f64::from(height - 2 * MARGIN - X_AXIS_HEIGHT);
-        let (xs, ys) = self.axes(aspect);
+        let (xs, ys) = self.axes();
         let mut chart = ChartBuilder::on(&body)
             .margin(MARGIN)
             .x_label_area_size(X_AXIS_HEIGHT)
@@ -132,21 +131,17 @@ impl Chart {
         Ok(())
     }
 
-    /// Ranges that hold every point, in an area `aspect` times as wide as it is high.
-    fn axes(&self, aspect: f64) -> (Range<f64>, Range<f64>) {
+    /// Ranges that hold every point.
+    fn axes(&self) -> (Range<f64>, Range<f64>) {
         let points = || self.series.iter().flat_map(Series::finite_points);
-        let (x, mut x_reach) = extent(points().map(|point| point.0));
-        let (y, mut y_reach) = extent(points().map(|point| point.1));
-        if self.is_map {
-            y_reach = y_reach.max(x_reach / aspect);
-            x_reach = y_reach * aspect;
-        }
+        let (x, x_reach) = extent(points().map(|point| point.0));
+        let (y, y_reach) = extent(points().map(|point| point.1));
         (x - x_reach..x + x_reach, y - y_reach..y + y_reach)
     }
 }
 
 /// The middle of `values`, and a distance from it that is above zero and goes a little past them.
-fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
+pub fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
     let bounds = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
     let (low, high) = bounds.unwrap_or_default();
     let middle = f64::midpoint(low, high);
@@ -155,7 +150,7 @@ fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
 }
 
 /// A value with just the digits that tell it from its neighbours on `axis`.
-fn tick(value: f64, axis: &Range<f64>) -> String {
+pub fn tick(value: f64, axis: &Range<f64>) -> String {
     let decimals = 2 - (axis.end - axis.start).log10().floor() as i32;
     let rounded = (value * 10f64.powi(decimals)).round();
     let value: f64 = format!("{rounded}e{}", -decimals).parse().unwrap_or(value) + 0.0;
@@ -163,7 +158,7 @@ fn tick(value: f64, axis: &Range<f64>) -> String {
 }
 
 /// The backend escapes markup, but XML has no way to write these characters.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{FFFE}' | '\u{FFFF}'), " ")
 }
 
@@ -175,8 +170,7 @@ mod tests {
     fn names_stay_text() {
         let name = "<script>&\u{1}";
         let series = vec![Series::new(name, Mark::Line, [(0.0, 0.0), (1.0, 2.0)])];
-        let chart =
-            Chart { title: name.into(), x_label: name.into(), y_label: name.into(), series, is_map: false };
+        let chart = Chart { title: name.into(), x_label: name.into(), y_label: name.into(), series };
         let text = svg(&[chart]).unwrap();
         assert_eq!(text.matches("&lt;script&gt;&amp; ").count(), 4);
     }
@@ -185,10 +179,8 @@ mod tests {
     fn any_numbers_can_be_drawn() {
         let values = [0.0, 1e-320, 1e-30, 1.0, 1.0 + f64::EPSILON, -1e17, 1e299, f64::MAX, f64::NAN];
         for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
-            let charts = [false, true].map(|is_map| {
-                let series = vec![Series::new("", Mark::Dots, [(a, a), (b, a)])];
-                Chart { series, is_map, ..Chart::default() }
-            });
+            let series = vec![Series::new("", Mark::Dots, [(a, a), (b, a)])];
+            let charts = [Chart { series, ..Chart::default() }];
             assert!(!svg(&charts).unwrap().contains("NaN"), "{a} and {b}");
         }
     }

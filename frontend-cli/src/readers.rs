@@ -30,7 +30,10 @@ pub fn table(bytes: &[u8]) -> Option<usize> {
 
 /// The length of the trip through a file's cities in their given order.
 pub fn cities(bytes: &[u8]) -> Option<f64> {
-    let problem = Problem::read(&Input::decode(String::new(), bytes.into()).ok()?).ok()?;
-    problem.with_fixed_edges().ok()?;
-    problem.length(&(0..problem.distances.cities().count() as u32).collect::<Vec<_>>()).as_f64()
+    let input = Input::decode(String::new(), bytes.into()).ok()?;
+    let problem = Problem::read(&input, &Default::default()).ok()?;
+    let cities = problem.cities(&input).ok()?;
+    problem.with_fixed_edges(cities).ok()?;
+    let order: Vec<_> = (0..cities.count() as u32).collect();
+    problem.length(cities, Default::default(), &order).ok()?.as_f64()
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 use crate::{solve, tsplib};
 
 const RECTANGLE: [&str; 4] = ["0 0", "30 40", "30 0", "0 40"];
+const ONE_WAY: &str = "0 9 9 1  2 0 9 9  9 3 0 9  9 9 4 0";
 
 #[test]
 fn the_answer_is_a_tour_file() {
@@ -50,6 +51,30 @@ fn every_layout_of_a_matrix_reads_alike() {
         let answer = solve(&matrix(format, weights), &[]);
         assert_eq!((&answer["length"], &answer["tour"]), (&json!(10), &json!([1, 2, 3, 4])), "{format}");
     }
+}
+
+#[test]
+fn a_matrix_may_have_decimals_or_depend_on_the_direction() {
+    assert_eq!(solve(&matrix("UPPER_ROW", "1.5 20 4 2.25 30 3"), &[])["length"], 10.75);
+    let one_way = format!("TYPE: ATSP\n{}", matrix("FULL_MATRIX", ONE_WAY));
+    let answer = solve(&one_way, &[]);
+    assert_eq!((&answer["length"], &answer["tour"]), (&json!(10), &json!([1, 4, 3, 2])));
+    assert_eq!(solve(&format!("{one_way}FIXED_EDGES_SECTION\n1 2\n-1\n"), &[])["tour"], json!([1, 2, 4, 3]));
+    exempla(&["tour", "-", "--preset", "plain"], one_way)
+        .assert_refused("the same distances in both directions");
+}
+
+#[test]
+fn rounding_that_would_choose_the_tour_is_refused_or_turned_off() {
+    let tiny = ["0 0", "0.003 0.004", "0.003 0", "0 0.004"];
+    for (kind, length) in [("EUC_2D", 0.014), ("CEIL_2D", 0.014), ("MAN_2D", 0.014), ("GEO", 2.5975)] {
+        let text = tsplib(kind, &tiny);
+        exempla(&["tour", "-"], &text).assert_refused("line 4: ");
+        let answer = solve(&text, &["--rounding", "off"]);
+        assert!((answer["length"].as_f64().unwrap() / length - 1.0).abs() < 1e-4, "{answer}");
+        assert_eq!(answer["tour"], json!([1, 3, 2, 4]));
+    }
+    assert_eq!(solve(&tsplib("EUC_2D", &tiny), &["--rounding", "on"])["length"], 0);
 }
 
 fn matrix(format: &str, weights: &str) -> String {
@@ -106,7 +131,7 @@ fn fixed_edges_are_kept() {
 fn faults_are_named() {
     let clean = tsplib("EUC_2D", &RECTANGLE);
     for (text, message) in [
-        (clean.replace(": TSP", ": ATSP"), "line 2: TYPE is `ATSP`"),
+        (clean.replace(": TSP", ": CVRP"), "line 2: TYPE is `CVRP`"),
         (clean.replace("EUC_2D", "XRAY1"), "line 4: EDGE_WEIGHT_TYPE is `XRAY1`"),
         (clean.replace(": 4", ": 5"), "line 5: DIMENSION is 5, but this section has 4 cities"),
         (clean.replace(": 4", ": 3"), "line 9: the city's number is `4`, not a whole number from 1 to 3"),
@@ -117,8 +142,11 @@ fn faults_are_named() {
         (clean.replace("3 30 0", "3 1e99 0"), "city 3 has a coordinate beyond the limit"),
         (clean.replace("EDGE_WEIGHT_TYPE: EUC_2D\n", ""), "there is no EDGE_WEIGHT_TYPE"),
         (matrix("UPPER_ROW", "1 2 3"), "4 cities in UPPER_ROW need 6 distances, but there are 3"),
-        (matrix("UPPER_ROW", "1 2 3\n4 5.5 6"), "line 6: a distance is `5.5`"),
-        (matrix("FULL_MATRIX", "0 1 1 1 1 0 1 1 1 7 0 1 1 1 1 0"), "from city 2 to city 3 differs"),
+        (matrix("UPPER_ROW", "1 2 3\n4 -5.5 6"), "line 6: a distance is `-5.5`"),
+        (
+            format!("TYPE: TSP\n{}", matrix("FULL_MATRIX", ONE_WAY)),
+            "line 1: the distance from city 1 to city 2 differs",
+        ),
         ("x,y\n1,2\n3,\n5,6\n".into(), "line 3: column `y`: the cell is blank"),
         ("lat,lon\n1,2\n95,4\n".into(), "line 3: column `lat`: 95 is not from -90 to 90"),
         ("a,b,c\n5,2,3\n9,5,6\n".into(), "cannot tell the coordinates among 3 columns"),
@@ -138,4 +166,17 @@ fn a_plot_shows_the_tour_and_keeps_names_as_text() {
     let svg = std::fs::read_to_string(path).unwrap();
     assert!(svg.contains("&lt;b&gt;: 4 cities, length 140"));
     assert_eq!(svg.matches("<circle").count(), 4);
+}
+
+#[test]
+fn a_plot_names_the_stops_and_crosses_the_date_line() {
+    let folder = Folder::default();
+    let path = folder.file("tour.svg", "");
+    solve("name,lat,lon\n<a>&,-18,178\nb,-14,-172\nc,-21,-175\nd,-37,175\n", &["--plot", &path]);
+    let svg = std::fs::read_to_string(path).unwrap();
+    let lines: Vec<_> = svg.lines().collect();
+    assert!(["&lt;a&gt;&amp;", "b", "c", "d"].iter().all(|name| lines.contains(name)));
+    let ticks: Vec<f64> = lines.iter().filter_map(|line| line.parse().ok()).collect();
+    let is_near = |tick: &f64| (-40.0..=-10.0).contains(tick) || (160.0..=180.0).contains(&tick.abs());
+    assert!(ticks.contains(&175.0) && ticks.contains(&-175.0) && ticks.iter().all(is_near), "{ticks:?}");
 }

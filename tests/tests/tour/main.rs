@@ -2,6 +2,7 @@
 
 mod formats;
 mod search;
+mod tables;
 
 use exempla_tests::exempla;
 use serde_json::Value;

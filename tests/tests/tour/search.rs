@@ -22,6 +22,53 @@ fn threads_do_not_change_the_answer() {
 }
 
 #[test]
+fn the_budget_holds_within_a_generation_for_any_number_of_threads() {
+    let cities = scattered(20_000);
+    // They end among the neighbour lists, in the first tour, and in a later one.
+    for budget in [10_000_000, 40_000_000, 200_000_000] {
+        let answers = ["1", "3"].map(|threads| {
+            let answer = solve(&cities, &["--budget", &budget.to_string(), "--threads", threads]);
+            ["tour", "work"].map(|key| answer[key].clone())
+        });
+        let work = answers[0][1].as_u64().unwrap();
+        assert!(
+            answers[0] == answers[1] && (budget..budget + 6_000_000).contains(&work),
+            "{work} for {budget}"
+        );
+    }
+}
+
+#[test]
+fn a_tour_may_start_end_or_stay_open_as_asked() {
+    let line = "name,x,y\nMill,1,0\nQuay,7,0\nInn,0,0\nFord,3,0\n";
+    for (options, stops, length) in [
+        ("--open", "Quay Ford Mill Inn", 7.0),
+        ("--open --start mill", "Mill Inn Ford Quay", 8.0),
+        ("--end 1", "Quay Ford Inn Mill", 8.0),
+        ("--start Mill --end Ford", "Mill Inn Quay Ford", 12.0),
+    ] {
+        let options: Vec<_> = options.split(' ').collect();
+        let answer = solve(line, &options);
+        assert!(answer["length"] == length && answer["round_trip"] == false, "{answer}");
+        let printed = exempla(&[&["tour", "-", "--stops"], &options[..]].concat(), line).answer();
+        assert_eq!(printed, stops.replace(' ', "\n") + "\n");
+    }
+    for options in
+        [&["--start", "Ford"][..], &["--start", "Ford", "--end", "4"], &["--start", "4", "--preset", "plain"]]
+    {
+        let answer = solve(line, options);
+        assert!(
+            answer["tour"][0] == 4 && answer["length"] == 14.0 && answer["round_trip"] == true,
+            "{answer}"
+        );
+    }
+    exempla(&["tour", "-", "--end", "Pier"], line).assert_refused("--end: there is no city `Pier`");
+    exempla(&["tour", "-", "--end", "inn"], line.replace("Mill", "Inn"))
+        .assert_refused("cities 1 and 3 are both");
+    exempla(&["tour", "-", "--open", "--preset", "paper"], line).assert_refused("only round trips");
+}
+
+#[test]
 fn every_preset_stops_by_itself_at_the_optimum_of_a_small_problem() {
     let cities = scattered(7);
     let answers = ["exchange", "resample", "plain", "blind", "paper"].map(|preset| {

@@ -45,11 +45,5 @@ pub fn charts(data: &Data, table: &Table, formula: &Formula, equation: &str) -> 
         Series::new("", Mark::Line, [(low, 0.0), (high, 0.0)]),
     ];
     [(title, or(data.target_name(), "y"), fit), ("Residuals".into(), "data minus formula".into(), residuals)]
-        .map(|(title, y_label, series)| Chart {
-            title,
-            x_label: x_label.clone(),
-            y_label,
-            series,
-            ..Chart::default()
-        })
+        .map(|(title, y_label, series)| Chart { title, x_label: x_label.clone(), y_label, series })
 }

@@ -22,7 +22,8 @@ const FIGURE_4_ORDER: usize = 3;
 type Setup = (usize, usize);
 
 pub fn run(input: &Input, problem: &Problem, width: usize, settings: &Settings, folder: &Path) -> Result {
-    let (cities, scale) = (problem.distances.cities(), problem.scale.unwrap_or(1.0));
+    let cities = problem.cities(input)?;
+    let scale = problem.scale(cities).unwrap_or(1.0);
     let orders = (1..=MAX_ORDER).map(|order| (format!("{order}-gram"), (order, width)));
     let widths = (0..5)
         .rev()
@@ -53,13 +54,7 @@ pub fn run(input: &Input, problem: &Problem, width: usize, settings: &Settings, 
             lines.iter().map(|(label, setup)| line(label.clone(), &means[setup])).collect();
         series.extend([level("greedy", greedy(cities)), level("best found", best)]);
         let title = format!("Figure {number}: {subject} ({}, mean of {RUNS} runs)", problem.name);
-        let chart = Chart {
-            title,
-            x_label: "EM iterations".into(),
-            y_label: "tour length".into(),
-            series,
-            is_map: false,
-        };
+        let chart = Chart { title, x_label: "EM iterations".into(), y_label: "tour length".into(), series };
         output::print(table(&chart))?;
         plot::save(&folder.join(format!("figure-{number}.svg")), &[chart])?;
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use exempla_infer::Settings;
 
-use super::tour::Problem;
+use super::tour::{Problem, Reading};
 use crate::error::{Error, Result};
 use crate::input::Input;
 
@@ -34,7 +34,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result {
     let input = Input::read(&arguments.file)?;
-    let problem = Problem::read(&input)?;
+    let problem = Problem::read(&input, &Reading::default())?;
+    crate::output::note(&problem.reading);
     let place = arguments.plots.display().to_string();
     std::fs::create_dir_all(&arguments.plots).map_err(|cause| Error::Write { place, cause })?;
     let defaults = Settings::default();

@@ -1,6 +1,10 @@
-//! `exempla tour`: finds a short round trip through cities.
+//! `exempla tour`: finds a short round trip or path through cities.
 
 mod coordinates;
+mod layout;
+mod legs;
+mod map;
+mod matrix;
 mod problem;
 mod tsplib;
 
@@ -8,26 +12,35 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use exempla_core::resume::Work;
-use exempla_core::tour::{City, Learning, Options};
+use exempla_core::tour::{Cities, City, Learning, Options, Route};
 use exempla_infer::{Stop, TourMethod};
 use serde::Serialize;
 
-use self::problem::Map;
+pub use self::layout::Reading;
 pub use self::problem::Problem;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::options::{Format, Resources};
-use crate::output;
-use crate::plot::{self, Chart, Mark, Series};
 use crate::progress::Progress;
-use crate::table::Dialect;
+use crate::{output, plot};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  exempla tour examples/stops.csv --plot stops.svg")]
+#[command(after_help = "Examples:
+  exempla tour examples/stops.csv --plot stops.svg
+  exempla tour examples/stops.csv --start 3 --open --stops")]
 pub struct Arguments {
-    /// A TSPLIB file or a CSV file of coordinates, or - for standard input
+    /// A TSPLIB file, or a CSV file of coordinates or distances, or - for standard input
     #[arg(value_name = "CITIES")]
     file: PathBuf,
+    /// The first city, by name or number [default: the file's first, or for a path the best]
+    #[arg(long, value_name = "CITY")]
+    start: Option<String>,
+    /// The last city, which makes the tour a path
+    #[arg(long, value_name = "CITY")]
+    end: Option<String>,
+    /// Find a path, which does not return to its start
+    #[arg(long)]
+    open: bool,
     /// The method
     #[arg(long, default_value = "exchange", ignore_case = true)]
     preset: Preset,
@@ -37,10 +50,13 @@ pub struct Arguments {
     /// Draw the tour
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     plot: Option<PathBuf>,
+    /// Print the cities' names in order, one on each line
+    #[arg(long, conflicts_with = "json", help_heading = "Output")]
+    stops: bool,
     #[command(flatten)]
     format: Format,
     #[command(flatten)]
-    dialect: Dialect,
+    reading: Reading,
     #[command(flatten)]
     resources: Resources,
 }
@@ -73,6 +89,20 @@ enum Design {
 }
 
 impl Arguments {
+    fn route(&self, input: &Input, problem: &Problem) -> Result<Route> {
+        let city = |option: &str, wanted: &Option<String>| {
+            let found = wanted.as_ref().map(|wanted| problem.find(wanted)).transpose();
+            found.map_err(|cause| input.error(format_args!("{option}: {cause}")))
+        };
+        let (start, end) = (city("--start", &self.start)?, city("--end", &self.end)?);
+        if self.open && start.is_some() && start == end {
+            return Err(Error::bad_input(
+                "a path cannot end at its start; leave out --open for a round trip",
+            ));
+        }
+        Ok(Route::new(start, end, self.open))
+    }
+
     fn method(&self) -> Result<TourMethod> {
         let design = self.em;
         let exchange = self.preset == Preset::Exchange;
@@ -96,6 +126,7 @@ impl Arguments {
 struct Answer<'a> {
     name: &'a str,
     length: serde_json::Number,
+    round_trip: bool,
     tour: Vec<City>,
     names: Option<Vec<&'a str>>,
     stop: &'static str,
@@ -112,6 +143,9 @@ impl Display for Answer<'_> {
             self.name.trim_end_matches(".tsp"),
             self.length
         )?;
+        if !self.round_trip {
+            writeln!(f, "COMMENT : A path, which does not return")?;
+        }
         writeln!(f, "TYPE : TOUR\nDIMENSION : {}\nTOUR_SECTION", self.tour.len())?;
         self.tour.iter().try_for_each(|number| writeln!(f, "{number}"))?;
         writeln!(f, "-1\nEOF")
@@ -120,57 +154,63 @@ impl Display for Answer<'_> {
 
 pub fn run(arguments: Arguments) -> Result {
     let method = arguments.method()?;
-    let input = Input::read(&arguments.file)?.in_dialect(arguments.dialect);
+    let input = Input::read(&arguments.file)?.in_dialect(arguments.reading.dialect);
     input.spare(arguments.plot.as_deref())?;
-    let problem = Problem::read(&input)?;
+    let problem = Problem::read(&input, &arguments.reading)?;
     if arguments.plot.is_some() && problem.map.is_none() {
-        return Err(input.error("--plot needs coordinates, and there is no DISPLAY_DATA_SECTION"));
+        return Err(input.error("--plot needs coordinates, and this file gives only distances"));
     }
-    let biased = problem.with_fixed_edges().map_err(|cause| input.error(cause))?;
-    let cities = biased.as_ref().unwrap_or(&problem.distances).cities();
+    let route = arguments.route(&input, &problem)?;
+    let cities = problem.cities(&input)?;
+    let biased = problem.with_fixed_edges(cities).map_err(|cause| input.error(cause))?;
+    output::note(&problem.reading);
     let report = {
+        let searched = biased.as_ref().map_or(cities, |cells| Cities::Matrix(cities.count(), cells));
+        let scale = problem.scale(cities).unwrap_or(1.0);
         let mut progress = Progress::new();
-        let mut show = |length| {
-            progress.show(format_args!("length {}", length as f32 / problem.scale.unwrap_or(1.0) as f32))
-        };
-        exempla_infer::tour(cities, Default::default(), method, &arguments.resources.settings(), &mut show)
-            .map_err(|cause| input.error(cause))?
+        let mut show = |length| progress.show(format_args!("length {}", (length as f64 / scale) as f32));
+        exempla_infer::tour(searched, route, method, &arguments.resources.settings(), &mut show)
+            .map_err(|cause| problem.explain(&input, cause))?
     };
-    let number = |city: City| city + problem.first_number;
-    if let Some((a, b)) = problem.missed_edge(&report.order) {
-        let (a, b) = (number(a), number(b));
-        return Err(Error::NotFound(format!("found no tour with the fixed edge from city {a} to city {b}")));
+    let order = &report.order;
+    if let Some((a, b)) = problem.missed_edge(cities, route, order) {
+        let (a, b) = (problem.title(a), problem.title(b));
+        return Err(Error::NotFound(format!("found no tour with the fixed edge from {a} to {b}")));
     }
-    let names = report.order.iter().map(|&city| problem.names.get(city as usize).map(String::as_str));
+    let number = |city: City| city + problem.first_number;
     let answer = Answer {
         name: &problem.name,
-        length: problem.length(&report.order),
-        tour: report.order.iter().copied().map(number).collect(),
-        names: names.collect(),
+        length: problem.length(cities, route, order).map_err(|cause| problem.explain(&input, cause))?,
+        round_trip: matches!(route, Route::RoundTrip { .. }),
+        tour: order.iter().copied().map(number).collect(),
+        names: order.iter().map(|&city| problem.names.get(city as usize).map(String::as_str)).collect(),
         stop: report.stop.name(),
         work: report.work,
         found_seconds: report.found_after.as_secs_f64(),
         seconds: report.elapsed.as_secs_f64(),
     };
-    let summary = format!("{} cities, length {}{}", answer.tour.len(), answer.length, problem.unit);
+    let ends = match order[..] {
+        [first, .., last] if !answer.round_trip => {
+            format!(" from {} to {}", problem.title(first), problem.title(last))
+        }
+        _ => String::new(),
+    };
+    let summary = |ends| format!("{} cities{ends}, length {}{}", order.len(), answer.length, problem.unit);
     if arguments.format.json {
         output::print_json(&answer)?;
     } else {
-        output::print(&answer)?;
+        let stop = |&city: &City| match problem.name_of(city) {
+            Some(name) => name.replace(char::is_control, " "),
+            None => number(city).to_string(),
+        };
+        if arguments.stops { output::print_lines(order.iter().map(stop)) } else { output::print(&answer) }?;
         let cut_short =
             if report.stop == Stop::Finished { String::new() } else { format!(" ({})", answer.stop) };
-        output::note(format_args!("{summary}, in {:.3} s{cut_short}", answer.seconds));
+        output::note(format_args!("{}, in {:.3} s{cut_short}", summary(&*ends), answer.seconds));
     }
-    let Some((path, map)) = arguments.plot.zip(problem.map.as_ref()) else { return Ok(()) };
-    plot::save(&path, &[chart(format!("{}: {summary}", problem.name), map, &report.order)])
-}
-
-fn chart(title: String, map: &Map, order: &[City]) -> Chart {
-    let trip = order.iter().chain(order.first()).map(|&city| map.points[city as usize]);
-    let mut series = vec![Series::new("", Mark::Line, trip)];
-    // Past this many, dots hide the line.
-    if order.len() <= 5000 {
-        series.push(Series::new("", Mark::Dots, map.points.iter().copied()));
-    }
-    Chart { title, x_label: map.axes[0].into(), y_label: map.axes[1].into(), series, is_map: true }
+    let Some((path, map)) = arguments.plot.as_ref().zip(problem.map.as_ref()) else { return Ok(()) };
+    plot::save_drawn(
+        path,
+        map.svg(&format!("{}: {}", problem.name, summary("")), route, order, &problem.names),
+    )
 }

@@ -1,13 +1,15 @@
-//! TSPLIB's symmetric problems.
+//! TSPLIB's problems, symmetric or not.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use exempla_core::tour::{City, MAX_CITIES, Metric, Point, on_sphere};
+use exempla_core::tour::{City, MAX_CITIES, MAX_COORDINATE, MAX_MATRIX, Metric, Point, Space, on_sphere};
 
-use super::problem::{Distances, Map, Problem};
+use super::layout::{Reading, Rounding};
+use super::map::Map;
+use super::problem::{Distances, Problem};
 use crate::error::{Result, quoted};
-use crate::input::Input;
+use crate::input::{Input, counted};
 
 const KEYWORDS: [&str; 10] = [
     "NAME",
@@ -24,6 +26,10 @@ const KEYWORDS: [&str; 10] = [
 /// TSPLIB defines GEO with this value, and published lengths depend on it.
 #[expect(clippy::approx_constant)]
 const GEO_PI: f64 = 3.141592;
+/// Without rounding, the search counts in this many parts of a sphere's unit.
+const PARTS: f64 = 1e5;
+/// How many cities tell how far apart neighbours are.
+const SAMPLED_CITIES: usize = 16;
 
 pub fn is_tsplib(text: &str) -> bool {
     text.lines().take(1000).any(|line| {
@@ -68,21 +74,49 @@ struct File<'a> {
     entries: HashMap<String, Entry<'a>>,
 }
 
-pub fn read(input: &Input) -> Result<Problem> {
+pub fn read(input: &Input, reading: &Reading) -> Result<Problem> {
+    if reading.is_for_table() {
+        return Err(input.error("this is a TSPLIB file, so it takes no option for tables"));
+    }
     let file = File::split(input)?;
-    if let Some(kind) = file.entries.get("TYPE").filter(|kind| !matches!(&*kind.word(), "TSP" | "STSP")) {
-        let cause = format_args!("TYPE is {}, but only the symmetric TSP is supported", quoted(kind.value));
+    let kind = file.entries.get("TYPE");
+    if let Some(kind) = kind.filter(|kind| !matches!(&*kind.word(), "TSP" | "STSP" | "ATSP")) {
+        let cause = format_args!("TYPE is {}, but only TSP and ATSP are supported", quoted(kind.value));
         return Err(input.error_on(kind.line, cause));
     }
-    let kind = file.need("EDGE_WEIGHT_TYPE")?;
-    let (mut problem, first_number) = match &*kind.word() {
+    let weights = file.need("EDGE_WEIGHT_TYPE")?;
+    let mut problem = match &*weights.word() {
         "EXPLICIT" => file.explicit()?,
-        _ => file.computed(kind)?,
+        _ => file.computed(weights, reading.rounding)?,
     };
-    problem.first_number = first_number;
+    if let Some(kind) = kind.filter(|kind| kind.word() != "ATSP")
+        && let Some((a, b)) = problem.cities(input)?.asymmetry()
+    {
+        let (a, b) = (problem.title(a), problem.title(b));
+        let cause =
+            format_args!("the distance from {a} to {b} differs from that back; if it should, make TYPE ATSP");
+        return Err(input.error_on(kind.line, cause));
+    }
+    let count = problem.distances.count();
     problem.name = file.entries.get("NAME").map_or("", |name| name.value).into();
-    problem.fixed = file.fixed_edges(first_number, problem.distances.cities().count())?;
+    problem.fixed = file.fixed_edges(problem.first_number, count)?;
+    let fixed = match problem.fixed.len() {
+        0 => String::new(),
+        edges => format!("; {}", counted(edges, "fixed edge")),
+    };
+    problem.reading = input.reading(count, "node", format_args!("TSPLIB {}{fixed}", problem.reading));
     Ok(problem)
+}
+
+/// Whether most cities are less than 1 from their nearest neighbour, so that rounding would choose the tour.
+fn are_crowded(metric: Metric, points: &[Point]) -> bool {
+    let nearest = |city: &Point| {
+        let distances = points.iter().map(|other| metric.exact(city, other));
+        distances.filter(|&distance| distance > 0.0).fold(f64::INFINITY, f64::min)
+    };
+    let sample = points.iter().step_by(points.len().div_ceil(SAMPLED_CITIES).max(1));
+    // Up to three cities have only one round trip.
+    points.len() > 3 && 4 * sample.clone().filter(|city| nearest(city) < 1.0).count() > 3 * sample.count()
 }
 
 impl<'a> File<'a> {
@@ -141,6 +175,19 @@ impl<'a> File<'a> {
             .error_on(line, format_args!("{what} is {word}, not a whole number from {first} to {last}")))
     }
 
+    fn distance(&self, (line, word): (usize, &str)) -> Result<f64> {
+        if word.eq_ignore_ascii_case("inf") {
+            return Ok(f64::INFINITY);
+        }
+        let number = self.number((line, word))?;
+        let cause = format_args!("a distance is {}, not from 0 to {MAX_COORDINATE:e}", quoted(word));
+        if (0.0..=MAX_COORDINATE).contains(&number) {
+            Ok(number)
+        } else {
+            Err(self.input.error_on(line, cause))
+        }
+    }
+
     fn dimension(&self) -> Result<usize> {
         let entry = self.need("DIMENSION")?;
         Ok(self.integer((entry.line, entry.word().as_str()), "DIMENSION", 1..MAX_CITIES as i64 + 1)? as usize)
@@ -181,9 +228,9 @@ impl<'a> File<'a> {
         Ok((points.into_iter().flatten().collect(), first as City))
     }
 
-    fn computed(&self, kind: &Entry) -> Result<(Problem, City)> {
+    fn computed(&self, kind: &Entry, rounding: Option<Rounding>) -> Result<Problem> {
         let name = kind.word();
-        let metric = match &*name {
+        let mut metric = match &*name {
             "EUC_2D" | "EUC_3D" => Metric::Euclidean,
             "MAN_2D" | "MAN_3D" => Metric::Manhattan,
             "MAX_2D" | "MAX_3D" => Metric::Maximum,
@@ -201,7 +248,7 @@ impl<'a> File<'a> {
             }
         };
         let axes = if name.ends_with("3D") { 3..4 } else { 2..3 };
-        let (mut points, first) = self.points(self.need("NODE_COORD_SECTION")?, axes)?;
+        let (mut points, first_number) = self.points(self.need("NODE_COORD_SECTION")?, axes)?;
         let mut map = Map::flat(&points);
         if let Metric::Sphere { .. } = metric {
             let pi = if name == "GEO" { GEO_PI } else { std::f64::consts::PI };
@@ -217,10 +264,27 @@ impl<'a> File<'a> {
                 .iter_mut()
                 .for_each(|point| *point = on_sphere(pi * point[0] / 180.0, pi * point[1] / 180.0));
         }
-        Ok((Problem::new(Distances::Points(metric, points), Some(map)), first))
+        if rounding.is_none() && are_crowded(metric, &points) {
+            let cause = format_args!(
+                "{name} rounds distances to whole numbers, but most cities are less than 1 from the next, so \
+                 the rounding would choose the tour; give --rounding off, or --rounding on to keep it"
+            );
+            return Err(self.input.error_on(kind.line, cause));
+        }
+        let scale = match &mut metric {
+            _ if rounding != Some(Rounding::Off) => None,
+            Metric::Sphere { radius } => {
+                *radius *= PARTS;
+                Some(PARTS)
+            }
+            _ => Some(Space::Plane.project(&mut points).map_err(|cause| self.input.error(cause))?.scale),
+        };
+        let reading = format!("{name}, {}", if scale.is_some() { "not rounded" } else { "in whole numbers" });
+        let distances = Distances::Points { metric, points, scale };
+        Ok(Problem { map: Some(map), first_number, ..Problem::new(distances, reading) })
     }
 
-    fn explicit(&self) -> Result<(Problem, City)> {
+    fn explicit(&self) -> Result<Problem> {
         let (count, format) = (self.dimension()?, self.need("EDGE_WEIGHT_FORMAT")?);
         // In a symmetric matrix, one triangle by columns is the other by rows.
         let columns: fn(usize, usize) -> Range<usize> = match &*format.word() {
@@ -245,20 +309,24 @@ impl<'a> File<'a> {
             );
             return Err(self.input.error_on(section.line, cause));
         }
-        let mut matrix = vec![0; count * count];
-        let cells = (0..count).flat_map(|row| columns(row, count).map(move |column| (row, column)));
-        for ((row, column), word) in cells.zip(section.words()).filter(|((row, column), _)| row != column) {
-            let distance = self.integer(word, "a distance", i32::MIN.into()..1 << 31)? as i32;
-            matrix[row * count + column] = distance;
-            if needed < matrix.len() {
-                matrix[column * count + row] = distance;
-            }
-        }
+        let cells = || {
+            let places = (0..count).flat_map(|row| columns(row, count).map(move |column| (row, column)));
+            places.zip(section.words()).filter(|((row, column), _)| row != column)
+        };
+        let is_triangle = needed < count * count;
+        let whole = |word| Ok(self.integer(word, "a distance", i32::MIN.into()..1 << 31)? as i32);
+        let distances = match fill(count, is_triangle, cells(), whole) {
+            Ok(matrix) => Distances::Whole(count, matrix),
+            Err(cause) if count > MAX_MATRIX => return Err(cause),
+            Err(_) => Distances::Real(count, fill(count, is_triangle, cells(), |word| self.distance(word))?),
+        };
         let drawn =
             ["DISPLAY_DATA_SECTION", "NODE_COORD_SECTION"].iter().find_map(|&name| self.entries.get(name));
         let drawn = drawn.map(|section| self.points(section, 2..4)).transpose()?;
         let map = drawn.as_ref().map(|(points, _)| Map::flat(points));
-        Ok((Problem::new(Distances::Matrix(count, matrix), map), drawn.map_or(1, |(_, first)| first)))
+        let first_number = drawn.map_or(1, |(_, first)| first);
+        let reading = format!("{} of distances, {}", format.word(), distances.description());
+        Ok(Problem { map, first_number, ..Problem::new(distances, reading) })
     }
 
     fn fixed_edges(&self, first: City, count: usize) -> Result<Vec<(City, City)>> {
@@ -272,4 +340,22 @@ impl<'a> File<'a> {
             _ => Err(self.input.error_on(section.line, "a fixed edge has only one city")),
         }
     }
+}
+
+/// A full matrix from the words of its cells, by row and column.
+fn fill<T: Copy + Default, Word>(
+    count: usize,
+    is_triangle: bool,
+    cells: impl Iterator<Item = ((usize, usize), Word)>,
+    parse: impl Fn(Word) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut matrix = vec![T::default(); count * count];
+    for ((row, column), word) in cells {
+        let distance = parse(word)?;
+        matrix[row * count + column] = distance;
+        if is_triangle {
+            matrix[column * count + row] = distance;
+        }
+    }
+    Ok(matrix)
 }
