@@ -27,6 +27,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// A Cortex-M has shorter programs. Other firmware may define this too, to save memory.
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && !defined(__NuttX__)
+#define EXEMPLA_BARE_METAL 1
+#endif
+
 // This header's version as one number, to compare with exempla_version().
 #define EXEMPLA_VERSION (EXEMPLA_MAJOR * 10000 + EXEMPLA_MINOR * 100 + EXEMPLA_PATCH)
 
@@ -36,6 +41,16 @@
 extern "C"
 #endif
 void exempla_on_fault(void);
+
+#if defined(EXEMPLA_BARE_METAL)
+// The size of a program. A microcontroller has only the small build, whose programs are shorter.
+#define EXEMPLA_PROGRAM_WORDS 296
+#endif
+
+#if !defined(EXEMPLA_BARE_METAL)
+// The size of a program.
+#define EXEMPLA_PROGRAM_WORDS 944
+#endif
 
 // How a call ended. Every status after EXEMPLA_RUNNING is a failure.
 enum exempla_status
@@ -271,7 +286,7 @@ typedef struct exempla_hints {
 // A function from examples. It points to nothing, so it may be copied, outlives its context and needs
 // no freeing. Its bytes suit only this build: store it with exempla_program_save.
 typedef struct exempla_program {
-    uint64_t opaque[944];
+    uint64_t opaque[EXEMPLA_PROGRAM_WORDS];
 } exempla_program;
 
 // The type of a value.
@@ -440,6 +455,9 @@ typedef struct exempla_nearest {
 
 // Plain text: a program as it is saved, or a formula as an equation.
 #define EXEMPLA_TEXT 3
+
+// One Python module.
+#define EXEMPLA_PYTHON 4
 
 // As x and y.
 #define EXEMPLA_PLANE 0

@@ -215,7 +215,9 @@ pub(crate) unsafe fn print(
     let mut source = match (wanted.target()?, tests) {
         (Some(target), _) => emit::source(program, &style, target).in_class(class).without(forbidden),
         (None, None) => return write(&text::styled(program, &style)),
-        (None, Some(_)) => return Err(EXEMPLA_BAD_INPUT.because("a test is written in C, Java or Rust")),
+        (None, Some(_)) => {
+            return Err(EXEMPLA_BAD_INPUT.because("a test is written in C, Java, Rust or Python"));
+        }
     };
     if !types.is_empty() {
         let refuse = |cause: BadTypes| EXEMPLA_BAD_INPUT.because(format_args!("`types`: {cause}"));

@@ -20,6 +20,8 @@ pub const EXEMPLA_JAVA: exempla_language = 1;
 pub const EXEMPLA_RUST: exempla_language = 2;
 /// Plain text: a program as it is saved, or a formula as an equation.
 pub const EXEMPLA_TEXT: exempla_language = 3;
+/// One Python module.
+pub const EXEMPLA_PYTHON: exempla_language = 4;
 
 /// How to write source code. Any name becomes a safe, distinct identifier.
 #[derive(Clone, Copy, Default)]
@@ -55,6 +57,7 @@ impl exempla_style {
             EXEMPLA_C => Ok(Some(Target::C)),
             EXEMPLA_JAVA => Ok(Some(Target::Java)),
             EXEMPLA_RUST => Ok(Some(Target::Rust)),
+            EXEMPLA_PYTHON => Ok(Some(Target::Python)),
             EXEMPLA_TEXT => Ok(None),
             other => Err(EXEMPLA_BAD_INPUT.because(format_args!("there is no language {other}"))),
         }

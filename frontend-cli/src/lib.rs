@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Turns input/output examples into a C, Java or Rust function.
+/// Turns input/output examples into a C, Java, Rust or Python function.
 #[derive(Parser)]
 #[command(name = "exempla", version)]
 struct Arguments {

@@ -101,6 +101,7 @@ pub enum Emit {
     C,
     Java,
     Rust,
+    Python,
     // Exempla's own text.
     Program,
 }

@@ -41,17 +41,21 @@ impl Code {
         style: Style<'a>,
         forbidden: Operators,
     ) -> Result<Writer<'a>> {
-        let unsuited = |cause: BadTypes| Error::bad_input(format_args!("--types: {cause}"));
         self.types.map_or(Ok(()), |types| types.suit(signature)).map_err(unsuited)?;
         let target = match self.language()? {
             Emit::C => Some(Target::C),
             Emit::Java => Some(Target::Java),
             Emit::Rust => Some(Target::Rust),
+            Emit::Python => Some(Target::Python),
             Emit::Program => None,
         };
         let style = Style { name: self.name.as_deref().unwrap_or(style.name), ..style };
         Ok(Writer { target, style, types: self.types, class: self.java.class(), forbidden })
     }
+}
+
+fn unsuited(cause: BadTypes) -> Error {
+    Error::bad_input(format_args!("--types: {cause}"))
 }
 
 /// Writes programs as the options ask.
@@ -64,6 +68,14 @@ pub struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// Checks that a program, which no search made, does not call its helpers with too many types of arrays.
+    pub fn check(&self, program: &Program) -> Result {
+        let source = self.target.map(|target| emit::source(program, &self.style, target));
+        source
+            .zip(self.types)
+            .map_or(Ok(()), |(source, types)| source.with_types(types).map(drop).map_err(unsuited))
+    }
+
     /// The program in the language of `--emit`.
     pub fn code(&self, program: &Program) -> String {
         self.source(program).map_or_else(|| self.program(program), |source| source.to_string())
@@ -74,7 +86,7 @@ impl Writer<'_> {
         text::styled(program, &self.style).to_string()
     }
 
-    /// The program in C, Java or Rust, if `--emit` names one.
+    /// The program as source code, if `--emit` names a language.
     pub fn source<'a>(&'a self, program: &'a Program) -> Option<Source<'a>> {
         let plain =
             emit::source(program, &self.style, self.target?).in_class(self.class).without(self.forbidden);

@@ -40,8 +40,9 @@ fn program(source: &str) {
     let label = source.lines().last().unwrap_or_default();
     let choice = label.bytes().fold(0usize, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into()));
     let style = Style { name: label, params: [label; MAX_PARAMS], ..style };
-    let code = emit::source(&program, &style, [Target::C, Target::Java, Target::Rust][choice % 3]);
-    let code = code.in_class(Class { package: label, name: label }).with_types(types(&program, choice / 3));
+    let code =
+        emit::source(&program, &style, [Target::C, Target::Java, Target::Rust, Target::Python][choice % 4]);
+    let code = code.in_class(Class { package: label, name: label }).with_types(types(&program, choice / 4));
     assert!(code.unwrap().to_string().is_ascii());
 }
 

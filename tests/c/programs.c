@@ -66,6 +66,7 @@ static bool source_has(exempla_style style, const char *words) {
 static void writes_source(void) {
     CHECK(source_has((exempla_style){.name = "twice", .params = {"raw"}}, "size_t twice(const int32_t *raw,"));
     CHECK(source_has((exempla_style){.types = "u8[],u16[]"}, "uint16_t *out"));
+    CHECK(source_has((exempla_style){.language = EXEMPLA_PYTHON}, "def f(xs: list[int]"));
     CHECK(source_has((exempla_style){.language = EXEMPLA_RUST}, "pub fn f(xs: &[i32]"));
     CHECK(source_has((exempla_style){.language = EXEMPLA_TEXT, .name = "twice"}, "fn twice("));
     exempla_style java = {.language = EXEMPLA_JAVA, .package = "com.example", .class_name = "Frames"};

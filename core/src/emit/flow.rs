@@ -1,7 +1,8 @@
 //! Where control goes, and which values and statements matter to the result.
 
-use super::tree::{MAX_STATEMENTS, Places, Stmt, Tree};
-use crate::lang::MAX_DEPTH;
+use super::Scalar;
+use super::tree::{MAX_STATEMENTS, NOWHERE, Places, Stmt, Tree, whole};
+use crate::lang::{Array, MAX_DEPTH};
 
 /// Stands for the end of the function.
 const OUTSIDE: u16 = MAX_STATEMENTS as u16;
@@ -16,7 +17,7 @@ impl Flow {
     pub fn of(tree: &Tree) -> Self {
         let mut flow = Self {
             successors: [[OUTSIDE; 2]; MAX_STATEMENTS],
-            live: [0; MAX_STATEMENTS + 1],
+            live: [NOWHERE; MAX_STATEMENTS + 1],
             needed: [false; MAX_STATEMENTS + 1],
         };
         let parents = flow.link(tree);
@@ -24,7 +25,7 @@ impl Flow {
         while !core::mem::replace(&mut settled, true) {
             for at in tree.all().rev() {
                 let stmt = tree.stmts[at];
-                let after = flow.successors(at).fold(0, |set, next| set | flow.live[next]);
+                let after = flow.successors(at).fold(NOWHERE, |set, next| set | flow.live[next]);
                 let needed = flow.needed[at]
                     || match stmt {
                         Stmt::Return(_) => true,
@@ -32,9 +33,12 @@ impl Flow {
                         Stmt::Else | Stmt::End => false,
                         _ => after & stmt.changes() != 0 && !stmt.is_loop(),
                     };
-                let overwritten =
-                    if matches!(stmt, Stmt::Assign(..) | Stmt::For(_)) { stmt.changes() } else { 0 };
-                let live = (after & !overwritten) | if needed { tree.reads_in(at..at + 1) } else { 0 };
+                let overwritten = if matches!(stmt, Stmt::Assign(..) | Stmt::For(_) | Stmt::Fill { .. }) {
+                    stmt.changes()
+                } else {
+                    NOWHERE
+                };
+                let live = (after & !overwritten) | if needed { tree.reads_in(at..at + 1) } else { NOWHERE };
                 let parent = usize::from(parents[at]);
                 settled &=
                     live == flow.live[at] && needed == flow.needed[at] && (!needed || flow.needed[parent]);
@@ -96,6 +100,22 @@ pub fn drop_dead(tree: &mut Tree) -> Flow {
         tree.stmts.retain(|_| needed.next() == Some(&true));
         if tree.stmts.len() == count {
             return flow;
+        }
+    }
+}
+
+/// Where a call replaces an array for good, gives the old elements an array of their own.
+pub fn split_arrays(tree: &mut Tree) {
+    for at in tree.all() {
+        if let Stmt::Fill { array, source, .. } = tree.stmts[at]
+            && tree.parent(at).is_none()
+            && tree.changes_in(0..at) & whole(array) != 0
+            && tree.scalar(array) == Scalar::I32
+            && !tree.stmts[..at].iter().any(|stmt| array == Array::Out && matches!(stmt, Stmt::Return(_)))
+            && let Some(old) = tree.spare_array()
+        {
+            tree.rename_array(0..at + 1, array, old);
+            tree.stmts[at] = Stmt::Fill { array, source, extent: None };
         }
     }
 }

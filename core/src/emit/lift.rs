@@ -2,17 +2,23 @@
 
 use super::flow::Flow;
 use super::tree::{Counted, Id, Local, Node, Padding, Stmt, Tree};
-use crate::lang::{Expr, Line, MAX_PARAMS, MAX_VARS, Op, Operand, Program, Returns, Var};
+use super::versions::{Version, Versions};
+use crate::lang::{Argument, Arguments, Expr, Line, MAX_ARGUMENTS, MAX_VARS, Op, Operand, Returns, Var};
 
-/// Fills an empty `tree` with the lines of `program`.
-pub fn lift(tree: &mut Tree, program: &Program) {
+/// Fills `tree` with the lines of one of `versions`.
+pub fn lift(tree: &mut Tree, versions: &Versions<'_>, version: &Version<'_>) {
+    let function = version.function;
+    tree.clear(function.signature(), version.types);
     let mut locals = [None; MAX_VARS];
-    for var in program.lines().iter().filter_map(Line::target) {
+    for var in function.lines().iter().filter_map(Line::target) {
         locals[var.index()].get_or_insert_with(|| tree.new_local());
     }
     let mut lifter = Lifter { tree, locals };
-    program.lines().iter().for_each(|&line| lifter.line(line));
-    if program.signature().returns == Returns::Array {
+    function
+        .lines()
+        .iter()
+        .for_each(|&line| lifter.line(line, versions.called_by(version, &line).unwrap_or_default()));
+    if function.signature().returns == Returns::Array {
         lifter.push(Stmt::Return(None));
     }
 
@@ -30,7 +36,8 @@ struct Lifter<'t> {
 }
 
 impl Lifter<'_> {
-    fn line(&mut self, line: Line) {
+    /// `callee` is the function that the line calls, if it calls one.
+    fn line(&mut self, line: Line, callee: u8) {
         let stmt = match line {
             Line::Assign { var, value } => {
                 let value = self.expr(value);
@@ -72,19 +79,23 @@ impl Lifter<'_> {
             // The variable is a copy of the counter. The copy goes unless it is changed or outlives the loop.
             Line::For { var, low, high, span } => {
                 let (counter, low, high) = (self.tree.new_local(), self.operand(low), self.operand(high));
-                self.push(Stmt::For(Counted {
-                    counter,
-                    low,
-                    high,
-                    span,
-                    turns: None,
-                    elements: [None; MAX_PARAMS],
-                }));
+                self.push(Stmt::For(Counted { counter, low, high, span, turns: None, elements: [None; 2] }));
                 return self.assign(var, Node::Local(counter));
             }
-            Line::While(test) => Stmt::While { test: self.test(test), capped: true },
-            Line::Product { .. } | Line::Call { .. } | Line::CallInto { .. } => {
-                unreachable!("the parser refuses what cannot be printed yet")
+            Line::While(test) => Stmt::While { test: self.test(test), turns: None },
+            Line::Product { var, op, a, b, c } => {
+                let product = Node::Product(op, self.operand(a), self.operand(b), self.operand(c));
+                return self.assign(var, product);
+            }
+            Line::Call { var, arguments, .. } => {
+                let mut value = self.call(callee, arguments);
+                if self.tree.callee(value).is_some_and(|callee| callee.is_yes_no) {
+                    value = self.tree.truth(value);
+                }
+                return self.assign(var, self.tree[value]);
+            }
+            Line::CallInto { array, arguments, .. } => {
+                Stmt::Fill { array, source: self.call(callee, arguments), extent: None }
             }
             Line::Break => Stmt::Break,
             Line::End => Stmt::End,
@@ -105,6 +116,16 @@ impl Lifter<'_> {
             let value = self.tree.add(value);
             self.push(Stmt::Assign(local, value));
         }
+    }
+
+    fn call(&mut self, callee: u8, arguments: Arguments) -> Id {
+        let lifted = arguments.iter().map(|argument| match argument {
+            Argument::Number(number) => self.operand(number),
+            Argument::Array(array) => self.tree.add(Node::Whole(array)),
+        });
+        let lifted: heapless::Vec<Id, MAX_ARGUMENTS> = lifted.collect();
+        let call = self.tree.call(callee, &lifted);
+        self.tree.add(call)
     }
 
     fn test(&mut self, test: Expr) -> Id {

@@ -1,30 +1,31 @@
-//! Prints a program as C, Java or Rust.
+//! Prints a program as C, Java, Rust or Python.
 //!
 //! The lines are lifted to one tree of statements and expressions. Analysis and rewriting then take
 //! turns until the tree reads as a person would write it. A plan fits it to the target's types and
 //! arrays, and the printer writes it out.
 
 mod analysis;
-mod class;
 mod declared;
 mod flow;
 mod lift;
 mod names;
 mod plan;
 mod print;
-mod reserved;
 mod result;
 mod rewrite;
 mod tree;
+mod versions;
 
 use core::fmt;
 
-pub use class::Class;
 pub use declared::{BadTypes, Declared, Scalar, Types};
 pub use names::{Identifier, Names};
-pub use print::Tests;
+pub use print::{Class, Tests};
 
 use crate::lang::Operators;
+use tree::Tree;
+use versions::{Version, Versions};
+
 use crate::lang::{Program, Style};
 
 /// A language to print.
@@ -36,6 +37,8 @@ pub enum Target {
     Java,
     /// One Rust function and what it needs.
     Rust,
+    /// One Python module.
+    Python,
 }
 
 /// The source code of `program`: a whole file, ending in a newline.
@@ -86,7 +89,8 @@ impl<'a> Source<'a> {
     /// Declares the parameters and the result. The program still computes in 32 bits, and its result
     /// is then [converted](Scalar::convert). [`Types::check`] tells whether that keeps the examples.
     pub fn with_types(self, types: Types) -> Result<Self, BadTypes> {
-        types.suit(self.program.signature()).map(|()| Self { types, ..self })
+        types.suit(self.program.signature())?;
+        Versions::of(self.program, types).map(|_| Self { types, ..self })
     }
 
     /// Names the class and the package. Only Java has them.
@@ -108,14 +112,19 @@ impl<'a> Source<'a> {
     pub fn and_tests(self, tests: Tests<'a>) -> Self {
         Self { part: Part::Both(tests), ..self }
     }
+
+    /// Makes `tree` the body of one function, ready to be planned.
+    fn build(&self, tree: &mut Tree, versions: &Versions<'_>, version: &Version<'_>) {
+        let habits = self.target.language().habits();
+        lift::lift(tree, versions, version);
+        result::convert(tree, self.target, version.stages_result());
+        rewrite::improve(tree, self.style.notation);
+        plan::arrange(tree, habits);
+    }
 }
 
 impl fmt::Display for Source<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut tree = tree::Tree::new(self.program.signature(), self.types, self.forbidden);
-        lift::lift(&mut tree, self.program);
-        result::convert(&mut tree, self.target);
-        rewrite::improve(&mut tree, self.style.notation);
-        print::file(f, &plan::Plan::new(&mut tree, self.target, self.style.notation), self)
+        print::File::write(f, self)
     }
 }

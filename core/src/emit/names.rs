@@ -1,6 +1,7 @@
 //! Identifiers for each target language.
 
-use super::{Target, reserved};
+use super::Target;
+use super::print::Case;
 pub use crate::lang::{Identifier, Names};
 
 impl<const N: usize> Names<N> {
@@ -15,17 +16,15 @@ impl<const N: usize> Names<N> {
     /// assert_eq!(&*names.claim("温度", "x"), "x");
     /// assert_eq!(&*names.claim("x", "x"), "x2");
     /// ```
-    pub const fn new(target: Target) -> Self {
-        match target {
-            Target::C => Self::keeping(|word, function| is_kept(Target::C, word, function), false),
-            Target::Java => Self::keeping(|word, function| is_kept(Target::Java, word, function), false),
-            Target::Rust => Self::keeping(|word, function| is_kept(Target::Rust, word, function), true),
-        }
+    pub fn new(target: Target) -> Self {
+        let syntax = target.language().syntax();
+        Self::keeping(syntax.is_reserved, syntax.case == Case::OnlySnake)
     }
 }
 
-fn is_kept(target: Target, word: &str, is_function: bool) -> bool {
-    reserved::everywhere(target, word) || (is_function && reserved::for_functions(target, word))
+/// Whether `word` is in a list with spaces between.
+pub(super) fn has(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 #[cfg(test)]

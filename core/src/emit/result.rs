@@ -5,19 +5,22 @@
 
 use super::analysis::{Range, analyse};
 use super::tree::{Counted, Id, Node, STAGE, Stmt, Tree};
-use super::{Scalar, Target, flow};
-use crate::lang::{Array, Kind, MAX_PARAMS, Op, Span};
+use super::{Scalar, Target, flow, rewrite};
+use crate::lang::{Array, Kind, Op, Span};
 
-pub fn convert(tree: &mut Tree, target: Target) {
+pub fn convert(tree: &mut Tree, target: Target, must_stage: bool) {
     let result = tree.declared.result();
-    if result.kind == Kind::Array && result.scalar != Scalar::I32 && !works_in_place(tree, target) {
+    if result.kind == Kind::Array
+        && result.scalar != Scalar::I32
+        && (must_stage || !works_in_place(tree, target))
+    {
         stage(tree);
     }
     for at in tree.all() {
         let mut stmt = tree.stmts[at];
         let Some(value) = result_value(&mut stmt) else { continue };
         match result.scalar.mask() {
-            Some(mask) if result.carrier(target) == Scalar::I32 => {
+            Some(mask) if target.language().carrier(result) == Scalar::I32 => {
                 *value = tree.with_constant(Op::And, *value, mask)
             }
             _ if result.scalar == Scalar::Bool => *value = tree.truth(*value),
@@ -41,14 +44,11 @@ fn works_in_place(tree: &mut Tree, target: Target) -> bool {
     flow::drop_dead(tree);
     let scalar = tree.scalar(Array::Out);
     let sorts = tree.stmts.iter().any(|stmt| matches!(stmt, Stmt::Sort { array: Array::Out, .. }));
-    let reads = tree.count_in(tree.all(), |id| matches!(tree[id], Node::Load(Array::Out, _))) > 0;
+    let reads = tree.reads_elements(Array::Out);
     if !sorts && !reads {
         return true;
     }
-    let keeps_order = match target {
-        Target::Java => matches!(scalar, Scalar::I8 | Scalar::I16 | Scalar::U32),
-        _ => scalar != Scalar::U32,
-    };
+    let keeps_order = target.language().sorts_like_programs(scalar);
     // The analysis takes each element that is read to fit, which holds if each that is stored does.
     analyse(tree);
     let fits = |mut stmt| {
@@ -59,29 +59,18 @@ fn works_in_place(tree: &mut Tree, target: Target) -> bool {
 
 /// Builds the result in a scratch array, and copies it before each return.
 fn stage(tree: &mut Tree) {
-    tree.change_in(tree.all(), &mut |tree, id| {
-        if let Node::Load(array @ Array::Out, _) | Node::Len(array @ Array::Out) = &mut tree[id] {
-            *array = STAGE;
-        }
-    });
+    rewrite::prune(tree);
+    tree.rename_array(tree.all(), Array::Out, STAGE);
     for at in tree.all().rev() {
-        match &mut tree.stmts[at] {
-            Stmt::Store { array: array @ Array::Out, .. }
-            | Stmt::Push { array: array @ Array::Out, .. }
-            | Stmt::Resize { array: array @ Array::Out, .. }
-            | Stmt::Sort { array: array @ Array::Out, .. } => *array = STAGE,
-            Stmt::Return(_) => {
-                let counter = tree.new_local();
-                let [low, high, index] =
-                    [Node::Const(0), Node::Len(STAGE), Node::Local(counter)].map(|node| tree.add(node));
-                let value = tree.add(Node::Load(STAGE, index));
-                let each =
-                    Counted { counter, low, high, span: Span::Up, turns: None, elements: [None; MAX_PARAMS] };
-                for stmt in [Stmt::End, Stmt::Push { array: Array::Out, value }, Stmt::For(each)] {
-                    tree.insert(at, stmt);
-                }
+        if matches!(tree.stmts[at], Stmt::Return(_)) {
+            let counter = tree.new_local();
+            let [low, high, index] =
+                [Node::Const(0), Node::Len(STAGE), Node::Local(counter)].map(|node| tree.add(node));
+            let value = tree.add(Node::Load(STAGE, index));
+            let each = Counted { counter, low, high, span: Span::Up, turns: None, elements: [None; 2] };
+            for stmt in [Stmt::End, Stmt::Push { array: Array::Out, value }, Stmt::For(each)] {
+                tree.insert(at, stmt);
             }
-            _ => {}
         }
     }
 }

@@ -120,6 +120,10 @@ pub enum BadTypes {
     Kind { position: usize, declared: Declared },
     #[error("example {}: {value} does not fit type {}, {declared}", .example + 1, .position + 1)]
     Misfit { example: usize, position: usize, value: i32, declared: Declared },
+    #[error(
+        "the helpers would be printed in more than {0} versions; declare fewer different types of arrays"
+    )]
+    TooManyVersions(usize),
 }
 
 const fn other_kind(kind: Kind) -> &'static str {
@@ -155,6 +159,15 @@ impl Types {
             list[params].kind = Kind::Array;
         }
         Self { list, params }
+    }
+
+    /// The same, with other types for the first parameters or their elements.
+    pub fn taking(mut self, scalars: impl IntoIterator<Item = Scalar>) -> Self {
+        self.list[..self.params]
+            .iter_mut()
+            .zip(scalars)
+            .for_each(|(declared, scalar)| declared.scalar = scalar);
+        self
     }
 
     /// The same, with another type for the result or its elements.

@@ -28,5 +28,7 @@ pub fn run(arguments: Arguments) -> Result {
     if forbidden.meets(Operators::used_by(&program)) {
         return Err(saved.error("the program itself uses an operator that --forbid names"));
     }
-    output::print(arguments.code.writer(program.signature(), style, forbidden)?.code(&program))
+    let writer = arguments.code.writer(program.signature(), style, forbidden)?;
+    writer.check(&program)?;
+    output::print(writer.code(&program))
 }

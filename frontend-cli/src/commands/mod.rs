@@ -22,7 +22,7 @@ pub enum Command {
     Tour(tour::Arguments),
     /// Run a saved program on new inputs
     Run(run::Arguments),
-    /// Print a saved program as C, Java or Rust
+    /// Print a saved program as C, Java, Rust or Python
     Emit(emit::Arguments),
     /// Score a folder of tasks against their hidden tests
     Bench(bench::Arguments),

@@ -80,7 +80,8 @@ fn types_that_do_not_suit_are_refused() {
     exempla(&["emit", "-", "--types", "u8[],u8,u8"], SHIFT).assert_refused("type 3 is u8");
     exempla(&["emit", "-", "--class", "A", "--emit", "c"], SHIFT).assert_refused("need --emit java");
     exempla(&["emit", "-", "--forbid", "+"], SHIFT).assert_refused("the program itself uses");
-    synth(&["--emit-tests", "--emit", "program"], "1 -> 2").assert_refused("needs --emit c, java or rust");
+    synth(&["--emit-tests", "--emit", "program"], "1 -> 2")
+        .assert_refused("needs --emit c, java, rust or python");
 }
 
 #[test]

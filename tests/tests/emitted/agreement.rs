@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use exempla_core::emit::{self, Scalar, Target, Types};
 use exempla_core::lang::{
-    Fault, Interpreter, Kind, MAX_DEPTH, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
+    Fault, Interpreter, Kind, Library, MAX_DEPTH, MAX_LINES, MAX_PARAMS, MAX_VARS, Notation, Program, Radix,
+    Returns, Style, WHILE_LIMIT, text,
 };
 use exempla_tests::Random;
 
@@ -66,6 +67,12 @@ const NAMES: &[&str] = &[
     "FILE",
     "wanted",
     "AssertionError",
+    "len",
+    "wrap",
+    "first",
+    "digits",
+    "too_long",
+    "Long",
 ];
 
 struct Call {
@@ -79,10 +86,20 @@ struct Call {
 
 /// The result with room for `capacity` elements in each array.
 fn interpret(program: &Program, types: Types, inputs: &[Vec<i32>], capacity: usize) -> Result<String, Fault> {
+    interpret_within(MAX_TURNS, program, types, inputs, capacity)
+}
+
+fn interpret_within(
+    turns: u32,
+    program: &Program,
+    types: Types,
+    inputs: &[Vec<i32>],
+    capacity: usize,
+) -> Result<String, Fault> {
     let arrays = program.array_count();
     let mut space = vec![0; capacity * arrays];
     let mut interpreter = Interpreter::new(&mut space);
-    (interpreter.fuel, interpreter.while_limit) = (20_000, MAX_TURNS);
+    (interpreter.fuel, interpreter.while_limit) = (20_000, turns);
     let outcome = interpreter.run(program, &inputs.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
     let converted = |&value: &i32| (types.result().scalar.convert(value) as i32).to_string();
     Ok(outcome.value.iter().map(converted).collect::<Vec<_>>().join(" "))
@@ -109,6 +126,12 @@ pub fn random_types(random: &mut Random, program: &Program) -> Types {
 fn call(random: &mut Random, function: usize, program: &Program, types: Types) -> Option<Call> {
     let inputs = typed_inputs(random, program, types);
     let expected = interpret(program, types, &inputs, 1000).ok()?;
+    // A standard function may have a loop that needs no cap, and yet has more turns than the lowered one.
+    let calls_standard =
+        program.helpers().functions().any(|helper| Library::STANDARD.find(helper.name()).is_some());
+    if calls_standard && interpret_within(WHILE_LIMIT, program, types, &inputs, 1000).ok()? != expected {
+        return None;
+    }
     let len = expected.split_whitespace().count();
     let out_cap = random.pick(&[0, 1, len.saturating_sub(1), len, len, 1000, 1000, 1000]);
     let outgrows = [MAX_LEN, out_cap].map(|capacity| interpret(program, types, &inputs, capacity).is_err());
@@ -161,7 +184,7 @@ fn assert_agreement(target: Target, optimised: bool, programs: &[(Program, Style
 
 pub fn styled_program(seed: u64) -> (Program, Style<'static>) {
     let mut random = Random::new(seed);
-    let program = random.program();
+    let program = if seed % 4 < 2 { random.program_with_calls() } else { random.program() };
     let radix = random.pick(&[Radix::Decimal, Radix::Decimal, Radix::Hex, Radix::Binary]);
     let notation = Notation { radix, unsigned: random.below(4) == 0 };
     (
@@ -175,14 +198,15 @@ pub fn styled_program(seed: u64) -> (Program, Style<'static>) {
     )
 }
 
-/// `EMITTED_BATCHES=10..30` tries other and more programs.
+/// `EMITTED_SEEDS=2000..30000` tries other and more programs.
 fn check_random_programs(target: Target) {
-    let batches = std::env::var("EMITTED_BATCHES").unwrap_or("0..2".to_owned());
-    let (first, end) = batches.split_once("..").expect("a range");
-    for batch in first.parse::<u64>().unwrap()..end.parse().unwrap() {
-        let programs: Vec<_> = (batch * BATCH..(batch + 1) * BATCH).map(styled_program).collect();
+    let seeds = std::env::var("EMITTED_SEEDS").unwrap_or("0..2000".to_owned());
+    let (first, end) = seeds.split_once("..").expect("a range");
+    let (first, end) = (first.parse::<u64>().unwrap(), end.parse::<u64>().unwrap());
+    for start in (first..end).step_by(BATCH as usize) {
+        let programs: Vec<_> = (start..end.min(start + BATCH)).map(styled_program).collect();
         // Some warnings need the optimiser, and some undefined behaviour shows only without it.
-        assert_agreement(target, batch % 2 == 1, &programs);
+        assert_agreement(target, start / BATCH % 2 == 1, &programs);
     }
 }
 
@@ -201,10 +225,15 @@ fn random_programs_in_rust() {
     check_random_programs(Target::Rust);
 }
 
-fn assert_agreement_everywhere(sources: &[String]) {
+#[test]
+fn random_programs_in_python() {
+    check_random_programs(Target::Python);
+}
+
+pub fn assert_agreement_everywhere(sources: &[String]) {
     let programs: Vec<_> =
         sources.iter().flat_map(|source| [source; 2]).map(|source| text::parse(source).unwrap()).collect();
-    for target in [Target::C, Target::Java, Target::Rust] {
+    for target in [Target::C, Target::Java, Target::Rust, Target::Python] {
         assert_agreement(target, true, &programs);
     }
 }
@@ -218,17 +247,20 @@ fn everyday_programs() {
 fn the_largest_programs_fit() {
     // Each fills one of the emitter's tables: nodes and statements, locals, and nesting.
     let bodies = [
-        format!("resize(out, k)\n{}", "out[k] /= k\n".repeat(63)),
-        format!("a = k\n{}", "a = len(out) & k\nresize(out, a)\npush(out, a)\n".repeat(21)),
-        format!("push(out, k)\nsort(out)\n{}", "if k\nreturn\nend\n".repeat(20)),
-        format!("resize(out, k)\na = out[k]\npush(out, a)\n{}", "return\n".repeat(61)),
-        format!("i = k & 7\n{}", "for i in 0..=i\npush(out, i)\nend\n".repeat(21)),
+        format!("resize(out, k)\n{}", "out[k] /= k\n".repeat(MAX_LINES - 1)),
+        format!("a = k\n{}", "a = len(out) & k\nresize(out, a)\npush(out, a)\n".repeat((MAX_LINES - 1) / 3)),
+        format!("push(out, k)\nsort(out)\n{}", "if k\nreturn\nend\n".repeat((MAX_LINES - 2) / 3)),
+        format!("resize(out, k)\na = out[k]\npush(out, a)\n{}", "return\n".repeat(MAX_LINES - 3)),
+        format!("i = k & 7\n{}", "for i in 0..=i\npush(out, i)\nend\n".repeat((MAX_LINES - 1) / 3)),
+        (0..MAX_VARS).map(|at| format!("for v{at} in 0..k\nend\n")).collect::<String>()
+            + &"resize(out, v7)\n".repeat(32),
+        format!("push(out, k)\n{}", "out = reversed(out)\n".repeat(MAX_LINES - 9)),
         format!(
             "{}{}",
             "for i in a..2\nt = a < k\na += t\npush(out, a)\n".repeat(MAX_DEPTH),
             "end\n".repeat(MAX_DEPTH)
         ),
     ];
-    let sources = bodies.map(|body| format!("exempla program 1\nfn f(k: int) -> [int]\n{body}"));
+    let sources = bodies.map(|body| format!("exempla program 2\nfn f(k: int) -> [int]\n{body}end program"));
     assert_agreement_everywhere(&sources);
 }

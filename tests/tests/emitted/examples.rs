@@ -110,7 +110,7 @@ fn in_c() {
         |id| [format!("f{id}.c"), format!("f{id}.test.c")],
         |each| {
             format!(
-                "{each}; do cc -std=c99 -Wall -Wextra -Wpedantic -Werror f$i.*; if ./a.out; then echo $i; fi; done"
+                "{each}; do cc -std=c99 -Wall -Wextra -Wpedantic -Wconversion -Werror f$i.*; if ./a.out; then echo $i; fi; done"
             )
         },
     );
@@ -143,6 +143,22 @@ fn in_rust() {
                 "{each}; do echo \"mod m$i {{\"; cat f$i.*; echo }}; done > all.rs
                 rustc --edition 2021 --test -D warnings all.rs
                 {each}; do if ./all m$i:: > log; then grep -q ' 1 passed' log; echo $i; fi; done"
+            )
+        },
+    );
+}
+
+#[test]
+fn in_python() {
+    check(
+        Target::Python,
+        |id| [format!("f{id}.py"), format!("f{id}.test.py")],
+        |each| {
+            // A test of its own takes the function's module to be named after it.
+            format!(
+                "{each}; do main=f$i.py
+                if [ -f f$i.test.py ]; then main=f$i.test.py; sed -i \"1s/^from [^ ]*/from f$i/\" $main; fi
+                if python3 -W error $main 2> log; then echo $i; else grep -q 'Error: example 6' log; fi; done"
             )
         },
     );

@@ -120,6 +120,26 @@ fn main() {
 }
 "#;
 
+/// `FUNCTIONS` holds each one's source, name and types. A result must be within its type, not only have its bits.
+const PYTHON_MAIN: &str = r#"
+import sys
+def given(ty, x): return x != 0 if ty == "bool" else x & 0xFFFFFFFF if ty == "u32" else x
+def shown(ty, x):
+    if type(x) is not (bool if ty == "bool" else int) or (ty == "u32" and not 0 <= x < 2**32): return f"{x!r} is no {ty}"
+    return str(x - 2**32 if ty == "u32" and x >= 2**31 else int(x))
+modules = [{} for _ in FUNCTIONS]
+for (source, _, _), module in zip(FUNCTIONS, modules): exec(source, module)
+for line in sys.stdin:
+    words = map(int, line.split())
+    number, _ = next(words), next(words)
+    _, name, (*params, result) = FUNCTIONS[number]
+    lists = [[given(ty.strip("[]"), next(words)) for _ in range(next(words))] for ty in params]
+    before = repr(lists)
+    got = modules[number][name](*(xs if "[" in ty else xs[0] for ty, xs in zip(params, lists)))
+    answer = " ".join(shown(result.strip("[]"), x) for x in (got if "[" in result else [got]))
+    print(answer if repr(lists) == before else "changed its inputs", flush=True)
+"#;
+
 /// An emitted file, and how to call its function.
 pub struct Function {
     pub source: String,
@@ -135,6 +155,7 @@ impl Function {
             }
             Target::Java => line.starts_with("    static ") && line.ends_with('{'),
             Target::Rust => line.starts_with("pub fn "),
+            Target::Python => line.starts_with("def "),
         };
         defined_name(self.source.lines().find(is_header).expect("a function"))
     }
@@ -192,10 +213,15 @@ fn c_file(functions: &[Function]) -> String {
     )
 }
 
-/// Edits the constants, as a Java or Rust user would.
+/// Edits the constants, as a user of Java, Rust or Python would.
 fn with_small_limits(source: &str) -> String {
-    let small = |limit: &dyn ToString| format!(" = {};", limit.to_string());
-    source.replace(" = 100_000_000;", &small(&MAX_TURNS)).replace(" = 16_777_216;", &small(&MAX_LEN))
+    let edited = |line: &str| match line.contains("MAX_") {
+        true => {
+            line.replace("100_000_000", &MAX_TURNS.to_string()).replace("16_777_216", &MAX_LEN.to_string())
+        }
+        false => line.to_owned(),
+    };
+    source.split_inclusive('\n').map(edited).collect()
 }
 
 fn java_file(functions: &[Function]) -> String {
@@ -235,12 +261,32 @@ fn rust_file(functions: &[Function]) -> String {
     )
 }
 
+fn python_file(functions: &[Function]) -> String {
+    let mut file = "FUNCTIONS = [\n".to_owned();
+    for function in functions {
+        let (source, name) = (with_small_limits(&function.source), function.name(Target::Python));
+        let types: Vec<_> = function.types.all().iter().map(ToString::to_string).collect();
+        writeln!(file, "('''{source}''', {name:?}, {types:?}),").unwrap();
+    }
+    format!("{file}]{PYTHON_MAIN}")
+}
+
+/// The lines of `file` around the first few that a compiler complains of.
+fn excerpts(name: &str, file: &str, complaints: &str) -> String {
+    let place = format!("{name}:");
+    let numbers = complaints.split(&place).skip(1);
+    let numbers = numbers.filter_map(|rest| rest.split(':').next()?.parse::<usize>().ok());
+    let around =
+        |number: usize| file.lines().skip(number.saturating_sub(15)).take(25).collect::<Vec<_>>().join("\n");
+    numbers.take(2).map(around).collect::<Vec<_>>().join("\n...\n")
+}
+
 /// Compiles `functions` with every warning an error, and gives the host's answers to `calls`. If
 /// it stops early, the last line is what it said.
 pub fn answers(target: Target, optimised: bool, functions: &[Function], calls: &str) -> Vec<String> {
     let cc = format!(
-        "cc -std=c99 -O{} -Wall -Wextra -Wpedantic -Werror -fsanitize=address,undefined -fno-sanitize-recover=all \
-         -DMAX_TURNS={MAX_TURNS} -DMAX_LEN={MAX_LEN} -o host",
+        "cc -std=c99 -O{} -Wall -Wextra -Wpedantic -Wconversion -Werror -fsanitize=address,undefined \
+         -fno-sanitize-recover=all -DMAX_TURNS={MAX_TURNS} -DMAX_LEN={MAX_LEN} -o host",
         u8::from(optimised)
     );
     let (name, file, build, run) = match target {
@@ -257,6 +303,7 @@ pub fn answers(target: Target, optimised: bool, functions: &[Function], calls: &
             "rustc --edition 2021 -D warnings -C overflow-checks=on",
             "./host",
         ),
+        Target::Python => ("host.py", python_file(functions), "test -f", "python3 -W error host.py"),
     };
     let folder = Folder::default();
     let launch = |line: &str, input: &str| {
@@ -266,11 +313,12 @@ pub fn answers(target: Target, optimised: bool, functions: &[Function], calls: &
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         (output.status.success(), text(&output.stdout), text(&output.stderr))
     };
-    folder.file(name, file);
+    folder.file(name, &file);
     let (built, _, complaints) = launch(&format!("{build} {name}"), "");
     assert!(
         built,
-        "{target:?} does not compile:\n{}",
+        "{target:?} does not compile:\n{}\n{}",
+        excerpts(name, &file, &complaints),
         complaints.lines().take(150).collect::<Vec<_>>().join("\n")
     );
     let (ended, printed, complaints) = launch(run, calls);

@@ -1,6 +1,7 @@
-//! The C, Java and Rust that programs are printed as.
+//! The C, Java, Rust and Python that programs are printed as.
 
 mod agreement;
 mod examples;
 mod hosts;
+mod pipelines;
 mod reading;

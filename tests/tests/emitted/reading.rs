@@ -1,8 +1,7 @@
 //! Emitted code reads as a person would write it, with guards only where they are needed.
 
 use exempla_core::emit::{self, Target};
-use exempla_core::lang::{Program, Style, text};
-use exempla_core::search::Operators;
+use exempla_core::lang::{Operators, Program, Style, text};
 
 /// A function whose lines are separated by `;`.
 fn parsed(function: &str) -> (Program, Style<'static>) {

@@ -78,7 +78,7 @@ fn check(
         let cells = [[ROW[0], ROW[1], ROW[2], formulas[index].value(&ROW)]; 2];
         let table = Table::new(cells.as_flattened(), ROW.len()).unwrap();
         let error = printer(index).errors_in_single_precision(&formulas[index], &table).rms;
-        (index % 4 >= 2 && error.is_finite()).then_some(error)
+        (target != Target::Python && index % 4 >= 2 && error.is_finite()).then_some(error)
     };
     let definition = |(index, formula): (usize, &Formula)| match single_error(index) {
         Some(_) => printer(index).in_single_precision().definition(formula).to_string(),
@@ -115,7 +115,10 @@ fn check(
             ),
         }
     }
-    assert!(same_bits > 160, "only {same_bits} single-precision errors were foreseen exactly");
+    assert!(
+        same_bits > 160 || target == Target::Python,
+        "only {same_bits} single-precision errors were foreseen exactly"
+    );
 }
 
 #[test]
@@ -152,4 +155,10 @@ fn rust() {
         |calls| format!("fn main() {{ {calls} }}\n"),
         &["rustc -D warnings main.rs", "./main"],
     );
+}
+
+#[test]
+fn python() {
+    let call = |index, row: &str| format!("print(f{index}({row}))\n");
+    check(Target::Python, "main.py", call, str::to_owned, &["python3 -W error main.py"]);
 }

@@ -2,7 +2,7 @@
 
 use super::known::{Known, Sign};
 use super::linear::{Atom, Linear};
-use crate::emit::tree::{Tree, length_slot};
+use crate::emit::tree::{Id, Node, Tree, length_slot};
 use crate::lang::{Array, Kind, MAX_PARAMS};
 
 /// A larger constant counts as no limit: nobody wants that much memory set aside in advance.
@@ -20,6 +20,11 @@ pub struct Extent {
 impl Extent {
     pub const fn exactly(constant: u16) -> Self {
         Self { constant, factors: [0; MAX_PARAMS], exact: true }
+    }
+
+    /// The length of the parameter at this position.
+    pub fn length_of(param: u8) -> Self {
+        Self { factors: core::array::from_fn(|at| u16::from(at == usize::from(param))), ..Self::exactly(0) }
     }
 
     /// A limit to `amount`, which counts as 0 where it is negative.
@@ -40,11 +45,18 @@ impl Extent {
         }
         let (at, _) =
             arrays.find(|&(_, slot)| known.shows(tree, Linear::slot(slot), Sign::Natural, amount))?;
-        Some(Self {
-            constant: 0,
-            factors: core::array::from_fn(|other| u16::from(other == at)),
-            exact: false,
-        })
+        Some(Self::length_of(at as u8).at_most())
+    }
+
+    /// The amount, which a function's own parameters limit, in terms of the arguments of a call.
+    pub(super) fn of_call(self, tree: &Tree, call: Id) -> Option<Linear> {
+        tree[call].children().zip(self.factors).try_fold(
+            Linear::constant(self.constant),
+            |sum, (id, factor)| match tree[id] {
+                Node::Whole(array) => sum.plus(factor.into(), Linear::slot(length_slot(array)), tree),
+                _ => Some(sum),
+            },
+        )
     }
 
     pub fn value(self) -> Option<u16> {

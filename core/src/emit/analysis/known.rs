@@ -2,7 +2,7 @@
 
 use super::linear::{Atom, Linear};
 use super::range::{Bounds, Range};
-use crate::emit::tree::{Id, Node, Places, SLOTS, Tree, length_slot, writable_arrays};
+use crate::emit::tree::{Id, Node, Places, SLOTS, Tree, length_slot, place, writable_arrays};
 use crate::lang::{Array, Kind, Op};
 
 /// Inputs are promised to be no longer, so sums such as `len + 1` and `2 * i` cannot overflow.
@@ -67,7 +67,7 @@ impl Known {
         let moved = Atom::Slot(slot as u8);
         self.facts.retain_mut(|fact| {
             fact.sum.constant -= step * fact.sum.factor(moved, tree);
-            fact.sum.terms().all(|(atom, _)| atom == moved || atom.reads(tree) & 1 << slot == 0)
+            fact.sum.terms().all(|(atom, _)| atom == moved || atom.reads(tree) & place(slot) == 0)
         });
     }
 

@@ -1,6 +1,6 @@
 //! Sums of multiples of unknowns, such as `len - 1 - i`. Unlike expressions, they never wrap.
 
-use crate::emit::tree::{Id, Node, Places, Tree};
+use crate::emit::tree::{Id, NOWHERE, Node, Places, Tree, place};
 use crate::lang::Op;
 
 const MAX_TERMS: usize = 4;
@@ -26,7 +26,7 @@ impl Atom {
 
     pub fn reads(self, tree: &Tree) -> Places {
         match self {
-            Self::Slot(slot) => 1 << slot,
+            Self::Slot(slot) => place(slot.into()),
             Self::Opaque(id) => tree.reads(id),
         }
     }
@@ -89,7 +89,7 @@ impl Linear {
     }
 
     pub fn reads(&self, tree: &Tree) -> Places {
-        self.terms().fold(0, |set, (atom, _)| set | atom.reads(tree))
+        self.terms().fold(NOWHERE, |set, (atom, _)| set | atom.reads(tree))
     }
 
     pub const fn offset(mut self, by: i64) -> Self {

@@ -4,27 +4,38 @@ use super::range::{Bounds, Range};
 use crate::emit::tree::{Id, Local, Node, Stmt, Tree};
 use crate::lang::{Array, Op};
 
-/// No loop that [`ends_soon`] accepts takes more turns. Euclid's takes the most, 47.
-pub const FEW_TURNS: i64 = 48;
+/// The most turns of Euclid's algorithm on 32-bit numbers, with some to spare.
+const EUCLID_TURNS: u16 = 48;
+/// The square root of 2^31, rounded up.
+const LARGEST_ROOT: u16 = 46_341;
 
-/// Whether the `while` at `header` surely ends within [`FEW_TURNS`]. `ranges` hold on entry.
-pub fn ends_soon(tree: &Tree, header: usize, test: Id, ranges: &[Range]) -> bool {
-    let (op, local, limit) = match tree[test] {
-        Node::Logic(Op::And, a, b) => {
-            return [a, b].iter().any(|&test| ends_soon(tree, header, test, ranges));
-        }
-        Node::Binary(op, a, b) => match (tree[a], tree[b]) {
-            (Node::Local(local), Node::Const(limit)) => (op, local, limit),
-            _ => return false,
-        },
-        _ => return false,
-    };
-    let positive = (op == Op::Gt && limit >= 0) || (op == Op::Ge && limit > 0);
-    if !positive && (op, limit) != (Op::Ne, 0) {
-        return false;
-    }
+/// A limit to the turns of the `while` at `header`, if it surely ends soon. `ranges` hold on entry.
+pub fn most_turns(tree: &Tree, header: usize, test: Id, ranges: &[Range]) -> Option<u16> {
     let turn = Turn { tree, header };
-    let Some((Node::Binary(op, a, b), at)) = turn.outcome(local) else { return false };
+    match tree[test] {
+        Node::Logic(Op::And, a, b) => {
+            [a, b].into_iter().filter_map(|test| most_turns(tree, header, test, ranges)).min()
+        }
+        // Trial division.
+        Node::Binary(Op::Le | Op::Lt, a, b) if matches!(tree[b], Node::Binary(Op::Div, _, divisor) if tree.same(a, divisor)) =>
+        {
+            let Node::Local(divisor) = tree[a] else { return None };
+            (ranges[divisor.slot()].low > 0 && turn.raises(divisor)).then_some(LARGEST_ROOT)
+        }
+        _ => {
+            let tested = tree.locals().filter(|local| tree.reads(test) & local.place() != 0);
+            let ending = tested.filter(|&local| given(tree, test, Some(local)) == Range::only(0));
+            ending.filter_map(|local| turns_to_zero(&turn, test, local, ranges)).min()
+        }
+    }
+}
+
+/// A limit to the turns after which `local` is 0.
+fn turns_to_zero(turn: &Turn<'_>, test: Id, local: Local, ranges: &[Range]) -> Option<u16> {
+    let tree = turn.tree;
+    let positive = matches!(tree[test], Node::Binary(op @ (Op::Gt | Op::Ge), a, b)
+        if tree[a] == Node::Local(local) && tree.constant(b).is_some_and(|limit| op.apply(0, limit) == 0));
+    let Some((Node::Binary(op, a, b), at)) = turn.outcome(local) else { return None };
     let is_old = |id, local| turn.source(tree[id], at).is_some_and(|(node, _)| node == Node::Local(local));
     let is_one_less = |id| {
         matches!(turn.source(tree[id], at), Some((Node::Binary(Op::Sub, a, one), at))
@@ -32,18 +43,35 @@ pub fn ends_soon(tree: &Tree, header: usize, test: Id, ranges: &[Range]) -> bool
     };
     // Rounding down never takes a negative number to 0.
     let natural = positive || ranges[local.slot()].is_natural();
+    let (low, high) = ranges[local.slot()].bounds();
+    let divisions = |is_unsigned: bool, divisor: u32| {
+        let largest = if is_unsigned && low < 0 { u32::MAX } else { high.max(-low) as u32 };
+        Some(largest.checked_ilog(divisor).map_or(0, |log| log as u16 + 1))
+    };
     match (op, tree[b]) {
-        (Op::Div, Node::Const(divisor)) => divisor.unsigned_abs() > 1 && is_old(a, local),
-        (Op::FloorDiv, Node::Const(2..)) | (Op::Shr, Node::Const(1..32)) => natural && is_old(a, local),
-        (Op::Ushr | Op::Shl, Node::Const(1..32)) => is_old(a, local),
-        (Op::And, _) => (is_old(a, local) && is_one_less(b)) || (is_old(b, local) && is_one_less(a)),
-        (Op::Rem | Op::FloorMod, _) if is_old(b, local) => match turn.source(tree[a], at) {
-            Some((Node::Local(other), _)) => {
-                turn.outcome(other).is_some_and(|(node, _)| node == Node::Local(local))
-            }
-            _ => false,
+        (Op::And, _) if (is_old(a, local) && is_one_less(b)) || (is_old(b, local) && is_one_less(a)) => {
+            divisions(true, 2)
+        }
+        (Op::Rem | Op::FloorMod | Op::Urem, _) if is_old(b, local) => match turn.source(tree[a], at)? {
+            (Node::Local(other), _) => (turn.outcome(other)?.0 == Node::Local(local)).then_some(EUCLID_TURNS),
+            _ => None,
         },
-        _ => false,
+        _ if !is_old(a, local) => None,
+        (Op::Div, Node::Const(divisor @ (..-1 | 2..))) => divisions(false, divisor.unsigned_abs()),
+        (Op::Div, divisor) if tree.reads(b) & tree.changes_in(tree.inside(turn.header)) == 0 => {
+            Some(ranges[divisor.slot()?].low)
+                .filter(|&least| least > 1)
+                .and_then(|least| divisions(false, least as u32))
+        }
+        (Op::Mul, Node::Const(factor)) if factor % 2 == 0 => {
+            Some(32u16.div_ceil(factor.trailing_zeros() as u16))
+        }
+        (Op::Udiv, Node::Const(divisor @ 2..)) => divisions(true, divisor as u32),
+        (Op::FloorDiv, Node::Const(divisor @ 2..)) if natural => divisions(false, divisor as u32),
+        (Op::Shr, Node::Const(count @ 1..32)) if natural => divisions(false, 1 << count),
+        (Op::Ushr, Node::Const(count @ 1..32)) => divisions(true, 1 << count),
+        (Op::Shl, Node::Const(count @ 1..32)) => Some(32u16.div_ceil(count as u16)),
+        _ => None,
     }
 }
 
@@ -54,6 +82,16 @@ struct Turn<'t> {
 }
 
 impl Turn<'_> {
+    /// Whether each turn adds a small number to `local`, and does nothing else to it.
+    fn raises(&self, local: Local) -> bool {
+        let tree = self.tree;
+        let mut values = tree.assignments(local, tree.inside(self.header));
+        values.next().filter(|_| values.next().is_none()).is_some_and(|(at, value)| {
+            let step = tree.update_of(local, value).map(|(op, step)| (op, tree[step]));
+            tree.parent(at) == Some(self.header) && matches!(step, Some((Op::Add, Node::Const(1..256))))
+        })
+    }
+
     fn outcome(&self, local: Local) -> Option<(Node, usize)> {
         self.source(Node::Local(local), self.tree.inside(self.header).end)
     }
@@ -131,14 +169,22 @@ fn step(tree: &Tree, local: Local, value: Id, start: &mut Range) -> Option<Bound
 
 /// The range of an expression, whatever its variables hold.
 fn anywhere(tree: &Tree, id: Id) -> Range {
+    given(tree, id, None)
+}
+
+/// The same, but with a local that is `zero`.
+fn given(tree: &Tree, id: Id, zero: Option<Local>) -> Range {
+    let part = |id| given(tree, id, zero);
     match tree[id] {
         Node::Const(value) => Range::only(value),
-        Node::Unary(op, a) => Range::after(op, anywhere(tree, a), Range::only(0)),
-        Node::Binary(op, a, b) => Range::after(op, anywhere(tree, a), anywhere(tree, b)),
+        Node::Local(local) if Some(local) == zero => Range::only(0),
+        Node::Unary(op, a) => Range::after(op, part(a), Range::only(0)),
+        Node::Binary(op, a, b) => Range::after(op, part(a), part(b)),
         Node::Logic(..) => Range::BIT,
+        Node::Call(..) => tree.callee(id).map_or(Range::FULL, |callee| callee.range),
         Node::Param(at) => Range::of(tree.scalar(Array::Param(at))),
         Node::Load(array, _) => Range::of(tree.scalar(array)),
-        Node::Select(_, a, b) => anywhere(tree, a).join(anywhere(tree, b)),
+        Node::Select(_, a, b) => part(a).join(part(b)),
         _ => Range::FULL,
     }
 }

@@ -13,10 +13,10 @@ pub use range::Range;
 
 use super::flow::Flow;
 use super::tree::{
-    Counted, Id, Node, Note, Padding, Places, SLOTS, Stmt, Tree, contents, length, length_slot,
+    Counted, Id, Node, Note, Padding, SLOTS, Stmt, Tree, contents, length, length_slot, place, slots, whole,
     writable_arrays,
 };
-use crate::lang::{Array, Op, Span};
+use crate::lang::{Array, Op, Product, Span};
 use known::{Known, Sign};
 use linear::Linear;
 
@@ -38,10 +38,6 @@ struct Analysis<'t> {
     /// none finds a guess too narrow, so nested loops cost no more than successive ones.
     carried: [Option<Range>; SLOTS],
     settled: bool,
-}
-
-fn slots(places: Places) -> impl Iterator<Item = usize> {
-    (0..SLOTS).filter(move |slot| places & 1 << slot != 0)
 }
 
 impl Analysis<'_> {
@@ -69,6 +65,7 @@ impl Analysis<'_> {
                     (*low, *high) = (low.saturating_add(1), high.saturating_add(1));
                 }
                 Stmt::Resize { array, len, .. } => self.resize(at, array, len, known),
+                Stmt::Fill { array, source, .. } => self.fill(at, array, source, known),
             }
             known.reachable &= !stmt.is_exit();
             at = self.tree.after(at);
@@ -98,6 +95,22 @@ impl Analysis<'_> {
             known.ranges[slot].narrowed((0, if shrinks { old.high } else { i32::MAX }.into()));
         let padding = if shrinks { Padding::None } else { Padding::Zeros };
         self.tree.stmts[at] = Stmt::Resize { array, len, padding, extent };
+    }
+
+    fn fill(&mut self, at: usize, array: Array, source: Id, known: &mut Known) {
+        let (tree, slot) = (&*self.tree, length_slot(array));
+        let promised = tree.callee(source).and_then(|callee| callee.extent);
+        let most = promised.and_then(|extent| extent.of_call(tree, source));
+        let is_exact = promised.is_some_and(|extent| extent.exact);
+        let extent = most.and_then(|most| Extent::of(tree, known, most));
+        let (least, longest) = most.map_or((0, i64::MAX), |most| known.bounds(tree, most));
+        known.forget(tree, whole(array));
+        known.ranges[slot] = Range::NATURAL.narrowed((if is_exact { least } else { 0 }, longest));
+        if let Some(most) = most.filter(|most| most.reads(tree) & place(slot) == 0) {
+            known.relate(tree, most, if is_exact { Sign::Zero } else { Sign::Natural }, Linear::slot(slot));
+        }
+        let extent = if is_exact { extent } else { extent.map(Extent::at_most) };
+        self.tree.stmts[at] = Stmt::Fill { array, source, extent };
     }
 
     fn counted_loop(&mut self, at: usize, mut counted: Counted, known: &mut Known) {
@@ -153,10 +166,10 @@ impl Analysis<'_> {
     }
 
     fn while_loop(&mut self, at: usize, test: Id, known: &mut Known) {
-        let capped = !loops::ends_soon(self.tree, at, test, &known.ranges);
-        self.tree.stmts[at] = Stmt::While { test, capped };
+        let turns = loops::most_turns(self.tree, at, test, &known.ranges);
+        self.tree.stmts[at] = Stmt::While { test, turns };
         // The test is also evaluated after the last turn of a loop without a cap.
-        let tests = if capped { i32::MAX.into() } else { loops::FEW_TURNS + 1 };
+        let tests = turns.map_or(i32::MAX.into(), |turns| i64::from(turns) + 1);
         let mut body = self.any_turn(at, known, tests, None);
         self.evaluate(test, &body);
         body.assume(self.tree, test, true);
@@ -235,6 +248,12 @@ impl Analysis<'_> {
                 let (a, b) = (self.evaluate(a, known), self.evaluate_if(b, a, op == Op::And, known));
                 Note::safe(Range::after(if op == Op::And { Op::Min } else { Op::Max }, a, b))
             }
+            Node::Product(op, a, b, c) => product(op, [a, b, c].map(|id| self.evaluate(id, known))),
+            Node::Call(_, arguments) => {
+                arguments.ids().for_each(|id| _ = self.evaluate(id, known));
+                Note::safe(self.tree.callee(id).map_or(Range::FULL, |callee| callee.range))
+            }
+            Node::Whole(_) => Note::safe(Range::FULL),
             Node::Select(test, then, otherwise) => {
                 self.evaluate(test, known);
                 let then = self.evaluate_if(then, test, true, known);
@@ -271,10 +290,10 @@ fn assign(tree: &Tree, slot: usize, value: Id, known: &mut Known) {
     let (sum, range) = (Linear::of(tree, value), tree.range(value));
     match sum.minus(Linear::slot(slot), tree).filter(|step| step.terms().count() == 0) {
         Some(step) => known.advance(tree, slot, step.constant),
-        None => known.forget(tree, 1 << slot),
+        None => known.forget(tree, place(slot)),
     }
     known.ranges[slot] = range;
-    if sum.reads(tree) & 1 << slot == 0 && (range != Range::FULL || tree[value].is_leaf()) {
+    if sum.reads(tree) & place(slot) == 0 && (range != Range::FULL || tree[value].is_leaf()) {
         known.relate(tree, Linear::slot(slot), Sign::Zero, sum);
     }
 }
@@ -295,15 +314,18 @@ fn load(tree: &Tree, array: Array, index: Id, known: &Known) -> Note {
 fn binary(tree: &Tree, op: Op, a: Id, b: Id, known: &Known) -> Note {
     let (left, right) = (tree.range(a), tree.range(b));
     if op.is_comparison() {
-        return Note::safe(
-            known.decides(tree, op, a, b).map_or(Range::BIT, |holds| Range::only(holds.into())),
-        );
+        let decided = match op.is_unsigned() {
+            true if tree.same(a, b) => Some(op.apply(0, 0) != 0),
+            true => Range::decides_unsigned(op, left, right),
+            false => known.decides(tree, op, a, b),
+        };
+        return Note::safe(decided.map_or(Range::BIT, |holds| Range::only(holds.into())));
     }
     let mut note = arithmetic(tree, Node::Binary(op, a, b), op, left, right, known);
     if op.divides() {
         note.strays =
             right.has(0) && !known.shows(tree, Linear::of(tree, b), Sign::NotZero, Linear::constant(0));
-        note.overflows = left.has(i32::MIN) && right.has(-1);
+        note.overflows = !op.is_unsigned() && left.has(i32::MIN) && right.has(-1);
     } else if op.shifts() {
         note.strays = !right.is_within(Range::SHIFTS);
         note.overflows |= op == Op::Shl && !left.is_natural();
@@ -313,6 +335,14 @@ fn binary(tree: &Tree, op: Op, a: Id, b: Id, known: &Known) -> Note {
         note.equals = order.map(|(larger, smaller)| if op == Op::Max { larger } else { smaller });
     }
     note
+}
+
+fn product(op: Product, [a, b, c]: [Range; 3]) -> Note {
+    let strays = if op.second().divides() { c.has(0) } else { !c.is_within(Range::WIDE_SHIFTS) };
+    match Range::after_product(op, a, b, c) {
+        Some(range) => Note { strays, ..Note::safe(range) },
+        None => Note { strays, ..Note::UNKNOWN },
+    }
 }
 
 /// Starts from the operands' ranges, then asks the facts about what those leave open.

@@ -1,7 +1,7 @@
 //! Intervals, and what each operator makes of them.
 
 use crate::emit::Scalar;
-use crate::lang::Op;
+use crate::lang::{Op, Product};
 
 /// The numbers from `low` through `high`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,7 @@ impl Range {
     pub const NATURAL: Self = Self { low: 0, high: i32::MAX };
     pub const BIT: Self = Self { low: 0, high: 1 };
     pub const SHIFTS: Self = Self { low: 0, high: 31 };
+    pub const WIDE_SHIFTS: Self = Self { low: 0, high: 63 };
 
     /// The values that a declared type gives to a program.
     pub fn of(scalar: Scalar) -> Self {
@@ -128,8 +129,48 @@ impl Range {
             Op::Shr | Op::Ushr => corners(&counts, |a, count| a >> count),
             Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => Self::BIT.bounds(),
             Op::Ult | Op::Ule | Op::Ugt | Op::Uge => Self::BIT.bounds(),
-            Op::Udiv | Op::Urem | Op::Umin | Op::Umax => Self::FULL.bounds(),
+            Op::Udiv | Op::Urem | Op::Umin | Op::Umax => {
+                let ((a_low, a_high), (b_low, b_high)) = (a.unsigned(), b.unsigned());
+                let bounds = match op {
+                    _ if op.divides() && b_high == 0 => (0, 0),
+                    Op::Udiv => (0, a_high / b_low.max(1)),
+                    Op::Urem => (0, a_high.min(b_high - 1)),
+                    Op::Umin => (a_low.min(b_low), a_high.min(b_high)),
+                    _ => (a_low.max(b_low), a_high.max(b_high)),
+                };
+                Self::fitting(bounds).unwrap_or(Self::FULL).bounds()
+            }
         }
+    }
+
+    /// Bounds on the same bits without a sign.
+    fn unsigned(self) -> Bounds {
+        let is_split = self.has(-1) && self.has(0);
+        if is_split { (0, u32::MAX.into()) } else { ((self.low as u32).into(), (self.high as u32).into()) }
+    }
+
+    /// The outcome of an unsigned comparison, if it is certain.
+    pub fn decides_unsigned(op: Op, a: Self, b: Self) -> Option<bool> {
+        let ((a_low, a_high), (b_low, b_high)) = (a.unsigned(), b.unsigned());
+        let [one, other] = [(a_low, b_high), (a_high, b_low)].map(|(a, b)| op.apply(a as i32, b as i32));
+        (one == other).then_some(one != 0)
+    }
+
+    /// The values of an exact product, if it surely needs no more than 31 bits and a sign.
+    pub fn after_product(op: Product, a: Self, b: Self, c: Self) -> Option<Self> {
+        let bounds = |range: Self| if op.is_unsigned() { range.unsigned() } else { range.bounds() };
+        let [a, b, c] = [a, b, c].map(bounds).map(|(low, high)| (i128::from(low), i128::from(high)));
+        let products = [a.0 * b.0, a.0 * b.1, a.1 * b.0, a.1 * b.1];
+        let lasts = match op.second().divides() {
+            true => [c.0, c.1, (-1).clamp(c.0, c.1), 0.clamp(c.0, c.1), 1.clamp(c.0, c.1)],
+            false if c.0 >= 0 && c.1 < 64 => [c.0, c.1, c.1, c.1, c.1],
+            false => [0, 63, 63, 63, 63],
+        };
+        let apply = |product: i128, c| {
+            if op.second().divides() { product.checked_div(c).unwrap_or(0) } else { product >> c }
+        };
+        let values = products.into_iter().flat_map(|product| lasts.map(|c| apply(product, c)));
+        Some(Self { low: values.clone().min()?.try_into().ok()?, high: values.max()?.try_into().ok()? })
     }
 
     /// This range if it is within `outer`, else `outer`.

@@ -1,32 +1,61 @@
 //! The last changes to the tree: those that depend on the target. They keep the notes true.
 
-use super::storage::{Sizing, Storage, copied_from, length_changes, only_length_change};
-use crate::emit::Target;
+use super::storage::{Sizing, Storage, is_listed, length_changes, only_length_change};
+use super::{Habits, Walks};
 use crate::emit::analysis::Range;
 use crate::emit::tree::{
-    Counted, Id, Local, Node, Note, Padding, Stmt, Tree, contents, length, whole, writable_arrays,
+    BACKUP, Counted, Id, Local, NOWHERE, Node, Note, Padding, Stmt, Tree, contents, length, whole,
+    writable_arrays,
 };
 use crate::lang::{Array, Op, Span};
 
-pub fn arrange(tree: &mut Tree, target: Target) {
+pub fn arrange(tree: &mut Tree, habits: &Habits) {
     writable_arrays().for_each(|array| gather_elements(tree, array));
-    for array in writable_arrays().filter(|_| target != Target::Rust) {
-        size_before_filling(tree, array, target);
-        if target == Target::C {
-            number_elements(tree, array);
+    for array in writable_arrays().filter(|_| habits.sizes_first) {
+        size_before_filling(tree, array, habits);
+        if !habits.lists {
+            number_elements(tree, array, habits);
         }
+    }
+    if habits.remainder_floors {
+        tree.change_in(tree.all(), &mut floor_tested_remainder);
     }
     for at in tree.all() {
         skip_padding(tree, at);
-        show_zero_divisor(tree, at, target);
+        show_zero_divisor(tree, at, habits);
     }
     for at in tree.all().rev() {
-        if target != Target::C {
-            walk_elements(tree, at, target);
+        walk_elements(tree, at, habits);
+        name_operand(tree, at, habits);
+        if !habits.returns_arrays {
+            back_up(tree, at);
         }
-        name_operand(tree, at, target);
     }
     delay_constants(tree);
+}
+
+/// A call cannot read the array that it is lent, so it reads a copy.
+fn back_up(tree: &mut Tree, at: usize) {
+    let Stmt::Fill { array, source, .. } = tree.stmts[at] else { return };
+    if tree[source].children().any(|id| tree[id] == Node::Whole(array)) {
+        for id in tree[source].children() {
+            if tree[id] == Node::Whole(array) {
+                tree[id] = Node::Whole(BACKUP);
+            }
+        }
+        let source = tree.add(Node::Whole(array));
+        tree.insert(at, Stmt::Fill { array: BACKUP, source, extent: None });
+    }
+}
+
+/// A remainder that is only compared with 0 may have either sign.
+fn floor_tested_remainder(tree: &mut Tree, id: Id) {
+    if let Node::Binary(Op::Eq | Op::Ne, remainder, zero) = tree[id]
+        && let (Node::Binary(Op::Rem, a, b), Node::Const(0)) = (tree[remainder], tree[zero])
+    {
+        tree[remainder] = Node::Binary(Op::FloorMod, a, b);
+        tree.note_mut(remainder).range = Range::FULL;
+    }
 }
 
 /// `id op constant`, whose range the caller knows.
@@ -37,7 +66,7 @@ fn with_constant(tree: &mut Tree, op: Op, id: Id, constant: i32, range: Range) -
 }
 
 /// An array that one loop fills, an element a turn, gets its length first and is then stored into.
-fn size_before_filling(tree: &mut Tree, array: Array, target: Target) -> Option<()> {
+fn size_before_filling(tree: &mut Tree, array: Array, habits: &Habits) -> Option<()> {
     let push = only_length_change(tree, array)?;
     let header = tree.parent(push).filter(|&header| tree.parent(header).is_none())?;
     let (Stmt::For(mut counted), Stmt::Push { value, .. }) = (tree.stmts[header], tree.stmts[push]) else {
@@ -48,14 +77,14 @@ fn size_before_filling(tree: &mut Tree, array: Array, target: Target) -> Option<
     let turns = Range::fitting(Range::unwrapped(Op::Sub, tree.range(counted.high), Range::only(before)))?;
     let needs_length = |id| match tree[id] {
         Node::Load(loaded, _) => loaded == array && tree.note(id).strays,
-        node => node == Node::Len(array),
+        node => node == Node::Len(array) || node == Node::Whole(array),
     };
     if counted.span == Span::Down
         || tree.exits_early(header)
         || tree.mentions_in(0..header + 1) & whole(array) != 0
         || tree.count_in(tree.inside(header), needs_length) > 0
         || tree.inside(header).any(|at| at != push && tree.stmts[at].changes() & contents(array) != 0)
-        || (target == Target::Java && copied_from(tree, header).is_some())
+        || (habits.clones && matches!(tree.copied_from(header), Some(Array::Param(_))))
         || !tree.has_room()
     {
         return None;
@@ -109,11 +138,11 @@ fn gather_elements(tree: &mut Tree, array: Array) {
 }
 
 /// An array of a few listed elements gets its length first, and each element its index.
-fn number_elements(tree: &mut Tree, array: Array) {
-    let Storage { sizing: Sizing::Listed, extent, first } = Storage::of(tree, array, Target::Java) else {
+fn number_elements(tree: &mut Tree, array: Array, habits: &Habits) {
+    let Storage { sizing: Sizing::Grows, extent, first, .. } = Storage::of(tree, array, habits) else {
         return;
     };
-    if tree.has_room() {
+    if is_listed(tree, array, first) && tree.has_room() {
         let count = length_changes(tree, array).count();
         for (index, at) in (0..).zip(first..first + count) {
             if let Stmt::Push { value, .. } = tree.stmts[at] {
@@ -138,7 +167,7 @@ fn skip_padding(tree: &mut Tree, at: usize) {
     let same_length = tree.same(len, high) && tree.changes_in(at..header) & tree.reads(len) == 0;
     let stores = |at: usize| matches!(tree.stmts[at], Stmt::Store { array: stored, index, .. } if stored == array && tree[index] == Node::Local(counter));
     let others =
-        tree.inside(header).filter(|&at| !stores(at)).fold(0, |set, at| set | tree.stmts[at].changes());
+        tree.inside(header).filter(|&at| !stores(at)).fold(NOWHERE, |set, at| set | tree.stmts[at].changes());
     if tree[low] == Node::Const(0)
         && (same_length || tree[high] == Node::Len(array))
         && tree.block(header + 1).any(stores)
@@ -150,13 +179,13 @@ fn skip_padding(tree: &mut Tree, at: usize) {
 }
 
 /// `sum / n` on its own becomes `n == 0 ? 0 : sum / n`, which needs no helper.
-fn show_zero_divisor(tree: &mut Tree, at: usize, target: Target) {
+fn show_zero_divisor(tree: &mut Tree, at: usize, habits: &Habits) {
     let Some(id) = tree.stmts[at].expressions().last() else { return };
-    let (Node::Binary(Op::Div | Op::Rem, _, divisor), note) = (tree[id], tree.note(id)) else { return };
-    if note.strays
-        && tree[divisor].is_leaf()
-        && (!note.overflows || target == Target::Java)
-        && tree.has_room()
+    let (Node::Binary(Op::Div | Op::Rem | Op::Udiv | Op::Urem, _, divisor), note) = (tree[id], tree.note(id))
+    else {
+        return;
+    };
+    if note.strays && tree[divisor].is_leaf() && (!note.overflows || habits.division_wraps) && tree.has_room()
     {
         let divisor = tree.copy(divisor);
         let test = with_constant(tree, Op::Eq, divisor, 0, Range::BIT);
@@ -165,40 +194,52 @@ fn show_zero_divisor(tree: &mut Tree, at: usize, target: Target) {
     }
 }
 
-/// A loop that reads each element of parameters in turn gets the elements from its header.
-fn walk_elements(tree: &mut Tree, at: usize, target: Target) -> Option<()> {
+/// A loop that reads each element of arrays in turn gets the elements from its header.
+fn walk_elements(tree: &mut Tree, at: usize, habits: &Habits) -> Option<()> {
     let Stmt::For(mut counted) = tree.stmts[at] else { return None };
-    let param = |id| if let Node::Len(Array::Param(at)) = tree[id] { Some(at) } else { None };
-    let walked = match tree[counted.high] {
-        Node::Binary(Op::Min, a, b) => [Some(param(a)?), Some(param(b)?)],
-        _ => [Some(param(counted.high)?), None],
-    };
     let (body, counter) = (tree.inside(at), Node::Local(counted.counter));
-    let is_element = |tree: &Tree, id, param| matches!(tree[id], Node::Load(Array::Param(at), index) if at == param && tree[index] == counter);
+    let walkable = |id| match tree[id] {
+        Node::Len(array @ Array::Param(_)) => Some(array),
+        Node::Len(array) if tree.changes_in(body.clone()) & whole(array) == 0 => {
+            let has_spare_room =
+                habits.sizes_first && Storage::of(tree, array, habits).sizing == Sizing::Grows;
+            (!has_spare_room).then_some(array)
+        }
+        _ => None,
+    };
+    let walked = match tree[counted.high] {
+        _ if habits.walks == Walks::None => return None,
+        Node::Binary(Op::Min, a, b) => [Some(walkable(a)?), Some(walkable(b)?)],
+        _ => [Some(walkable(counted.high)?), None],
+    };
+    let is_element = |tree: &Tree, id, array| matches!(tree[id], Node::Load(loaded, index) if loaded == array && tree[index] == counter);
     let loads =
-        walked.map(|param| param.map(|param| tree.count_in(body.clone(), |id| is_element(tree, id, param))));
+        walked.map(|array| array.map(|array| tree.count_in(body.clone(), |id| is_element(tree, id, array))));
     let counts = tree.count_in(body.clone(), |id| tree[id] == counter) > loads.iter().flatten().sum();
     let indexes = |id| match tree[id] {
-        Node::Load(Array::Param(at), index) => {
-            walked.contains(&Some(at)) && tree.reads(index) & counted.counter.place() != 0
+        Node::Load(array, index) => {
+            walked.contains(&Some(array)) && tree.reads(index) & counted.counter.place() != 0
         }
         _ => false,
     };
     let plain = walked[1].is_none() && !counts;
-    let fits = match (target, counted.span, tree.constant(counted.low)?) {
+    let fits = match (habits.walks, counted.span, tree.constant(counted.low)?) {
         (_, Span::Up, 0) if plain => true,
-        (Target::Rust, Span::Down, 0) => plain,
-        (Target::Rust, Span::Up, 0..) => tree.count_in(body.clone(), indexes) == loads.iter().flatten().sum(),
+        (Walks::Adapted, Span::Down, 0) => plain,
+        (Walks::Adapted, Span::Up, 0..) => {
+            tree.count_in(body.clone(), indexes) == loads.iter().flatten().sum()
+        }
         _ => false,
     };
     if !fits || loads.contains(&Some(0)) {
         return None;
     }
-    let elements = [tree.spare_local()?, tree.spare_local()?];
-    for (param, element) in walked.into_iter().flatten().zip(elements) {
-        counted.elements[usize::from(param)] = Some(element);
+    for (slot, array) in counted.elements.iter_mut().zip(walked.into_iter().flatten()) {
+        *slot = Some((array, tree.spare_local()?));
+    }
+    for (array, element) in counted.walked() {
         tree.change_in(tree.inside(at), &mut |tree, id| {
-            if is_element(tree, id, param) {
+            if is_element(tree, id, array) {
                 tree[id] = Node::Local(element);
             }
         });
@@ -222,9 +263,9 @@ fn drop_copies(tree: &mut Tree, header: usize, element: Local) {
 }
 
 /// Computes an operand in advance where the target would evaluate it repeatedly or too late.
-fn name_operand(tree: &mut Tree, at: usize, target: Target) {
+fn name_operand(tree: &mut Tree, at: usize, habits: &Habits) {
     let operand = match tree.stmts[at] {
-        Stmt::For(counted) if target != Target::Rust => {
+        Stmt::For(counted) if habits.steps_counters => {
             let limit = if counted.span == Span::Down { counted.low } else { counted.high };
             let costly = match tree[limit] {
                 Node::Binary(op, ..) => {
@@ -235,19 +276,17 @@ fn name_operand(tree: &mut Tree, at: usize, target: Target) {
             (costly || tree.reads(limit) & tree.changes_in(tree.inside(at)) != 0).then_some(limit)
         }
         Stmt::Resize { array, len, padding, .. } => {
-            // C keeps the length of an array that is sized once. The others check it if it has no limit.
             let repeated = padding != Padding::None
-                && match (target, Storage::of(tree, array, target)) {
-                    (Target::Rust, storage) => storage.extent.is_none(),
-                    (_, Storage { sizing: Sizing::Once(_), extent, .. }) => {
-                        target == Target::Java && extent.is_none()
+                && match Storage::of(tree, array, habits) {
+                    Storage { sizing: Sizing::Once(_), extent, .. } => {
+                        habits.checks_lengths && extent.is_none()
                     }
                     _ => true,
                 };
             (repeated && (!tree[len].is_leaf() || tree.reads(len) & length(array) != 0)).then_some(len)
         }
         // A vector is borrowed before its index is evaluated.
-        Stmt::Store { array, index, .. } if target == Target::Rust => {
+        Stmt::Store { array, index, .. } if habits.borrows => {
             (tree.reads(index) & length(array) != 0).then_some(index)
         }
         _ => None,

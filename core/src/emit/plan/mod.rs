@@ -1,15 +1,19 @@
 //! Decides, for one target, how arrays are held and what each local's type, scope and name are.
 
 mod arrange;
+mod habits;
 mod naming;
+mod roles;
 mod scope;
 mod storage;
 mod types;
 
-pub use naming::Naming;
+pub use arrange::arrange;
+pub use habits::{Habits, Walks};
+pub use naming::{FileNames, Naming};
 pub use scope::Scope;
-pub use storage::{Sizing, Storage, copied_from};
-pub use types::{Type, Types};
+pub use storage::{Sizing, Storage};
+pub use types::{Type, Types, ignores_sign};
 
 use super::Target;
 use super::tree::{Local, MAX_LOCALS, Tree, WRITABLE, number, writable_arrays};
@@ -17,28 +21,32 @@ use crate::lang::{Array, MAX_PARAMS, Notation};
 
 pub struct Plan<'t> {
     pub tree: &'t Tree,
-    pub target: Target,
+    pub habits: &'static Habits,
     pub types: Types<'t>,
     storages: [Storage; WRITABLE],
     scopes: [Option<Scope>; MAX_LOCALS],
 }
 
 impl<'t> Plan<'t> {
-    /// Fits `tree`, which has its notes, to the target's habits, and plans the rest.
-    pub fn new(tree: &'t mut Tree, target: Target, notation: Notation) -> Self {
-        arrange::arrange(tree, target);
-        let tree = &*tree;
+    /// `tree` has its notes, and has been arranged.
+    pub fn new(tree: &'t Tree, target: Target, notation: Notation) -> Self {
+        let habits = target.language().habits();
         let types = Types::choose(tree, target, notation);
         let mut storages = [Storage::EMPTY; WRITABLE];
         for (storage, array) in storages.iter_mut().zip(writable_arrays()) {
-            *storage = Storage::of(tree, array, target);
+            *storage = Storage::of(tree, array, habits);
         }
-        Self { tree, target, scopes: scope::find(tree, &types), types, storages }
+        Self { tree, habits, scopes: scope::find(tree, &types), types, storages }
     }
 
     /// How a writable array is held.
     pub fn storage(&self, array: Array) -> Storage {
         self.storages[number(array) - MAX_PARAMS]
+    }
+
+    /// How an array gets its memory, unless it is a parameter.
+    pub fn sizing(&self, array: Array) -> Option<Sizing> {
+        (!matches!(array, Array::Param(_))).then(|| self.storage(array).sizing)
     }
 
     /// Where a local lives, unless it is no longer used.

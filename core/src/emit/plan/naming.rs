@@ -1,62 +1,208 @@
-//! Names for parameters, arrays and locals. A local is named for what it does.
+//! Names for parameters, arrays and locals. Each is named for its role.
 
 use core::fmt::Display;
 
-use super::{Plan, Sizing, Type};
-use crate::emit::tree::{Id, Local, MAX_LOCALS, Node, Stmt, WRITABLE, number, writable_arrays};
-use crate::emit::{Identifier, Names, Target};
-use crate::lang::{Array, Kind, MAX_PARAMS, Op, Returns, Style};
+use super::roles::{self, Role};
+use super::{Plan, Sizing};
+use crate::emit::print::{Case, MAX_HELPERS, text};
+use crate::emit::tree::{ARRAYS, Id, Local, MAX_LOCALS, Node, Tree, number, writable_arrays};
+use crate::emit::versions::{MAX_VERSIONS, Version};
+use crate::emit::{Identifier, Names, Scalar, Source};
+use crate::lang::{Array, Function, Kind, MAX_PARAMS, Returns};
 
-const ARRAYS: usize = MAX_PARAMS + WRITABLE;
+/// The functions and the helpers; then one function's arrays, their lengths, its capacity and its flag.
+const MAX_NAMES: usize = MAX_VERSIONS + MAX_HELPERS + 2 * ARRAYS + 2;
 
+/// The names that hold in a whole file.
+pub struct FileNames {
+    pub main: Identifier,
+    params: [Identifier; MAX_PARAMS],
+    callees: [Identifier; MAX_VERSIONS],
+    case: Case,
+    taken: Names<MAX_NAMES>,
+    /// Also the main function's parameters, which keep their names whatever else the file needs.
+    avoided: Names<MAX_NAMES>,
+}
+
+impl FileNames {
+    pub fn new(source: &Source<'_>) -> Self {
+        let mut taken = Names::new(source.target);
+        let main = taken.function(source.style.name, "f");
+        let mut avoided = taken.clone();
+        let params = name_params(&mut avoided, source.program.signature().params(), source.style.params);
+        let case = source.target.language().syntax().case;
+        Self { main, params, callees: Default::default(), case, taken, avoided }
+    }
+
+    /// Names the `used` versions. One that has a twin is named for its first declared type.
+    pub fn name_callees(&mut self, versions: &[Version<'_>], used: impl Iterator<Item = usize> + Clone) {
+        for at in used.clone() {
+            let Version { function, index, types } = versions[at];
+            let has_twin = used.clone().any(|other| other != at && versions[other].index == index);
+            let arrays = types.all().iter().filter(|declared| declared.kind == Kind::Array);
+            self.callees[at] =
+                match arrays.map(|declared| declared.scalar).find(|&scalar| scalar != Scalar::I32) {
+                    Some(scalar) if has_twin => self.function(format_args!("{}_{scalar}", function.name())),
+                    _ => self.function(function.name()),
+                };
+        }
+    }
+
+    pub fn callee(&self, version: usize) -> &Identifier {
+        &self.callees[version]
+    }
+
+    /// The words of the name of the function that `call` calls.
+    fn words(&self, tree: &Tree, call: Id) -> Option<Identifier> {
+        let Node::Call(version, _) = tree[call] else { return None };
+        Some(Identifier::of(self.callee(version.into()), true))
+    }
+
+    /// What a call's number is: `count` for `count_of`, and `sum` for `digit_sum`.
+    fn noun(&self, tree: &Tree, call: Id) -> Option<Identifier> {
+        let words = self.words(tree, call)?;
+        let (first, last) = (words.split('_').next()?, words.rsplit('_').next()?);
+        Some(spelled(if first == "count" || last == "of" { first } else { last }))
+    }
+
+    /// What a call's array is: `distinct_xs` for `distinct(xs)`, and `digit_list` for `digits(n)`.
+    fn collection(&self, tree: &Tree, call: Id, arrays: &[Identifier]) -> Option<Identifier> {
+        let words = self.words(tree, call)?;
+        Some(match (singular(&words), tree[call].children().next().map(|id| tree[id])) {
+            (Some(one), _) => spelled(cased(self.case, format_args!("{one}_list"))),
+            (_, Some(Node::Whole(source @ Array::Param(_)))) => {
+                spelled(cased(self.case, format_args!("{words}_{}", arrays[number(source)])))
+            }
+            _ => spelled(cased(self.case, format_args!("{words}_values"))),
+        })
+    }
+
+    /// What passes a call's test: `primes` for `is_prime`.
+    fn passing(&self, tree: &Tree, call: Id) -> Option<Identifier> {
+        let words = self.words(tree, call)?;
+        words
+            .strip_prefix("is_")
+            .filter(|kind| !kind.contains('_'))
+            .map(|kind| spelled(format_args!("{kind}s")))
+    }
+
+    pub fn function(&mut self, text: impl Display) -> Identifier {
+        self.taken.constant(self.avoided.function(cased(self.case, text), "helper"))
+    }
+
+    pub fn constant(&mut self, text: &str) -> Identifier {
+        self.taken.constant(self.avoided.constant(text))
+    }
+
+    pub fn taken(&self) -> Names<MAX_NAMES> {
+        self.taken.clone()
+    }
+}
+
+/// Words with underscores between, as a language joins them.
+fn cased(case: Case, words: impl Display) -> impl Display {
+    let words = spelled(words);
+    text(move |f| match (case, words.get(..1)) {
+        (Case::Camel, Some(first)) => write!(f, "{first}{}", &words.camel_case()[1..]),
+        _ => words.fmt(f),
+    })
+}
+
+/// The user's own names come first, so that no default takes one of them.
+fn name_params(
+    taken: &mut Names<MAX_NAMES>,
+    kinds: &[Kind],
+    names: [&str; MAX_PARAMS],
+) -> [Identifier; MAX_PARAMS] {
+    let mut params = <[Identifier; MAX_PARAMS]>::default();
+    for given in [true, false] {
+        for at in (0..kinds.len()).filter(|&at| names[at].is_empty() != given) {
+            params[at] = taken.claim(names[at], default_param(kinds, at));
+        }
+    }
+    params
+}
+
+/// The names in one function. By default all are empty.
 pub struct Naming {
     /// Every name but the locals', which can repeat in separate blocks.
-    pub taken: Names<72>,
+    taken: Names<MAX_NAMES>,
     pub function: Identifier,
     pub capacity: Identifier,
+    /// What says that a call gave up.
+    pub flag: Identifier,
     /// Parameters, then writable arrays.
     arrays: [Identifier; ARRAYS],
     lengths: [Identifier; ARRAYS],
     locals: heapless::Vec<Identifier, MAX_LOCALS>,
 }
 
-impl Naming {
-    /// Names everything but the locals.
-    pub fn new(plan: &Plan<'_>, style: &Style<'_>) -> Self {
-        let (signature, target) = (plan.tree.signature, plan.target);
-        let mut taken = Names::new(target);
-        let function = taken.function(style.name, "f");
-        let (mut arrays, mut lengths) = <([Identifier; ARRAYS], [Identifier; ARRAYS])>::default();
-        // The user's own names come first, so that no default takes one of them.
-        for given in [true, false] {
-            for at in (0..signature.params().len()).filter(|&at| style.params[at].is_empty() != given) {
-                arrays[at] = taken.claim(style.params[at], default_param(signature.params(), at));
-            }
+impl Default for Naming {
+    fn default() -> Self {
+        Self {
+            taken: Names::avoiding(&[]),
+            function: Identifier::default(),
+            capacity: Identifier::default(),
+            flag: Identifier::default(),
+            arrays: Default::default(),
+            lengths: Default::default(),
+            locals: heapless::Vec::new(),
         }
+    }
+}
+
+impl Naming {
+    /// Names everything in the main function, or in a `callee` with this position.
+    pub fn name(&mut self, plan: &Plan<'_>, file: &FileNames, callee: Option<(usize, Function<'_>)>) {
+        self.function = callee.map_or(&file.main, |(version, _)| file.callee(version)).clone();
+        self.taken.clone_from(if callee.is_some() { &file.taken } else { &file.avoided });
+        let params = callee.map_or_else(
+            || file.params.clone(),
+            |(_, function)| {
+                name_params(
+                    &mut self.taken,
+                    function.signature().params(),
+                    core::array::from_fn(|at| function.param(at)),
+                )
+            },
+        );
+        self.arrays[..MAX_PARAMS].clone_from_slice(&params);
+        self.name_arrays(plan, file);
+        self.name_locals(plan, file);
+    }
+
+    fn name_arrays(&mut self, plan: &Plan<'_>, file: &FileNames) {
+        let Self { taken, arrays, lengths, .. } = self;
+        let signature = plan.tree.signature;
         let written = writable_arrays().filter(|&array| plan.storage(array).sizing != Sizing::Empty);
         let has_out = signature.returns == Returns::Array;
         if has_out {
             arrays[number(Array::Out)] = taken.claim("out", "");
         }
         for array in written.clone().filter(|&array| array != Array::Out) {
-            let sorted = plan
-                .tree
-                .stmts
-                .iter()
-                .any(|stmt| matches!(stmt, Stmt::Sort { array: sorted, .. } if *sorted == array));
-            arrays[number(array)] = taken.claim(if sorted { "sorted" } else { "scratch" }, "");
+            let (own, stems) = match roles::of_array(plan, array) {
+                Role::Result(call) => (file.collection(plan.tree, call, arrays), "values"),
+                Role::Passing(call) => (file.passing(plan.tree, call), "kept selected"),
+                Role::Named(stems) => (None, stems),
+                Role::Element(_) => (None, "values"),
+            };
+            let name = own
+                .into_iter()
+                .chain(stems.split(' ').map(spelled))
+                .chain(candidates("values items"))
+                .find(|name| taken.is_free(name));
+            arrays[number(array)] = taken.claim(name.unwrap_or_default(), "");
         }
-        for array in
-            signature.positions(Kind::Array).map(Array::Param).filter(|_| target == Target::C).chain(written)
-        {
-            let suffix = if target == Target::Java { "Len" } else { "_len" };
-            lengths[number(array)] = taken.claim(format_args!("{}{suffix}", arrays[number(array)]), "");
+        if plan.habits.sizes_first {
+            for array in signature.positions(Kind::Array).map(Array::Param).chain(written) {
+                lengths[number(array)] =
+                    taken.claim(cased(file.case, format_args!("{}_len", arrays[number(array)])), "");
+            }
         }
-        let capacity = match has_out && target == Target::C {
-            true => taken.claim(format_args!("{}_cap", arrays[number(Array::Out)]), ""),
-            false => Identifier::default(),
-        };
-        Self { taken, function, capacity, arrays, lengths, locals: heapless::Vec::new() }
+        if !plan.habits.returns_arrays {
+            self.capacity = taken.claim(format_args!("{}_cap", arrays[number(Array::Out)]), "");
+            self.flag = taken.claim("too_long", "");
+        }
     }
 
     pub fn param(&self, at: u8) -> &Identifier {
@@ -71,7 +217,6 @@ impl Naming {
         &self.lengths[number(array)]
     }
 
-    /// A local's name, which is empty until [`Self::name_locals`].
     pub fn local(&self, local: Local) -> &str {
         self.locals.get(local.slot()).map_or("", |name| name)
     }
@@ -91,7 +236,7 @@ impl Naming {
     }
 
     /// Names the locals in the order that they appear.
-    pub fn name_locals(&mut self, plan: &Plan<'_>) {
+    fn name_locals(&mut self, plan: &Plan<'_>, file: &FileNames) {
         self.locals = plan.tree.locals().map(|_| Identifier::default()).collect();
         let scoped = || plan.tree.locals().filter_map(|local| Some((local, plan.scope(local)?)));
         for at in plan.tree.all() {
@@ -103,28 +248,42 @@ impl Naming {
                 };
                 let name = match scope.param {
                     Some(at) => self.param(at).clone(),
-                    None => self.choose(role(plan, local, at), is_free),
+                    None => self.choose(plan.tree, file, roles::of_local(plan, local), is_free),
                 };
                 self.locals[local.slot()] = name;
             }
         }
     }
 
-    fn choose(&self, role: Role, is_free: impl Fn(&Identifier) -> bool) -> Identifier {
+    fn choose(
+        &self,
+        tree: &Tree,
+        file: &FileNames,
+        role: Role,
+        is_free: impl Fn(&Identifier) -> bool,
+    ) -> Identifier {
         let (own, stems) = match role {
             Role::Named(stems) => (None, stems),
             Role::Element(array) => {
                 let name = self.array(array);
-                let singular = name
-                    .strip_suffix('s')
-                    .filter(|stem| !stem.is_empty() && !stem.ends_with(['s', 'e', 'u', 'i']));
-                let singular = singular
-                    .or(name.strip_suffix('s').filter(|stem| stem.ends_with("ue") || stem.ends_with("le")));
-                (singular.map(spelled), "x y z")
+                (
+                    name.strip_suffix("_list").or(name.strip_suffix("List")).or(singular(name)).map(spelled),
+                    "x y z",
+                )
             }
+            Role::Result(call) | Role::Passing(call) => (file.noun(tree, call), "value result"),
         };
         own.into_iter().chain(candidates(stems)).find(is_free).unwrap_or_default()
     }
+}
+
+fn singular(name: &str) -> Option<&str> {
+    let is_plural = |stem: &&str| {
+        !stem.is_empty()
+            && (!stem.ends_with(['s', 'e', 'u', 'i'])
+                || ["ue", "le", "me", "ve", "re"].iter().any(|end| stem.ends_with(end)))
+    };
+    name.strip_suffix('s').filter(is_plural).filter(|stem| !stem.contains('_'))
 }
 
 /// Each stem, then the first with ever higher numbers.
@@ -145,129 +304,4 @@ fn default_param(params: &[Kind], at: usize) -> &'static str {
         Kind::Number if params.len() == 1 => "n",
         Kind::Number => crate::lang::default_param(Kind::Number, earlier),
     }
-}
-
-enum Role {
-    /// It holds an element of this array.
-    Element(Array),
-    /// Suitable names, best first.
-    Named(&'static str),
-}
-
-/// The role of a local whose scope starts at `at`.
-fn role(plan: &Plan<'_>, local: Local, at: usize) -> Role {
-    let tree = plan.tree;
-    if let Stmt::For(counted) = tree.stmts[at]
-        && tree.stmts[at].changes() & local.place() != 0
-    {
-        let walked = counted.elements.iter().position(|&element| element == Some(local));
-        return walked.map_or(Role::Named("i j k m p q"), |at| Role::Element(Array::Param(at as u8)));
-    }
-    let values = || tree.assignments(local, tree.all());
-    let Some((first, (last_at, last))) = values().next().map(|(_, value)| value).zip(values().last()) else {
-        return Role::Named("value");
-    };
-    let update = values()
-        .find(|&(at, value)| tree.reads(value) & local.place() != 0 && tree.loop_around(at).is_some());
-    let guard = tree
-        .parent(last_at)
-        .and_then(|parent| if let Stmt::If(test) = tree.stmts[parent] { Some(tree[test]) } else { None });
-    let carried = values().count() > 1 && tree.loop_around(last_at).is_some_and(|header| header > at);
-    let is_counter = |id| {
-        matches!(tree[id], Node::Local(other) if plan.scope(other).is_some_and(|scope| {
-            matches!(tree.stmts[usize::from(scope.start)], Stmt::For(counted) if counted.counter == other)
-        }))
-    };
-    Role::Named(match (tree[first], update, guard) {
-        (Node::Const(1), ..) if plan.types.of_local(local) == Type::Bool => "ok all",
-        (Node::Const(0), ..) if plan.types.of_local(local) == Type::Bool => "found seen",
-        _ if plan.types.of_local(local) == Type::Bool => "holds matches",
-        (_, Some(_), _) if is_index(plan, local) => "pos i j",
-        (_, Some((_, value)), _) => accumulator(plan, local, value),
-        _ if carried && is_counter(last) => "index position",
-        (_, _, Some(Node::Binary(op, a, b)))
-            if carried
-                && !super::types::ignores_sign(op)
-                && [a, b].iter().any(|&id| tree[id] == Node::Local(local)) =>
-        {
-            "best other"
-        }
-        _ if carried && tree.parent(last_at) == tree.loop_around(last_at) => "prev last older",
-        _ if carried => "last kept",
-        _ => return temporary(plan, local, last),
-    })
-}
-
-fn is_index(plan: &Plan<'_>, local: Local) -> bool {
-    let (tree, local) = (plan.tree, Node::Local(local));
-    tree.count_in(tree.all(), |id| matches!(tree[id], Node::Load(_, index) if tree[index] == local)) > 0
-        || tree.stmts.iter().any(|stmt| matches!(*stmt, Stmt::Store { index, .. } if tree[index] == local))
-}
-
-/// Names for a local that a loop updates to `value`.
-fn accumulator(plan: &Plan<'_>, local: Local, value: Id) -> &'static str {
-    let tree = plan.tree;
-    let bitwise = |id| matches!(tree[id], Node::Binary(Op::Xor | Op::Shl | Op::Shr | Op::Ushr | Op::Or, ..));
-    let mut has_bits = false;
-    tree.walk(value, &mut |id| has_bits |= bitwise(id));
-    match (tree.update_of(local, value), tree[value]) {
-        (Some((Op::Add, step)), _) if tree[step] == Node::Const(1) => "count",
-        (Some((Op::Add | Op::Sub, _)), _) => "sum total",
-        (Some((Op::Mul, _)), _) => "product",
-        (Some((Op::Max, _)), _) => "largest best",
-        (Some((Op::Min, _)), _) => "smallest least",
-        (Some((op, _)), _) if op.divides() => "rest",
-        (Some((op, _)), _) if op.shifts() || op == Op::And => "bits rest",
-        (_, Node::Select(_, a, b)) if [a, b].iter().any(|&id| matches!(tree[id], Node::Const(0 | 1))) => {
-            "run streak"
-        }
-        (_, Node::Binary(Op::And | Op::Rem | Op::FloorMod, inner, limit))
-            if tree.constant(limit).is_some() && !has_bits =>
-        {
-            accumulator(plan, local, inner)
-        }
-        _ if has_bits => "acc state",
-        _ => "acc current",
-    }
-}
-
-/// The role of a local that holds `value` for a short while.
-fn temporary(plan: &Plan<'_>, local: Local, value: Id) -> Role {
-    let tree = plan.tree;
-    let is_bound = tree.stmts.iter().any(|stmt| match *stmt {
-        Stmt::For(counted) => tree[counted.high] == Node::Local(local),
-        Stmt::Resize { len, .. } => tree[len] == Node::Local(local),
-        _ => false,
-    });
-
-    Role::Named(match tree[value] {
-        _ if is_bound => "n end limit",
-        _ if is_index(plan, local) => "index pos",
-        Node::Load(array, index) => match tree[index] {
-            Node::Const(0) => "first",
-            Node::Const(1) => "second",
-            Node::Binary(Op::Sub, a, b) if tree[b] == Node::Const(1) => {
-                if tree[a] == Node::Len(array) {
-                    "last"
-                } else {
-                    "prev"
-                }
-            }
-            Node::Binary(Op::Add, _, b) if tree[b] == Node::Const(1) => "next",
-            _ => return Role::Element(array),
-        },
-        Node::Local(_) => "old saved",
-        Node::Unary(Op::Neg, _) => "negated",
-        Node::Unary(Op::Abs, _) => "magnitude",
-        Node::Binary(Op::Add, ..) => "sum total",
-        Node::Binary(Op::Sub, ..) => "diff gap",
-        Node::Binary(Op::Mul, ..) => "product",
-        Node::Binary(Op::Div | Op::FloorDiv, ..) => "quotient",
-        Node::Binary(Op::Rem | Op::FloorMod, ..) => "rem",
-        Node::Binary(Op::Min, ..) => "smaller",
-        Node::Binary(Op::Max, ..) => "larger",
-        Node::Binary(op, ..) if op.shifts() => "shifted",
-        Node::Binary(Op::And | Op::Or | Op::Xor, ..) => "bits",
-        _ => "value other",
-    })
 }

@@ -4,7 +4,8 @@ use core::fmt::{self, Formatter};
 
 use super::Printer;
 use super::expression::{Level, Role, Want, group};
-use crate::emit::Target;
+use super::language::Syntax;
+use crate::emit::Scalar;
 use crate::emit::plan::Type;
 use crate::lang::Radix;
 
@@ -24,53 +25,43 @@ impl Printer<'_> {
             Role::Value => self.notation.unsigned,
             Role::Count | Role::Signed => false,
         };
-        match value {
-            _ if ty == Type::Bool => f.write_str(if value == 0 { "false" } else { "true" }),
-            i32::MAX if ty == Type::Int && role != Role::Mask => {
-                f.write_str(self.pick("INT32_MAX", "Integer.MAX_VALUE", "i32::MAX"))
-            }
-            0.. => self.number(f, value as u32, radix),
-            -256..=-2 if role == Role::Mask && !self.notation.unsigned && ty == Type::Int => {
-                group(f, Level::Unary < level, |f| {
-                    f.write_str(self.pick("~", "~", "!"))?;
-                    self.number(f, !value as u32, radix)
-                })
-            }
-            i32::MIN if ty != Type::Unsigned && role != Role::Mask => {
-                f.write_str(self.pick("INT32_MIN", "Integer.MIN_VALUE", "i32::MIN"))
-            }
-            _ if is_pattern => self.pattern(f, value as u32, want),
-            _ => group(f, Level::Unary < level, |f| {
-                f.write_str("-")?;
-                // Hex from 0x8000 up would be unsigned where C's `int` has 16 bits.
-                self.number(f, value.unsigned_abs(), if value < -0x7FFF { Radix::Decimal } else { radix })
-            }),
-        }
-    }
-
-    /// A number with its top bit set.
-    fn pattern(&self, f: &mut Formatter<'_>, bits: u32, Want { ty, level, role }: Want) -> fmt::Result {
-        let radix = match self.notation.radix {
+        let pattern_radix = match self.notation.radix {
             Radix::Decimal if role == Role::Mask || !self.notation.unsigned => Radix::Hex,
             radix => radix,
         };
-        let (before, after) = match (self.target, ty) {
-            (Target::Java, _) if radix == Radix::Decimal => ("(int) ", "L"),
-            (Target::Java, _) => ("", ""),
-            (Target::C, Type::Unsigned) => ("", "u"),
-            (Target::C, _) => ("(int32_t)", "u"),
-            (Target::Rust, Type::Unsigned) => ("", "_u32"),
-            (Target::Rust, _) => ("", "_u32 as i32"),
-        };
-        group(f, ty != Type::Unsigned && self.cast_level() < level, |f| {
-            f.write_str(before)?;
-            self.number(f, bits, radix)?;
-            f.write_str(after)
-        })
+        let affixes = self.language.pattern(ty, pattern_radix).filter(|_| is_pattern);
+        match value {
+            _ if ty == Type::Bool => f.write_str(self.syntax.truths[usize::from(value != 0)]),
+            i32::MAX if ty == Type::Int && role != Role::Mask => f.write_str(self.syntax.extremes[1]),
+            0.. => self.number(f, value as u32, radix),
+            -256..=-2 if role == Role::Mask && !self.notation.unsigned && ty == Type::Int => {
+                group(f, Level::Unary < level, |f| {
+                    f.write_str(self.syntax.complement)?;
+                    self.number(f, !value as u32, radix)
+                })
+            }
+            i32::MIN if ty != Type::Unsigned && role != Role::Mask => f.write_str(self.syntax.extremes[0]),
+            _ => match affixes {
+                Some([before, after]) => group(f, ty != Type::Unsigned && self.syntax.cast < level, |f| {
+                    f.write_str(before)?;
+                    self.number(f, value as u32, pattern_radix)?;
+                    f.write_str(after)
+                }),
+                None => group(f, Level::Unary < level, |f| {
+                    f.write_str("-")?;
+                    // Hex from 0x8000 up would be unsigned where C's `int` has 16 bits.
+                    self.number(f, value.unsigned_abs(), if value < -0x7FFF { Radix::Decimal } else { radix })
+                }),
+            },
+        }
     }
 
-    /// A constant of a short type.
-    pub(super) fn host_number(&self, f: &mut Formatter<'_>, number: i64) -> fmt::Result {
+    /// A constant of a declared type.
+    pub(super) fn host_number(&self, f: &mut Formatter<'_>, scalar: Scalar, value: i32) -> fmt::Result {
+        if scalar.mask().is_none() {
+            return self.literal(f, value, Want::value(Type::holding(scalar)));
+        }
+        let number = scalar.convert(value);
         f.write_str(if number < 0 { "-" } else { "" })?;
         let magnitude = number.unsigned_abs() as u32;
         self.number(f, magnitude, if magnitude > 0 { self.notation.radix } else { Radix::Decimal })
@@ -79,26 +70,25 @@ impl Printer<'_> {
     fn number(&self, f: &mut Formatter<'_>, number: u32, radix: Radix) -> fmt::Result {
         let bits = (number | 1).ilog2() as usize + 1;
         match radix {
-            Radix::Decimal => self.digits(f, number),
-            // C99 has no binary literals.
-            Radix::Binary if self.target != Target::C => {
+            Radix::Decimal => digits(f, self.syntax, number),
+            Radix::Binary if self.syntax.has_binary_literals => {
                 write!(f, "0b{number:0width$b}", width = bits.next_multiple_of(4))
             }
             _ => write!(f, "0x{number:0width$X}", width = 2 * bits.div_ceil(8)),
         }
     }
+}
 
-    /// A decimal number, in groups of three if it is long and the target allows.
-    pub(super) fn digits(&self, f: &mut Formatter<'_>, number: u32) -> fmt::Result {
-        if self.target == Target::C || number < 1_000_000 {
-            return write!(f, "{number}");
-        }
-        let mut scale = 1000_u32.pow(number.ilog10() / 3);
-        write!(f, "{}", number / scale)?;
-        while scale > 1 {
-            scale /= 1000;
-            write!(f, "_{:03}", number / scale % 1000)?;
-        }
-        Ok(())
+/// A decimal number, in groups of three if it is long and the language allows.
+pub fn digits(f: &mut Formatter<'_>, syntax: &Syntax, number: u32) -> fmt::Result {
+    if !syntax.groups_digits || number < 1_000_000 {
+        return write!(f, "{number}");
     }
+    let mut scale = 1000_u32.pow(number.ilog10() / 3);
+    write!(f, "{}", number / scale)?;
+    while scale > 1 {
+        scale /= 1000;
+        write!(f, "_{:03}", number / scale % 1000)?;
+    }
+    Ok(())
 }

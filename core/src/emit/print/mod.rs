@@ -1,99 +1,74 @@
-//! Writes a planned tree as text. Control flow and expressions are shared by the targets; each
-//! target's own file holds its frame, its arrays and its helpers.
+//! Writes planned trees as text. Control flow and expressions are shared by the languages; the rest is
+//! behind [`language::Language`].
 
 mod c;
+mod call;
 mod convert;
 mod examples;
 mod expression;
+mod file;
 mod helpers;
 mod java;
+mod language;
 mod literal;
+mod pipeline;
+mod python;
 mod rust;
 mod statement;
 
 use core::cell::Cell;
 use core::fmt::{self, Display, Formatter, Write};
 
+use super::Scalar;
 use super::plan::{Naming, Plan, Type, Types};
-use super::tree::{Tree, number};
-use super::{Class, Identifier, Part, Scalar, Source, Target};
+use super::tree::{ARRAYS, Tree, number};
 use crate::lang::{Array, Notation};
 pub use examples::Tests;
-use helpers::Helper;
+pub use file::File;
+pub use helpers::MAX_HELPERS;
+pub use java::Class;
+pub use language::Case;
+use language::{Language, Syntax};
 
-/// Helpers that take arrays come in several types, but no function needs more than this many in all.
-const MAX_HELPERS: usize = 28;
-
-/// Writes the whole file.
-pub fn file(f: &mut Formatter<'_>, plan: &Plan<'_>, source: &Source<'_>) -> fmt::Result {
-    let mut printer = Printer {
-        plan,
-        tree: plan.tree,
-        types: &plan.types,
-        target: plan.target,
-        notation: source.style.notation,
-        class: source.class,
-        names: Naming::new(plan, source.style),
-        helpers: heapless::Vec::new(),
-        needs: Cell::new(0),
-        helper_needs: Cell::new(0),
-    };
-    // A rehearsal shows which helpers and parameters the body needs.
-    width(text(|f| printer.body(f, 0)))?;
-    printer.name_helpers();
-    printer.names.name_locals(plan);
-    let function = text(|f| match plan.target {
-        Target::C => printer.c_file(f),
-        Target::Java => printer.java_file(f),
-        Target::Rust => printer.rust_file(f),
-    });
-    match &source.part {
-        Part::Function => function.fmt(f),
-        Part::Test(tests) => printer.test_file(f, tests, true),
-        Part::Both(tests) => writeln!(f, "{function}").and_then(|()| printer.test_file(f, tests, false)),
-    }
-}
-
-struct Printer<'p> {
+/// Writes one function.
+pub struct Printer<'p> {
+    file: &'p File<'p>,
+    language: &'static dyn Language,
+    syntax: &'static Syntax,
     plan: &'p Plan<'p>,
     tree: &'p Tree,
     types: &'p Types<'p>,
-    target: Target,
     notation: Notation,
-    class: Class<'p>,
-    names: Naming,
-    /// Each needed helper, the type that it works on, and its name.
-    helpers: heapless::Vec<(Helper, Scalar, Identifier), MAX_HELPERS>,
-    needs: Cell<u64>,
-    helper_needs: Cell<u128>,
+    names: &'p Naming,
+    is_main: bool,
+    /// A bit for each [`Need`]. They are complete once the function has been rehearsed.
+    needs: &'p Cell<u64>,
 }
 
-/// Something outside the body that the body uses.
+/// Something that a function's body uses or does, and that the text before it must allow for.
 #[derive(Clone, Copy)]
 enum Need {
     /// A parameter or an array.
     Name(Array),
     /// The length that goes with an array.
     Length(Array),
+    /// The room for the result.
     Capacity,
-    /// C's `<stdbool.h>`, or Java's `Arrays`.
-    Import,
-    Errno,
-    /// C's `size_t`.
-    Size,
-    Helper(Helper),
+    /// Giving up on an array that is too long.
+    Refusal,
+    /// The flag by which a C function that gives a number says that it gave up.
+    Flag,
 }
 
 impl Need {
     const fn bit(self) -> u64 {
+        const { assert!(2 * ARRAYS + 3 <= u64::BITS as usize) };
         1 << match self {
             Self::Name(array) => number(array),
-            Self::Length(array) => 12 + number(array),
-            Self::Capacity => 24,
-            Self::Import => 25,
-            Self::Errno => 26,
-            Self::Size => 27,
-            Self::Helper(helper) => 28 + helper as usize,
+            Self::Length(array) => ARRAYS + number(array),
+            Self::Capacity => 2 * ARRAYS,
+            Self::Refusal => 2 * ARRAYS + 1,
+            Self::Flag => 2 * ARRAYS + 2,
         }
     }
 }
@@ -107,38 +82,27 @@ impl Printer<'_> {
         self.needs.get() & need.bit() != 0
     }
 
+    fn may_refuse(&self) -> bool {
+        self.has(Need::Refusal)
+    }
+
     fn array(&self, array: Array) -> &str {
         self.need(Need::Name(array));
         self.names.array(array)
     }
 
-    /// Whichever spelling is the target's.
-    fn pick<T>(&self, c: T, java: T, rust: T) -> T {
-        match self.target {
-            Target::C => c,
-            Target::Java => java,
-            Target::Rust => rust,
-        }
+    /// The variable that holds the length of an array.
+    fn length_variable(&self, array: Array) -> &str {
+        self.need(Need::Length(array));
+        self.names.length(array)
     }
 
     fn type_name(&self, ty: Type) -> &'static str {
-        match (ty, self.target) {
-            (Type::Bool, Target::C) => self.need(Need::Import),
-            (Type::Size, _) => self.need(Need::Size),
-            _ => {}
-        }
-        match ty {
-            Type::Int => self.pick("int32_t", "int", "i32"),
-            Type::Bool => self.pick("bool", "boolean", "bool"),
-            Type::Size => self.pick("size_t", "int", "usize"),
-            Type::Unsigned => self.pick("uint32_t", "int", "u32"),
-            Type::Wide => self.pick("int64_t", "long", "i64"),
-        }
+        self.language.type_name(ty)
     }
 
-    /// The type of lengths and indexes.
-    fn size_type(&self) -> Type {
-        self.pick(Type::Size, Type::Int, Type::Size)
+    fn scalar_name(&self, scalar: Scalar) -> &'static str {
+        self.language.scalar_name(scalar)
     }
 }
 
@@ -171,16 +135,36 @@ fn joined<I: Iterator<Item: Display>>(items: impl Fn() -> I, separator: &'static
     })
 }
 
-/// The number of bytes of `text`, which goes nowhere.
-fn width(text: impl Display) -> Result<usize, fmt::Error> {
-    struct Ruler(usize);
+/// Writes a template, and has `blank` write what each `$word` in it stands for.
+fn fill(
+    f: &mut Formatter<'_>,
+    template: &str,
+    blank: impl Fn(&mut Formatter<'_>, &str) -> fmt::Result,
+) -> fmt::Result {
+    let mut parts = template.split('$');
+    f.write_str(parts.next().unwrap_or_default())?;
+    parts.try_for_each(|part| {
+        let rest = part.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
+        blank(f, &part[..part.len() - rest.len()])?;
+        f.write_str(rest)
+    })
+}
 
-    impl Write for Ruler {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            self.0 += text.len();
+/// Shows `read` each piece of `text`, which goes nowhere else.
+fn scan(text: impl Display, read: impl FnMut(&str)) -> fmt::Result {
+    struct Scanner<F>(F);
+
+    impl<F: FnMut(&str)> Write for Scanner<F> {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0(piece);
             Ok(())
         }
     }
-    let mut ruler = Ruler(0);
-    write!(ruler, "{text}").map(|()| ruler.0)
+    write!(Scanner(read), "{text}")
+}
+
+/// The number of bytes of `text`.
+fn width(text: impl Display) -> Result<usize, fmt::Error> {
+    let mut width = 0;
+    scan(text, |piece| width += piece.len()).map(|()| width)
 }

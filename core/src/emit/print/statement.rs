@@ -2,13 +2,13 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::expression::{Level, Role, Spelling, Want, operand_role};
+use super::expression::{Level, Role, Spelling, Want, group, operand_role};
 use super::helpers::Helper;
-use super::{Printer, joined, line_at, text};
+use super::{Need, Printer, joined, line_at, text};
+use crate::emit::Scalar;
 use crate::emit::analysis::Extent;
 use crate::emit::plan::{Sizing, Storage, Type};
 use crate::emit::tree::{Counted, Id, Local, Node, Stmt, length, writable_arrays};
-use crate::emit::{Scalar, Target};
 use crate::lang::{Array, MAX_PARAMS, Op, Span};
 
 impl Printer<'_> {
@@ -19,17 +19,14 @@ impl Printer<'_> {
     fn block(&self, f: &mut Formatter<'_>, start: usize, depth: usize) -> fmt::Result {
         for at in self.tree.block(start) {
             for local in self.declared_before(at) {
-                let (name, ty) = (self.names.local(local), self.type_name(self.types.of_local(local)));
-                match self.target {
-                    Target::Rust => line_at!(f, depth, "let {}{name}: {ty};", self.mutability(local)),
-                    _ => line_at!(f, depth, "{ty} {name};"),
-                }?;
+                self.language.local(self, f, local, None, depth)?;
+            }
+            if matches!(self.tree.stmts[at], Stmt::Fill { source, .. } if self.tree.may_refuse(source)) {
+                self.need(Need::Refusal);
             }
             let mut covered = false;
             for array in writable_arrays().filter(|&array| self.plan.storage(array).first == at) {
-                covered |= self.pick(Self::c_array as Declare<'_>, Self::java_array, Self::rust_array)(
-                    self, f, array, depth,
-                )?;
+                covered |= self.language.array(self, f, array, depth)?;
             }
             if !covered {
                 self.statement(f, at, depth)?;
@@ -46,46 +43,68 @@ impl Printer<'_> {
         })
     }
 
-    pub(super) fn mutability(&self, local: Local) -> &'static str {
-        if self.plan.scope(local).is_some_and(|scope| scope.mutable) { "mut " } else { "" }
-    }
-
     fn statement(&self, f: &mut Formatter<'_>, at: usize, depth: usize) -> fmt::Result {
+        let end = self.syntax.end;
         match self.tree.stmts[at] {
-            Stmt::Assign(local, value) => return self.assignment(f, at, local, value, depth),
+            Stmt::Assign(local, value) => {
+                self.assignment(f, at, local, value, depth)?;
+                if self.tree.may_refuse(value) {
+                    self.need(Need::Refusal);
+                    self.language.pass_on_refusal(self, f, depth)?;
+                }
+                Ok(())
+            }
             Stmt::Store { array, index, value } if self.types.carrier(array) != Scalar::I32 => {
-                return line_at!(f, depth, "{} = {};", self.element(array, index), self.stored(array, value));
+                line_at!(f, depth, "{} = {}{end}", self.element(array, index), self.stored(array, value))
             }
             Stmt::Store { array, index, value } => {
                 let is_element = |id| matches!(self.tree[id], Node::Load(other, at) if other == array && self.tree.same(at, index));
                 let update = text(|f| self.update(f, is_element, value, Type::Int));
-                return line_at!(f, depth, "{}{update};", self.element(array, index));
+                line_at!(f, depth, "{}{update}{end}", self.element(array, index))
             }
-            Stmt::If(test) => return self.branches(f, at, test, "if", depth),
-            Stmt::For(counted) if self.target == Target::Rust => {
-                return self.rust_loop(f, at, counted, depth);
+            Stmt::If(test) => self.branches(f, at, test, "if", depth),
+            Stmt::For(counted) => self.language.counted_loop(self, f, at, counted, depth),
+            Stmt::While { test, turns } => {
+                match turns.is_none() {
+                    true => self.language.capped_loop(self, f, at, test, depth),
+                    false => line_at!(f, depth, "while {}", self.header(self.test(test))),
+                }?;
+                self.close_block(f, at, depth)
             }
-            Stmt::For(counted) => line_at!(f, depth, "for ({}) {{", text(|f| self.for_header(f, counted)))?,
-            Stmt::While { test, capped: false } => line_at!(f, depth, "while {} {{", self.header(test))?,
-            Stmt::While { test, capped: true } => self.capped_loop(f, at, test, depth)?,
-            Stmt::Break => return line_at!(f, depth, "break;"),
-            _ => {
-                return self.pick(Self::c_statement as Say<'_>, Self::java_statement, Self::rust_statement)(
-                    self, f, at, depth,
-                );
-            }
+            Stmt::Break => line_at!(f, depth, "break{end}"),
+            _ => self.language.statement(self, f, at, depth),
         }
-        self.close_block(f, at, depth)
     }
 
-    /// The body of the loop at `at`, and its closing brace.
+    /// The body of the loop at `at`, and its end.
     pub(super) fn close_block(&self, f: &mut Formatter<'_>, at: usize, depth: usize) -> fmt::Result {
         self.block(f, at + 1, depth + 1)?;
-        line_at!(f, depth, "}}")
+        self.close(f, depth)
     }
 
-    fn header(&self, test: Id) -> impl Display {
-        text(move |f| super::expression::group(f, self.target != Target::Rust, |f| self.test(test).fmt(f)))
+    fn close(&self, f: &mut Formatter<'_>, depth: usize) -> fmt::Result {
+        self.syntax.close.map_or(Ok(()), |close| line_at!(f, depth, "{close}"))
+    }
+
+    /// What follows `if` or `while`.
+    fn header(&self, test: impl Display) -> impl Display {
+        text(move |f| {
+            group(f, self.syntax.parenthesises_tests, |f| test.fmt(f))?;
+            f.write_str(self.syntax.open)
+        })
+    }
+
+    /// An `if` around one statement that leaves.
+    pub(super) fn leave_if(
+        &self,
+        f: &mut Formatter<'_>,
+        test: impl Display,
+        exit: impl Display,
+        depth: usize,
+    ) -> fmt::Result {
+        line_at!(f, depth, "if {}", self.header(test))?;
+        line_at!(f, depth + 1, "{exit}{}", self.syntax.end)?;
+        self.close(f, depth)
     }
 
     fn branches(
@@ -96,7 +115,7 @@ impl Printer<'_> {
         opening: &str,
         depth: usize,
     ) -> fmt::Result {
-        line_at!(f, depth, "{opening} {} {{", self.header(test))?;
+        line_at!(f, depth, "{opening} {}", self.header(self.test(test)))?;
         self.block(f, at + 1, depth + 1)?;
         let (middle, end) = (self.tree.block_end(at + 1), self.tree.inside(at).end);
         if middle < end {
@@ -104,12 +123,12 @@ impl Printer<'_> {
                 && self.tree.after(middle + 1) == end
                 && self.declared_before(middle + 1).next().is_none()
             {
-                return self.branches(f, middle + 1, test, "} else if", depth);
+                return self.branches(f, middle + 1, test, self.syntax.else_if, depth);
             }
-            line_at!(f, depth, "}} else {{")?;
+            line_at!(f, depth, "{}{}", self.syntax.otherwise, self.syntax.open)?;
             self.block(f, middle + 1, depth + 1)?;
         }
-        line_at!(f, depth, "}}")
+        self.close(f, depth)
     }
 
     fn assignment(
@@ -125,28 +144,21 @@ impl Printer<'_> {
             return line_at!(
                 f,
                 depth,
-                "{name}{};",
-                text(|f| self.update(f, |id| self.tree[id] == Node::Local(local), value, ty))
+                "{name}{}{}",
+                text(|f| self.update(f, |id| self.tree[id] == Node::Local(local), value, ty)),
+                self.syntax.end
             );
         };
+        if let Some(param) = scope.param {
+            self.need(Need::Name(Array::Param(param)));
+            return Ok(());
+        }
         let is_mixed = self
             .tree
             .assignments(local, self.tree.all())
             .any(|(_, value)| matches!(self.tree.update_of(local, value), Some((Op::Xor, _))));
         let role = if is_mixed && self.tree.constant(value).is_some() { Role::Mask } else { Role::Value };
-        let names_type =
-            ty == Type::Int && !is_mixed && matches!(self.tree[value], Node::Const(i32::MIN | i32::MAX));
-        let (shown, type_name) = (self.show(value, Want { role, ..Want::value(ty) }), self.type_name(ty));
-        match self.target {
-            _ if scope.param.is_some() => {
-                scope.param.into_iter().try_for_each(|at| Ok(_ = self.array(Array::Param(at))))
-            }
-            Target::Rust if !names_type && self.needs_annotation(local, value) => {
-                line_at!(f, depth, "let {}{name}: {type_name} = {shown};", self.mutability(local))
-            }
-            Target::Rust => line_at!(f, depth, "let {}{name} = {shown};", self.mutability(local)),
-            _ => line_at!(f, depth, "{type_name} {name} = {shown};"),
-        }
+        self.language.local(self, f, local, Some((value, Want { role, ..Want::value(ty) })), depth)
     }
 
     /// What follows the target of an assignment: `++`, ` += x` or ` = value`.
@@ -162,26 +174,25 @@ impl Printer<'_> {
                 if is_target(a) { Some(b) } else { (op.commutes() && is_target(b)).then_some(a) }
             && !op.is_comparison()
             && self.types.of(value) == ty
-            && let Spelling::Symbol(symbol) = self.spelling(value, op, ty)
+            && let Spelling::Symbol(symbol) = self.language.spelling(self, value, op, ty)
         {
-            if matches!(op, Op::Add | Op::Sub)
-                && self.tree[other] == Node::Const(1)
-                && self.target != Target::Rust
+            if matches!(op, Op::Add | Op::Sub) && self.tree[other] == Node::Const(1) && self.syntax.increments
             {
                 return write!(f, "{symbol}{symbol}");
             }
             let want = Want { role: operand_role(op, Role::Value), ..Want::value(ty) };
             write!(f, " {symbol}= ")?;
-            return self.second_operand(f, value, op, other, self.follower(other, want));
+            let [_, ty] =
+                self.language.operand_types(self, op, [if other == b { a } else { b }, other], want);
+            return self.second_operand(f, value, op, other, want.of(ty));
         }
         write!(f, " = {}", self.show(value, Want::value(ty)))
     }
 
     /// What stands between the parentheses of a C or Java `for`.
-    fn for_header(&self, f: &mut Formatter<'_>, counted: Counted) -> fmt::Result {
+    pub(super) fn for_header(&self, f: &mut Formatter<'_>, counted: Counted) -> fmt::Result {
         let Counted { counter, low, high, span, elements, .. } = counted;
-        if let Some((at, element)) = (0..).zip(elements).find_map(|(at, element)| Some((at, element?))) {
-            let array = Array::Param(at);
+        if let Some((array, element)) = elements[0] {
             return write!(
                 f,
                 "{} {} : {}",
@@ -208,7 +219,9 @@ impl Printer<'_> {
             (Span::Through, ..) => write!(f, "{}; {i} <= {}; {i}++", start(low), limit(high)),
             (Span::Down, Type::Size, _) => write!(f, "{}; {i}-- > {};", start(high), limit(low)),
             (Span::Down, Type::Wide, _) => {
-                write!(f, "{} - 1{}; {i} >= {}; {i}--", limit(high), self.pick("LL", "L", ""), limit(low))
+                let high =
+                    text(|f| self.language.convert(self, f, high, Type::Int, Want::count(ty).at(Level::Sum)));
+                write!(f, "{high} - 1; {i} >= {}; {i}--", limit(low))
             }
             (Span::Down, ..) => {
                 match self.tree[high] {
@@ -226,21 +239,19 @@ impl Printer<'_> {
         }
     }
 
-    fn capped_loop(&self, f: &mut Formatter<'_>, at: usize, test: Id, depth: usize) -> fmt::Result {
+    /// The header of a C or Java `for` that counts the turns of a `while`.
+    pub(super) fn counting_while(
+        &self,
+        f: &mut Formatter<'_>,
+        at: usize,
+        test: Id,
+        depth: usize,
+    ) -> fmt::Result {
         let (limit, endless) = (self.helper(Helper::MaxTurns), self.tree[test] == Node::Const(1));
-        if self.target == Target::Rust {
-            line_at!(f, depth, "for _ in 0..{limit} {{")?;
-            if !endless {
-                line_at!(f, depth + 1, "if {} {{", text(|f| self.opposite(f, test)))?;
-                line_at!(f, depth + 2, "break;")?;
-                line_at!(f, depth + 1, "}}")?;
-            }
-            return Ok(());
-        }
         let nesting = self
             .tree
             .parents(at)
-            .filter(|&outer| matches!(self.tree.stmts[outer], Stmt::While { capped: true, .. }))
+            .filter(|&outer| matches!(self.tree.stmts[outer], Stmt::While { turns: None, .. }))
             .count();
         let (int, turn) = (self.type_name(Type::Int), self.names.turn(nesting));
         let test = text(|f| {
@@ -253,11 +264,13 @@ impl Printer<'_> {
         line_at!(f, depth, "for ({int} {turn} = 0; {turn} < {limit}{test}; {turn}++) {{")
     }
 
-    fn opposite(&self, f: &mut Formatter<'_>, test: Id) -> fmt::Result {
-        match self.tree[test] {
+    /// The first lines of a loop that goes on only while `test` holds.
+    pub(super) fn break_unless(&self, f: &mut Formatter<'_>, test: Id, depth: usize) -> fmt::Result {
+        let opposite = text(|f| match self.tree[test] {
             Node::Binary(op, a, b) => self.comparison(f, op.negated().unwrap_or(op), a, b, Level::Any),
-            _ => write!(f, "!({})", self.test(test)),
-        }
+            _ => write!(f, "{}({})", self.syntax.not.0, self.test(test)),
+        });
+        if self.tree[test] == Node::Const(1) { Ok(()) } else { self.leave_if(f, opposite, "break", depth) }
     }
 
     /// `array[len++] = value`, in C or Java.
@@ -265,7 +278,7 @@ impl Printer<'_> {
         let (name, len, shown) = (self.array(array), self.length(array), self.stored(array, value));
         let mut reads_length = false;
         self.tree.walk(value, &mut |id| {
-            reads_length |= self.tree[id] == Node::Len(array)
+            reads_length |= [Node::Len(array), Node::Whole(array)].contains(&self.tree[id])
                 || (self.tree.note(id).strays && self.tree.reads(id) & length(array) != 0);
         });
         if !reads_length {
@@ -312,7 +325,8 @@ impl Printer<'_> {
         pads: bool,
         depth: usize,
     ) -> fmt::Result {
-        let (old, new) = (self.length(array), self.show(len, Want::count(self.size_type()).at(Level::Sum)));
+        let (old, new) =
+            (self.length(array), self.show(len, Want::count(self.types.of_length()).at(Level::Sum)));
         if pads {
             line_at!(f, depth, "while ({old} < {new}) {{")?;
             line_at!(f, depth + 1, "{}[{old}++] = {};", self.array(array), self.zero(array))?;
@@ -340,8 +354,3 @@ impl Printer<'_> {
         joined(move || (0..=MAX_PARAMS).filter(shown).map(term), " + ")
     }
 }
-
-/// Declares an array before its first statement, and says whether that covers the statement too.
-type Declare<'p> = fn(&Printer<'p>, &mut Formatter<'_>, Array, usize) -> Result<bool, fmt::Error>;
-/// Writes a return, or a statement that changes a whole array.
-type Say<'p> = fn(&Printer<'p>, &mut Formatter<'_>, usize, usize) -> fmt::Result;

@@ -56,6 +56,14 @@ pub fn simplify_count(tree: &mut Tree, _: &Flow, at: usize) -> bool {
         tree.remove(body.end..body.end + 1);
         return true;
     }
+    // A limit below the start gives no turns, without being raised to it.
+    if let Node::Binary(Op::Max, high, least) = tree[counted.high]
+        && counted.span != Span::Through
+        && tree.constant(least).zip(tree.constant(counted.low)).is_some_and(|(least, low)| least <= low)
+    {
+        tree.replace(counted.high, high);
+        return true;
+    }
     let low = match (counted.span, tree[counted.low]) {
         _ if tree.reads_in(body) & counted.counter.place() != 0 => return false,
         (Span::Through, Node::Const(low @ 1..)) => Node::Const(low - 1),
@@ -135,7 +143,10 @@ pub fn choose_value(tree: &mut Tree, _: &Flow, at: usize) -> bool {
     let (value, otherwise) = match (&mut merged, other) {
         (Stmt::Assign(local, a), Stmt::Assign(other, b)) if *local == other => {
             // Updates such as `n /= 2` read better as they are.
-            if (tree.reads(*a) | tree.reads(b)) & other.place() != 0 {
+            if (tree.reads(*a) | tree.reads(b)) & other.place() != 0
+                || tree.may_refuse(*a)
+                || tree.may_refuse(b)
+            {
                 return false;
             }
             (a, b)

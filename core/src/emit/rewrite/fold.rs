@@ -4,7 +4,7 @@
 
 use crate::emit::analysis::Range;
 use crate::emit::tree::{Id, Node, Note, Tree};
-use crate::lang::{Notation, Op, Radix};
+use crate::lang::{Notation, Op, Product, Radix};
 
 /// Simplifies every expression, whose notes must be fresh, and says whether any changed.
 pub fn fold(tree: &mut Tree, notation: Notation) -> bool {
@@ -46,6 +46,12 @@ impl Folder<'_> {
             Node::Unary(op, a) => self.unary(op, a),
             Node::Binary(op, a, b) => match (self.tree.constant(a), self.tree.constant(b)) {
                 (Some(a), Some(b)) => Some(Node::Const(op.apply(a, b))),
+                _ if op.is_unsigned()
+                    && self.tree.range(a).is_natural()
+                    && self.tree.range(b).is_natural() =>
+                {
+                    Some(Node::Binary(op.signed(), a, b))
+                }
                 (Some(_), None) if op.swapped().is_some() => op.swapped().map(|op| Node::Binary(op, b, a)),
                 (_, Some(constant)) if op.is_comparison() => self.comparison(op, a, b, constant),
                 (_, Some(constant)) => {
@@ -59,6 +65,25 @@ impl Folder<'_> {
                 if a == neutral || alike { Some(b) } else { (b == neutral).then_some(a) }
             }
             Node::Select(test, then, otherwise) => self.select(test, then, otherwise),
+            Node::Product(op, a, b, c) => self.product(op, a, b, c),
+            _ => None,
+        }
+    }
+
+    fn product(&mut self, op: Product, a: Id, b: Id, c: Id) -> Option<Node> {
+        let [left, right, last] = [a, b, c].map(|id| self.tree.range(id));
+        let fits = Range::fitting(Range::unwrapped(Op::Mul, left, right)).is_some()
+            && (!op.is_unsigned() || (left.is_natural() && right.is_natural()))
+            && (op.second().divides() || last.is_within(Range::SHIFTS));
+        match [a, b, c].map(|id| self.tree.constant(id)) {
+            [Some(a), Some(b), Some(c)] => Some(Node::Const(op.apply(a, b, c))),
+            [Some(_), None, _] => Some(Node::Product(op, b, a, c)),
+            [.., Some(count @ (..0 | 64..))] if op.second().shifts() => {
+                Some(Node::Product(op, a, b, self.set(c, count & 63)))
+            }
+            _ if fits && self.tree.has_room() => {
+                Some(Node::Binary(op.second(), self.tree.add(Node::Binary(Op::Mul, a, b)), c))
+            }
             _ => None,
         }
     }
@@ -92,7 +117,7 @@ impl Folder<'_> {
         let least_subtracted = if self.notation.unsigned { -0xFFFF } else { -i32::MAX };
         Some(match (op, constant, node) {
             (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Ushr, 0, _) => node,
-            (Op::Mul | Op::Div | Op::FloorDiv, 1, _) | (Op::And, -1, _) => node,
+            (Op::Mul | Op::Div | Op::FloorDiv | Op::Udiv, 1, _) | (Op::And, -1, _) => node,
             (Op::And, ..) if masks_nothing => node,
             (Op::Rem | Op::FloorMod, 1.., _) if range.is_within(Range { low: 0, high: constant - 1 }) => node,
             (Op::Or, -1, _) => Node::Const(-1),
@@ -130,8 +155,10 @@ impl Folder<'_> {
         let both_natural = natural && self.tree.range(b).is_natural();
         let may_use = |op| self.tree.may_use(op);
         Some(match (op, left, right) {
-            (Op::Sub | Op::Xor | Op::Rem | Op::FloorMod, ..) if self.tree.same(a, b) => Node::Const(0),
-            (Op::And | Op::Or | Op::Min | Op::Max, ..) if self.tree.same(a, b) => left,
+            (Op::Sub | Op::Xor | Op::Rem | Op::FloorMod | Op::Urem, ..) if self.tree.same(a, b) => {
+                Node::Const(0)
+            }
+            (Op::And | Op::Or | Op::Min | Op::Max | Op::Umin | Op::Umax, ..) if self.tree.same(a, b) => left,
             (_, Node::Binary(Op::Ne, flag, zero), _) if op.is_comparison() && self.is_itself(flag, zero) => {
                 Node::Binary(op, flag, b)
             }
@@ -162,7 +189,9 @@ impl Folder<'_> {
 
     fn is_flag(&self, id: Id) -> bool {
         match self.tree[id] {
-            Node::Local(_) | Node::Param(_) | Node::Load(..) => self.tree.range(id).is_within(Range::BIT),
+            Node::Local(_) | Node::Param(_) | Node::Load(..) | Node::Call(..) => {
+                self.tree.range(id).is_within(Range::BIT)
+            }
             node => node.is_condition(),
         }
     }
@@ -195,6 +224,7 @@ impl Folder<'_> {
         Some(match (op, constant, node) {
             (_, -0xFFFF..0xFFFF, Node::Binary(inner @ (Op::Add | Op::Sub), len, step))
                 if matches!((self.tree[len], self.tree[step]), (Node::Len(_), Node::Const(0..0xFFFF)))
+                    && !op.is_unsigned()
                     && !self.tree.note(a).overflows =>
             {
                 let moved = constant - inner.apply(0, self.tree.range(step).low);
@@ -251,11 +281,12 @@ impl Folder<'_> {
                 }
                 Some(Node::Logic(if constant == 1 { Op::Or } else { Op::And }, test, other))
             }
-            (Node::Binary(op @ (Op::Lt | Op::Le | Op::Gt | Op::Ge), a, b), ..) => {
+            (Node::Binary(test, a, b), ..) if matches!(test.signed(), Op::Lt | Op::Le | Op::Gt | Op::Ge) => {
                 let keeps_left = tree.same(a, then) && tree.same(b, otherwise);
-                let smaller = matches!(op, Op::Lt | Op::Le) == keeps_left;
+                let smaller = matches!(test.signed(), Op::Lt | Op::Le) == keeps_left;
                 let keeps_right = tree.same(b, then) && tree.same(a, otherwise);
                 let op = if smaller { Op::Min } else { Op::Max };
+                let op = op.unsigned().filter(|_| test.is_unsigned()).unwrap_or(op);
                 ((keeps_left || keeps_right) && tree.may_use(op)).then_some(Node::Binary(op, a, b))
             }
             _ => None,

@@ -10,7 +10,7 @@ pub const LONGEST: usize = 16;
 /// Puts an assigned value where it is read, if it is read once or is trivial.
 pub fn substitute(tree: &mut Tree, flow: &Flow, at: usize) -> bool {
     let Stmt::Assign(local, value) = tree.stmts[at] else { return false };
-    let Some(end) = reach(tree, flow, at, local) else { return false };
+    let Some(end) = reach(tree, flow, at, local).filter(|_| !tree.may_refuse(value)) else { return false };
     let (inputs, trivial) = (tree.reads(value), is_trivial(tree, value));
     let mut uses = 0;
     for user in at + 1..end {
@@ -107,6 +107,7 @@ pub fn restore_loop_test(tree: &mut Tree, flow: &Flow, at: usize) -> bool {
         };
         if let Some((first, again)) = value_at(at).zip(value_at(end))
             && tree.same(first, again)
+            && !tree.may_refuse(again)
             && tree.size(test) + tree.size(again) <= LONGEST
             && tree.count_in(at..at + 1, |id| tree[id] == Node::Local(local)) == 1
             && tree.has_room()

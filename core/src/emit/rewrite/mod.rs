@@ -1,8 +1,8 @@
 //! Rewrites lifted lines into what a person would write. No rewrite changes a result.
 
 mod control;
-
 mod fold;
+mod fuse;
 mod inline;
 
 use super::analysis::analyse;
@@ -12,6 +12,11 @@ use crate::lang::Notation;
 
 /// Changes the statement at a position if it can, and says whether it did.
 type Rule = fn(&mut Tree, &Flow, usize) -> bool;
+
+/// Removes what never runs or cannot affect the result.
+pub fn prune(tree: &mut Tree) {
+    apply(tree, &[control::drop_unreachable]);
+}
 
 /// Rewrites `tree` until nothing improves, and leaves it with fresh notes.
 pub fn improve(tree: &mut Tree, notation: Notation) {
@@ -30,12 +35,14 @@ pub fn improve(tree: &mut Tree, notation: Notation) {
     ];
     flow::drop_dead(tree);
     flow::split_locals(tree);
+    flow::split_arrays(tree);
     loop {
         apply(tree, SHORTEN);
         analyse(tree);
         // Updates become branches last, as that hides them from folding.
         if !fold::fold(tree, notation)
             && !apply(tree, &[control::drop_idle, control::simplify_count, control::update_if])
+            && !fuse::fuse(tree)
         {
             return;
         }

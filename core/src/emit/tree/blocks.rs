@@ -2,8 +2,8 @@
 
 use core::ops::Range as Positions;
 
-use super::{Id, Local, Node, Places, Stmt, Tree, whole};
-use crate::lang::Array;
+use super::{Counted, Id, Local, NOWHERE, Node, Places, Stmt, Tree, whole};
+use crate::lang::{Array, Span};
 
 impl Tree {
     pub fn all(&self) -> Positions<usize> {
@@ -77,14 +77,14 @@ impl Tree {
     }
 
     pub fn reads_in(&self, positions: Positions<usize>) -> Places {
-        self.stmts[positions].iter().fold(0, |set, stmt| match stmt {
+        self.stmts[positions].iter().fold(NOWHERE, |set, stmt| match stmt {
             Stmt::Return(None) => set | whole(Array::Out),
             _ => stmt.expressions().fold(set, |set, id| set | self.reads(id)),
         })
     }
 
     pub fn changes_in(&self, positions: Positions<usize>) -> Places {
-        self.stmts[positions].iter().fold(0, |set, stmt| set | stmt.changes())
+        self.stmts[positions].iter().fold(NOWHERE, |set, stmt| set | stmt.changes())
     }
 
     pub fn mentions_in(&self, positions: Positions<usize>) -> Places {
@@ -104,13 +104,31 @@ impl Tree {
 
     /// Calls `change` on every part of every expression, operands first.
     pub fn change_in(&mut self, positions: Positions<usize>, change: &mut dyn FnMut(&mut Self, Id)) {
-        fn descend(tree: &mut Tree, id: Id, change: &mut dyn FnMut(&mut Tree, Id)) {
-            tree[id].children().for_each(|child| descend(tree, child, change));
-            change(tree, id);
-        }
         for at in positions {
-            self.stmts[at].expressions().for_each(|id| descend(self, id, change));
+            self.stmts[at].expressions().for_each(|id| self.change(id, change));
         }
+    }
+
+    /// Calls `change` on every part of `id`, operands first.
+    pub fn change(&mut self, id: Id, change: &mut dyn FnMut(&mut Self, Id)) {
+        self[id].children().for_each(|child| self.change(child, change));
+        change(self, id);
+    }
+
+    /// The statement at `at`, with expressions of its own.
+    pub fn copy_statement(&mut self, at: usize) -> Stmt {
+        let mut stmt = self.stmts[at];
+        stmt.expressions_mut().for_each(|id| *id = self.copy(*id));
+        stmt
+    }
+
+    pub fn loops(&self) -> impl Iterator<Item = Counted> {
+        self.stmts.iter().filter_map(|stmt| if let Stmt::For(counted) = stmt { Some(*counted) } else { None })
+    }
+
+    /// Whether the statement at `at` empties an array.
+    pub fn is_reset(&self, at: usize) -> bool {
+        matches!(self.stmts[at], Stmt::Resize { len, .. } if self[len] == Node::Const(0))
     }
 
     /// The position and value of each assignment to `local`.
@@ -125,6 +143,42 @@ impl Tree {
         })
     }
 
+    /// The array that the loop at `at` appends whole to another of its type, doing nothing else.
+    pub fn copied_from(&self, at: usize) -> Option<Array> {
+        let [Stmt::For(counted), Stmt::Push { array: copy, value }, Stmt::End, ..] = self.stmts[at..] else {
+            return None;
+        };
+        let Counted { counter, low, high, span: Span::Up, .. } = counted else { return None };
+        let (Node::Const(0), Node::Len(source)) = (self[low], self[high]) else {
+            return None;
+        };
+        let is_element = match self[value] {
+            Node::Load(array, index) => array == source && self[index] == Node::Local(counter),
+            node => counted.walked().any(|(_, element)| node == Node::Local(element)),
+        };
+        (is_element && source != copy && self.scalar(source) == self.scalar(copy)).then_some(source)
+    }
+
+    pub fn rename_array(&mut self, positions: Positions<usize>, old: Array, new: Array) {
+        self.change_in(positions.clone(), &mut |tree, id| {
+            if let Node::Load(array, _) | Node::Len(array) | Node::Whole(array) = &mut tree[id]
+                && *array == old
+            {
+                *array = new;
+            }
+        });
+        let changed = self.stmts[positions].iter_mut().filter_map(Stmt::array_mut);
+        changed.filter(|array| **array == old).for_each(|array| *array = new);
+    }
+
+    /// Whether any element of `array` is read.
+    pub fn reads_elements(&self, array: Array) -> bool {
+        self.count_in(
+            self.all(),
+            |id| matches!(self[id], Node::Load(read, _) | Node::Whole(read) if read == array),
+        ) > 0
+    }
+
     pub fn rename(&mut self, positions: Positions<usize>, old: Local, new: Local) {
         self.change_in(positions.clone(), &mut |tree, id| {
             if tree[id] == Node::Local(old) {
@@ -132,7 +186,7 @@ impl Tree {
             }
         });
         for stmt in &mut self.stmts[positions] {
-            if let Stmt::Assign(target, _) = stmt
+            if let Stmt::Assign(target, _) | Stmt::For(Counted { counter: target, .. }) = stmt
                 && *target == old
             {
                 *target = new;

@@ -1,4 +1,4 @@
-//! Prints a formula as text, or as a C, Java or Rust function.
+//! Prints a formula as text, or as a C, Java, Rust or Python function.
 
 mod single;
 
@@ -55,9 +55,9 @@ impl<'c> Printer<'c> {
     }
 
     /// Makes code compute in `float` or `f32`. Check [`Self::errors_in_single_precision`] first, as a
-    /// number out of their range does not compile.
+    /// number out of their range does not compile. Python has no such type.
     pub fn in_single_precision(self) -> Self {
-        Self { is_single: self.language.is_some(), ..self }
+        Self { is_single: self.language.is_some_and(|language| language != Target::Python), ..self }
     }
 
     /// Names the class and the package. Only Java has them.
@@ -89,6 +89,7 @@ impl Definition<'_> {
         let mut inputs = self.0.printer.inputs.iter().zip(&mut separators);
         inputs.try_for_each(|(input, separator)| match self.0.printer.language {
             Some(Target::Rust) => write!(f, "{separator}{input}: {ty}"),
+            Some(Target::Python) => write!(f, "{separator}{input}: float"),
             _ => write!(f, "{separator}{ty} {input}"),
         })
     }
@@ -125,6 +126,11 @@ impl Display for Definition<'_> {
                 writeln!(f, ") -> {rust_type} {{")?;
                 self.discard_unused(f, "let _ = ")?;
                 writeln!(f, "    {value}\n}}")
+            }
+            Some(Target::Python) => {
+                write!(f, "import math\n\n\ndef {name}(")?;
+                self.parameters(f, "float")?;
+                writeln!(f, ") -> float:\n    return {value}")
             }
         }
     }
@@ -344,6 +350,7 @@ impl Expression<'_> {
             (Some(Target::Java), _) => ("Math.", ""),
             (Some(Target::Rust), true) => ("f32::", ""),
             (Some(Target::Rust), false) => ("f64::", ""),
+            (Some(Target::Python), _) if operator != Operator::Abs => ("math.", ""),
             _ => ("", ""),
         };
         let name = match (language, operator) {

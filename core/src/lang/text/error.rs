@@ -27,10 +27,6 @@ pub enum Mistake<'a> {
         "version 1 has only one function; start with `exempla program {VERSION}` and finish with `end program`"
     )]
     SecondFunction,
-    #[error(
-        "calls, unsigned operators, exact products and programs this large cannot be printed as code yet"
-    )]
-    NotYet,
     #[error("expected {wanted} before the end of the line")]
     Missing { wanted: &'static str },
     #[error("expected {wanted}, found `{found:.40}`")]

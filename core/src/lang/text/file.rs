@@ -214,9 +214,6 @@ impl<'a> File<'a> {
         if let Some((types, line)) = self.types {
             types.suit(program.signature()).map_err(|cause| ParseError { line, mistake: cause.into() })?;
         }
-        if !program.is_version_1() {
-            return Err(ParseError { line: self.sections[0].line, mistake: Mistake::NotYet });
-        }
         Ok(Style { notation: self.notation, types: self.types.map(|types| types.0), ..names })
     }
 }

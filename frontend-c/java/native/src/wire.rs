@@ -88,6 +88,7 @@ impl<'a> Request<'a> {
         let target = match self.text()? {
             "C" => Target::C,
             "RUST" => Target::Rust,
+            "PYTHON" => Target::Python,
             _ => Target::Java,
         };
         Ok((target, self.text()?, Class { package: self.text()?, name: self.text()? }))

@@ -61,7 +61,8 @@ pub struct Arguments {
     resources: Resources,
 }
 
-const LANGUAGES: [(&str, Target); 3] = [("c", Target::C), ("java", Target::Java), ("rust", Target::Rust)];
+const LANGUAGES: [(&str, Target); 4] =
+    [("c", Target::C), ("java", Target::Java), ("rust", Target::Rust), ("python", Target::Python)];
 
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(&'static str, T); N],

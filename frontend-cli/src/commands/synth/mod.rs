@@ -66,7 +66,7 @@ struct Json<'a> {
 pub fn run(arguments: Arguments) -> Result {
     let Arguments { source, code, search, tables, .. } = &arguments;
     if (code.language()?, arguments.emit_tests.is_some()) == (Emit::Program, true) {
-        return Err(Error::bad_input("--emit-tests needs --emit c, java or rust"));
+        return Err(Error::bad_input("--emit-tests needs --emit c, java, rust or python"));
     }
     let input = if arguments.interactive { source.read_paragraph() } else { source.read(true) }?;
     let input = input.in_dialect(tables.dialect);

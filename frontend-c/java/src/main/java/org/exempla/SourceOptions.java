@@ -36,6 +36,11 @@ public final class SourceOptions {
         return new SourceOptions("RUST", "", "", "", null);
     }
 
+    /** {@return options for one Python module} */
+    public static SourceOptions python() {
+        return new SourceOptions("PYTHON", "", "", "", null);
+    }
+
     /**
      * {@return options that name the function}
      *

@@ -63,6 +63,7 @@ public final class SynthesisTest {
         }
         assertTrue(found.source(SourceOptions.c()).contains("int32_t f(const int32_t *data, size_t data_len)"));
         assertTrue(found.program().source(SourceOptions.rust()).contains("pub fn f(data: &[i32])"));
+        assertTrue(found.program().source(SourceOptions.python()).contains("def f(data: list[int])"));
         assertRefused("example", () -> found.source(options.withTypes("i8[],u8")));
         assertRefused("type 2", () -> found.source(options.withTypes("u8[],long")));
     }

@@ -1,6 +1,6 @@
-//! The words that each target language keeps for itself.
+//! The words that C keeps for itself.
 
-use super::Target;
+use crate::emit::names::has;
 
 const C_WORDS: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl \
     complex const constexpr continue default delete do double else enum errno explicit export extern false float \
@@ -47,47 +47,22 @@ const C_STDIO: &str = "BUFSIZ FILE FILENAME_MAX FOPEN_MAX L_ctermid L_tmpnam P_t
     TMP_MAX ctermid dprintf fdopen fileno flockfile fmemopen fpos_t fseeko ftello getdelim getw off_t pclose popen \
     putw ssize_t tempnam va_list";
 
-const JAVA_KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default \
-    do double else enum extends false final finally float for goto if implements import instanceof int interface \
-    long native new null package private protected public return short static strictfp super switch \
-    synchronized this throw throws transient true try void volatile while";
-
-/// Words that no type may be called, and names that the code relies on.
-const JAVA_WORDS: &str = "java permits record sealed var yield \
-    Arrays AssertionError Double IllegalArgumentException Integer Math Object StrictMath String System";
-
-/// A static method cannot hide these methods of `Object`.
-const JAVA_METHODS: &str = "clone equals finalize getClass hashCode notify notifyAll toString wait";
-
-const RUST_WORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern \
-    false final fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static \
-    struct super trait true try type typeof unsafe unsized use virtual where while yield";
-
-fn has(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+pub fn is_reserved(word: &str, is_function: bool) -> bool {
+    let is_type = word.ends_with("_t")
+        && (word.starts_with("int")
+            || word.starts_with("uint")
+            || has("double_t float_t max_align_t nullptr_t ptrdiff_t size_t wchar_t", word));
+    let is_in_library =
+        || has(C_LIBRARY, word) || has(C_STDIO, word) || has_for_any_precision(C_MORE_MATH, word);
+    is_type
+        || has(C_WORDS, word)
+        || has_for_any_precision(C_MATH, word)
+        || is_c_macro(word)
+        || (is_function && is_in_library())
 }
 
 fn has_for_any_precision(list: &str, word: &str) -> bool {
     has(list, word) || word.strip_suffix(['f', 'l']).is_some_and(|stem| has(list, stem))
-}
-
-pub(super) fn is_java_keyword(word: &str) -> bool {
-    has(JAVA_KEYWORDS, word)
-}
-
-/// Whether nothing may be called `word`.
-pub(super) fn everywhere(target: Target, word: &str) -> bool {
-    match target {
-        Target::C => {
-            let is_type = word.ends_with("_t")
-                && (word.starts_with("int")
-                    || word.starts_with("uint")
-                    || has("double_t float_t max_align_t nullptr_t ptrdiff_t size_t wchar_t", word));
-            is_type || has(C_WORDS, word) || has_for_any_precision(C_MATH, word) || is_c_macro(word)
-        }
-        Target::Java => is_java_keyword(word) || has(JAVA_WORDS, word),
-        Target::Rust => has(RUST_WORDS, word),
-    }
 }
 
 /// No such macro ends in an underscore or a lone digit after one, so suffixes make a name free.
@@ -99,13 +74,4 @@ fn is_c_macro(word: &str) -> bool {
         && word.bytes().all(|letter| matches!(letter, b'A'..=b'Z' | b'0'..=b'9'));
     is_error
         || (!suffixed && C_MACRO_PREFIXES.split_ascii_whitespace().any(|prefix| word.starts_with(prefix)))
-}
-
-/// Whether a variable may be called `word` but a function may not.
-pub(super) fn for_functions(target: Target, word: &str) -> bool {
-    match target {
-        Target::C => has(C_LIBRARY, word) || has(C_STDIO, word) || has_for_any_precision(C_MORE_MATH, word),
-        Target::Java => has(JAVA_METHODS, word),
-        Target::Rust => word == "main",
-    }
 }

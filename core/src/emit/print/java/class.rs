@@ -2,8 +2,9 @@
 
 use core::fmt::Display;
 
-use super::print::text;
-use super::{Identifier, Names, Target, reserved};
+use super::words;
+use crate::emit::print::text;
+use crate::emit::{Identifier, Names, Target};
 
 /// The class of a Java function. If either name is given, the class and the function are public.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,7 +34,7 @@ impl Class<'_> {
     }
 
     /// The file up to the first member of the class that holds `function`.
-    pub(crate) fn opening(&self, function: &Identifier, imports: &'static str) -> impl Display {
+    pub(crate) fn opening(&self, function: &Identifier, imports: impl Display) -> impl Display {
         let (name, access) = (self.holding(function), self.access());
         text(move |f| {
             writeln!(f, "{}{imports}{access}final class {name} {{", self.heading())?;
@@ -51,7 +52,7 @@ impl Class<'_> {
                     && part.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_');
                 f.write_str(if at == 0 { "package " } else { "." })?;
                 // Only the JDK may have packages under `java`.
-                if is_valid && !reserved::is_java_keyword(part) && (at, part) != (0, "java") {
+                if is_valid && !words::is_keyword(part) && (at, part) != (0, "java") {
                     f.write_str(part)?;
                 } else {
                     f.write_str(&Names::<1>::new(Target::Java).claim(part, "x"))?;
