@@ -66,6 +66,7 @@ enum Language {
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Search {
     Bank,
+    Steps,
     Sweep,
     Enumeration,
     Repair,
@@ -107,10 +108,10 @@ impl Options {
             Language::Full => exempla_core::search::Language::Full,
             Language::Paper => exempla_core::search::Language::Paper,
         };
-        let [bank, sweep, enumeration, repair, em] =
-            [Search::Bank, Search::Sweep, Search::Enumeration, Search::Repair, Search::Em]
+        let [bank, steps, sweep, enumeration, repair, em] =
+            [Search::Bank, Search::Steps, Search::Sweep, Search::Enumeration, Search::Repair, Search::Em]
                 .map(|search| !self.without.contains(&search));
-        synthesizer.searches = Searches { bank, sweep, enumeration, repair, em };
+        synthesizer.searches = Searches { bank, steps, sweep, enumeration, repair, em };
         (synthesizer.guidance, synthesizer.hints) = (guidance, hints);
         Ok(synthesizer)
     }

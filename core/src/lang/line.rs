@@ -356,7 +356,7 @@ impl Line {
     }
 
     /// The arrays that the line loads from, changes or passes, for changing them.
-    pub(super) fn whole_arrays_mut(&mut self) -> impl Iterator<Item = &mut Array> {
+    pub(crate) fn whole_arrays_mut(&mut self) -> impl Iterator<Item = &mut Array> {
         let (named, passed): (_, &mut [_]) = match self {
             Self::Load { array, .. } | Self::Store { array, .. } | Self::Push { array, .. } => {
                 (Some(array), &mut [])

@@ -91,10 +91,6 @@ parts! {
     Rise = 3,
     /// Whether an element starts or ends a run of equal ones.
     Edge = 6,
-    /// An inner loop that adds up a value's digits or bits.
-    DigitSum = 7,
-    /// An inner loop that counts the elements equal to, below or above a value.
-    Tally = 6,
     /// Appending only under a condition.
     Filter = 1,
     /// Appending two values under a condition.
@@ -127,7 +123,15 @@ parts! {
     UnusedParam = 4,
     /// Leaning on an index out of range, a zero divisor or an oversized shift.
     Strain = 6,
+    /// Stands for each name in [`RETIRED`]. No search pays for it.
+    Retired = 0,
 }
+
+/// Symbols that stored models have opinions on, and that the library has replaced.
+const RETIRED: [&str; 2] = ["DigitSum", "Tally"];
+
+// A set of symbols is a `u128`.
+const _: () = assert!(Symbol::COUNT <= u128::BITS as usize);
 
 /// An entry of the cost table: an [`Op`], an [`Idiom`] or a [`Part`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -154,16 +158,15 @@ impl Symbol {
 
     /// The symbol with this name.
     pub fn named(name: &str) -> Option<Self> {
+        let name = if RETIRED.contains(&name) { "Retired" } else { name };
         Self::names().position(|known| known == name).map(|index| Self(index as u8))
     }
 
     /// Whether it makes a value from others, where the rest are leaves and loops.
     pub fn is_operator(self) -> bool {
-        use Part::{AsNumber, Choice, ChoiceOrZero, DigitSum, Gather, Logic, Tally};
+        use Part::{AsNumber, Choice, ChoiceOrZero, Gather, Logic};
         self.index() < Op::ALL.len() + Idiom::ALL.len()
-            || [AsNumber, Choice, ChoiceOrZero, DigitSum, Gather, Logic, Tally]
-                .map(Self::from)
-                .contains(&self)
+            || [AsNumber, Choice, ChoiceOrZero, Gather, Logic].map(Self::from).contains(&self)
     }
 
     fn names() -> impl Iterator<Item = &'static str> {
@@ -292,6 +295,12 @@ impl Costs {
         {
             self.set(idiom, u8::MAX);
         }
+    }
+
+    /// The same, with the forbidden operators and the suggested constants of `other`.
+    pub(crate) fn hinted_like(mut self, other: &Self) -> Self {
+        self.forbid(other.forbidden);
+        Self { suggested: other.suggested.clone(), ..self }
     }
 
     /// The operators that no answer may use.

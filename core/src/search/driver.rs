@@ -5,20 +5,26 @@
 
 use fearless_simd::Level;
 
-use super::bank::Bank;
+use super::bank::{Bank, Givens};
 use super::costs::{Cost, Costs, evidence};
 use super::job::{Answer, AnySearch, Brief, Job};
 use super::lines::{CheapestFirst, Repair, suits_paper};
 use super::plan::{Method, Searches, plan, plan_filling};
 use super::sketch::{self, Filler};
+use super::steps::{self, Steps};
 use super::sweep::Sweep;
 use crate::arena::{Arena, Block};
-use crate::lang::{Op, Sketch};
+use crate::lang::{Library, MAX_SCRATCH, Op, Sketch};
 use crate::resume::{Resumable, Status, Work};
 use crate::task::Task;
 
 const FIRST_ROUND: Work = 60_000;
 const LONGEST_ROUND: Work = 24_000_000;
+/// Until this much work, and beside an answer that costs this much less than the outputs hold, the steps'
+/// share is so many times smaller.
+const BANKS_FIRST: Work = 3_000_000;
+const CONVINCING: Cost = 20;
+const WAITING: Work = 6;
 /// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
 pub(super) const SLACK: Cost = 28;
 
@@ -129,9 +135,18 @@ impl<'s, 'm> Driver<'s, 'm> {
             let bytes = method.least_memory(longest) + (spread as u64 * u64::from(share) / shares) as usize;
             let part =
                 Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
-            let space = sketch.map_or(0, |_| sketch::space_for(task, bytes));
+            let space = match method {
+                Method::Sketch { .. } => sketch::space_for(task, bytes),
+                Method::Steps => steps::SPACE + MAX_SCRATCH * longest,
+                _ => 0,
+            };
             *slot = Job::new(task, (share, method.delay()), space, part, |arena| match method {
-                Method::Bank(shape) => Bank::new(task, shape, &config.costs, arena).map(AnySearch::Bank),
+                Method::Bank(shape) => {
+                    Bank::new(task, shape, &config.costs, Givens::default(), arena).map(AnySearch::Bank)
+                }
+                Method::Steps => {
+                    Steps::new(task, Library::STANDARD, &config.costs, arena).map(AnySearch::Steps)
+                }
                 Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(AnySearch::Sweep),
                 Method::Sketch { climbs } => {
                     Filler::new(task, (sketch?, climbs), config.seed, space, arena).map(AnySearch::Sketch)
@@ -236,8 +251,12 @@ impl<'s, 'm> Driver<'s, 'm> {
         let now = self.unlocked;
         let is_live = |job: &Job<'_>| is_open(job) && job.delay <= now;
         let checking = self.slots.iter().flatten().any(Job::is_checking);
-        let shares: Work =
-            self.slots.iter().flatten().filter(|job| is_live(job)).map(|job| Work::from(job.share)).sum();
+        // Steps seldom beat a convincing answer, and the banks alone settle most tasks at once.
+        let is_convinced = self.best.is_some() && self.evidence >= bound + CONVINCING;
+        let steps_wait = is_convinced || self.work < BANKS_FIRST;
+        let share =
+            |job: &Job<'_>| Work::from(job.share) / if job.takes_steps() && steps_wait { WAITING } else { 1 };
+        let shares: Work = self.slots.iter().flatten().filter(|job| is_live(job)).map(share).sum();
         self.finished = shares == 0
             || (self.best.is_some()
                 && !checking
@@ -254,7 +273,7 @@ impl<'s, 'm> Driver<'s, 'm> {
             return;
         }
         for job in self.slots.iter_mut().flatten().filter(|job| is_live(job)) {
-            job.quota = round * Work::from(job.share) / shares;
+            job.quota = round * share(job) / shares;
         }
     }
 }

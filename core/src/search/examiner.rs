@@ -113,7 +113,7 @@ impl<'m> Examiner<'m> {
             self.trial = None;
             return search.reject(None);
         }
-        answer.cost += unused_params(&answer.program) * brief.costs.of(Part::UnusedParam);
+        answer.cost += unused_params(&answer.program, self.task) * brief.costs.of(Part::UnusedParam);
         if answer.cost >= brief.bound {
             self.trial = None;
         }
@@ -149,7 +149,8 @@ impl<'m> Examiner<'m> {
     }
 }
 
-fn unused_params(program: &Program) -> Cost {
+/// A number that only repeats an array's length, as C passes it, is used with that array.
+fn unused_params(program: &Program, task: Task<'_>) -> Cost {
     let is_used = |param: u8| {
         let mut lines = program.lines().iter();
         lines.any(|line| {
@@ -157,5 +158,13 @@ fn unused_params(program: &Program) -> Cost {
                 || line.arrays().any(|array| array == Array::Param(param))
         })
     };
-    (0..program.signature().params().len() as u8).filter(|&param| !is_used(param)).count() as Cost
+    let is_length = |param: u8| {
+        task.signature().positions(Kind::Array).any(|array| {
+            let mut inputs = task.examples().take(16).map(|example| example.inputs);
+            inputs.all(|inputs| inputs[usize::from(param)] == [inputs[usize::from(array)].len() as i32])
+        })
+    };
+    (0..program.signature().params().len() as u8)
+        .filter(|&param| !is_used(param) && !is_length(param))
+        .count() as Cost
 }

@@ -1,6 +1,6 @@
 //! Short runs of operators that people write as one thought, and so cost less than their sum.
 
-use crate::lang::Op;
+use crate::lang::{Builder, Op, Operand};
 
 /// What one step of an idiom reads.
 #[derive(Clone, Copy, Debug)]
@@ -92,6 +92,18 @@ idioms! {
 }
 
 impl Idiom {
+    /// Writes its lines, and gives its value.
+    pub(crate) fn write(self, code: &mut Builder, arguments: [Operand; 3]) -> Operand {
+        self.steps().iter().fold(Operand::Const(0), |previous, &(op, left, right)| {
+            let [left, right] = [left, right].map(|input| match input {
+                Input::Argument(at) => arguments[usize::from(at)],
+                Input::Previous => previous,
+                Input::Const(value) => value.into(),
+            });
+            code.op(op, left, right)
+        })
+    }
+
     /// Whether the value is a condition.
     pub(crate) fn is_test(self) -> bool {
         self.steps().last().is_some_and(|step| step.0.is_comparison())

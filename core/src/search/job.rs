@@ -7,6 +7,7 @@ use super::costs::{Cost, Costs, Symbols};
 use super::examiner::{Event, Examiner};
 use super::lines::{CheapestFirst, Repair};
 use super::sketch::Filler;
+use super::steps::Steps;
 use super::sweep::Sweep;
 use crate::arena::Arena;
 use crate::lang::Program;
@@ -53,6 +54,7 @@ pub(crate) trait Search {
 #[expect(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 pub(crate) enum AnySearch<'m> {
     Bank(Bank<'m>),
+    Steps(Steps<'m>),
     Sweep(Sweep<'m>),
     Enumeration(CheapestFirst<'m>),
     Repair(Repair<'m>),
@@ -63,6 +65,7 @@ impl AnySearch<'_> {
     fn get(&self) -> &dyn Search {
         match self {
             Self::Bank(search) => search,
+            Self::Steps(search) => search,
             Self::Sweep(search) => search,
             Self::Enumeration(search) => search,
             Self::Repair(search) => search,
@@ -73,6 +76,7 @@ impl AnySearch<'_> {
     fn get_mut(&mut self) -> &mut dyn Search {
         match self {
             Self::Bank(search) => search,
+            Self::Steps(search) => search,
             Self::Sweep(search) => search,
             Self::Enumeration(search) => search,
             Self::Repair(search) => search,
@@ -144,6 +148,10 @@ impl<'m> Job<'m> {
 
     pub(crate) fn floor(&self) -> Cost {
         if self.is_checking() { 0 } else { self.search.get().floor() }
+    }
+
+    pub(crate) fn takes_steps(&self) -> bool {
+        matches!(self.search, AnySearch::Steps(_))
     }
 
     pub(crate) fn is_checking(&self) -> bool {

@@ -13,7 +13,9 @@ mod plan;
 mod relay;
 mod simplify;
 mod sketch;
+mod steps;
 mod sweep;
+mod table;
 
 pub use costs::{Cost, Costs, Guide, HandSet, MAX_SUGGESTED, Part, Symbol, Symbols, evidence};
 pub use driver::{Config, Driver, Language, SetupError, Slot};

@@ -19,6 +19,7 @@ pub(crate) enum Method {
         data: u8,
         place: Place,
     },
+    Steps,
     Enumeration,
     /// Repairs differ in their random streams.
     Repair {
@@ -35,6 +36,7 @@ impl Method {
     fn symbols(self) -> Symbols {
         match self {
             Self::Bank(shape) => shape.symbols(),
+            Self::Steps => Symbols::default(),
             Self::Sweep { .. } => Symbols::default().with(Part::Register),
             Self::Enumeration | Self::Repair { .. } | Self::Sketch { .. } => {
                 Symbols::default().with(Part::Line)
@@ -46,6 +48,7 @@ impl Method {
     pub(crate) fn least_memory(self, longest: usize) -> usize {
         let kib = match self {
             Self::Bank(_) => 22,
+            Self::Steps => super::steps::LEAST_MEMORY >> 10,
             Self::Repair { .. } | Self::Sketch { .. } => 14,
             Self::Sweep { .. } | Self::Enumeration => 8,
         };
@@ -57,7 +60,7 @@ impl Method {
         match self {
             Self::Bank(Shape { aim: Aim::PlainMap, .. }) => 5_000_000,
             Self::Bank(_) | Self::Sketch { .. } => 0,
-            Self::Sweep { .. } => 500_000,
+            Self::Sweep { .. } | Self::Steps => 500_000,
             Self::Enumeration | Self::Repair { .. } => 5_000_000,
         }
     }
@@ -68,6 +71,8 @@ impl Method {
 pub struct Searches {
     /// The value bank, in all its loop shapes.
     pub bank: bool,
+    /// Steps that make smaller tasks for the bank.
+    pub steps: bool,
     /// Loop shapes whose constants are swept.
     pub sweep: bool,
     /// Ranked enumeration over lines.
@@ -80,7 +85,7 @@ pub struct Searches {
 
 impl Default for Searches {
     fn default() -> Self {
-        Self { bank: true, sweep: true, enumeration: true, repair: true, em: true }
+        Self { bank: true, steps: true, sweep: true, enumeration: true, repair: true, em: true }
     }
 }
 
@@ -104,9 +109,27 @@ pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
     if let (Language::Full, Some(data)) = (config.language, task.signature().positions(Kind::Array).next()) {
         Place::all(task, data).for_each(|place| planner.add(Method::Sweep { data, place }, 24));
     }
-    planner.add(Method::Enumeration, 4);
-    (0..2).for_each(|stream| planner.add(Method::Repair { stream }, 4));
+    if config.language == Language::Full {
+        planner.add(Method::Steps, 250);
+    }
+    // The searches over lines win no task that the bank misses, so they run only without the bank.
+    if !config.searches.bank || config.language == Language::Paper {
+        planner.add(Method::Enumeration, 4);
+        (0..2).for_each(|stream| planner.add(Method::Repair { stream }, 4));
+    }
     planner.plan
+}
+
+/// The banks that suit a task, with their shares.
+pub(crate) fn banks(task: Task<'_>, costs: &Costs) -> heapless::Vec<(Shape, u32), MAX_JOBS> {
+    let mut planner = Planner { task, costs, searches: Searches::default(), plan: Plan::new() };
+    if task.signature().returns == Returns::Array {
+        planner.for_array()
+    } else {
+        planner.for_number()
+    }
+    let bank = |(method, share)| if let Method::Bank(shape) = method { Some((shape, share)) } else { None };
+    planner.plan.into_iter().filter_map(bank).collect()
 }
 
 /// The plan that replaces the usual one when there is a sketch.
@@ -126,6 +149,7 @@ impl Planner<'_> {
         let place = self.plan.partition_point(|entry| entry.1 >= share);
         let allowed = match method {
             Method::Bank(_) => self.searches.bank,
+            Method::Steps => self.searches.steps && self.searches.bank,
             Method::Sweep { .. } => self.searches.sweep,
             Method::Enumeration => self.searches.enumeration,
             Method::Repair { .. } => self.searches.repair,
@@ -229,7 +253,7 @@ impl Planner<'_> {
     fn for_array(&mut self) {
         let (costs, arrays) = (self.costs, self.arrays());
         let (trimmed, sorted) = (costs.of(Part::TrimmedLoop), Order::of_outputs(self.task).is_some());
-        let mut loops = heapless::Vec::<(Frame, Cost, u32), 20>::new();
+        let mut loops = heapless::Vec::<(Frame, Cost, u32), { 3 * MAX_PARAMS }>::new();
         loops.extend(arrays.iter().map(|&array| (Frame::each(array), 0, 40)));
         if let [a, b, ..] = arrays[..] {
             loops.extend([(Frame::Zip { arrays: [a, b] }, 0, 20)]);

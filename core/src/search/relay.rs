@@ -4,7 +4,7 @@
 //! dozen columns for each search. Here each has all of it for one leg. After the last leg they all
 //! start over, with several times the work.
 
-use super::bank::Bank;
+use super::bank::{Bank, Givens};
 use super::costs::{Cost, Costs, evidence};
 use super::driver::{Config, SLACK, SetupError, patience};
 use super::examiner::{Event, Examiner};
@@ -55,7 +55,7 @@ impl<'m> Leg<'m> {
     fn start(&mut self, task: Task<'m>, method: Method, costs: &Costs, mut arena: Arena<'m>) -> Option<()> {
         self.examiner = Examiner::new(task, 0, &mut arena);
         self.runner = match method {
-            Method::Bank(shape) => Bank::new(task, shape, costs, arena).map(Runner::Bank),
+            Method::Bank(shape) => Bank::new(task, shape, costs, Givens::default(), arena).map(Runner::Bank),
             Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(Runner::Sweep),
             _ => None,
         };

@@ -3,7 +3,7 @@
 use exempla_core::arena::Block;
 use exempla_core::guide::{Beliefs, Trust};
 use exempla_core::resume::Status;
-use exempla_core::search::{Config, Costs, Driver, Language, SetupError};
+use exempla_core::search::{Config, Costs, Driver, Language, Searches, SetupError};
 use exempla_core::task::Task;
 
 use super::Synthesizer;
@@ -34,12 +34,14 @@ pub(super) async fn run(
     };
     let eighth = if settings.memory >= LEAST_MEMORY_TO_SHARE { memory.len() / 8 } else { 0 };
     let (doubter_memory, memory) = memory.split_at_mut(eighth);
-    let (scout_memory, memory) = memory.split_at_mut(if guidance.has_network() { 3 * eighth } else { 0 });
+    let (scout_memory, memory) = memory.split_at_mut(if guidance.has_network() { eighth } else { 0 });
     let beliefs = guidance.first_beliefs(task);
     let (main, mut slots) = (config(&beliefs, Trust::CAUTIOUS), pace::slots());
     let mut driver = Driver::with_sketch(task, hints.sketch.as_deref(), main.clone(), &mut slots, memory)?;
     pace.board().costs = Some(main.costs.clone());
-    let mut doubter = Doubter::new(task, &main, hints, doubter_memory);
+    let plain = Searches { steps: false, ..*searches };
+    let doubting = Config { searches: plain, ..main.clone() };
+    let mut doubter = Doubter::new(task, &doubting, hints, doubter_memory);
     let (mut scout_slots, mut scout) = (Vec::new(), None::<(Driver<'_, '_>, Costs)>);
     let mut scout_room = (!scout_memory.is_empty()).then_some((&mut scout_slots, scout_memory));
     loop {
@@ -50,6 +52,7 @@ pub(super) async fn run(
         if let Some((slots, memory)) = scout_room.take_if(|_| scout::is_due(None, &driver)) {
             *slots = pace::slots();
             let bold = config(guidance.second_beliefs(task).as_ref().unwrap_or(&beliefs), Trust::BOLD);
+            let bold = Config { searches: plain, ..bold };
             scout = Driver::new(task, bold.clone(), slots, memory).ok().map(|scout| (scout, bold.costs));
         }
         let found = if doubter.is_due(&driver, work) {

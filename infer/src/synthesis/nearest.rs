@@ -21,7 +21,7 @@ use crate::{Examples, Hints, Runner};
 const JOINS: Work = 4_000_000;
 /// A search that lasts this long makes a wrong example likelier, so it may do a third, up to a limit.
 const SUSPICIOUS: Work = 40_000_000;
-const EAGER_WORK: Work = 130_000_000;
+const EAGER_WORK: Work = 20_000_000;
 const FIRST_BUDGET: Work = 250_000;
 const GROWTH: Work = 4;
 /// A program with an exception for one example costs at least this much more than one without.

@@ -10,14 +10,14 @@ const JOINS: Work = 300_000;
 const JOINS_DESPITE_ANSWER: Work = 1_000_000;
 /// An answer that costs no more than this is not worth scouting beyond.
 const SHORT_ANSWER: Cost = 18;
-/// It may do this many times the main driver's work, up to a limit, and beyond that half as much as it.
-const LEAD: Work = 16;
-const LONGEST_LEAD: Work = 60_000_000;
+/// It may do this many times the main driver's work, up to a limit, and beyond that an eighth as much as it.
+const LEAD: Work = 4;
+const LONGEST_LEAD: Work = 20_000_000;
 
 /// Whether it is the scout's turn, or time to start one.
 pub(super) fn is_due(scout: Option<&Driver<'_, '_>>, main: &Driver<'_, '_>) -> bool {
     let joins = if main.answer().is_some() { JOINS_DESPITE_ANSWER } else { JOINS };
-    let allowance = (LEAD * main.work()).min(LONGEST_LEAD + main.work() / 2);
+    let allowance = (LEAD * main.work()).min(LONGEST_LEAD + main.work() / 8);
     main.status() == Status::Running
         && main.answer().is_none_or(|answer| answer.cost > SHORT_ANSWER)
         && scout.map_or(main.work() >= joins, |scout| {

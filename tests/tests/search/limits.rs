@@ -39,7 +39,8 @@ fn too_little_memory_or_no_search_is_an_error() {
     let task = examples.task().unwrap();
     let error = refusal(task, config(task), 512);
     assert_eq!(error, Some(SetupError::OutOfMemory));
-    let searches = Searches { bank: false, sweep: false, enumeration: false, repair: false, em: false };
+    let searches =
+        Searches { bank: false, steps: false, sweep: false, enumeration: false, repair: false, em: false };
     assert_eq!(refusal(task, Config { searches, ..config(task) }, 1 << 20), Some(SetupError::NoSearch));
 }
 

@@ -7,5 +7,6 @@ mod repeatable;
 mod sketch;
 mod solves;
 mod sound;
+mod steps;
 mod tasks;
 mod trust;

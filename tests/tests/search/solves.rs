@@ -18,11 +18,11 @@ fn solve_with(searches: Searches, count: usize, tasks: &[(&str, &[Draw], Functio
     }
 }
 
-fn solve(tasks: &[(&str, &[Draw], Function)]) {
+pub fn solve(tasks: &[(&str, &[Draw], Function)]) {
     solve_with(Searches::default(), 14, tasks);
 }
 
-fn sorted(mut values: Vec<i32>) -> Vec<i32> {
+pub fn sorted(mut values: Vec<i32>) -> Vec<i32> {
     values.sort_unstable();
     values
 }
@@ -139,7 +139,8 @@ fn wide_registers() {
 
 #[test]
 fn the_line_searches_work_alone() {
-    let none = Searches { bank: false, sweep: false, enumeration: false, repair: false, em: false };
+    let none =
+        Searches { bank: false, steps: false, sweep: false, enumeration: false, repair: false, em: false };
     let tasks: &[(&str, &[Draw], Function)] = &[
         ("sum", &[SIGNED], |v| Number(v[0].iter().sum())),
         ("squares", &[SIGNED], |v| array(v[0].iter().map(|x| x * x))),

@@ -36,7 +36,8 @@ impl Searcher {
     ) -> Option<(Answer, Work)> {
         let config = Config {
             language: Language::Full,
-            searches: Searches::default(),
+            // The guide learns from the symbols of whole programs, which steps do not report.
+            searches: Searches { steps: false, ..Searches::default() },
             costs,
             seed: 0,
             level: Level::new(),

@@ -118,7 +118,13 @@ impl Cursor {
             _ if node.sort().scope() == Scope::Turn => flag::INPUT | flag::TURN,
             _ => flag::INPUT,
         };
-        if !matches!(rule, Rule::Const | Rule::Field(_)) {
+        if rule == Rule::Given {
+            node.flags |= flag::COMPOUND;
+            let places = store.layout.givens.range(budget, node.sort()).skip(self.split).take(store.batch);
+            batch.extend(places.map(|at| Node { args: [at as u32, 0, 0], ..node }));
+            self.split += batch.len();
+            return batch.len() == store.batch;
+        } else if !matches!(rule, Rule::Const | Rule::Field(_)) {
             batch.extend((budget == 0).then_some(node));
             return false;
         }
@@ -281,7 +287,7 @@ fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> 
         Rule::Deciding => (first & flag::TURN != 0, once),
         Rule::Rise => (first & flag::TURN != 0, all | once),
         Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak => (true, all | once | flag::TURN),
-        Rule::Gather(_) | Rule::Tally(..) if scope == Scope::Example => (true, once),
+        Rule::Gather(_) if scope == Scope::Example => (true, once),
         // What is the same on every turn is worked out once and spread.
         _ if scope == Scope::Turn => (all & flag::TURN != 0, all | once),
         _ => (all & flag::INPUT != 0, once),

@@ -9,7 +9,7 @@ use super::frame::Digits;
 use super::grammar::{Grammar, Production};
 use super::layout::{Cell, Layout};
 use super::recur;
-use super::rule::{Among, Fallback, Rule, Scope, Source, Walk, identity};
+use super::rule::{Fallback, Rule, Scope, Source, Walk, identity};
 use super::store::{Node, Store, flag};
 use crate::lang::Op;
 use crate::resume::Work;
@@ -332,15 +332,11 @@ fn fill_by_cell(
     work: &mut Work,
 ) -> bool {
     let (rule, layout, scope) = (production.rule, stored.layout, node.sort().scope());
-    let argument = if matches!(rule, Rule::Gather(_) | Rule::Tally(..) | Rule::DigitSum { .. }) {
-        stored.column(node.args[0])
-    } else {
-        &[]
-    };
+    let argument = if matches!(rule, Rule::Gather(_)) { stored.column(node.args[0]) } else { &[] };
     for (at, out) in out[..layout.count(scope)].iter_mut().enumerate() {
         let argument = argument.get(at).copied().unwrap_or(node.args[0] as i32);
         *work += 3;
-        *out = match cell_value(layout, rule, layout.cell(scope, at), argument, work) {
+        *out = match cell_value(layout, rule, layout.cell(scope, at), argument) {
             Some(value) => value,
             None if production.loose => 0,
             None => return false,
@@ -351,13 +347,14 @@ fn fill_by_cell(
 
 /// One cell of a leaf or lookup; nothing if it reads outside an array.
 #[inline(always)]
-fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32, work: &mut Work) -> Option<i32> {
+fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32) -> Option<i32> {
     let input = |param| layout.input(Source::plain(param), cell.lane);
     let element =
         |source, index: i32| layout.input(source, cell.lane).get(usize::try_from(index).ok()?).copied();
     let len = |source: Source| input(source.param).len() as i32;
     Some(match rule {
         Rule::Param(param) => input(param)[0],
+        Rule::Given => layout.given(argument as usize, cell),
         Rule::Length(array) => input(array).len() as i32,
         Rule::Field(source) => element(source, if argument < 0 { len(source) + argument } else { argument })?,
         Rule::Whole(op, array) => {
@@ -366,11 +363,6 @@ fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32, work: 
         Rule::Counter => cell.counter,
         Rule::Inner => cell.inner,
         Rule::Digit => Digits::of(layout.frame).lowest(cell.inner),
-        Rule::DigitSum { decimal: false } => argument.count_ones() as i32,
-        Rule::DigitSum { decimal } => {
-            *work += 10;
-            Digits { decimal }.rests(argument).map(|rest| Digits { decimal }.lowest(rest)).sum()
-        }
         Rule::Edge { array, op, ahead } => {
             let neighbour = element(Source::plain(array), cell.counter + if ahead { 1 } else { -1 });
             i32::from((neighbour == element(Source::plain(array), cell.counter)) == (op == Op::Eq))
@@ -386,21 +378,6 @@ fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32, work: 
         },
         Rule::State | Rule::OlderState => made_up_state(cell, rule == Rule::State, input(0)),
         Rule::Gather(source) => element(source, argument)?,
-        Rule::Tally(op, array, among) => {
-            let (all, counter) = (input(array), cell.counter as usize);
-            let others = match among {
-                Among::All => all,
-                Among::Earlier => &all[..counter],
-                Among::Later => &all[counter + 1..],
-            };
-            *work += 2 + others.len() as Work / 2;
-            let holds = |x: i32| match op {
-                Op::Eq => x == argument,
-                Op::Lt => x < argument,
-                _ => x > argument,
-            };
-            others.iter().map(|&x| i32::from(holds(x))).sum()
-        }
         _ => argument,
     })
 }

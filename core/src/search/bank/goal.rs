@@ -5,7 +5,7 @@ use fearless_simd::Level;
 use super::expand::Expand;
 use super::filter::Filter;
 use super::frame::Frame;
-use super::lower::Lowerer;
+use super::lower::{Lowerer, Used};
 use super::pieces::Pieces;
 use super::rule::Scope;
 use super::solve::{Bench, Target};
@@ -133,7 +133,7 @@ impl<'m> Goal<'m> {
         }
     }
 
-    pub(super) fn program(&self, store: &Store<'_>) -> Option<(Program, Symbols)> {
+    pub(super) fn program(&self, store: &Store<'_>, used: &mut Used) -> Option<(Program, Symbols)> {
         let mut lowerer = Lowerer::new(store);
         match self {
             Self::Value(target) => {
@@ -156,6 +156,7 @@ impl<'m> Goal<'m> {
             Self::Expand(expand) => expand.best?.lower(&mut lowerer)?,
             Self::Pieces(pieces) => pieces.lower(&mut lowerer)?,
         }
+        used.clone_from(&lowerer.used);
         lowerer.finish()
     }
 

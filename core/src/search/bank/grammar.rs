@@ -1,7 +1,7 @@
 //! Which rules a bank uses, and what each costs.
 
 use super::frame::Frame;
-use super::rule::{Among, Fallback, Rule, Scope, Source, Until, Walk, Yield, priced_as, usual_constants};
+use super::rule::{Fallback, Rule, Scope, Source, Until, Walk, Yield, priced_as, usual_constants};
 use super::{Aim, Shape};
 use crate::lang::{Kind, Op, Signature};
 use crate::search::costs::{Cost, Costs, Part};
@@ -10,7 +10,7 @@ use crate::task::Task;
 
 /// The cost of a rule that only solvers use.
 const NEVER: u8 = u8::MAX;
-/// Sorted copies and inner loops are offered for this many arrays.
+/// Sorted copies are offered for this many arrays.
 const RICH_ARRAYS: usize = 2;
 const FOLD_OPS: [Op; 7] = [Op::Add, Op::Max, Op::Min, Op::Mul, Op::Xor, Op::Or, Op::And];
 
@@ -36,7 +36,7 @@ pub(super) struct Grammar {
 }
 
 impl Grammar {
-    pub(super) fn new(task: Task<'_>, shape: Shape, costs: &Costs) -> Self {
+    pub(super) fn new(task: Task<'_>, shape: Shape, costs: &Costs, has_givens: bool) -> Self {
         let mut grammar = Self {
             productions: heapless::Vec::new(),
             seen_constants: seen_constants(task),
@@ -51,6 +51,9 @@ impl Grammar {
         };
         let mut writer = Writer { grammar: &mut grammar, costs, shape, signature: task.signature() };
         writer.leaves();
+        if has_givens {
+            writer.add(Rule::Given, 0);
+        }
         writer.pointwise();
         if shape.frame != Frame::Straight {
             writer.turn_leaves();
@@ -58,7 +61,6 @@ impl Grammar {
         if matches!(shape.aim, Aim::Recurrence | Aim::Branching) {
             writer.loops();
         } else {
-            writer.inner_loops();
             writer.folds();
         }
         // A column of turns is not needed until the cheapest way of folding it is affordable.
@@ -307,22 +309,6 @@ impl Writer<'_> {
         }
     }
 
-    fn inner_loops(&mut self) {
-        let digit_sum = self.costs.of(Part::DigitSum).max(1);
-        self.add(Rule::DigitSum { decimal: false }, digit_sum);
-        self.add(Rule::DigitSum { decimal: true }, digit_sum + 1);
-        let tally = self.costs.of(Part::Tally).max(1);
-        for array in self.signature.positions(Kind::Array).take(RICH_ARRAYS) {
-            for (op, extra) in [(Op::Eq, 0), (Op::Lt, 1), (Op::Gt, 1)] {
-                self.add(Rule::Tally(op, array, Among::All), tally + extra);
-                if self.shape.frame == Frame::each(array) {
-                    self.add(Rule::Tally(op, array, Among::Earlier), tally + extra + 1);
-                    self.add(Rule::Tally(op, array, Among::Later), tally + extra + 2);
-                }
-            }
-        }
-    }
-
     fn folds(&mut self) {
         let (costs, frame) = (self.costs, self.shape.frame);
         if frame == Frame::Straight {
@@ -388,7 +374,6 @@ impl Writer<'_> {
             &[
                 (Until::Zero, Yield::Turns, 1),
                 (Until::AtMostOne, Yield::Turns, 1),
-                (Until::Zero, Yield::OlderState, 1),
                 (Until::AtMostOne, Yield::Peak, 3),
             ]
         } else {

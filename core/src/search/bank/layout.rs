@@ -9,6 +9,7 @@ use core::cmp::Reverse;
 use bytemuck::{Pod, Zeroable};
 
 use super::frame::Frame;
+use super::given::Givens;
 use super::rule::{Scope, Source};
 use crate::arena::Arena;
 use crate::lang::{Kind, MAX_PARAMS};
@@ -48,6 +49,7 @@ struct Lane {
 pub(super) struct Layout<'m> {
     pub(super) task: Task<'m>,
     pub(super) frame: Frame,
+    pub(super) givens: Givens<'m>,
     lanes: &'m mut [Lane],
     cells: &'m mut [Cell],
     strips: &'m mut [Strip],
@@ -63,6 +65,7 @@ impl<'m> Layout<'m> {
     pub(super) fn new(
         task: Task<'m>,
         frame: Frame,
+        givens: Givens<'m>,
         (examples, size): (usize, usize),
         arena: &mut Arena<'m>,
     ) -> Option<Self> {
@@ -71,6 +74,7 @@ impl<'m> Layout<'m> {
         Some(Self {
             task,
             frame,
+            givens,
             lanes: arena.take(examples)?,
             cells: arena.take(size)?,
             strips: arena.take(size)?,
@@ -181,6 +185,12 @@ impl<'m> Layout<'m> {
         let (lane, at) = (&self.lanes[lane as usize], usize::from(source.param));
         let len = lane.lens[at] as usize;
         &self.inputs[lane.starts[at] as usize + if source.sorted { len } else { 0 }..][..len]
+    }
+
+    /// One cell of a given column.
+    #[inline]
+    pub(super) fn given(&self, at: usize, cell: Cell) -> i32 {
+        self.givens.cell(at, self.lanes[cell.lane as usize].example as usize, cell.counter)
     }
 
     pub(super) fn output(&self, lane: usize) -> &'m [i32] {

@@ -1,17 +1,18 @@
 //! Turns nodes into ordinary lines and loops.
 
 use super::frame::{Digits, Header};
-use super::rule::{Among, Fallback, Rule, Scope, Source, Walk, Yield, identity};
+use super::rule::{Fallback, Rule, Scope, Source, Walk, Yield, identity};
 use super::store::{Id, Store};
 use crate::lang::Builder;
-use crate::lang::{Array, Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Span, Var};
+use crate::lang::{Array, Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Signature, Span, Var};
 use crate::search::costs::{Part, Symbols};
-use crate::search::idiom::Input;
 use crate::search::sort_few;
 
 const MOST_NODES: usize = 96;
 const ZERO: Operand = Operand::Const(0);
 
+/// The places in their list of the given columns that a program reads.
+pub(super) type Used = heapless::Vec<u32, MAX_PARAMS>;
 type Ids = heapless::Vec<Id, MOST_NODES>;
 
 /// Every method gives nothing if the program outgrows its limits.
@@ -27,6 +28,9 @@ pub(super) struct Lowerer<'a> {
     /// The scratch array that holds each parameter in order.
     sorted: [Option<u8>; MAX_PARAMS + 1],
     header: Header,
+    pub(super) used: Used,
+    /// The types of the task's parameters, and then of those columns.
+    params: heapless::Vec<Kind, MAX_PARAMS>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -40,11 +44,14 @@ impl<'a> Lowerer<'a> {
             carried: heapless::Vec::new(),
             sorted: [None; MAX_PARAMS + 1],
             header,
+            used: Used::new(),
+            params: store.layout.task.signature().params().iter().copied().collect(),
         }
     }
 
     pub(super) fn finish(&self) -> Option<(Program, Symbols)> {
-        Some((self.code.finish(self.store.layout.task.signature())?, self.symbols))
+        let signature = Signature::new(&self.params, self.store.layout.task.signature().returns)?;
+        Some((self.code.finish(signature)?, self.symbols))
     }
 
     /// Writes a once-per-example node, and all it needs.
@@ -318,7 +325,6 @@ impl<'a> Lowerer<'a> {
         self.close();
         let result = match gives {
             Yield::State => state,
-            Yield::OlderState => older,
             Yield::Peak => peak,
             Yield::Turns => turns,
         };
@@ -337,6 +343,7 @@ impl<'a> Lowerer<'a> {
         Some(match rule {
             Rule::Const => raw[0].into(),
             Rule::Param(param) => Operand::Param(param),
+            Rule::Given => self.given(id)?,
             Rule::Length(array) => Operand::Len(Array::Param(array)),
             Rule::Field(source) => {
                 let array = self.array(source);
@@ -354,15 +361,6 @@ impl<'a> Lowerer<'a> {
             Rule::Counter => header.counter,
             Rule::Inner => header.inner,
             Rule::Digit => Digits::of(self.store.layout.frame).write_lowest(&mut self.code, header.inner),
-            Rule::DigitSum { decimal } => {
-                let sum = self.code.variable(0);
-                let rest = Digits::open(&mut self.code, a);
-                let digit = Digits { decimal }.write_lowest(&mut self.code, rest.into());
-                self.code.update(sum, Op::Add, digit);
-                Digits { decimal }.shrink(&mut self.code, rest);
-                self.code.close();
-                sum.into()
-            }
             Rule::Edge { array, op, ahead } => self.edge(Array::Param(array), op, ahead),
             Rule::Streak => {
                 let longer = self.code.op(Op::Add, carried?, 1);
@@ -383,14 +381,7 @@ impl<'a> Lowerer<'a> {
                 self.code.load(Array::Out, index)
             }
             Rule::Op(op) | Rule::Logic(op) => self.operation(op, id, a, b),
-            Rule::Idiom(idiom) => idiom.steps().iter().fold(ZERO, |previous, &(op, left, right)| {
-                let [left, right] = [left, right].map(|input| match input {
-                    Input::Argument(at) => arguments[usize::from(at)],
-                    Input::Previous => previous,
-                    Input::Const(value) => value.into(),
-                });
-                self.code.op(op, left, right)
-            }),
+            Rule::Idiom(idiom) => idiom.write(&mut self.code, arguments),
             Rule::Threshold(op, _) | Rule::WithConstant(op) => self.code.op(op, a, raw[1]),
             Rule::AsNumber | Rule::Spread { .. } => a,
             Rule::Choice | Rule::ChoiceOrZero => self.code.select(a, b, c),
@@ -398,7 +389,6 @@ impl<'a> Lowerer<'a> {
                 let array = self.array(source);
                 self.code.load(array, a)
             }
-            Rule::Tally(op, array, among) => self.tally(op, Array::Param(array), among, a),
             Rule::Scan { op, guarded: true } => {
                 self.code.open_if(b);
                 self.code.update(carried?, op, a);
@@ -413,6 +403,21 @@ impl<'a> Lowerer<'a> {
             Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_) | Rule::Loop { .. } => {
                 return None;
             }
+        })
+    }
+
+    fn given(&mut self, id: Id) -> Option<Operand> {
+        let (place, in_turn) = (self.store.node(id).args[0], self.scope(id) == Scope::Turn);
+        if !self.used.contains(&place) {
+            self.params.push(if in_turn { Kind::Array } else { Kind::Number }).ok()?;
+            self.used.push(place).ok()?;
+        }
+        let later = self.used.iter().rev().position(|&other| other == place)?;
+        let param = (self.params.len() - 1 - later) as u8;
+        Some(if in_turn {
+            self.code.load(Array::Param(param), self.header.counter)
+        } else {
+            Operand::Param(param)
         })
     }
 
@@ -462,21 +467,5 @@ impl<'a> Lowerer<'a> {
         let (element, neighbour) = (self.code.load(array, counter), self.code.load(array, index));
         let compared = self.code.op(op, element, neighbour);
         self.code.op(if differs { Op::Or } else { Op::And }, at_end, compared)
-    }
-
-    fn tally(&mut self, op: Op, array: Array, among: Among, value: Operand) -> Operand {
-        let count = self.code.variable(0);
-        let (low, high) = match among {
-            Among::All => (ZERO, Operand::Len(array)),
-            Among::Earlier => (ZERO, self.header.counter),
-            Among::Later => (self.code.op(Op::Add, self.header.counter, 1), Operand::Len(array)),
-        };
-        let index = self.code.open_for(low, high, Span::Up);
-        let element = self.code.load(array, index);
-        self.code.line(Line::If(Expr::new(op, element, value)));
-        self.code.update(count, Op::Add, 1);
-        self.code.close();
-        self.code.close();
-        count.into()
     }
 }

@@ -8,6 +8,7 @@ mod evaluate;
 mod expand;
 mod filter;
 mod frame;
+mod given;
 mod goal;
 mod grammar;
 mod layout;
@@ -17,19 +18,20 @@ mod recur;
 mod rule;
 mod solve;
 mod store;
-mod table;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use filter::Order;
 pub(crate) use frame::Frame;
+pub(crate) use given::{Given, Givens};
 pub(crate) use goal::MOST_PER_TURN;
-pub(crate) use rule::usual_constants;
+pub(crate) use rule::{identity, usual_constants};
 
 use self::cursor::{Batch, Cursor};
 use self::goal::Goal;
 use self::grammar::Grammar;
 use self::layout::Layout;
+use self::lower::Used;
 use self::rule::Scope;
 use self::solve::Bench;
 use self::store::{BATCH, LEVELS, Store};
@@ -106,6 +108,8 @@ pub(crate) struct Bank<'m> {
     cursor: Cursor,
     /// The cost of the last program proposed since the focus changed.
     proposed: Cost,
+    /// The given columns that it reads.
+    used: Used,
     fresh: bool,
     /// Whether the goal is looking over the level that has just ended.
     reviewing: bool,
@@ -114,7 +118,13 @@ pub(crate) struct Bank<'m> {
 
 impl<'m> Bank<'m> {
     /// Nothing if `arena` is too small for any example.
-    pub(crate) fn new(task: Task<'m>, shape: Shape, costs: &Costs, mut arena: Arena<'m>) -> Option<Self> {
+    pub(crate) fn new(
+        task: Task<'m>,
+        shape: Shape,
+        costs: &Costs,
+        givens: Givens<'m>,
+        mut arena: Arena<'m>,
+    ) -> Option<Self> {
         let bytes = arena.bytes_left();
         let is_small = bytes < LITTLE_MEMORY;
         let room = ((bytes / 1024).clamp(4, MAX_FOCUS), (bytes / 384).min(1 << 15));
@@ -128,10 +138,15 @@ impl<'m> Bank<'m> {
         // Narrow columns let little memory hold more of them.
         let appetite = Appetite { size: appetite.size.min(bytes / 700), ..appetite };
         let focus = Focus::new(task, appetite, |example| Layout::size_of(shape.frame, example))?;
-        let mut layout = Layout::new(task, shape.frame, room, &mut arena)?;
+        let mut layout = Layout::new(task, shape.frame, givens, room, &mut arena)?;
         layout.arrange(&focus);
         let goal = Goal::new(task, shape, room, &mut arena)?;
-        let store = Store::new(layout, Grammar::new(task, shape, costs), is_small, &mut arena)?;
+        let store = Store::new(
+            layout,
+            Grammar::new(task, shape, costs, !givens.list.is_empty()),
+            is_small,
+            &mut arena,
+        )?;
         Some(Self {
             shape,
             focus,
@@ -139,10 +154,16 @@ impl<'m> Bank<'m> {
             goal,
             cursor: Cursor::default(),
             proposed: Cost::MAX,
+            used: Used::new(),
             fresh: true,
             reviewing: false,
             candidates: 0,
         })
+    }
+
+    /// The places in their list of the given columns that the last proposal takes as further parameters.
+    pub(crate) fn givens_used(&self) -> &[u32] {
+        &self.used
     }
 
     /// Makes the next batch of nodes and shows the new ones to the goal.
@@ -194,7 +215,7 @@ impl<'m> Bank<'m> {
     /// Kept out of line, so that a program's worth of stack is not held while the bank grows.
     #[inline(never)]
     fn propose(&mut self, cost: Cost) -> Move {
-        match self.goal.program(&self.store) {
+        match self.goal.program(&self.store, &mut self.used) {
             Some((program, symbols)) => Move::Propose(program, cost, symbols.plus(self.shape.symbols())),
             None => {
                 self.reject(None);

@@ -10,7 +10,7 @@ use super::lower::Lowerer;
 use super::rule::{Scope, Sort, Source};
 use super::solve::constants::{self, Wanted};
 use super::solve::{Bench, Solution};
-use super::store::{Id, flag};
+use super::store::Id;
 use crate::arena::Arena;
 use crate::lang::{Array, Kind, MAX_PARAMS, Span};
 use crate::resume::Status;
@@ -23,7 +23,6 @@ const EXPANSIONS: usize = 48;
 const BOUNDS: usize = 96;
 const NUMBERS: usize = 1200;
 const MAPS: usize = 400;
-const FILTERS: usize = 100;
 /// What a state is expected to pay for each output that it has yet to explain.
 const BITS_A_CELL: u32 = 7;
 
@@ -32,10 +31,8 @@ const FORWARD: u8 = 1;
 const BACKWARD: u8 = 2;
 const REPEAT: u8 = 3;
 const MAPPED: u8 = 4;
-const FILTERED: u8 = 5;
 
-/// A number `a`, a slice from `a` to `b`, `a` repeated `b` times, or `a` on each turn of the frame,
-/// perhaps only where `b` holds.
+/// A number `a`, a slice from `a` to `b`, `a` repeated `b` times, or `a` on each turn of the frame.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 struct Piece {
@@ -129,7 +126,6 @@ impl<'m> Pieces<'m> {
             Stage::Slices(tried) => self.add_slices(bench, self.from, tried),
             Stage::Loops => {
                 self.add_maps(bench, self.from);
-                self.add_filters(bench, self.from);
                 Stage::Number(0, None)
             }
             Stage::Number(tried, best) => self.add_number(bench, self.from, tried, best),
@@ -176,12 +172,6 @@ impl<'m> Pieces<'m> {
                     lowerer.open(&[piece.a], None)?;
                     lowerer.in_turn(piece.a)?
                 }
-                FILTERED => {
-                    lowerer.open(&[piece.a, piece.b], None)?;
-                    let test = lowerer.in_turn(piece.b)?;
-                    lowerer.code.open_if(test);
-                    lowerer.in_turn(piece.a)?
-                }
                 REPEAT => {
                     let (value, count) = (lowerer.number(piece.a)?, lowerer.number(piece.b)?);
                     lowerer.code.open_for(0, count, Span::Up);
@@ -201,10 +191,6 @@ impl<'m> Pieces<'m> {
             match piece.kind {
                 NUMBER => {}
                 MAPPED => lowerer.close(),
-                FILTERED => {
-                    lowerer.code.close();
-                    lowerer.close();
-                }
                 _ => lowerer.code.close(),
             }
         }
@@ -300,31 +286,6 @@ impl<'m> Pieces<'m> {
         bench.meter.spend(12 * store.count().min(MAPS) as u64);
         if let Some(id) = found {
             self.reach(bench, from, Piece::new(MAPPED, id, 0), bench.store.cost(id) + 2, &lengths);
-        }
-    }
-
-    /// The cheapest value of a turn, which is the element, under each of the cheapest tests.
-    fn add_filters(&mut self, bench: &mut Bench<'_, '_>, from: usize) {
-        let store = &*bench.store;
-        let Some(value) = store.ids(Sort::TurnNumber).find(|&id| store.node(id).has(flag::TURN)) else {
-            return;
-        };
-        for test in store.ids(Sort::TurnTest).take(FILTERS) {
-            let (store, mut lengths) = (&*bench.store, [0; MAX_FOCUS]);
-            let fits = lengths[..self.lanes].iter_mut().enumerate().all(|(lane, length)| {
-                let mut rest = self.rest(bench, from, lane).iter();
-                let mut kept = store.layout.cells_of(lane).filter(|&at| store.column(test)[at] != 0);
-                kept.all(|at| {
-                    *length += 1;
-                    rest.next() == Some(&store.column(value)[at])
-                })
-            });
-            bench.meter.spend(25);
-            if fits {
-                let cost =
-                    bench.store.cost(value) + bench.store.cost(test) + bench.costs.of(Part::Filter) + 1;
-                self.reach(bench, from, Piece::new(FILTERED, value, test), cost, &lengths);
-            }
         }
     }
 

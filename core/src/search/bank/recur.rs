@@ -159,7 +159,6 @@ pub(super) fn run<S: Simd>(
         }
         let result = match gives {
             Yield::State => registers[STATE],
-            Yield::OlderState => registers[OLDER_STATE],
             Yield::Peak => peak,
             Yield::Turns => turns,
         };

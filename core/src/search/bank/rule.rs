@@ -77,14 +77,6 @@ impl Walk {
     }
 }
 
-/// Which elements an inner loop visits, relative to the counter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Among {
-    All,
-    Earlier,
-    Later,
-}
-
 /// The value of a search that finds nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fallback {
@@ -115,7 +107,6 @@ impl Until {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Yield {
     State,
-    OlderState,
     Peak,
     Turns,
 }
@@ -125,6 +116,8 @@ pub(super) enum Rule {
     /// The constant in the node's first argument.
     Const,
     Param(u8),
+    /// The given column at the place in the node's first argument.
+    Given,
     Length(u8),
     /// The element at the index in the node's first argument; negative ones count from the end.
     Field(Source),
@@ -167,11 +160,6 @@ pub(super) enum Rule {
         leaf: bool,
     },
     Gather(Source),
-    DigitSum {
-        decimal: bool,
-    },
-    /// How many elements `x` satisfy `x op argument`.
-    Tally(Op, u8, Among),
 
     /// Accumulates over the turns where the second argument holds, or all of them.
     Fold {
@@ -222,6 +210,7 @@ impl Rule {
             Self::Const | Self::Param(_) | Self::Length(_) | Self::Field(_) | Self::Whole(..) => {
                 (Number, &[])
             }
+            Self::Given => (result, &[]),
             Self::Counter | Self::Inner | Self::Digit | Self::Read(..) => (TurnNumber, &[]),
             Self::Previous { .. } | Self::State | Self::OlderState => (TurnNumber, &[]),
             Self::Op(op) => {
@@ -229,7 +218,7 @@ impl Rule {
             }
             Self::Idiom(idiom) => (Sort::of(result.scope(), idiom.is_test()), &numbers[..idiom.arity()]),
             Self::Threshold(..) => (tests[0], &numbers[..1]),
-            Self::WithConstant(_) | Self::DigitSum { .. } => (numbers[0], &numbers[..1]),
+            Self::WithConstant(_) => (numbers[0], &numbers[..1]),
             Self::Edge { .. } => (TurnTest, &[]),
             Self::Streak => (TurnNumber, &[TurnTest]),
             Self::Rise => (TurnTest, &[TurnTest]),
@@ -241,8 +230,7 @@ impl Rule {
             Self::ChoiceOrZero => (numbers[0], &choice[..2]),
             Self::Spread { .. } if result == TurnTest => (TurnTest, &[Test]),
             Self::Spread { .. } => (TurnNumber, &[Number]),
-            Self::Gather(_) | Self::Tally(_, _, Among::All) => (numbers[0], &numbers[..1]),
-            Self::Tally(..) => (TurnNumber, &[TurnNumber]),
+            Self::Gather(_) => (numbers[0], &numbers[..1]),
             Self::Fold { guarded, .. } => (Number, guarded_value(guarded)),
             Self::Scan { guarded, .. } => (TurnNumber, guarded_value(guarded)),
             Self::FoldTest(op) => (Sort::of(Scope::Example, op != Op::Add), &[TurnTest]),
@@ -261,7 +249,7 @@ impl Rule {
         let reading = |source: Source, part: Part| none.with(part).with_if(source.sorted, Part::Sorted);
         let folding_test = |op| none.with(if op == Op::Add { Part::Count } else { Part::Quantifier });
         match self {
-            Self::Const | Self::Spread { .. } | Self::Loop { .. } => none,
+            Self::Const | Self::Given | Self::Spread { .. } | Self::Loop { .. } => none,
             Self::Param(_) => none.with(Part::Param),
             Self::Length(_) => none.with(Part::Length),
             Self::Field(source) => {
@@ -278,7 +266,6 @@ impl Rule {
             Self::Threshold(op, _) => none.with(priced_as(op)).with(Part::Threshold),
             Self::Logic(_) => none.with(Part::Logic),
             Self::WithConstant(op) => none.with(op).with(Part::UsualConstant),
-            Self::DigitSum { .. } => none.with(Part::DigitSum),
             Self::Edge { .. } => none.with(Part::Edge),
             Self::Streak => none.with(Part::Streak),
             Self::Rise => none.with(Part::Rise),
@@ -288,7 +275,6 @@ impl Rule {
             Self::Choice => none.with(Part::Choice),
             Self::ChoiceOrZero => none.with(Part::ChoiceOrZero),
             Self::Gather(source) => reading(source, Part::Gather),
-            Self::Tally(..) => none.with(Part::Tally),
             Self::Fold { op, guarded } => none.with(Part::Fold).with(op).with_if(guarded, Part::Guard),
             Self::Scan { op, guarded } => none.with(Part::Running).with(op).with_if(guarded, Part::Guard),
             Self::FoldTest(op) => folding_test(op),
@@ -374,7 +360,7 @@ pub(crate) const fn usual_constants(op: Op) -> &'static [i32] {
 }
 
 /// The value from which a fold by `op` starts.
-pub(super) const fn identity(op: Op, of_tests: bool) -> i32 {
+pub(crate) const fn identity(op: Op, of_tests: bool) -> i32 {
     match op {
         Op::Mul => 1,
         Op::And if of_tests => 1,

@@ -7,10 +7,10 @@ use bytemuck::{Pod, Zeroable};
 use super::grammar::{Grammar, Production};
 use super::layout::Layout;
 use super::rule::{Rule, Scope, Sort};
-use super::table::{MOST_IDS, Table};
 use crate::arena::Arena;
 use crate::lang::Op;
 use crate::search::costs::Cost;
+use crate::search::table::{MOST_IDS, Table};
 use crate::vector::LANES;
 
 /// A node's number. Arguments have lower numbers than their users.

@@ -32,7 +32,9 @@ fn check(frame: Frame, aim: Aim, returns: Returns) {
     let (values, ends) = values(returns);
     let task = Task::new(signature, &values, &ends).unwrap();
     let (costs, mut memory) = (HandSet.costs(task), vec![Block::ZERO; 1 << 19]);
-    let mut bank = Bank::new(task, Shape { frame, aim, cost: 0 }, &costs, Arena::new(&mut memory)).unwrap();
+    let mut bank =
+        Bank::new(task, Shape { frame, aim, cost: 0 }, &costs, Givens::default(), Arena::new(&mut memory))
+            .unwrap();
     (0..EXAMPLES as usize).for_each(|index| bank.reject(Some(index)));
     let (brief, mut meter) =
         (Brief { costs: &costs, level: crate::Level::baseline(), bound: 30 }, Meter::default());

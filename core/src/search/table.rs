@@ -1,12 +1,12 @@
-//! A hash table from 40-bit hashes to node numbers that touches its memory only as it fills.
+//! A hash table from 40-bit hashes to numbers that touches its memory only as it fills.
 
 use crate::arena::Arena;
 
-use super::store::Id;
+type Id = u32;
 
 const ID_BITS: u32 = 24;
 const ID_MASK: u64 = (1 << ID_BITS) - 1;
-/// Node numbers stay below this.
+/// The numbers stay below this.
 pub(super) const MOST_IDS: usize = ID_MASK as usize - 1;
 
 /// Open addressing by the hash's top bits, so that doubling reads and writes in order.

@@ -1,0 +1,483 @@
+//! Forward steps: every way to make a value from the inputs, likeliest first.
+
+use super::compose::{Composer, Term, TermId};
+use super::pool::{Id, LEVELS, NONE, Pool, Value, flag};
+use super::rules::{Pick, Rule, RuleId, Rules};
+use super::step::{Role, Scalar, Step};
+use crate::lang::{Interpreter, Kind, Op, Program, Returns, Signature};
+use crate::resume::{Meter, Status, Work};
+use crate::search::costs::{Cost, Costs};
+use crate::task::Task;
+
+/// What it costs to name a value that is already paid for.
+pub(super) const REUSE: Cost = 2;
+/// The constants that steps take, beside those that the user suggests.
+const CONSTANTS: [i32; 18] = [0, 1, 2, 3, -1, 4, 8, 10, 255, 5, 7, 15, 16, 100, 256, 9, 60, 128];
+/// The price of a constant that the inputs keep repeating.
+const MARKER: Cost = 5;
+const LISTED_NUMBERS: u8 = 5;
+/// The steps that a rule may take on one row: so many, and so many more for each element.
+const FUEL: (u64, u64) = (800, 100);
+/// The candidates of one move.
+const BATCH: usize = 64;
+/// The values that the pool keeps free for backward steps and answers.
+const RESERVE: usize = 256;
+/// Beyond this many cells, each doubling delays a value by two levels.
+const LARGE: usize = 320;
+/// The delays of a value with far larger numbers than the task has, and of one that is mostly empty.
+const OVERFLOWING: usize = 4;
+const SPARSE: usize = 3;
+/// The delay of a sequence that is made from numbers that were folded from another.
+const COUNTED: usize = 4;
+/// The delay of a number that is made from more than the inputs. Few are anything but a last step.
+const SUMMARY: usize = 2;
+/// By how many levels the search for a last step is ahead.
+const LOOKAHEAD: usize = 4;
+
+/// What works out values.
+pub(super) struct Evaluator<'m> {
+    pub(super) pool: Pool<'m>,
+    pub(super) rules: Rules<'m>,
+    pub(super) costs: Costs,
+    /// For the interpreter's arrays.
+    pub(super) space: &'m mut [i32],
+    /// The longest row of an input, and the magnitude from which a number looks like an overflow.
+    longest: i32,
+    huge: u32,
+    pub(super) candidates: u64,
+}
+
+/// Adds the terms of a rule.
+pub(super) fn add_rule(composer: &mut Composer<'_>, rule: &Rule, arguments: &[TermId]) -> Option<TermId> {
+    let Some(segments) = rule.over else { return composer.step(rule.step, 0, arguments) };
+    let segment = composer.step(Step::Read(Role::Segment), 0, &[])?;
+    let body = match (rule.step, rule.picks[2]) {
+        (Step::Read(_), _) => segment,
+        (step, Pick::None) => composer.step(step, 0, &[segment])?,
+        (step, Pick::Same) => {
+            let element = composer.step(Step::Read(Role::Element), 0, &[])?;
+            composer.step(step, 0, &[segment, element])?
+        }
+        (step, _) => composer.step(step, 0, &[segment, arguments[2]])?,
+    };
+    composer.step(Step::Over(segments), 0, &[arguments[0], arguments[1], body])
+}
+
+impl<'m> Evaluator<'m> {
+    pub(super) fn new(pool: Pool<'m>, rules: Rules<'m>, costs: Costs, space: &'m mut [i32]) -> Self {
+        Self { pool, rules, costs, space, longest: 0, huge: 0, candidates: 0 }
+    }
+
+    /// Starts over from the inputs of these examples, and the constants.
+    pub(super) fn restart(&mut self, task: Task<'_>, examples: &[u32]) -> Option<()> {
+        let examples = || examples.iter().map(|&index| task.example(index as usize));
+        let rows = || examples().flat_map(|example| example.inputs.into_iter().chain([example.output]));
+        let largest = rows().flatten().map(|cell| cell.unsigned_abs()).max()?;
+        self.longest = rows().map(<[i32]>::len).max()?.max(8) as i32;
+        self.huge = largest.max(1 << 12).saturating_mul(1 << 8);
+        self.pool.clear(examples().len());
+        let input = self.rules.find(Step::Input)?;
+        for (position, &kind) in task.signature().params().iter().enumerate() {
+            self.pool.begin()?;
+            examples().try_for_each(|example| self.pool.push_row(example.inputs[position]))?;
+            // Inputs are found by their positions, so equal ones are both kept.
+            self.keep_leaf(
+                input,
+                position as i32,
+                REUSE,
+                u8::from(kind == Kind::Array) * flag::SEQUENCE,
+                true,
+            );
+        }
+        let suggested = heapless::Vec::<i32, 8>::from_iter(self.costs.suggested().iter().copied());
+        suggested
+            .into_iter()
+            .chain(CONSTANTS)
+            .try_for_each(|constant| self.constant(constant, true).map(drop))?;
+        let params = task.signature().params().len() as Id;
+        if let Some(marker) = (0..params).find_map(|input| self.marker(input)) {
+            self.pool.begin()?;
+            (0..self.pool.rows()).try_for_each(|_| self.pool.push_row(&[marker]))?;
+            self.keep_leaf(self.rules.find(Step::Const)?, marker, MARKER, flag::CONSTANT, true);
+        }
+        self.list_numbers(task.signature());
+        Some(())
+    }
+
+    /// An element that is in most rows of a varied input, as a separator or an escape is.
+    fn marker(&self, input: Id) -> Option<i32> {
+        let (cells, rows) = (self.pool.cells(input), self.pool.rows());
+        let count = |cell: &i32| cells.iter().filter(|&other| other == cell).count();
+        let commonest = cells.iter().take(64).max_by_key(|cell| count(cell))?;
+        let holders = (0..rows).filter(|&row| self.pool.row(input, row).contains(commonest)).count();
+        (cells.len() > rows && 2 * holders > rows && 6 * count(commonest) > cells.len()).then_some(*commonest)
+    }
+
+    /// Lists three or more numbers as one sequence, so that they can be sorted or counted.
+    fn list_numbers(&mut self, signature: Signature) -> Option<()> {
+        let mut numbers = signature.positions(Kind::Number).map(Id::from);
+        (numbers.clone().count() >= 3).then_some(())?;
+        let (first, mut meter) = (numbers.next()?, Meter::default());
+        let all =
+            numbers.try_fold(first, |list, number| self.derive(Step::Concat, &[list, number], &mut meter))?;
+        let value = *self.pool.value(all);
+        self.pool.draft_pointwise(all, all, |cell, _| cell);
+        let price = REUSE * self.pool.row(all, 0).len() as Cost;
+        let value = Value { flags: value.flags | flag::LISTED, level: LISTED_NUMBERS, price, ..value };
+        self.pool.keep(value, self.pool.draft_hashes(true));
+        Some(())
+    }
+
+    pub(super) fn constant(&mut self, constant: i32, is_listed: bool) -> Option<Id> {
+        self.pool.begin()?;
+        (0..self.pool.rows()).try_for_each(|_| self.pool.push_row(&[constant]))?;
+        let (rule, price) = (self.rules.find(Step::Const)?, self.costs.of_constant(constant));
+        Some(self.keep_leaf(rule, constant, price, flag::CONSTANT, is_listed))
+    }
+
+    /// Keeps the draft as a value that no step made.
+    pub(super) fn keep_leaf(
+        &mut self,
+        rule: RuleId,
+        datum: i32,
+        price: Cost,
+        flags: u8,
+        is_listed: bool,
+    ) -> Id {
+        let hashes = self.pool.draft_hashes(flags & flag::SEQUENCE != 0);
+        let listed = if is_listed && !self.pool.knows(hashes.1) { flag::LISTED } else { 0 };
+        let flags = flags | listed | self.draft_flags();
+        // Steps take 0 and 1 far more often than other constants.
+        let level = if flags & flag::CONSTANT != 0 && flags & flag::BINARY != 0 {
+            1 + datum as u8
+        } else {
+            price as u8
+        };
+        let value = Value { datum, price, own_price: price, level, flags, ..Value::of_rule(rule, [NONE; 3]) };
+        self.pool.keep(value, hashes)
+    }
+
+    /// The program of a rule, for arguments like these.
+    pub(super) fn template(&self, rule: &Rule, arguments: [Id; 3]) -> Option<Program> {
+        let mut composer = Composer::new(self.rules.library, &|_| &[]);
+        let (mut kinds, mut terms) = (heapless::Vec::<Kind, 3>::new(), heapless::Vec::<TermId, 3>::new());
+        for (datum, id) in (0..).zip(arguments).filter(|argument| argument.1 != NONE) {
+            let is_sequence = self.pool.value(id).has(flag::SEQUENCE);
+            kinds.extend([if is_sequence { Kind::Array } else { Kind::Number }]);
+            terms.extend([composer.add(Term {
+                step: Step::Input,
+                datum,
+                is_sequence,
+                arguments: [].into(),
+            })?]);
+        }
+        let root = add_rule(&mut composer, rule, &terms)?;
+        let returns = if composer.is_sequence(root) { Returns::Array } else { Returns::Number };
+        composer.finish(root, Signature::new(&kinds, returns)?).filter(|program| self.costs.allows(program))
+    }
+
+    /// Makes the draft the result of a rule's program. Nothing if it strains or takes too long.
+    pub(super) fn run(&mut self, template: &Program, arguments: [Id; 3], meter: &mut Meter) -> Option<()> {
+        self.pool.begin()?;
+        let mut interpreter = Interpreter::new(self.space);
+        let done = (0..self.pool.rows()).try_for_each(|row| {
+            let inputs = inputs(&self.pool, arguments, row, &mut interpreter, meter);
+            self.pool
+                .push_row(interpreter.run(template, &inputs).ok().filter(|outcome| !outcome.strained)?.value)
+        });
+        meter.spend(2 * interpreter.steps());
+        done
+    }
+
+    /// Whether a rule's program gives one of the goals. Most candidates fail on the first row.
+    fn hits(&mut self, template: &Program, arguments: [Id; 3], aim: &Aim, meter: &mut Meter) -> bool {
+        let (mut interpreter, mut goals) = (Interpreter::new(self.space), aim.goals.clone());
+        let hits = (aim.first_row..self.pool.rows()).chain(0..aim.first_row).all(|row| {
+            let inputs = inputs(&self.pool, arguments, row, &mut interpreter, meter);
+            let Ok(outcome) = interpreter.run(template, &inputs) else { return false };
+            goals.retain(|&goal| self.pool.row(goal, row) == outcome.value);
+            !goals.is_empty()
+        });
+        meter.spend(2 * interpreter.steps());
+        hits
+    }
+
+    /// Works out a step for a backward one to use. It is not listed.
+    pub(super) fn derive(&mut self, step: Step, given: &[Id], meter: &mut Meter) -> Option<Id> {
+        let arguments = core::array::from_fn(|at| given.get(at).copied().unwrap_or(NONE));
+        let id = self.rules.find(step)?;
+        let template = self.template(&self.rules.get(id)?, arguments)?;
+        meter.spend(TEMPLATE);
+        self.run(&template, arguments, meter)?;
+        let is_sequence = template.signature().returns == Returns::Array;
+        let flags = u8::from(is_sequence) * flag::SEQUENCE | self.draft_flags();
+        let own_price =
+            if step == Step::Concat { 0 } else { self.rules.price(&self.rules.get(id)?, &self.costs) };
+        Some(self.pool.keep(
+            Value { flags, own_price, ..Value::of_rule(id, arguments) },
+            self.pool.draft_hashes(is_sequence),
+        ))
+    }
+
+    /// The commonest rules need no interpreter.
+    fn run_operator(&mut self, op: Op, [a, b, _]: [Id; 3], meter: &mut Meter) -> Option<()> {
+        self.pool.begin()?;
+        let mut strained = false;
+        self.pool.draft_pointwise(a, if b == NONE { a } else { b }, |a, b| {
+            strained |= op.is_strained_by(b);
+            op.apply(a, b)
+        });
+        meter.spend(60 + 2 * self.pool.draft().len() as Work);
+        (!strained).then_some(())
+    }
+
+    fn draft_flags(&self) -> u8 {
+        let (least, most) = extremes(self.pool.draft());
+        let is_small = least >= -1 && most <= self.longest + 1;
+        u8::from(least >= 0 && most <= 1) * flag::BINARY | u8::from(is_small) * flag::SMALL
+    }
+
+    /// Lists the draft, unless it is known or says nothing.
+    fn consider(&mut self, id: RuleId, rule: &Rule, arguments: [Id; 3], level: usize, is_sequence: bool) {
+        let hashes = self.pool.draft_hashes(is_sequence);
+        let segments = (rule.over.is_some() && rule.step == Step::Len)
+            .then(|| hashes.1.wrapping_mul(2 * (u64::from(arguments[0]) << 16 | u64::from(id)) + 3))
+            .filter(|&hash| !self.pool.knows(hash));
+        if self.pool.knows(hashes.1) && segments.is_none() {
+            return;
+        }
+        let (least, most) = extremes(self.pool.draft());
+        let empty_rows = self.pool.draft_ends().windows(2).filter(|ends| ends[0] == ends[1]).count();
+        let level = level
+            + 2 * (self.pool.draft().len().div_ceil(LARGE).max(1)).ilog2() as usize
+            + if least.unsigned_abs().max(most.unsigned_abs()) > self.huge { OVERFLOWING } else { 0 }
+            + if is_sequence && self.is_counted_from_summary(arguments) { COUNTED } else { 0 }
+            + if !is_sequence && self.pool.value(arguments[0]).level > 2 * REUSE as u8 { SUMMARY } else { 0 }
+            + if 4 * empty_rows > 3 * self.pool.rows() { SPARSE } else { 0 };
+        let is_listed = least < most && level < LEVELS && !self.pool.knows(hashes.1);
+        if !is_listed && segments.is_none() {
+            return;
+        }
+        segments.into_iter().for_each(|hash| self.pool.remember(hash));
+        let own_price = self.rules.price(rule, &self.costs);
+        let paid = rule.picks.iter().zip(arguments).map(|(pick, id)| match pick {
+            Pick::None | Pick::Same => 0,
+            Pick::Source(_) => REUSE,
+            Pick::Main(_) | Pick::Side(..) => self.pool.value(id).price,
+        });
+        let mut value =
+            Value { own_price, price: own_price + paid.sum::<Cost>(), ..Value::of_rule(id, arguments) };
+        value.level = level.min(LEVELS) as u8;
+        value.flags = self.draft_flags()
+            | u8::from(is_sequence) * flag::SEQUENCE
+            | u8::from(is_listed) * flag::LISTED
+            | u8::from(segments.is_some()) * flag::SEGMENTS;
+        self.trace(rule, &mut value);
+        self.pool.keep(value, hashes);
+    }
+
+    fn is_counted_from_summary(&self, arguments: [Id; 3]) -> bool {
+        let values = || arguments.iter().filter(|&&id| id != NONE).map(|&id| self.pool.value(id));
+        !values().any(|value| value.has(flag::SEQUENCE))
+            && values().any(|value| value.source != NONE && self.pool.value(value.source).has(flag::SEQUENCE))
+    }
+
+    /// Notes where a new value, whose cells are the draft, comes from.
+    fn trace(&self, rule: &Rule, value: &mut Value) {
+        let arguments = || value.arguments().map(|id| (id, self.pool.value(id)));
+        let sequences = || arguments().filter(|argument| argument.1.has(flag::SEQUENCE));
+        let aligned =
+            sequences().filter(|argument| self.pool.ends(argument.1.shape) == self.pool.draft_ends());
+        let keeps_places = rule.over.is_some_and(|segments| segments.follow_elements())
+            || (rule.over.is_none() && matches!(rule.step, Step::Apply(_) | Step::Scan(_) | Step::Indices));
+        let mapped =
+            aligned.last().filter(|_| value.has(flag::SEQUENCE) && keeps_places && !self.reorders(rule.step));
+        let varying = || arguments().find(|argument| !argument.1.has(flag::CONSTANT));
+        let (source, from) = mapped.or(sequences().next()).or_else(varying).unwrap_or((NONE, value));
+        let inherits = from.source != NONE && (from.has(flag::POINTWISE) || !from.has(flag::SEQUENCE));
+        let is_test = value.has(flag::BINARY)
+            && (self.compares(rule.step) || sequences().any(|it| it.1.has(flag::TEST)));
+        value.source = if inherits { from.source } else { source };
+        value.flags |= u8::from(mapped.is_some()) * flag::POINTWISE | u8::from(is_test) * flag::TEST;
+    }
+
+    fn reorders(&self, step: Step) -> bool {
+        let gives_array = |at| self.rules.library.function(at).signature().returns == Returns::Array;
+        matches!(step, Step::Apply(Scalar::Call(at)) if gives_array(at))
+    }
+
+    fn compares(&self, step: Step) -> bool {
+        let (Step::Apply(scalar) | Step::Adjacent(scalar)) = step else { return false };
+        match scalar {
+            Scalar::Op(op) => op.is_comparison(),
+            Scalar::Idiom(idiom) => idiom.is_test(),
+            Scalar::Call(at) => self.rules.library.function(at).signature().returns == Returns::YesNo,
+            Scalar::Fields(_) | Scalar::Index => false,
+        }
+    }
+}
+
+/// The work of writing a rule's program.
+pub(super) const TEMPLATE: Work = 2500;
+
+/// One row of some values. It readies `interpreter` for a run on them.
+fn inputs<'p>(
+    pool: &'p Pool<'_>,
+    ids: [Id; 3],
+    row: usize,
+    interpreter: &mut Interpreter<'_>,
+    meter: &mut Meter,
+) -> [&'p [i32]; 3] {
+    let inputs = ids.map(|id| if id == NONE { &[][..] } else { pool.row(id, row) });
+    interpreter.fuel = FUEL.0 + FUEL.1 * inputs.iter().map(|input| input.len() as u64).sum::<u64>();
+    meter.spend(40);
+    inputs
+}
+
+/// The values that a last step should give, and the row that best tells them from others.
+pub(super) struct Aim {
+    pub(super) goals: heapless::Vec<Id, 12>,
+    pub(super) first_row: usize,
+}
+
+fn extremes(cells: &[i32]) -> (i32, i32) {
+    cells.iter().fold((i32::MAX, i32::MIN), |(least, most), &cell| (least.min(cell), most.max(cell)))
+}
+
+/// The next candidate: a rule and its arguments, whose levels add up to the cursor's.
+#[derive(Default)]
+pub(super) struct Cursor {
+    pub(super) level: usize,
+    pub(super) rule: RuleId,
+    /// The side arguments, once the rule has begun, and the next main argument to go with them.
+    sides: Option<[Id; 3]>,
+    main: Option<Id>,
+}
+
+impl Cursor {
+    pub(super) fn at(level: usize) -> Self {
+        Self { level, ..Self::default() }
+    }
+
+    /// Tries a batch of candidates. `Finished` when the levels or the memory are used up.
+    ///
+    /// With an `aim` it tries dearer rules, and keeps only what hits.
+    pub(super) fn advance(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        aim: Option<&Aim>,
+        meter: &mut Meter,
+    ) -> Status {
+        if self.level >= LEVELS || !evaluator.pool.has_room(RESERVE) {
+            return Status::Finished;
+        }
+        meter.spend(15);
+        let rule = evaluator
+            .rules
+            .get(self.rule)
+            .filter(|rule| self.level <= rule.ceiling.into() && rule.ceiling > 0);
+        if rule.and_then(|rule| self.try_rule(evaluator, &rule, aim, meter)).is_none() {
+            (self.sides, self.main) = (None, None);
+            self.rule += 1;
+            if self.rule == evaluator.rules.end() {
+                self.rule = 0;
+                self.level += 1;
+            }
+        }
+        Status::Running
+    }
+
+    /// Nothing if the rule has no more candidates at this level.
+    fn try_rule(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        rule: &Rule,
+        aim: Option<&Aim>,
+        meter: &mut Meter,
+    ) -> Option<()> {
+        let reuse = if matches!(rule.picks[0], Pick::Source(_)) { REUSE } else { 0 };
+        let price = evaluator.rules.price(rule, &evaluator.costs) + reuse;
+        let own = price.saturating_add_signed(rule.delay.into()).max(1) as usize;
+        let ahead = if aim.is_some() { own.min(LOOKAHEAD) } else { 0 };
+        let budget = self.level.checked_sub(own - ahead).filter(|_| ahead != 1)?;
+        let mut arguments = self.next(&evaluator.pool, rule, budget, meter)?;
+        meter.spend(TEMPLATE);
+        let template = evaluator.template(rule, arguments)?;
+        let is_sequence = template.signature().returns == Returns::Array;
+        let is_like = |&goal: &Id| evaluator.pool.value(goal).has(flag::SEQUENCE) == is_sequence;
+        aim.is_none_or(|aim| aim.goals.iter().any(is_like)).then_some(())?;
+        for left in (0..if aim.is_some() { 8 * BATCH } else { BATCH }).rev() {
+            evaluator.candidates += 1;
+            let ran = match (rule.step, rule.over) {
+                _ if aim.is_some_and(|aim| !evaluator.hits(&template, arguments, aim, meter)) => None,
+                (Step::Apply(Scalar::Op(op)), None) => evaluator.run_operator(op, arguments, meter),
+                _ => evaluator.run(&template, arguments, meter),
+            };
+            if ran.is_some() {
+                meter.spend(100 + evaluator.pool.draft().len() as Work);
+                evaluator.consider(self.rule, rule, arguments, self.level + ahead, is_sequence);
+            }
+            if left > 0 {
+                arguments = self.next(&evaluator.pool, rule, budget, meter)?;
+            }
+        }
+        Some(())
+    }
+
+    fn next(&mut self, pool: &Pool<'_>, rule: &Rule, budget: usize, meter: &mut Meter) -> Option<[Id; 3]> {
+        loop {
+            meter.spend(4);
+            let (Some(sides), Some(main)) = (self.sides, self.main) else {
+                self.next_sides(pool, rule, budget)?;
+                continue;
+            };
+            self.main = pool.next(main);
+            let Value { shape, source, .. } = *pool.value(main);
+            let mut arguments = sides;
+            let suits = rule.picks.iter().zip(&mut arguments).all(|(&pick, id)| {
+                *id = match pick {
+                    Pick::Main(_) | Pick::Same => main,
+                    Pick::Source(_) => source,
+                    Pick::None | Pick::Side(..) => *id,
+                };
+                match pick {
+                    Pick::None | Pick::Same => true,
+                    Pick::Side(class, _) if *id == main && !class.is_sequence() => false,
+                    Pick::Main(class) | Pick::Side(class, _) | Pick::Source(class) => {
+                        *id != NONE && pool.value(*id).is(class, shape)
+                    }
+                }
+            });
+            if suits {
+                return Some(arguments);
+            }
+        }
+    }
+
+    /// Moves to the next side arguments, as an odometer does, and to the first main argument for them.
+    fn next_sides(&mut self, pool: &Pool<'_>, rule: &Rule, budget: usize) -> Option<()> {
+        let after = |at: usize, id: Option<Id>| {
+            let Pick::Side(class, most) = rule.picks[at] else { return None };
+            let from = id.map_or(0, |id| usize::from(pool.value(id).level) + 1);
+            let mut levels = from..=usize::from(most).min(budget);
+            id.and_then(|id| pool.next(id))
+                .or_else(|| levels.find_map(|level| pool.first(level, class.is_sequence())))
+        };
+        let is_side = |at: &usize| matches!(rule.picks[*at], Pick::Side(..));
+        let mut sides = self.sides.unwrap_or([NONE; 3]);
+        let mut restarted = 3;
+        if self.sides.is_some() {
+            let (at, id) = (0..3).filter(is_side).find_map(|at| Some((at, after(at, Some(sides[at]))?)))?;
+            (sides[at], restarted) = (id, at);
+        }
+        for at in (0..restarted).filter(is_side) {
+            sides[at] = after(at, None)?;
+        }
+        let spent: usize = (0..3).filter(is_side).map(|at| usize::from(pool.value(sides[at]).level)).sum();
+        let is_sequence =
+            rule.picks.iter().any(|pick| matches!(pick, Pick::Main(class) if class.is_sequence()));
+        self.sides = Some(sides);
+        self.main = budget.checked_sub(spent).and_then(|level| pool.first(level, is_sequence));
+        Some(())
+    }
+}
