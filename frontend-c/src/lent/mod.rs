@@ -23,7 +23,7 @@ use crate::value::Field;
 
 /// What a relay and its leg take on any platform. The hosted build's programs are longer.
 const RELAY_BYTES: usize = charge::<Relay>(if cfg!(feature = "hosted") { 7936 } else { 3456 });
-const LEG_BYTES: usize = charge::<Leg>(if cfg!(feature = "hosted") { 13760 } else { 8320 });
+const LEG_BYTES: usize = charge::<Leg>(if cfg!(feature = "hosted") { 13888 } else { 8448 });
 
 /// A search for a program. It borrows the examples and the memory after them.
 struct Search {

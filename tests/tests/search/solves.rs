@@ -8,7 +8,7 @@ use crate::tasks::{BYTES, Draw, Function, SIGNED, array, assert_right, config, d
 const FEW: Draw = Draw::Array(0, 2, 3, 10);
 const WORD: Draw = Draw::Number(1, 65_535);
 
-fn solve_with(searches: Searches, count: usize, tasks: &[(&str, &[Draw], Function)]) {
+pub fn solve_with(searches: Searches, count: usize, tasks: &[(&str, &[Draw], Function)]) {
     for &(name, draws, function) in tasks {
         let examples = examples(draws, function, count, 1);
         let task = examples.task().unwrap();

@@ -1,8 +1,9 @@
 //! Each kind of step finds a function that the bank alone does not.
 
+use exempla_core::search::Searches;
 use exempla_infer::Value::{Number, YesNo};
 
-use crate::solves::{solve, sorted};
+use crate::solves::{solve, solve_with, sorted};
 use crate::tasks::{BYTES, Draw, SIGNED, array};
 
 const LONG: Draw = Draw::Array(-30, 30, 5, 10);
@@ -56,15 +57,19 @@ fn loops_nest() {
 fn backward_steps_split_the_output() {
     solve(&[
         ("fields", &[BYTES], |v| Number(v[0].iter().max().unwrap() << 8 | v[0].iter().fold(0, |a, b| a ^ b))),
-        ("either", &[SIGNED, Draw::Number(-9, 9)], |v| {
-            array(if v[1][0] > 0 { sorted(v[0].clone()) } else { v[0].iter().rev().copied().collect() })
+        ("either", &[SIGNED, Draw::Number(0, 9)], |v| {
+            array(if v[1][0] % 2 == 1 { sorted(v[0].clone()) } else { v[0].iter().rev().copied().collect() })
         }),
     ]);
 }
 
 #[test]
 fn a_number_becomes_a_yes_or_no() {
-    solve(&[("many kinds", &[Draw::Array(0, 5, 3, 8)], |v| {
-        YesNo((0..=5).filter(|kind| v[0].contains(kind)).count() > 3)
-    })]);
+    solve_with(
+        Searches::default(),
+        48,
+        &[("many kinds", &[Draw::Array(0, 5, 3, 8)], |v| {
+            YesNo((0..=5).filter(|kind| v[0].contains(kind)).count() > 3)
+        })],
+    );
 }

@@ -375,7 +375,7 @@ impl Cursor {
         let rule = evaluator
             .rules
             .get(self.rule)
-            .filter(|rule| self.level <= rule.ceiling.into() && rule.ceiling > 0);
+            .filter(|rule| rule.ceiling > 0 && (aim.is_some() || self.level <= rule.ceiling.into()));
         if rule.and_then(|rule| self.try_rule(evaluator, &rule, aim, meter)).is_none() {
             (self.sides, self.main) = (None, None);
             self.rule += 1;

@@ -228,8 +228,14 @@ impl<'m> Steps<'m> {
     fn pose(&mut self, goal: GoalId, question: Question, subject: Id, odds: u32) {
         let odds = u64::from(odds) * u64::from(self.goals.list[usize::from(goal)].odds);
         if let Some(slot) = self.subtasks.get_mut(self.subtask_count).filter(|_| odds <= LONGEST_ODDS) {
-            *slot =
-                Subtask { urgency: odds, subject, goal, question: question as u8, attempts: 0, padding: 0 };
+            *slot = Subtask {
+                urgency: steepened(odds),
+                subject,
+                goal,
+                question: question as u8,
+                attempts: 0,
+                padding: 0,
+            };
             self.subtask_count += 1;
         }
     }
@@ -319,8 +325,15 @@ const FIRST_LOOKAHEAD: usize = 4;
 const AIMED: u32 = 8;
 /// A goal with odds of 1 looks closely at this many values.
 const SURVEYED: u64 = 200_000;
+/// Odds far beyond these count as their power of one and a half.
+const FLAT_ODDS: u64 = 16;
 /// A smaller task with longer odds than this would never have its turn.
 const LONGEST_ODDS: u64 = 6000;
+
+/// Hand-set odds are too flat: the likeliest tasks win more often than they say.
+fn steepened(odds: u64) -> u64 {
+    odds * (FLAT_ODDS + odds).isqrt()
+}
 
 fn size_of_example(example: Example<'_>) -> usize {
     example.inputs.iter().map(|input| input.len()).fold(example.output.len(), usize::max)

@@ -81,6 +81,8 @@ impl Value {
                 Class::AlignedTests => self.shape == shape && self.has(flag::BINARY),
                 Class::Number => true,
                 Class::Varying => !self.has(flag::CONSTANT),
+                Class::Operand => !(self.has(flag::CONSTANT) && self.has(flag::BINARY)),
+                Class::Size => self.has(flag::SMALL) && self.is(Class::Operand, shape),
                 Class::Small => self.has(flag::SMALL),
             }
     }

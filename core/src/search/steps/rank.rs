@@ -50,6 +50,8 @@ pub(super) enum Relation {
     Segmented,
     /// The goal is among its elements, in order.
     Contains,
+    /// The goal's cells are among its elements, and no input holds them.
+    Holds,
     /// The goal is a number, and it is a sequence with an order or a length of its own.
     Reshaped,
     /// The goal is a number, and it maps another sequence as the bank could.
@@ -74,6 +76,7 @@ impl Relation {
             Self::Aligned => &[(Loop, 2, 100), (Recurrence, 4, 4), (Table, 8, 2), (Element, 4, 2)],
             Self::Segmented => &[(Segment, 3, 40)],
             Self::Contains => &[(Loop, 4, 60), (Keeps, 6, 4), (KeepsAfter, 6, 4), (KeepsBeside, 12, 2)],
+            Self::Holds => &[(Loop, 3, 60)],
             Self::Reshaped => &[(Loop, 2, 1000)],
             Self::Mapped => &[(Loop, 16, 200)],
             Self::Unrelated => &[(Loop, 16, 60)],
@@ -94,6 +97,8 @@ impl Relation {
             return None;
         } else if !value.has(flag::SEQUENCE) {
             return (id >= inputs && is_worth_naming(rules, pool, id)).then_some(Self::Number);
+        } else if !is_aligned && holds(pool, goal, id) && !(0..inputs).any(|input| holds(pool, goal, input)) {
+            return Some(Self::Holds);
         } else if !wanted.has(flag::SEQUENCE) {
             let is_plain = |id| rules.is_in_bank(pool.value(id).rule);
             let relation = if value.has(flag::POINTWISE) && is_plain(id) && value.arguments().all(is_plain) {
@@ -122,6 +127,15 @@ impl Relation {
             false => (!value.has(flag::POINTWISE)).then_some(Self::Unrelated),
         }
     }
+}
+
+/// Whether each row of a value has the goal's cells, where the row before it mostly does not.
+fn holds(pool: &Pool<'_>, goal: &Goal, id: Id) -> bool {
+    let has = |row: usize, own: usize| {
+        pool.row(goal.wanted, row).iter().all(|cell| pool.row(id, own).contains(cell))
+    };
+    let by_chance = || goal.rows().zip(goal.rows().skip(1)).filter(|&(before, row)| has(row, before)).count();
+    goal.rows().all(|row| has(row, row)) && 3 * by_chance() < goal.rows().count()
 }
 
 /// Whether a sequence is too short to hold anything's elements by chance.

@@ -18,13 +18,17 @@ pub(super) enum Class {
     Number,
     /// A number that is not a constant.
     Varying,
+    /// A number other than the constants 0 and 1, with which most operations do nothing.
+    Operand,
+    /// The same, if it could be a count.
+    Size,
     /// A number that could be an index or a count.
     Small,
 }
 
 impl Class {
     pub(super) const fn is_sequence(self) -> bool {
-        !matches!(self, Self::Number | Self::Varying | Self::Small)
+        !matches!(self, Self::Number | Self::Varying | Self::Operand | Self::Size | Self::Small)
     }
 }
 
@@ -53,7 +57,7 @@ pub(super) struct Rule {
     pub(super) price: u8,
     /// By how many levels it is put off, beyond its price. A rule waits if it makes many values of little use.
     pub(super) delay: i8,
-    /// The last level at which it is tried. Beyond that, the bank finds its values sooner.
+    /// The last level at which it makes values. Beyond that, it is tried only as a last step.
     pub(super) ceiling: u8,
 }
 
@@ -92,10 +96,12 @@ const SEQUENCE: Pick = Pick::Main(Class::Sequence);
 const TESTS: Pick = Pick::Main(Class::Tests);
 const NUMBER: Pick = Pick::Main(Class::Varying);
 const PLACE: Pick = Pick::Main(Class::Small);
-const OPERAND: Pick = Pick::Side(Class::Number, CHEAP);
+const OPERAND: Pick = Pick::Side(Class::Operand, CHEAP);
+const INPUT: Pick = Pick::Side(Class::Varying, 2);
 const VARIABLE: Pick = Pick::Side(Class::Varying, CHEAP);
 const COUNT: Pick = Pick::Side(Class::Small, BOUND);
-const SIZE: Pick = Pick::Side(Class::Small, CHEAP - 1);
+const SIZE: Pick = Pick::Side(Class::Size, CHEAP - 1);
+const EDGE: Pick = Pick::Side(Class::Small, CHEAP - 1);
 const ALIGNED: Pick = Pick::Side(Class::Aligned, BOUND);
 const OTHER: Pick = Pick::Side(Class::Sequence, PARTNER);
 const ORIGIN: Pick = Pick::Source(Class::Sequence);
@@ -154,8 +160,8 @@ const FIXED: &[Rule] = &[
     rule(Step::Sorted { descending: true }, 5, [SEQUENCE]),
     rule(Step::Slice(Cut::Before), 3, [SEQUENCE, COUNT]),
     rule(Step::Slice(Cut::From), 3, [SEQUENCE, COUNT]),
-    rule(Step::Slice(Cut::Last), 4, [SEQUENCE, SIZE]),
-    rule(Step::Slice(Cut::ButLast), 4, [SEQUENCE, SIZE]),
+    rule(Step::Slice(Cut::Last), 4, [SEQUENCE, EDGE]),
+    rule(Step::Slice(Cut::ButLast), 4, [SEQUENCE, EDGE]),
     rule(Step::Slice(Cut::Inner), 4, [SEQUENCE, Pick::Side(Class::Small, 2)]),
     rule(Step::Slice(Cut::Before), 3, [ORIGIN, PLACE]),
     rule(Step::Slice(Cut::From), 3, [ORIGIN, PLACE]),
@@ -164,7 +170,7 @@ const FIXED: &[Rule] = &[
     rule(Step::Slice(Cut::Between), 3, [SEQUENCE, SIZE, SIZE]),
     rule(Step::Slice(Cut::Spanning), 3, [SEQUENCE, SIZE, SIZE]),
     rule(Step::Slice(Cut::Every(0)), 3, [SEQUENCE, SIZE]),
-    rule(Step::Slice(Cut::Every(1)), 4, [SEQUENCE, Pick::Side(Class::Small, 3)]).delayed(-1),
+    rule(Step::Slice(Cut::Every(1)), 4, [SEQUENCE, Pick::Side(Class::Size, 3)]).delayed(-1),
     rule(Step::Select(Selection::Where), 0, [ALIGNED_ORIGIN, TESTS]).delayed(-1),
     rule(Step::Select(Selection::Where), 1, [ALIGNED, TESTS]).delayed(2),
     rule(Step::Select(Selection::While), 3, [ALIGNED_ORIGIN, TESTS]),
@@ -234,7 +240,7 @@ const FIXED: &[Rule] = &[
     rule(idiom(Idiom::Half), 0, [NUMBER]).until(ARITHMETIC + 2),
     rule(idiom(Idiom::Square), 0, [NUMBER]).until(ARITHMETIC),
     rule(apply(Op::Abs), 0, [NUMBER]).until(ARITHMETIC),
-    rule(apply(Op::Mul), 0, [NUMBER, Pick::Side(Class::Number, 3)]).until(ARITHMETIC),
+    rule(apply(Op::Mul), 0, [NUMBER, Pick::Side(Class::Operand, 3)]).until(ARITHMETIC),
     rule(apply(Op::Add), 0, [NUMBER, VARIABLE]).delayed(1).until(ARITHMETIC),
     rule(apply(Op::Sub), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
     rule(apply(Op::Div), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
@@ -243,6 +249,13 @@ const FIXED: &[Rule] = &[
     rule(apply(Op::Min), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
     rule(apply(Op::Max), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
     rule(apply(Op::Xor), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
+    rule(apply(Op::Div), 0, [VARIABLE, NUMBER]).until(1),
+    rule(apply(Op::Eq), 0, [NUMBER, VARIABLE]).until(1),
+    rule(apply(Op::Ne), 0, [NUMBER, VARIABLE]).until(1),
+    rule(apply(Op::Gt), 0, [NUMBER, VARIABLE]).until(1),
+    rule(apply(Op::Ge), 0, [NUMBER, VARIABLE]).until(1),
+    rule(apply(Op::Lt), 0, [NUMBER, VARIABLE]).until(1),
+    rule(apply(Op::Le), 0, [NUMBER, VARIABLE]).until(1),
     rule(Step::Apply(DISTANCE), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
 ];
 
@@ -287,7 +300,7 @@ const BODIES: [(Step, u8); 12] = [
 ];
 
 /// The ways of calling one function: those of [`call`], then one for each kind of segments.
-const PLAIN_CALLS: usize = 8;
+const PLAIN_CALLS: usize = 9;
 const CALLS: usize = PLAIN_CALLS + SEGMENTS.len();
 
 /// A rule's number.
@@ -406,20 +419,21 @@ fn nested_call(function: Function<'_>, index: u8, segments: usize) -> Option<Rul
 /// The ways of giving a function its arguments, with their delays.
 fn call(function: Function<'_>, index: u8, variant: usize) -> Option<Rule> {
     use Kind::{Array, Number};
-    let (none, tiny) = (Pick::None, Pick::Side(Class::Number, PLAIN));
+    let (none, tiny) = (Pick::None, Pick::Side(Class::Operand, PLAIN));
     let ways: &[([Pick; 3], i8)] = match function.signature().params() {
         [Number] => &[([NUMBER, none, none], 0), ([SEQUENCE, none, none], 1)],
         [Array] => &[([SEQUENCE, none, none], 0), ([TESTS, none, none], 2)],
         [Number, Number] => &[
-            ([NUMBER, Pick::Side(Class::Number, CHEAP + 1), none], 0),
+            ([NUMBER, Pick::Side(Class::Operand, CHEAP + 1), none], 0),
             ([OPERAND, NUMBER, none], 1),
             ([Pick::Source(Class::Varying), NUMBER, none], 0),
+            ([SEQUENCE, INPUT, none], 0),
             ([SEQUENCE, OPERAND, none], 2),
             ([OPERAND, SEQUENCE, none], 2),
             ([SEQUENCE, Pick::Side(Class::Aligned, PLAIN), none], 2),
         ],
         [Array, Number] => &[
-            ([SEQUENCE, OPERAND, none], 0),
+            ([SEQUENCE, Pick::Side(Class::Number, CHEAP), none], 0),
             ([TESTS, Pick::Side(Class::Number, 3), none], 1),
             ([ORIGIN, NUMBER, none], 1),
             ([SEQUENCE, Pick::Same, none], 2),

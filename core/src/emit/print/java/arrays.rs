@@ -105,7 +105,7 @@ pub fn statement(p: &Printer<'_>, f: &mut Formatter<'_>, at: usize, depth: usize
                 _ if p.returns_list(Array::Out) => {
                     line_at!(f, depth, "return new {ty}[] {{{}}};", p.list(Array::Out))
                 }
-                Sizing::Grows if storage.exact_extent().is_none() => {
+                Sizing::Grows if storage.exact_extent().is_none() || storage.is_replaced => {
                     line_at!(
                         f,
                         depth,
