@@ -32,6 +32,7 @@ fn every_form_of_a_matrix_reads_alike() {
         MATRIX.replacen(",A,B,C,D", ",a,b,c,d", 1),
         MATRIX.split_once('\n').unwrap().1.into(),
         ",D,B,C,A\nA,4,1.5,20,0\nB,30,0,2.25,1.5\nC,3,2.25,0,20\nD,0,30,3,4\n".into(),
+        "note,D,stop,B,C,A\nshut,4,A,1.5,20,0\n,30,B,0,2.25,1.5\nlate,3,C,2.25,0,20\n,0,D,30,3,4\n".into(),
         ",A,B,C,D\nA,0\nB,1.5,0\nC,20,2.25,0\nD,4,30,3,0\n".into(),
         ",P,Q,R,S\nP,,1.5,20,4\nQ,,,2.25,30\nR,,,,3\nS,,,,\n".into(),
         "0,1.5,20,4\n0,0,2.25,30\n0,0,0,3\n0,0,0,0\n".into(),
@@ -81,6 +82,16 @@ fn one_way_distances_give_the_cheap_direction() {
     assert_eq!(stops(legs, &["--layout", "edges", "--end", "C"]), "BAC");
     let run = exempla(&["tour", "-", "--layout", "arcs", "--start", "A", "--end", "C"], legs);
     assert!(run.code == Some(1) && run.stderr.contains("lacks the leg from `B` to `C`"), "{}", run.stderr);
+}
+
+#[test]
+fn a_misspelt_city_is_named() {
+    let run = exempla(&["tour", "-"], LEGS.replace("B,D", "B.,D"));
+    assert!(
+        run.code == Some(1) && run.stderr.contains("`B.` has legs to at most one city"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
@@ -140,6 +151,7 @@ fn doubts_are_refused_with_their_place() {
         (MATRIX.replace(",30", ",0"), "line 3: column `D`: 0 may mean that there is no such leg"),
         (MATRIX.replace(",30", ",1e12"), "the distance from `B` to `D` dwarfs the others"),
         (MATRIX.replacen(",A,B,C,D", ",B,A,C,E", 1), "line 5: no column is headed `D`"),
+        (MATRIX.replace("D,4,30,3,0\n", ""), "this has 3 rows and 5 columns"),
         (format!("{LEGS}A,B,2\n"), "line 8: the leg from `A` to `B` has the distance 1.5 further up"),
         (LEGS.replace("B,D", "b,D"), "line 6: column `from`: `b` differs from `B` only in case"),
         (LEGS.replace("B,D,30", "B,D,"), "line 6: column `km`: the cell is blank"),

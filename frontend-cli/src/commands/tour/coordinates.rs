@@ -6,6 +6,7 @@ use super::layout::{Layout, Sheet};
 use super::map::Map;
 use super::problem::{Distances, Problem};
 use crate::error::Result;
+use crate::input::counted;
 
 const LATITUDE: &str = "lat lats latitude latitudes latitud latitudine breite breitengrad φ";
 const LONGITUDE: &str =
@@ -122,9 +123,9 @@ fn axes(sheet: &Sheet) -> Result<Axes> {
         [first, x, y] if table.counts_rows(first) || is_id(sheet, first) => vec![x, y],
         _ => {
             return Err(input.error(format_args!(
-                "cannot tell the coordinates among {} columns of numbers: head two of them `x` and `y`, or \
+                "cannot tell the coordinates among {} of numbers: head two of them `x` and `y`, or \
                  `lat` and `lon`, or give --columns; for distances, give --layout matrix or --layout edges",
-                numeric.len()
+                counted(numeric.len(), "column")
             )));
         }
     };

@@ -1,6 +1,6 @@
 //! A square table of distances, from each row's city to each column's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use exempla_core::tour::{MAX_COORDINATE, MAX_MATRIX};
 
@@ -17,9 +17,10 @@ const SAME_PLACE: f64 = 0.1;
 
 /// Where the distances lie in the table.
 struct Frame {
-    count: usize,
-    /// 1 if the first column names the rows, and otherwise 0.
-    left: usize,
+    /// The column that names the rows.
+    side: Option<usize>,
+    /// As many as there are cities.
+    columns: Vec<usize>,
     /// 1 if the first row of data names the columns, as it does if the names are numbers.
     top: usize,
     /// The columns' names; none if there is no header.
@@ -30,9 +31,29 @@ impl Frame {
     fn of(sheet: &Sheet) -> Option<Self> {
         let table = &sheet.table;
         let (width, rows) = (table.width(), table.rows());
+        let plain = |left: usize, top, names: &[&str]| Self {
+            side: (left == 1).then_some(0),
+            columns: (left..width).collect(),
+            top,
+            heads: names.iter().skip(left).map(|&name| name.to_owned()).collect(),
+        };
+        let left = width.checked_sub(rows).filter(|&left| left <= 1);
+        if let Some(side) = named_side(sheet) {
+            let sides: HashSet<_> = table.sample(side).map(str::to_lowercase).collect();
+            let holds_distances = |sheet: &Sheet, column| {
+                let is_distance = |cell| is_value(cell) || is_no_leg(cell);
+                sides.contains(&table.name(column).to_lowercase())
+                    || sheet.table.sample(column).any(is_distance)
+            };
+            // A triangle's last column may be blank.
+            let mut columns =
+                sheet.columns(|sheet, column| width == rows + 1 || holds_distances(sheet, column));
+            columns.retain(|&column| column != side);
+            let heads = columns.iter().map(|&column| table.name(column).to_owned()).collect();
+            return (columns.len() == rows).then_some(Self { side: Some(side), columns, top: 0, heads });
+        }
         if let Some(header) = table.header() {
-            let left = width.checked_sub(rows).filter(|&left| left <= 1)?;
-            return Some(Self { count: rows, left, top: 0, heads: header[left..].to_vec() });
+            return Some(plain(left?, 0, &header.iter().map(String::as_str).collect::<Vec<_>>()));
         }
         let first_row: Vec<_> =
             (0..width).map(|column| table.sample(column).next().unwrap_or_default()).collect();
@@ -43,16 +64,26 @@ impl Frame {
         let has_corner = !is_value(first_row[0])
             && !is_no_leg(first_row[0])
             && (counts(&first_row[1..]) || !has_blank_diagonal);
-        let heads = |left: usize| first_row[left..].iter().map(|&head| head.to_owned()).collect();
         if rows == width && width > 1 && is_mirrored && has_corner {
-            Some(Self { count: width - 1, left: 1, top: 1, heads: heads(1) })
+            Some(plain(1, 1, &first_row))
         } else if rows == width + 1 && counts(&first_row) {
-            Some(Self { count: width, left: 0, top: 1, heads: heads(0) })
+            Some(plain(0, 1, &first_row))
         } else {
-            let left = width.checked_sub(rows).filter(|&left| left <= 1)?;
-            Some(Self { count: rows, left, top: 0, heads: Vec::new() })
+            Some(plain(left?, 0, &[]))
         }
     }
+}
+
+/// The column whose cells are mostly the names of other columns.
+fn named_side(sheet: &Sheet) -> Option<usize> {
+    let table = &sheet.table;
+    let heads: HashSet<_> = table.header()?.iter().map(|head| head.to_lowercase()).collect();
+    let names_columns = |&column: &usize| {
+        let sides = table.sample(column).filter(|side| !side.is_empty()).map(str::to_lowercase);
+        let known: HashSet<_> = sides.filter(|side| heads.contains(side)).collect();
+        known.len() > 1 && 2 * known.len() > table.sample(column).count()
+    };
+    (0..table.width()).filter(|&column| column == 0 || sheet.is_text(column)).find(names_columns)
 }
 
 /// Whether cells run 1, 2, 3... or 0, 1, 2...
@@ -60,19 +91,23 @@ fn counts(cells: &[&str]) -> bool {
     [0, 1].into_iter().any(|first| (first..).zip(cells).all(|(number, cell)| cell.parse() == Ok(number)))
 }
 
-/// Whether a table is square, and has the same names along both sides or nothing on its diagonal.
+/// Whether a table has the same names along both sides, or is square with nothing on its diagonal.
 pub fn suits(sheet: &Sheet) -> bool {
-    let Some(Frame { count, left, top, heads }) = Frame::of(sheet) else { return false };
-    let table = &sheet.table;
-    let is_head = |side: &str| heads.iter().any(|head| head.to_lowercase() == side.to_lowercase());
-    let sides = || table.sample(0).skip(top);
-    let is_labelled = left == 1 && 2 * sides().filter(|side| is_head(side)).count() > sides().count();
+    // A city may be called `x`.
+    if coordinates::are_headed(sheet) && sheet.table.width() != sheet.table.rows() + 1 {
+        return false;
+    } else if named_side(sheet).is_some() {
+        return true;
+    }
+    let Some(Frame { side, columns, top, .. }) = Frame::of(sheet) else { return false };
     let is_nothing = |cell: &str| {
         let is_unknown = ["na", "nan", "n/a"].iter().any(|word| cell.eq_ignore_ascii_case(word));
         is_unknown || is_no_leg(cell) || cell.is_empty() || cell.replace(',', ".").parse() == Ok(0.0)
     };
-    let mut diagonal = (0..count).map_while(|at| table.sample(left + at).nth(top + at));
-    (is_labelled && count > 1) || (count > 2 && diagonal.all(is_nothing) && !coordinates::are_headed(sheet))
+    let mut diagonal =
+        columns.iter().zip(top..).map_while(|(&column, row)| sheet.table.sample(column).nth(row));
+    (side.is_some() && top == 1 && columns.len() > 1)
+        || (columns.len() > 2 && diagonal.all(is_nothing) && !coordinates::are_headed(sheet))
 }
 
 fn is_no_leg(cell: &str) -> bool {
@@ -102,27 +137,28 @@ pub fn read(sheet: &Sheet) -> Result<Problem> {
     if !sheet.chosen.is_empty() || sheet.names.is_some() {
         return Err(input.error("a matrix has no columns to choose with --columns or --names"));
     }
-    let Some(Frame { count, left, top, heads }) = Frame::of(sheet) else {
+    let Some(Frame { side, columns, top, heads }) = Frame::of(sheet) else {
         let (rows, width) = (table.rows(), table.width());
-        return Err(
-            input.error(format_args!("a matrix is square, but this has {rows} rows and {width} columns"))
-        );
+        return Err(input.error(format_args!(
+            "a matrix has a row and a column for each city, but this has {rows} rows and {width} columns"
+        )));
     };
+    let count = columns.len();
     if count > MAX_MATRIX {
         return Err(input.error(format_args!("a matrix has at most {MAX_MATRIX} cities, not {count}")));
     }
     let mut sides = Vec::new();
     let mut offsets = Vec::new();
     table.for_each_row(|row| {
-        sides.push(row.cell(0).to_owned());
+        sides.extend(side.map(|side| row.cell(side).to_owned()));
         offsets.push(row.offset());
         Ok(())
     })?;
     let line = |city: usize| input.line_at(offsets[top + city]);
-    let names = if left == 1 { sides.split_off(top) } else { heads.clone() };
+    let names = if side.is_some() { sides.split_off(top) } else { heads.clone() };
     let columns = match order(&names, &heads) {
-        Ok(columns) if !heads.is_empty() => columns,
-        Ok(_) => (0..count).collect(),
+        Ok(_) if heads.is_empty() => columns,
+        Ok(order) => order.into_iter().map(|at| columns[at]).collect(),
         Err((city, cause)) => return Err(input.error_on(line(city), cause)),
     };
 
@@ -131,7 +167,7 @@ pub fn read(sheet: &Sheet) -> Result<Problem> {
     let mut cities = (0..top + count).map(|row| row.checked_sub(top));
     table.for_each_row(|row| {
         let Some(from) = cities.next().flatten() else { return Ok(()) };
-        for (to, column) in columns.iter().map(|column| left + column).enumerate() {
+        for (to, &column) in columns.iter().enumerate() {
             let is_blank = row.cell(column).is_empty();
             cells.push(if to == from {
                 0.0
@@ -145,7 +181,7 @@ pub fn read(sheet: &Sheet) -> Result<Problem> {
     })?;
     let is_triangle = mirror_triangle(count, &mut cells);
     let refusal = |from, to: usize, cause: &str| {
-        let title = table.title(left + columns[to]);
+        let title = table.title(columns[to]);
         input.error_on(line(from), format_args!("column {}: {cause}", title.trim_start_matches("column ")))
     };
     let pairs = || (0..count).flat_map(|from| (0..count).map(move |to| (from, to)));
@@ -164,7 +200,8 @@ pub fn read(sheet: &Sheet) -> Result<Problem> {
     let distances = Distances::from_cells(count, cells);
     let shape = if is_triangle { "a triangle" } else { "a matrix" };
     let roles = format!("{shape} of distances between {count} cities, {}", distances.description());
-    Ok(Problem { names, ..Problem::new(distances, table.reading(roles, |_| true)) })
+    let reading = table.reading(roles, |column| side == Some(column) || columns.contains(&column));
+    Ok(Problem { names, ..Problem::new(distances, reading) })
 }
 
 /// The column of each row's city, or else a row and what is wrong with its name.

@@ -110,8 +110,12 @@ impl Problem {
         let leg = |from, to| format!("from {} to {}", self.title(from), self.title(to));
         match cause {
             tour::Error::NoLeg(from, to) => Error::NotFound(format!(
-                "found no tour that visits each city once along the given legs: the best one lacks the leg {}",
-                leg(from, to)
+                "found no tour that visits each city once along the given legs: the best one lacks the leg {}{}",
+                leg(from, to),
+                self.dead_end().map_or_else(String::new, |city| format!(
+                    "; {} has legs to at most one city",
+                    self.title(city)
+                ))
             )),
             tour::Error::Spread(from, to) => input.error(format_args!(
                 "the distance {} dwarfs the others; write `inf` if there is no such leg",
@@ -119,6 +123,16 @@ impl Problem {
             )),
             _ => input.error(cause),
         }
+    }
+
+    /// A city that no round trip can pass through, as a misspelt name in a list of legs is.
+    fn dead_end(&self) -> Option<City> {
+        let Distances::Real(count, ref cells) = self.distances else { return None };
+        let are_joined =
+            |a: usize, b: usize| a != b && cells[a * count + b].min(cells[b * count + a]).is_finite();
+        (0..count)
+            .find(|&city| (0..count).filter(|&other| are_joined(city, other)).count() < 2)
+            .map(|city| city as City)
     }
 
     /// A city's name, unless it has none.
