@@ -7,6 +7,7 @@ use crate::lang::{Array, MAX_DEPTH};
 /// Stands for the end of the function.
 const OUTSIDE: u16 = MAX_STATEMENTS as u16;
 
+/// It is large, so one is lent around and brought up to date by [`Self::follow`].
 pub struct Flow {
     successors: [[u16; 2]; MAX_STATEMENTS],
     live: [Places; MAX_STATEMENTS + 1],
@@ -14,12 +15,12 @@ pub struct Flow {
 }
 
 impl Flow {
-    pub fn of(tree: &Tree) -> Self {
-        let mut flow = Self {
-            successors: [[OUTSIDE; 2]; MAX_STATEMENTS],
-            live: [NOWHERE; MAX_STATEMENTS + 1],
-            needed: [false; MAX_STATEMENTS + 1],
-        };
+    pub const EMPTY: Self = Self { successors: [[0; 2]; _], live: [NOWHERE; _], needed: [false; _] };
+
+    pub fn follow(&mut self, tree: &Tree) -> &Self {
+        let flow = self;
+        flow.live[..=tree.stmts.len()].fill(NOWHERE);
+        flow.needed.fill(false);
         let parents = flow.link(tree);
         let mut settled = false;
         while !core::mem::replace(&mut settled, true) {
@@ -92,14 +93,14 @@ impl Flow {
     }
 }
 
-/// Removes what cannot affect the result, and gives the flow of the rest.
-pub fn drop_dead(tree: &mut Tree) -> Flow {
+/// Removes what cannot affect the result, and leaves the flow of the rest.
+pub fn drop_dead(tree: &mut Tree, flow: &mut Flow) {
     loop {
-        let (flow, count) = (Flow::of(tree), tree.stmts.len());
-        let mut needed = flow.needed.iter();
+        let count = tree.stmts.len();
+        let mut needed = flow.follow(tree).needed.iter();
         tree.stmts.retain(|_| needed.next() == Some(&true));
         if tree.stmts.len() == count {
-            return flow;
+            return;
         }
     }
 }
@@ -121,8 +122,7 @@ pub fn split_arrays(tree: &mut Tree) {
 }
 
 /// Gives each separate use of a reused variable a local of its own.
-pub fn split_locals(tree: &mut Tree) {
-    let flow = Flow::of(tree);
+pub fn split_locals(tree: &mut Tree, flow: &Flow) {
     for local in tree.locals() {
         if tree.assignments(local, tree.all()).count() < 2 {
             continue;

@@ -6,7 +6,7 @@ use super::versions::{Version, Versions};
 use crate::lang::{Argument, Arguments, Expr, Line, MAX_ARGUMENTS, MAX_VARS, Op, Operand, Returns, Var};
 
 /// Fills `tree` with the lines of one of `versions`.
-pub fn lift(tree: &mut Tree, versions: &Versions<'_>, version: &Version<'_>) {
+pub fn lift(tree: &mut Tree, versions: &Versions<'_>, version: &Version<'_>, flow: &mut Flow) {
     let function = version.function;
     tree.clear(function.signature(), version.types);
     let mut locals = [None; MAX_VARS];
@@ -22,7 +22,7 @@ pub fn lift(tree: &mut Tree, versions: &Versions<'_>, version: &Version<'_>) {
         lifter.push(Stmt::Return(None));
     }
 
-    let unset = Flow::of(tree).live_before(0);
+    let unset = flow.follow(tree).live_before(0);
     for (at, local) in tree.locals().filter(|local| unset & local.place() != 0).enumerate() {
         let zero = tree.add(Node::Const(0));
         tree.insert(at, Stmt::Assign(local, zero));

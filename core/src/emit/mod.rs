@@ -114,11 +114,13 @@ impl<'a> Source<'a> {
     }
 
     /// Makes `tree` the body of one function, ready to be planned.
+    #[inline(never)]
     fn build(&self, tree: &mut Tree, versions: &Versions<'_>, version: &Version<'_>) {
         let habits = self.target.language().habits();
-        lift::lift(tree, versions, version);
-        result::convert(tree, self.target, version.stages_result());
-        rewrite::improve(tree, self.style.notation);
+        let flow = &mut { flow::Flow::EMPTY };
+        lift::lift(tree, versions, version, flow);
+        result::convert(tree, flow, self.target, version.stages_result());
+        rewrite::improve(tree, flow, self.style.notation);
         plan::arrange(tree, habits);
     }
 }

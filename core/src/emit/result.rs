@@ -4,16 +4,18 @@
 //! which comes to the same unless the program goes on to use it.
 
 use super::analysis::{Range, analyse};
+use super::flow::Flow;
 use super::tree::{Counted, Id, Node, STAGE, Stmt, Tree};
 use super::{Scalar, Target, flow, rewrite};
 use crate::lang::{Array, Kind, Op, Span};
 
-pub fn convert(tree: &mut Tree, target: Target, must_stage: bool) {
+pub fn convert(tree: &mut Tree, flow: &mut Flow, target: Target, must_stage: bool) {
     let result = tree.declared.result();
     if result.kind == Kind::Array
         && result.scalar != Scalar::I32
-        && (must_stage || !works_in_place(tree, target))
+        && (must_stage || !works_in_place(tree, flow, target))
     {
+        rewrite::prune(tree, flow);
         stage(tree);
     }
     for at in tree.all() {
@@ -40,8 +42,8 @@ fn result_value(stmt: &mut Stmt) -> Option<&mut Id> {
 }
 
 /// Whether an array of the result's type can be the program's working space too.
-fn works_in_place(tree: &mut Tree, target: Target) -> bool {
-    flow::drop_dead(tree);
+fn works_in_place(tree: &mut Tree, flow: &mut Flow, target: Target) -> bool {
+    flow::drop_dead(tree, flow);
     let scalar = tree.scalar(Array::Out);
     let sorts = tree.stmts.iter().any(|stmt| matches!(stmt, Stmt::Sort { array: Array::Out, .. }));
     let reads = tree.reads_elements(Array::Out);
@@ -50,7 +52,7 @@ fn works_in_place(tree: &mut Tree, target: Target) -> bool {
     }
     let keeps_order = target.language().sorts_like_programs(scalar);
     // The analysis takes each element that is read to fit, which holds if each that is stored does.
-    analyse(tree);
+    analyse(tree, flow);
     let fits = |mut stmt| {
         result_value(&mut stmt).is_none_or(|value| tree.range(*value).is_within(Range::of(scalar)))
     };
@@ -59,7 +61,6 @@ fn works_in_place(tree: &mut Tree, target: Target) -> bool {
 
 /// Builds the result in a scratch array, and copies it before each return.
 fn stage(tree: &mut Tree) {
-    rewrite::prune(tree);
     tree.rename_array(tree.all(), Array::Out, STAGE);
     for at in tree.all().rev() {
         if matches!(tree.stmts[at], Stmt::Return(_)) {

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use exempla_core::emit::{self, Scalar, Target, Types};
 use exempla_core::lang::{
-    Fault, Interpreter, Kind, Library, MAX_DEPTH, MAX_LINES, MAX_PARAMS, MAX_VARS, Notation, Program, Radix,
-    Returns, Style, WHILE_LIMIT, text,
+    Fault, Interpreter, Kind, MAX_DEPTH, MAX_LINES, MAX_PARAMS, MAX_VARS, Notation, Program, Radix, Returns,
+    Style, WHILE_LIMIT, text,
 };
 use exempla_tests::Random;
 
@@ -126,10 +126,10 @@ pub fn random_types(random: &mut Random, program: &Program) -> Types {
 fn call(random: &mut Random, function: usize, program: &Program, types: Types) -> Option<Call> {
     let inputs = typed_inputs(random, program, types);
     let expected = interpret(program, types, &inputs, 1000).ok()?;
-    // A standard function may have a loop that needs no cap, and yet has more turns than the lowered one.
-    let calls_standard =
-        program.helpers().functions().any(|helper| Library::STANDARD.find(helper.name()).is_some());
-    if calls_standard && interpret_within(WHILE_LIMIT, program, types, &inputs, 1000).ok()? != expected {
+    // A helper may have a loop that needs no cap, and yet has more turns than the lowered one.
+    if !program.helpers().is_empty()
+        && interpret_within(WHILE_LIMIT, program, types, &inputs, 1000).ok()? != expected
+    {
         return None;
     }
     let len = expected.split_whitespace().count();

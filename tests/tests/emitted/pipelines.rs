@@ -29,6 +29,9 @@ const STAGES: &[&str] = &[
     "for i# in 0..len(FROM); if count_of(xs, FROM[i#]) > 1; push(TO, FROM[i#]); end; end",
     "for i# in 0..len(FROM); push(TO, FROM[i#]); end; sort(TO)",
     "TO = distinct(FROM)",
+    "p# = 0; while p# < len(xs); s# = p#; p# += 1; while p# < len(xs); if xs[p#] != xs[s#]; break; end; p# += 1; end; \
+     push(TO, p# - s# + FROM[s#]); end",
+    "for i# in 1..len(FROM); if FROM[i#] - FROM[i# - 1] > a; a += 1; push(TO, FROM[i#] - FROM[i# - 1] + a * a + k); end; end",
 ];
 
 /// Each works the array `FROM` into the variable `a`, or into the result.

@@ -1,11 +1,11 @@
 //! Emitted code reads as a person would write it, with guards only where they are needed.
 
-use exempla_core::emit::{self, Target};
+use exempla_core::emit::{self, BadTypes, Target};
 use exempla_core::lang::{Operators, Program, Style, text};
 
 /// A function whose lines are separated by `;`.
 fn parsed(function: &str) -> (Program, Style<'static>) {
-    text::parse(format!("exempla program 1\n{}", function.replace(';', "\n")).leak()).unwrap()
+    text::parse(format!("exempla program 2\n{}\nend program", function.replace(';', "\n")).leak()).unwrap()
 }
 
 /// The emitted file for a function with declared types.
@@ -112,6 +112,11 @@ fn loops_are_capped_only_if_they_might_not_end() {
         ("while b != 0; t = b; b = a % b; a = t", false),
         ("while b != 0; t = a % b; a = b - 1; b = t", true),
         ("while a != 0; if b > 0; a /= 10; end", true),
+        ("b = 1; while a / b < 9; b *= 10; n += b", true),
+        ("b = 1; while a / b / 10 != 0; b *= 10; n += b", false),
+        ("b = 1; while a / b / 10 != 0; b *= 3; n += b", true),
+        ("b = 2; while b <= a / b; b += 1; n += b", false),
+        ("while b <= a / b; b += 1; n += b", true),
     ] {
         let function = format!("fn f(p: int, q: int) -> int; a = p; b = q; {lines}; n += a; end; return n");
         assert_eq!(emitted(Target::C, &function).contains("MAX_TURNS"), capped, "{lines}");
@@ -180,12 +185,130 @@ fn forbidden_operators_are_not_brought_in() {
         ("~", &["~", "!x"], "y = x ^ -1; push(out, y); end"),
     ] {
         let (program, style) = parsed(&format!("{each}; {lines}"));
-        for target in [Target::C, Target::Java, Target::Rust] {
+        for target in [Target::C, Target::Java, Target::Rust, Target::Python] {
             let source = emit::source(&program, &style, target)
                 .without(Operators::parse(forbidden).unwrap())
                 .to_string();
-            let mut code = source.lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+            let mut code = source.lines().filter(|line| !line.trim_start().starts_with(['/', '*', '"']));
             assert!(code.all(|line| spellings.iter().all(|spelling| !line.contains(spelling))), "{source}");
         }
     }
+}
+
+const POSITIVES: &str = "for i in 0..len(xs); x = xs[i]; if x > 0; push(kept, x); end; end";
+
+#[test]
+fn the_mean_of_the_positives_is_one_loop() {
+    let function = format!(
+        "fn f(xs: [int]) -> int; {POSITIVES}; for j in 0..len(kept); s += kept[j]; end; return s / len(kept)"
+    );
+    let c = "\
+int32_t f(const int32_t *xs, size_t xs_len) {
+    uint32_t sum = 0;
+    int32_t count = 0;
+    for (size_t i = 0; i < xs_len; i++) {
+        int32_t x = xs[i];
+        if (x > 0) {
+            sum += (uint32_t)x;
+            count++;
+        }
+    }
+    return count == 0 ? 0 : (int32_t)sum / count;
+}
+";
+    assert_has(Target::C, &function, c);
+    assert_has(Target::Python, &function, "            total += x\n            count += 1\n");
+}
+
+#[test]
+fn slices_and_reversed_copies_are_read_in_place() {
+    let reversed = "fn f(xs: [int]) -> int; for i in 0..len(xs) reversed; push(back, xs[i]); end; \
+        for j in 0..len(xs); s ^= xs[j] & back[j]; end; return s";
+    assert_has(Target::C, reversed, "acc ^= xs[i] & xs[xs_len - 1 - i];");
+    let windows = "fn f(xs: [int]) -> [int]; for i in 0..len(xs) - 2; resize(part, 0); \
+        for j in i..i + 3; push(part, xs[j]); end; m = 0; for t in 0..len(part); m = max(m, part[t]); end; push(out, m); end";
+    assert_has(Target::C, windows, "j < 3; j++) {\n            largest = max(largest, xs[i + j]);");
+}
+
+#[test]
+fn an_array_that_stays_is_named_for_what_fills_it() {
+    for (filling, name) in [
+        (POSITIVES, "positives[MAX_LEN]"),
+        ("for i in 0..len(xs); x = xs[i]; if x % 2 == 0; push(kept, x); end; end", "evens[MAX_LEN]"),
+        ("for i in 0..len(xs); x = xs[i]; if is_prime(x); push(kept, x); end; end", "primes[MAX_LEN]"),
+        ("for i in 0..len(xs); s += xs[i]; push(kept, s); end", "sums[MAX_LEN]"),
+        ("for i in 0..len(xs); push(kept, xs[i]); end; sort(kept)", "sorted[MAX_LEN]"),
+        ("kept = distinct(xs)", "distinct_xs[MAX_LEN]"),
+        ("kept = digits(k)", "digit_list[10]"),
+    ] {
+        assert_has(Target::C, &format!("fn f(xs: [int], k: int) -> int; {filling}; return kept[k]"), name);
+    }
+}
+
+#[test]
+fn a_repeated_expression_is_named() {
+    let function = "fn f(xs: [int]) -> [int]; for i in 1..len(xs); if xs[i] - xs[i - 1] > 0; push(out, xs[i] - xs[i - 1]); end; end";
+    assert_has(Target::Java, function, "int diff = xs[i] - xs[i - 1];");
+}
+
+#[test]
+fn helpers_are_private_and_keep_their_names() {
+    let function = "fn is_small(n: int) -> bool; return n < 9; \
+        fn f(xs: [int]) -> int; for i in 0..len(xs); if is_small(xs[i]); c += 1; end; end; return c";
+    for (target, head, call) in [
+        (Target::C, "static bool is_small(int32_t n) {", "if (is_small(xs[i])) {"),
+        (Target::Java, "private static boolean isSmall(int n) {", "if (isSmall(x)) {"),
+        (Target::Rust, "\nfn is_small(n: i32) -> bool {", "if is_small(x) {"),
+        (Target::Python, "def is_small(n: int) -> bool:", "if is_small(x):"),
+    ] {
+        assert_has(target, function, head);
+        assert_has(target, function, call);
+    }
+}
+
+#[test]
+fn a_helper_has_a_version_for_each_type_of_array_up_to_a_limit() {
+    let twice = "fn f(xs: [int], ys: [int]) -> int; return count_of(xs, 1) + count_of(ys, 2)";
+    let source = typed(Target::C, "u8[],i32[],i32", twice);
+    assert!(
+        source.contains("count_of_u8(xs, xs_len, 1)") && source.contains("count_of(ys, ys_len, 2)"),
+        "{source}"
+    );
+
+    let arrays = ["a", "b", "c", "d", "e", "g"];
+    let calls: String = arrays.iter().flat_map(|x| arrays.map(|y| format!("n = both({x}, {y}); "))).collect();
+    let (program, style) = parsed(&format!(
+        "fn both(xs: [int], ys: [int]) -> int; return xs[0] + ys[0]; fn f({}) -> int; {calls}return n",
+        arrays.map(|name| format!("{name}: [int]")).join(", ")
+    ));
+    let types = "i8[],u8[],i16[],u16[],u32[],bool[],i32".parse().unwrap();
+    assert_eq!(
+        emit::source(&program, &style, Target::C).with_types(types).err(),
+        Some(BadTypes::TooManyVersions(31))
+    );
+}
+
+#[test]
+fn unsigned_operators_and_exact_products_need_no_more_casts_than_a_person_writes() {
+    let unsigned = "fn f(a: int, b: int) -> int; return ult(a, b) ? udiv(a, 10) : urem(b, 7)";
+    assert!(typed(Target::C, "u32,u32,u32", unsigned).contains("return a < b ? a / 10 : b % 7;"));
+    assert!(typed(Target::Python, "u32,u32,u32", unsigned).contains("return a // 10 if a < b else b % 7"));
+    let scaled = "fn f(a: int, b: int) -> int; return mul_div(a, b, 4095)";
+    assert_has(Target::C, scaled, "return (int32_t)((int64_t)a * b / 4095);");
+    assert!(typed(Target::C, "u8,u16,i32", scaled).contains("return a * b / 4095;"));
+}
+
+#[test]
+fn python_wraps_only_where_higher_bits_could_matter() {
+    let each =
+        |lines| format!("fn f(xs: [int]) -> int; for i in 0..len(xs); x = xs[i]; {lines}; end; return a");
+    assert_has(Target::Python, &each("a += x"), "        total += x\n    return wrap(total)\n");
+    assert_has(Target::Python, &each("a = a * 31 + x"), "acc = wrap(31 * acc + x)");
+    assert!(!emitted(Target::Python, &each("a = (a * 31 + x) & 65535")).contains("wrap"));
+    assert!(!emitted(Target::Python, &each("a = max(a, x)")).contains("wrap"));
+}
+
+#[test]
+fn java_comments_keep_their_tags() {
+    assert_has(Target::Java, "fn f(xs: [int], k: int) -> int; return xs[k]", "/** {@code a[i]}, or 0");
 }

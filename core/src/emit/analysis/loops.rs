@@ -1,5 +1,6 @@
 //! What the shape of a loop says: that it ends soon, or how far a local can drift in it.
 
+use super::Extent;
 use super::range::{Bounds, Range};
 use crate::emit::tree::{Id, Local, Node, Stmt, Tree};
 use crate::lang::{Array, Op};
@@ -28,6 +29,27 @@ pub fn most_turns(tree: &Tree, header: usize, test: Id, ranges: &[Range]) -> Opt
             ending.filter_map(|local| turns_to_zero(&turn, test, local, ranges)).min()
         }
     }
+}
+
+/// The length of the parameter that the `while` at `header` scans, moving on in every turn. The loop must
+/// have its notes.
+pub fn scanned_length(tree: &Tree, header: usize, test: Id, ranges: &[Range]) -> Option<Extent> {
+    let (position, len) = match tree[test] {
+        Node::Logic(Op::And, a, b) => {
+            return [a, b].into_iter().find_map(|test| scanned_length(tree, header, test, ranges));
+        }
+        Node::Binary(Op::Lt, a, b) | Node::Binary(Op::Gt, b, a) => (tree[a], tree[b]),
+        _ => return None,
+    };
+    let (Node::Local(position), Node::Len(Array::Param(param))) = (position, len) else { return None };
+    let step = |value| match tree.update_of(position, value)? {
+        (Op::Add, step) if !tree.note(value).overflows => Some(tree.range(step).low),
+        _ => None,
+    };
+    let values = || tree.assignments(position, tree.inside(header));
+    let moves_on = values().any(|(at, value)| tree.parent(at) == Some(header) && step(value) > Some(0));
+    (ranges[position.slot()].is_natural() && moves_on && values().all(|(_, value)| step(value) >= Some(0)))
+        .then(|| Extent::length_of(param))
 }
 
 /// A limit to the turns after which `local` is 0.

@@ -20,9 +20,9 @@ use crate::lang::{Array, Op, Product, Span};
 use known::{Known, Sign};
 use linear::Linear;
 
-/// Writes the notes of every expression, loop and resize.
-pub fn analyse(tree: &mut Tree) {
-    let mut analysis = Analysis { flow: Flow::of(tree), tree, carried: [None; SLOTS], settled: false };
+/// Writes the notes of every expression, loop and resize. `flow` must be up to date.
+pub fn analyse(tree: &mut Tree, flow: &Flow) {
+    let mut analysis = Analysis { flow, tree, carried: [None; SLOTS], settled: false };
     while !analysis.settled {
         analysis.settled = true;
         let mut known = Known::at_start(analysis.tree);
@@ -33,7 +33,7 @@ pub fn analyse(tree: &mut Tree) {
 
 struct Analysis<'t> {
     tree: &'t mut Tree,
-    flow: Flow,
+    flow: &'t Flow,
     /// A guess at what each slot takes from one turn of a loop to the next. Passes repeat until
     /// none finds a guess too narrow, so nested loops cost no more than successive ones.
     carried: [Option<Range>; SLOTS],
@@ -73,6 +73,7 @@ impl Analysis<'_> {
         at
     }
 
+    #[inline(never)]
     fn branch(&mut self, at: usize, test: Id, known: &mut Known, breaks: &mut Known) {
         let mut otherwise = known.clone();
         known.assume(self.tree, test, true);
@@ -113,6 +114,7 @@ impl Analysis<'_> {
         self.tree.stmts[at] = Stmt::Fill { array, source, extent };
     }
 
+    #[inline(never)]
     fn counted_loop(&mut self, at: usize, mut counted: Counted, known: &mut Known) {
         let tree = &*self.tree;
         let changed = tree.changes_in(tree.inside(at));
@@ -165,15 +167,18 @@ impl Analysis<'_> {
         }
     }
 
+    #[inline(never)]
     fn while_loop(&mut self, at: usize, test: Id, known: &mut Known) {
         let turns = loops::most_turns(self.tree, at, test, &known.ranges);
-        self.tree.stmts[at] = Stmt::While { test, turns };
         // The test is also evaluated after the last turn of a loop without a cap.
         let tests = turns.map_or(i32::MAX.into(), |turns| i64::from(turns) + 1);
         let mut body = self.any_turn(at, known, tests, None);
         self.evaluate(test, &body);
         body.assume(self.tree, test, true);
+        let entry = known.ranges;
         self.follow_body(at, body, known);
+        let turns = turns.map(Extent::exactly).or_else(|| loops::scanned_length(self.tree, at, test, &entry));
+        self.tree.stmts[at] = Stmt::While { test, turns: turns.map(Extent::at_most) };
     }
 
     /// What holds as any turn of the loop at `at` begins, after `done` earlier ones.

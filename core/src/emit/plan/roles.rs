@@ -200,11 +200,13 @@ pub fn of_local(plan: &Plan<'_>, local: Local) -> Role {
         }
         _ if carried && tree.parent(last_at) == tree.loop_around(last_at) => "prev last older",
         _ if carried
+            && tree.constant(last).is_none()
             && guard
                 .is_some_and(|test| matches!(test, Node::Binary(Op::Lt | Op::Le | Op::Gt | Op::Ge, ..))) =>
         {
             "best chosen"
         }
+        _ if carried && values().all(|(_, value)| matches!(tree[value], Node::Const(0 | 1))) => "found flag",
         _ if carried => "last kept",
         _ => return temporary(tree, local, last),
     })
@@ -254,13 +256,21 @@ fn accumulator(tree: &Tree, local: Local, value: Id) -> &'static str {
 /// The role of a local that holds `value` for a short while.
 fn temporary(tree: &Tree, local: Local, value: Id) -> Role {
     let is_it = |id| tree[id] == Node::Local(local);
+    let is_offset = |id| match tree[id] {
+        Node::Load(_, index) => {
+            tree.update_of(local, index).is_some_and(|(op, step)| op == Op::Add && is_counter(tree, step))
+        }
+        _ => false,
+    };
     let is_length = tree.stmts.iter().any(|stmt| matches!(*stmt, Stmt::Resize { len, .. } if is_it(len)));
     Role::Named(match tree.loops().find(|counted| is_it(counted.high)) {
         Some(counted) if tree[counted.low] != Node::Const(0) => "end stop limit",
         Some(_) => "n end limit",
         None if is_length => "n end limit",
         None if tree.loops().any(|counted| is_it(counted.low)) => "start from",
+        None if is_index(tree, local) && matches!(tree[value], Node::Local(_)) => "start index",
         None if is_index(tree, local) => "index pos",
+        None if tree.count_in(tree.all(), is_offset) > 0 => "start offset",
         None if tree.callee(value).is_some() => return Role::Result(value),
         None => return computed(tree, tree[value]),
     })

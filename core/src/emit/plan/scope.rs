@@ -27,6 +27,7 @@ impl Scope {
     }
 }
 
+#[inline(never)]
 pub fn find(tree: &Tree, types: &Types<'_>) -> [Option<Scope>; MAX_LOCALS] {
     let mut spans = [None; MAX_LOCALS];
     for at in tree.all() {
@@ -35,9 +36,10 @@ pub fn find(tree: &Tree, types: &Types<'_>) -> [Option<Scope>; MAX_LOCALS] {
             spans[local.slot()].get_or_insert((at, at)).1 = at;
         }
     }
-    let flow = Flow::of(tree);
+    let flow = &mut { Flow::EMPTY };
+    let flow = flow.follow(tree);
     core::array::from_fn(|slot| {
-        spans[slot].map(|(first, last)| scope(tree, types, &flow, Local(slot as u8), first, last))
+        spans[slot].map(|(first, last)| scope(tree, types, flow, Local(slot as u8), first, last))
     })
 }
 

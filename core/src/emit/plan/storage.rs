@@ -147,9 +147,7 @@ fn growth(tree: &Tree, at: usize, first: usize, since: usize, chain: usize) -> O
                         .or_else(|| limit(tree, counted.high, chain).filter(|_| starts_naturally))?;
                     count.times(if tree.exits_early(parent) { turns.at_most() } else { turns })
                 }
-                Stmt::While { turns, .. } => {
-                    count.times(Extent::exactly(turns.filter(|&turns| turns <= FEW_TURNS)?).at_most())
-                }
+                Stmt::While { turns, .. } => count.times(turns.filter(|turns| turns.constant <= FEW_TURNS)?),
                 _ => Some(count.at_most()),
             },
         )?,

@@ -86,10 +86,16 @@ impl File<'_> {
         if self.built.replace(Some(at)) != Some(at) {
             self.source.build(&mut tree, self.versions, version);
         }
-        let plan = Plan::new(&tree, self.source.target, self.source.style.notation);
+        self.with_plan(&tree, at, named, write)
+    }
+
+    /// Its large frame is not on the stack while a tree is built.
+    #[inline(never)]
+    fn with_plan<T>(&self, tree: &Tree, at: usize, named: bool, write: impl FnOnce(&Printer<'_>) -> T) -> T {
+        let plan = Plan::new(tree, self.source.target, self.source.style.notation);
         let (mut names, is_main) = (Naming::default(), at == self.main_version());
         if named {
-            names.name(&plan, &self.names, (!is_main).then_some((at, version.function)));
+            names.name(&plan, &self.names, (!is_main).then_some((at, self.versions.all()[at].function)));
         }
         write(&Printer {
             file: self,

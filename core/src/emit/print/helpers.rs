@@ -25,7 +25,7 @@ macro_rules! helpers {
 }
 
 helpers! {
-    MaxTurns MaxLength Wrap ToUnsigned Signed8 Signed16 At AtWithin Min Max Abs Div Rem FloorDiv FloorMod Udiv Urem
+    MaxTurns MaxLength Wrap ToUnsigned Signed8 Signed16 At AtWithin Min Max MinSize MaxSize Excess Abs Div Rem FloorDiv FloorMod Udiv Urem
     Umin Umax MulDiv UmulDiv UmulShift Sort Reverse Reserve
 }
 

@@ -105,7 +105,7 @@ pub fn flatten_else(tree: &mut Tree, _: &Flow, at: usize) -> bool {
     true
 }
 
-/// Joins an `if` to the `if` that it fills, or to the endless loop that it leaves.
+/// Joins an `if` to the `if` that it fills, or to the loop that it leaves at once.
 pub fn join_tests(tree: &mut Tree, _: &Flow, at: usize) -> bool {
     match tree.stmts[at..] {
         [Stmt::While { test, .. }, Stmt::If(exit), Stmt::Break, Stmt::End, ..]
@@ -113,6 +113,14 @@ pub fn join_tests(tree: &mut Tree, _: &Flow, at: usize) -> bool {
         {
             tree.negate(exit);
             tree.replace(test, exit);
+            tree.remove(at + 1..at + 4);
+            true
+        }
+        [Stmt::While { test, turns }, Stmt::If(exit), Stmt::Break, Stmt::End, ..]
+            if tree.size(test) + tree.size(exit) < LONGEST && tree.has_room() =>
+        {
+            tree.negate(exit);
+            tree.stmts[at] = Stmt::While { test: tree.add(Node::Logic(Op::And, test, exit)), turns };
             tree.remove(at + 1..at + 4);
             true
         }

@@ -9,10 +9,11 @@ use crate::lang::{Notation, Op, Product, Radix};
 /// Simplifies every expression, whose notes must be fresh, and says whether any changed.
 pub fn fold(tree: &mut Tree, notation: Notation) -> bool {
     let is_bitwise = |id| match tree[id] {
+        Node::Binary(Op::And, _, one) if tree[one] == Node::Const(1) => false,
         Node::Binary(op, ..) => op.shifts() || matches!(op, Op::And | Op::Or | Op::Xor),
         _ => false,
     };
-    let arithmetical = notation.radix == Radix::Decimal && tree.count_in(tree.all(), is_bitwise) == 1;
+    let arithmetical = notation.radix == Radix::Decimal && tree.count_in(tree.all(), is_bitwise) == 0;
     let mut changed = false;
     tree.change_in(tree.all(), &mut |tree, id| {
         let (old, note) = (tree[id], tree.note(id));
@@ -35,7 +36,7 @@ pub fn fold(tree: &mut Tree, notation: Notation) -> bool {
 struct Folder<'t> {
     tree: &'t mut Tree,
     notation: Notation,
-    /// Whether a lone `x & 1` is a test of parity rather than of a bit.
+    /// Whether `x & 1` is a test of parity, as nothing else works on bits.
     arithmetical: bool,
 }
 

@@ -23,17 +23,13 @@ const SHORT_ELEMENT: usize = 5;
 /// The most variables of a producer, and the most loops over one array.
 const FEW: usize = 8;
 
-/// Removes one scratch array if it can, and says whether it did. The notes must be fresh.
-pub fn fuse(tree: &mut Tree) -> bool {
+/// Removes one scratch array if it can, and says whether it did. The notes and `flow` must be fresh.
+pub fn fuse(tree: &mut Tree, flow: &Flow) -> bool {
     let changed = tree.changes_in(tree.all());
-    let mut arrays = scratch_arrays().filter(|&array| changed & whole(array) != 0).peekable();
-    arrays.peek().is_some() && {
-        let flow = Flow::of(tree);
-        arrays.any(|array| {
-            let fused = Producer::of(tree, &flow, array).and_then(|producer| producer.fuse(tree));
-            fused.or_else(|| build_in_result(tree, array)).is_some()
-        })
-    }
+    scratch_arrays().filter(|&array| changed & whole(array) != 0).any(|array| {
+        let fused = Producer::of(tree, flow, array).and_then(|producer| producer.fuse(tree));
+        fused.or_else(|| build_in_result(tree, array)).is_some()
+    })
 }
 
 struct Producer {

@@ -6,6 +6,8 @@ use crate::lang::Op;
 
 /// The most nodes of a statement that substitution builds: about one line of text.
 pub const LONGEST: usize = 16;
+/// The fewest nodes of an expression that is named rather than repeated.
+const SHORTEST_NAMED: usize = 6;
 
 /// Puts an assigned value where it is read, if it is read once or is trivial.
 pub fn substitute(tree: &mut Tree, flow: &Flow, at: usize) -> bool {
@@ -122,4 +124,45 @@ pub fn restore_loop_test(tree: &mut Tree, flow: &Flow, at: usize) -> bool {
         }
     }
     false
+}
+
+/// Names a call or a long expression that the statement at `at` works out, and that is then repeated.
+pub fn name_repeated(tree: &mut Tree, _: &Flow, at: usize) -> bool {
+    if matches!(tree.stmts[at], Stmt::While { .. } | Stmt::Fill { .. }) || !tree.has_room() {
+        return false;
+    }
+    let found = tree.stmts[at].expressions().find_map(|id| repeated(tree, at, id));
+    let Some((value, end, local)) = found.and_then(|(value, end)| Some((value, end, tree.spare_local()?)))
+    else {
+        return false;
+    };
+    let value = tree.add_noted(tree[value], tree.note(value));
+    tree.change_in(at..end, &mut |tree, id| {
+        if tree.same(id, value) {
+            tree[id] = Node::Local(local);
+        }
+    });
+    tree.insert(at, Stmt::Assign(local, value));
+    true
+}
+
+/// The outermost such part of `id` that is always evaluated, and where it stops having the same value.
+fn repeated(tree: &Tree, at: usize, id: Id) -> Option<(Id, usize)> {
+    // Only a condition may be tested, and a variable is none.
+    let is_worth_naming = !tree[id].is_condition()
+        && (tree.size(id) >= SHORTEST_NAMED || tree.callee(id).is_some())
+        && !tree.may_refuse(id);
+    if is_worth_naming {
+        let changes = |positions| tree.changes_in(positions) & tree.reads(id) != 0;
+        let end = (at..tree.block_end(at)).find_map(|next| match tree.stmts[next] {
+            stmt if stmt.is_loop() && changes(next..tree.after(next)) => Some(next.max(at + 1)),
+            _ => changes(next..next + 1).then_some(next + 1),
+        });
+        let end = end.unwrap_or(tree.block_end(at));
+        if tree.count_in(at..end, |other| tree.same(id, other)) > 1 {
+            return Some((id, end));
+        }
+    }
+    let always = if matches!(tree[id], Node::Logic(..) | Node::Select(..)) { 1 } else { usize::MAX };
+    tree[id].children().take(always).find_map(|part| repeated(tree, at, part))
 }

@@ -14,12 +14,12 @@ use crate::lang::Notation;
 type Rule = fn(&mut Tree, &Flow, usize) -> bool;
 
 /// Removes what never runs or cannot affect the result.
-pub fn prune(tree: &mut Tree) {
-    apply(tree, &[control::drop_unreachable]);
+pub fn prune(tree: &mut Tree, flow: &mut Flow) {
+    apply(tree, flow, &[control::drop_unreachable]);
 }
 
 /// Rewrites `tree` until nothing improves, and leaves it with fresh notes.
-pub fn improve(tree: &mut Tree, notation: Notation) {
+pub fn improve(tree: &mut Tree, flow: &mut Flow, notation: Notation) {
     const SHORTEN: &[Rule] = &[
         control::drop_idle,
         control::drop_unreachable,
@@ -33,27 +33,29 @@ pub fn improve(tree: &mut Tree, notation: Notation) {
         control::return_early,
         control::simplify_count,
     ];
-    flow::drop_dead(tree);
-    flow::split_locals(tree);
+    flow::drop_dead(tree, flow);
+    flow::split_locals(tree, flow);
     flow::split_arrays(tree);
     loop {
-        apply(tree, SHORTEN);
-        analyse(tree);
+        apply(tree, flow, SHORTEN);
+        analyse(tree, flow);
         // Updates become branches last, as that hides them from folding.
         if !fold::fold(tree, notation)
-            && !apply(tree, &[control::drop_idle, control::simplify_count, control::update_if])
-            && !fuse::fuse(tree)
+            && !apply(tree, flow, &[control::drop_idle, control::simplify_count, control::update_if])
+            && !fuse::fuse(tree, flow)
+            && !apply(tree, flow, &[inline::name_repeated])
         {
             return;
         }
     }
 }
 
-fn apply(tree: &mut Tree, rules: &[Rule]) -> bool {
+/// Applies `rules` until none changes anything, and leaves `flow` up to date.
+fn apply(tree: &mut Tree, flow: &mut Flow, rules: &[Rule]) -> bool {
     let mut changed = false;
     loop {
-        let flow = flow::drop_dead(tree);
-        if !rules.iter().any(|rule| tree.all().any(|at| rule(tree, &flow, at))) {
+        flow::drop_dead(tree, flow);
+        if !rules.iter().any(|rule| tree.all().any(|at| rule(tree, flow, at))) {
             return changed;
         }
         changed = true;

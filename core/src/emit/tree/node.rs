@@ -163,8 +163,8 @@ pub enum Stmt {
     For(Counted),
     While {
         test: Id,
-        /// A limit to the turns, if there surely are few. Without one the loop needs a cap.
-        turns: Option<u16>,
+        /// A limit to the turns. Without one the loop needs a cap.
+        turns: Option<Extent>,
     },
     Break,
     End,

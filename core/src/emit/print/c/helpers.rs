@@ -29,6 +29,19 @@ static int32_t $name(int32_t a, int32_t b) {
 static int32_t $name(int32_t a, int32_t b) {
     return a > b ? a : b;
 }"
+    MinSize "min_size" "
+static size_t $name(size_t a, size_t b) {
+    return a < b ? a : b;
+}"
+    MaxSize "max_size" "
+static size_t $name(size_t a, size_t b) {
+    return a > b ? a : b;
+}"
+    Excess "excess" "
+/* a - b, or 0 if that would be negative. */
+static size_t $name(size_t a, size_t b) {
+    return a > b ? a - b : 0;
+}"
     Abs "abs32" "
 /* Unlike abs, this is defined for INT32_MIN, which it returns. */
 static int32_t $name(int32_t a) {

@@ -16,6 +16,9 @@ use crate::emit::plan::{Habits, Sizing, Type, Walks};
 use crate::emit::tree::{Id, Node};
 use crate::lang::{Array, Kind, Op, Product, Radix, Returns};
 
+/// The most nodes of a `min` or `max` of sizes that is written with `?:`.
+const LONGEST_CHOICE: usize = 5;
+
 pub struct C;
 
 impl Language for C {
@@ -207,6 +210,12 @@ impl Language for C {
             Op::Rem if note.strays || note.overflows => Spelling::Helper(Helper::Rem),
             Op::FloorDiv => Spelling::Helper(Helper::FloorDiv),
             Op::FloorMod => Spelling::Helper(Helper::FloorMod),
+            // A choice writes each operand twice.
+            Op::Min | Op::Max if ty == Type::Size && p.tree.size(id) > LONGEST_CHOICE => match op {
+                Op::Min => Spelling::Helper(Helper::MinSize),
+                _ if p.types.excess(id).is_some() => Spelling::Helper(Helper::Excess),
+                _ => Spelling::Helper(Helper::MaxSize),
+            },
             Op::Max if p.types.excess(id).is_some() => {
                 Spelling::Template("$a > $b ? $a - $b : 0", Level::Any, Level::Product)
             }
