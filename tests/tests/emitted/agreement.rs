@@ -244,6 +244,18 @@ fn everyday_programs() {
 }
 
 #[test]
+fn helpers_that_may_give_up() {
+    let middle = "fn middle(xs: [int]) -> int; for i in 0..len(xs); push(s, xs[i]); end; sort(s); return s[len(s) / 2]; \
+        fn twice(xs: [int]) -> int; return 2 * middle(xs); fn both(xs: [int]) -> [int]; push(out, twice(xs))";
+    let mains =
+        ["int; return middle(xs)", "bool; return twice(xs) > 3", "[int]; out = both(xs); out = both(out)"];
+    let source = |main| {
+        format!("exempla program 2;{middle}; fn f(xs: [int]) -> {main}; end program").replace(';', "\n")
+    };
+    assert_agreement_everywhere(&mains.map(source));
+}
+
+#[test]
 fn the_largest_programs_fit() {
     // Each fills one of the emitter's tables: nodes and statements, locals, and nesting.
     let bodies = [

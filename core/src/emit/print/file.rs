@@ -5,7 +5,7 @@ use core::fmt::{self, Display, Formatter};
 
 use super::helpers::{Helpers, Uses};
 use super::language::Language;
-use super::{Need, Printer, scan, text};
+use super::{Printer, scan, text};
 use crate::emit::plan::{FileNames, Naming, Plan};
 use crate::emit::tree::Tree;
 use crate::emit::versions::{MAX_VERSIONS, Summary, Versions};
@@ -60,10 +60,15 @@ impl File<'_> {
         let mut all = heapless::Vec::<Uses, MAX_VERSIONS>::new();
         for version in 0..=self.main_version() {
             let summary = self.with_printer(version, false, |p| {
-                self.note_imports(text(|f| self.language.function(p, f)))?;
+                let function = text(|f| self.language.function(p, f));
+                self.note_imports(&function)?;
+                // That a function may give up shows in its body, and changes its head.
+                if p.may_refuse() {
+                    self.note_imports(&function)?;
+                }
                 let gives_array = p.tree.signature.returns == Returns::Array;
                 let extent = p.plan.storage(Array::Out).extent.filter(|_| gives_array);
-                Ok(Summary::of(p.tree, extent, p.has(Need::Refusal)))
+                Ok(Summary::of(p.tree, extent, p.may_refuse()))
             })?;
             self.tree.borrow_mut().callees.extend([summary]);
             all.extend([self.uses.take()]);
