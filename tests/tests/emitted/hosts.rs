@@ -16,6 +16,9 @@ pub const MAX_TURNS: u32 = 50;
 /// The overridden limit to an array's length.
 pub const MAX_LEN: usize = 24;
 
+/// Processor time after which a host is taken to be stuck in a loop.
+const MOST_SECONDS: u32 = 60;
+
 /// For each type: `to` copies an input, `room` makes an output, and `show` prints a result.
 const C_TYPES: &str = r#"
 #include <errno.h>
@@ -321,6 +324,6 @@ pub fn answers(target: Target, optimised: bool, functions: &[Function], calls: &
         excerpts(name, &file, &complaints),
         complaints.lines().take(150).collect::<Vec<_>>().join("\n")
     );
-    let (ended, printed, complaints) = launch(run, calls);
+    let (ended, printed, complaints) = launch(&format!("ulimit -t {MOST_SECONDS}; {run}"), calls);
     printed.lines().map(|line| line.trim().to_owned()).chain((!ended).then_some(complaints)).collect()
 }

@@ -309,6 +309,12 @@ fn python_wraps_only_where_higher_bits_could_matter() {
 }
 
 #[test]
+fn a_wide_counter_starts_from_a_signed_limit() {
+    let function = "fn f(a: int) -> int; n = a * 3; for i in 0..n reversed; s ^= i; end; return s";
+    assert_has(Target::C, function, "for (int64_t i = (int32_t)(3 * (uint32_t)a) - 1LL; i >= 0; i--)");
+}
+
+#[test]
 fn java_comments_keep_their_tags() {
     assert_has(Target::Java, "fn f(xs: [int], k: int) -> int; return xs[k]", "/** {@code a[i]}, or 0");
 }

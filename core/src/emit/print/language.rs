@@ -44,6 +44,8 @@ pub struct Syntax {
     pub extremes: [&'static str; 2],
     /// What makes a constant unsigned when it is shifted.
     pub unsigned_suffix: &'static str,
+    /// What gives a constant 64 bits.
+    pub wide_suffix: &'static str,
     pub has_binary_literals: bool,
     pub groups_digits: bool,
     /// Whether a shift uses only the low five bits of its count.
@@ -85,6 +87,7 @@ impl Syntax {
         truths: ["false", "true"],
         extremes: ["INT32_MIN", "INT32_MAX"],
         unsigned_suffix: "",
+        wide_suffix: "LL",
         has_binary_literals: true,
         groups_digits: true,
         masks_shifts: false,

@@ -219,9 +219,7 @@ impl Printer<'_> {
             (Span::Through, ..) => write!(f, "{}; {i} <= {}; {i}++", start(low), limit(high)),
             (Span::Down, Type::Size, _) => write!(f, "{}; {i}-- > {};", start(high), limit(low)),
             (Span::Down, Type::Wide, _) => {
-                let high =
-                    text(|f| self.language.convert(self, f, high, Type::Int, Want::count(ty).at(Level::Sum)));
-                write!(f, "{high} - 1; {i} >= {}; {i}--", limit(low))
+                write!(f, "{} - 1{}; {i} >= {}; {i}--", limit(high), self.syntax.wide_suffix, limit(low))
             }
             (Span::Down, ..) => {
                 match self.tree[high] {

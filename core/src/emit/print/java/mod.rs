@@ -43,6 +43,7 @@ impl Language for Java {
     fn syntax(&self) -> &'static Syntax {
         &Syntax {
             extremes: ["Integer.MIN_VALUE", "Integer.MAX_VALUE"],
+            wide_suffix: "L",
             masks_shifts: true,
             comment: ["/**", " */"],
             is_reserved: words::is_reserved,
