@@ -81,7 +81,7 @@ pub fn read(input: &Input, reading: &Reading) -> Result<Problem> {
     let file = File::split(input)?;
     let kind = file.entries.get("TYPE");
     if let Some(kind) = kind.filter(|kind| !matches!(&*kind.word(), "TSP" | "STSP" | "ATSP")) {
-        let cause = format_args!("TYPE is {}, but only TSP and ATSP are supported", quoted(kind.value));
+        let cause = format!("TYPE is {}, but only TSP and ATSP are supported", quoted(kind.value));
         return Err(input.error_on(kind.line, cause));
     }
     let weights = file.need("EDGE_WEIGHT_TYPE")?;
@@ -294,7 +294,7 @@ impl<'a> File<'a> {
             "LOWER_ROW" | "UPPER_COL" => |row, _| 0..row,
             "LOWER_DIAG_ROW" | "UPPER_DIAG_COL" => |row, _| 0..row + 1,
             _ => {
-                let cause = format_args!("{} is not a layout of a matrix", quoted(format.value));
+                let cause = format!("{} is not a layout of a matrix", quoted(format.value));
                 return Err(self.input.error_on(format.line, cause));
             }
         };
