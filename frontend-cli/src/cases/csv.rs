@@ -49,8 +49,8 @@ fn columns(table: &Table<'_>, reader: &Reader<'_>) -> Result<(Vec<usize>, Option
     let number_in = |column, stem| number_after(table.name(column), stem);
     let holds_data = |&column: &usize| {
         number_in(column, "input").or(number_in(column, "output")).is_some()
-            || !(matches!(table.content(column), Content::Nothing | Content::Text | Content::Times)
-                || table.is_index(column))
+            || table.holds_data(column)
+            || table.content(column) == Content::YesOrNo
     };
     let is_free = |column: &usize| target != Some(*column) && !inputs.contains(column);
     let mut rest: Vec<_> = (0..table.width()).filter(holds_data).filter(is_free).collect();

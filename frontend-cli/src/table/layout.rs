@@ -48,10 +48,7 @@ impl Layout {
         }
         let lower = &rows[rows.len() / 2..];
         let have_units = lower.iter().filter(|row| row.cells().any(|cell| quantity(cell).is_some())).count();
-        let mut top = Top { input, digits, separator, has_units: 2 * have_units >= lower.len(), rows };
-        let width = top.shape()?.width;
-        top.rows.retain(|row| !row.is_comment(width));
-        top.layout(start)
+        Top { input, digits, separator, has_units: 2 * have_units >= lower.len(), rows }.layout(start)
     }
 }
 
@@ -126,7 +123,10 @@ impl Top<'_> {
             Some(0) => (None, self.below_titles(&shape)),
             Some(_) => self.given_header(start),
             None => match self.header(&shape)? {
-                Some(at) => (Some(self.rows[at].clone()), at + 1),
+                Some(at) => {
+                    self.check_titles(at, &shape)?;
+                    (Some(self.rows[at].clone()), at + 1)
+                }
                 None => {
                     let below = self.below_titles(&shape);
                     self.check_first_row(below)?;
@@ -181,6 +181,11 @@ impl Top<'_> {
             is_wide && !self.has_values(row) && !self.lacks_values(row, shape)
         };
         let Some(lower) = (0..shape.first).rfind(are_names) else { return Ok(None) };
+        // Spaces split a title into words.
+        let is_prose = |row: &Record| self.separator == b' ' && row.width() > shape.width;
+        if is_prose(&self.rows[lower]) && self.input.text[self.rows[lower].end..].starts_with('\n') {
+            return Ok(None);
+        }
         let Some(upper) = lower.checked_sub(1).filter(are_names) else { return Ok(Some(lower)) };
         let [above, below] = [upper, lower].map(|at| &self.rows[at]);
         let is_attached = above.end == below.start;
@@ -193,7 +198,9 @@ impl Top<'_> {
         let names_groups = above.filled().zip(above.filled().skip(1)).any(|(left, right)| left == right);
         let is_as_full = above.width() >= shape.width.min(below.width())
             && above.filled().count() + usize::from(above.cell(0).is_empty()) >= below.filled().count();
-        if is_attached && is_as_full && !is_pair && !names_groups {
+        let has_prose_commas = |row: &Record| self.input.text[row.start..row.end].contains(", ");
+        let is_title = is_pair || is_prose(above) || (has_prose_commas(above) && !has_prose_commas(below));
+        if is_attached && is_as_full && !is_title && !names_groups {
             let [upper, lower] = [above, below].map(|row| self.input.line_at(row.start));
             let cause = format_args!(
                 "this row has no numbers, and line {upper} looks like the header too; if this is the header, \
@@ -202,6 +209,22 @@ impl Top<'_> {
             return Err(self.input.error_on(lower, cause));
         }
         Ok(Some(lower))
+    }
+
+    /// Refuses a row above the header that would do for a row of data.
+    fn check_titles(&self, header: usize, shape: &Shape) -> Result {
+        let is_like_data = |row: &&Record| {
+            self.separator != b' '
+                && row.width() == shape.width
+                && row.cells().filter(|cell| is_value(cell)).count() > 1
+        };
+        self.rows[..header].iter().find(is_like_data).map_or(Ok(()), |row| {
+            let line = self.input.line_at(self.rows[header].start);
+            let cause = format_args!(
+                "this looks like a row of data, but line {line} looks like the header; give --header with the header's line"
+            );
+            Err(self.input.error_on(self.input.line_at(row.start), cause))
+        })
     }
 
     /// The header at the line that `--header` names, which may be a comment.
@@ -220,8 +243,7 @@ impl Top<'_> {
     /// NumPy and gnuplot write the names in a comment.
     fn commented_header(&self, first: usize, width: usize) -> Option<Record> {
         let above = self.input.text[..self.rows[first].start].lines().rev().take(SAMPLE_ROWS);
-        let comments =
-            above.filter_map(|line| comment(line, self.separator.into()).or(line.strip_prefix('#')));
+        let comments = above.filter_map(|line| comment(line, self.separator.into()));
         let mut rows = comments.map(|names| Record::of(names, self.separator));
         rows.find(|row| row.width() == width && !self.has_values(row))
     }
@@ -240,6 +262,16 @@ impl Top<'_> {
         if row.filled().all(|cell| self.digits.may_name(cell)) {
             let cause =
                 format_args!("these may be names or hex; give --header {line} for names, or --header 0");
+            return Err(self.input.error_on(line, cause));
+        }
+        let spaced: Vec<_> = self.input.text[row.start..row.end].trim().split(", ").collect();
+        let are_numbers = spaced.iter().all(|piece| decimal(piece).is_some());
+        if self.input.dialect.separator.is_none()
+            && self.separator == b','
+            && are_numbers
+            && (2..row.width()).contains(&spaced.len())
+        {
+            let cause = "commas seem both to separate cells and to be in numbers; use another separator, or give --separator ,";
             return Err(self.input.error_on(line, cause));
         }
         let title = first.checked_sub(1).map(|at| &self.rows[at]).filter(|title| title.end == row.start);
@@ -289,10 +321,12 @@ impl Top<'_> {
             || row.filled().all(|cell| self.is_data(cell))
     }
 
-    /// Whether a row has only gaps, such as `n/a`, where the data has values.
+    /// Whether a row has only gaps where the data has values: `n/a` and its kin, or one word throughout.
     fn lacks_values(&self, row: &Record, shape: &Shape) -> bool {
-        let mut columns = self.rows[shape.first].cells().enumerate();
-        columns.all(|(at, cell)| !self.is_data(cell) || is_missing(row.cell(at)))
+        let columns = self.rows[shape.first].cells().enumerate().filter(|(_, cell)| self.is_data(cell));
+        let cells: Vec<_> = columns.map(|(at, _)| row.cell(at)).collect();
+        let is_repeated = cells.len() > 1 && cells.iter().all(|&cell| cell == cells[0]) && !is_unit(cells[0]);
+        is_repeated || cells.into_iter().all(is_missing)
     }
 
     fn are_units(&self, row: &Record, shape: &Shape) -> bool {

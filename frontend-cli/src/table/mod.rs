@@ -33,6 +33,7 @@ use crate::input::Input;
 const LONGEST_LINE: usize = 64 << 20;
 /// What a first column that only numbers the rows is headed, in lower case. The last is pandas'.
 const INDEX_NAMES: [&str; 4] = ["", "id", "#", "unnamed: 0"];
+const RESULT_NAMES: [&str; 6] = ["y", "out", "output", "result", "target", "expected"];
 /// The most columns and rows that are named as skipped.
 const NAMED_SKIPS: usize = 10;
 
@@ -143,11 +144,25 @@ impl<'a> Table<'a> {
     /// Whether a column only numbers the rows: it is the first, has no name or one such as `id`, counts up by
     /// one, and leaves two others.
     pub fn is_index(&self, column: usize) -> bool {
-        let holds_data = |&other: &usize| !matches!(self.content(other), Content::Nothing | Content::Text);
+        let is_filled = |&other: &usize| !matches!(self.content(other), Content::Nothing | Content::Text);
         column == 0
             && self.header().is_some_and(|names| INDEX_NAMES.contains(&&*names[0].to_lowercase()))
             && (self.counts_rows(0) || (self.rows() > 2 && self.survey.columns[0].counts_from().is_some()))
-            && (1..self.width()).filter(holds_data).count() >= 2
+            && (1..self.width()).filter(is_filled).count() >= 2
+    }
+
+    /// Whether a column holds numbers or other values. So does a last one with a name such as `result`,
+    /// whatever is in it: to skip that would make the result of another.
+    pub fn holds_data(&self, column: usize) -> bool {
+        let is_result = || {
+            column + 1 == self.width()
+                && RESULT_NAMES.contains(&&*self.name_and_unit(column).0.to_lowercase())
+        };
+        match self.content(column) {
+            Content::Values | Content::Quantities(_) => !self.is_index(column),
+            Content::Text | Content::YesOrNo => is_result(),
+            Content::Nothing | Content::Times => false,
+        }
     }
 
     /// Whether a column runs 1, 2, 3... or 0, 1, 2...
@@ -184,8 +199,8 @@ impl<'a> Table<'a> {
     /// Visits each row of data, in order.
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
         // Spaces cannot mark a blank cell, so a short row may have its later cells in the wrong columns.
-        let holds_data = |&column: &usize| !matches!(self.content(column), Content::Nothing | Content::Text);
-        let last = (0..self.width()).rfind(holds_data).filter(|_| self.layout.separator == b' ');
+        let is_filled = |&column: &usize| !matches!(self.content(column), Content::Nothing | Content::Text);
+        let last = (0..self.width()).rfind(is_filled).filter(|_| self.layout.separator == b' ');
         self.walk(|row| match last {
             Some(last) if row.record.len() <= last => Err(row.error(format_args!(
                 "this row has only {} of {} cells",
@@ -222,10 +237,7 @@ impl<'a> Table<'a> {
             // Files that were joined repeat their header.
             let is_header =
                 |names: &[String]| names.iter().enumerate().all(|(at, name)| name == row.cell(at));
-            if record.is_comment(columns.end)
-                || self.header().is_some_and(is_header)
-                || self.summaries.contains_key(&record.start)
-            {
+            if self.header().is_some_and(is_header) || self.summaries.contains_key(&record.start) {
                 continue;
             }
             if record.width() > columns.end || record.cells().take(columns.start).any(|cell| !cell.is_empty())
@@ -281,6 +293,10 @@ impl Row<'_> {
         self.record.cell(self.table.layout.columns.start + column)
     }
 
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.record.cells().skip(self.table.layout.columns.start)
+    }
+
     /// A cell as a finite number. Anything else is an error that names the cell.
     pub fn number(&self, column: usize) -> Result<f64> {
         self.table.parse(self.cell(column), column).map_err(|cause| self.refusal(column, cause))
@@ -314,12 +330,14 @@ impl Row<'_> {
     pub fn advised(&self, column: usize, cause: impl Display) -> Error {
         let cell = self.cell(column);
         let is_first = self.table.layout.sample.first().is_some_and(|first| first.start == self.offset());
-        let advice = if !self.record.cells().any(|cell| is_value(cell) || quantity(cell).is_some()) {
+        let has_digit = self.record.cells().any(|cell| cell.contains(char::is_numeric));
+        let advice = if !has_digit || cell.starts_with('#') {
             "; put `# ` before a line to leave it out"
-        } else if is_first && self.table.header().is_none() && !is_value(cell) {
+        } else if is_first && self.table.header().is_none() && cell.contains(char::is_alphabetic) {
             "; if this line names the columns, give --header with its number"
-        } else if 2 * self.table.sample(column).filter(|cell| is_value(cell)).count()
-            < self.table.layout.sample.len()
+        } else if self.table.width() > 2
+            && 2 * self.table.sample(column).filter(|cell| is_value(cell)).count()
+                < self.table.layout.sample.len()
         {
             "; to leave the column out, choose the others with --input and --target"
         } else {

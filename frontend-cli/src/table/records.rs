@@ -51,14 +51,9 @@ impl Record {
     pub fn width(&self) -> usize {
         self.len() - self.cells().rev().take_while(|cell| cell.is_empty()).count()
     }
-
-    /// `#first run` is a comment, but `#N/A,3` and `#1,3` are rows of a table with two columns.
-    pub fn is_comment(&self, columns: usize) -> bool {
-        self.cell(0).starts_with('#') && self.len() != columns && !self.cells().any(is_value)
-    }
 }
 
-/// The records of a text. Empty rows, rules and lines that start with `# ` or `//` give none.
+/// The records of a text. Empty rows, rules and comments give none.
 pub struct Records<'a> {
     text: &'a str,
     reader: csv::Reader<Cursor<&'a [u8]>>,
@@ -165,11 +160,19 @@ impl Iterator for Records<'_> {
     }
 }
 
-/// What a line says, if it is a comment. A `#` with the separator after it is the name of a column.
+/// What a line says, if it is a comment. Not every `#` starts one: `#,x,y` is a header, and `#1,3` and
+/// `#N/A,3` are rows.
 pub fn comment(line: &str, separator: char) -> Option<&str> {
     let line = line.trim_start_matches(' ');
-    let is_gap = |c: char| c == ' ' || c == '#' || (c.is_whitespace() && c != separator);
-    let hashed = line.strip_prefix('#').filter(|rest| rest.is_empty() || rest.starts_with(is_gap));
+    let is_comment = |rest: &&str| {
+        let cell = rest.split([separator, '\n']).next().unwrap_or_default();
+        match rest.chars().next() {
+            Some(first) if first.is_alphabetic() => cell.contains(|c: char| c.is_lowercase() || c == ' '),
+            Some(first) => first == ' ' || !(first.is_numeric() || first == separator),
+            None => true,
+        }
+    };
+    let hashed = line.strip_prefix('#').filter(is_comment);
     hashed.or_else(|| line.strip_prefix("//")).map(|text| text.trim_start_matches('#').trim())
 }
 

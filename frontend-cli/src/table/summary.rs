@@ -16,6 +16,7 @@ enum Statistic {
     Median,
     Deviation,
     Variance,
+    StandardError,
     Least,
     Most,
     Count,
@@ -23,12 +24,17 @@ enum Statistic {
 
 /// Each statistic's labels in lower case, without spaces: those that name nothing else, and those that may
 /// also name a row of data.
-const LABELS: [(Statistic, &[&str], &[&str]); 8] = [
-    (Statistic::Sum, &["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt"], &["all", "σ"]),
+const LABELS: [(Statistic, &[&str], &[&str]); 9] = [
+    (
+        Statistic::Sum,
+        &["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt", "totale", "totaal", "suma"],
+        &["all", "σ"],
+    ),
     (Statistic::Mean, &["mean", "average", "avg", "mittelwert", "moyenne"], &[]),
     (Statistic::Median, &["median"], &[]),
     (Statistic::Deviation, &["stddev", "stdev", "standarddeviation"], &["std", "sd", "sigma"]),
     (Statistic::Variance, &["variance"], &["var"]),
+    (Statistic::StandardError, &["stderr", "standarderror"], &["se", "sem"]),
     (Statistic::Least, &[], &["min", "minimum"]),
     (Statistic::Most, &[], &["max", "maximum"]),
     (Statistic::Count, &[], &["count"]),
@@ -44,19 +50,22 @@ pub struct Label {
 
 impl Label {
     pub fn of(row: &Row<'_>) -> Option<Self> {
-        let column = (0..row.table.width()).find(|&column| !row.cell(column).is_empty())?;
-        let text = row.cell(column);
-        if text.len() > LONGEST_LABEL || text.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
+        let (column, text) =
+            row.cells().enumerate().find(|(_, cell)| cell.starts_with(char::is_alphabetic))?;
+        // Most labels are of data, and such as `s12` need no closer look.
+        if text.len() > LONGEST_LABEL || text.ends_with(|c: char| c.is_ascii_digit()) && !text.contains(' ') {
             return None;
         }
+        // After numbers it may be a remark on a row of data.
+        let is_first = row.cells().take(column).all(str::is_empty);
         let lowercase = text.to_lowercase();
         let words = || lowercase.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let whole: String = words().collect();
         let first = words().next()?;
         LABELS.iter().find_map(|&(statistic, certain, possible)| {
-            let is_certain = certain.contains(&whole.as_str());
-            let is_possible = certain.contains(&first) || possible.contains(&first);
-            (is_certain || is_possible).then_some(Self { column, statistic, is_certain })
+            let is_named = certain.contains(&whole.as_str());
+            let is_possible = is_first && (certain.contains(&first) || possible.contains(&first));
+            (is_named || is_possible).then_some(Self { column, statistic, is_certain: is_named && is_first })
         })
     }
 }
@@ -164,6 +173,7 @@ impl Moments {
             Statistic::Median => (number - self.mean).abs() <= variances[0].sqrt() + step,
             Statistic::Deviation => variances.map(f64::sqrt).into_iter().any(is_near),
             Statistic::Variance => variances.into_iter().any(is_near),
+            Statistic::StandardError => is_near((variances[0] / self.count).sqrt()),
             Statistic::Least => number == least,
             Statistic::Most => number == most,
             Statistic::Count => number == self.count,

@@ -1,7 +1,7 @@
 //! What each column holds, and how the table writes its numbers.
 
 use exempla_infer::Digits;
-use exempla_infer::written::yes_or_no;
+use exempla_infer::written::{is_missing, yes_or_no};
 
 use super::cell::{decimal, has_thousands, is_time, is_value, quantity, ungrouped};
 use super::{Decimal, Row};
@@ -28,10 +28,11 @@ pub struct Column {
     has_value: bool,
     has_yes_or_no: bool,
     filled: usize,
+    missing: usize,
     quantities: usize,
     unit: String,
     times: usize,
-    /// Cells with digits and no letter.
+    /// Cells that are meant as numbers, though they cannot be read.
     figures: usize,
     has_hundreds: bool,
     first: Option<i64>,
@@ -40,7 +41,7 @@ pub struct Column {
 
 impl Column {
     pub fn content(&self) -> Content {
-        let is_most = |count: usize| 2 * count > self.filled;
+        let is_most = |count: usize| 2 * count > self.filled - self.missing;
         match self.filled {
             0 => Content::Nothing,
             _ if is_most(self.quantities) => Content::Quantities(self.unit.clone()),
@@ -74,6 +75,8 @@ impl Column {
         } else if yes_or_no(cell).is_some() {
             self.has_yes_or_no = true;
         } else if !is_counted {
+        } else if is_missing(cell) {
+            self.missing += 1;
         } else if is_time(cell) {
             self.times += 1;
         } else if let Some((number, unit)) = quantity(cell) {
@@ -82,10 +85,7 @@ impl Column {
             if self.unit.is_empty() {
                 self.unit = unit.into();
             }
-        } else if cell.contains(char::is_numeric)
-            && !cell.contains(char::is_alphabetic)
-            && !cell.starts_with('#')
-        {
+        } else if is_figure(cell) {
             self.figures += 1;
         }
     }
@@ -137,4 +137,16 @@ fn shows_decimal(cell: &str, mark: char, is_expected: bool) -> bool {
     decimal(number).is_some()
         && ungrouped(number).contains(mark)
         && (is_expected || !has_thousands(number, mark))
+}
+
+/// Whether a cell is more number than text: `(4.5)`, `<3`, `2.1D+00` or `4k7`, but not `#4` or `12 High Street`.
+fn is_figure(cell: &str) -> bool {
+    let has_letter = cell.contains(char::is_alphabetic);
+    let after_digits = cell
+        .trim_start_matches('-')
+        .strip_prefix(char::is_numeric)
+        .map(|rest| rest.trim_start_matches(char::is_numeric));
+    let fraction = after_digits.and_then(|rest| rest.strip_prefix(['.', ',', 'R', 'k', 'K', 'M']));
+    fraction.is_some_and(|fraction| fraction.starts_with(char::is_numeric))
+        || (cell.contains(char::is_numeric) && !has_letter && !cell.starts_with('#'))
 }

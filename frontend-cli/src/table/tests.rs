@@ -46,6 +46,9 @@ fn saved_forms_read_alike() {
         "name,x,y\nmin,1.5,-2\nMax,3,4\nMean,2.25,1\nStd. Dev.,1.06,4.2\nMax,3,4\n",
         "x,y,note\n1.5,-2,\"two\nlines, 1 comma\"\n3,4,a;b\n",
         "x,y,\n1.5,-2,ok\n3,4,fine\n",
+        "Bench readings, May\nx,y\n1.5,-2\n3,4\n",
+        "Probe A calibration\nx y\n#first run\n1.5 -2\n#run 2 warm\n3 4\n",
+        "x,y,name\n1.5,-2,average\n3,4,b\n4.5,2,Total\n",
         "#,x,y\n1,1.5,-2\n2,3,4\n",
     ] {
         assert_eq!(read(text), Ok(("x/y".into(), vec![1.5, -2.0, 3.0, 4.0])), "{text:?}");
@@ -94,6 +97,10 @@ fn what_is_doubtful_is_refused_with_its_line() {
         ("x;y\n1,5;1.234\n", "line 2: column `y`: `1.234` has a point"),
         ("x,z,y\n1,(4),2\n2,(5),3\n", "line 2: column `z`: `(4)` is not a number"),
         ("name,x,y\na,1,2\nb,3,4\nTotal,4,9\n", "line 4: column `y`: the row is labelled `Total`"),
+        ("x,y\n\nERR,ERR\n1,2\n2,4\n", "line 3: column `x`: `ERR`"),
+        ("n,x,y\na,1,2\nn,u,v\n7,3,5\n8,4,9\n", "line 2: this looks like a row of data"),
+        ("x,z,y\n1,4k7,2\n2,2k2,3\n", "line 2: column `z`: `4k7` is not a number"),
+        ("1,5, 3,0\n2,5, 5,0\n", "line 1: commas seem both"),
         ("x,y\n", "there is no row of numbers"),
     ] {
         assert!(read(text).is_err_and(|error| error.contains(message)), "{text:?}: {:?}", read(text));

@@ -113,8 +113,12 @@ impl<'a> Lines<'a> {
         }
         let mut names = names(inputs);
         // Without an arrow, only the function's own names tell the line from a title.
-        let are_wanted =
-            names.len() == self.wanted.len() && positions(&names, self.wanted).iter().all(Option::is_some);
+        if output.is_none() && names.len() == self.wanted.len() + 1 {
+            names.pop();
+        }
+        let are_wanted = !names.is_empty()
+            && names.len() == self.wanted.len()
+            && positions(&names, self.wanted).iter().all(Option::is_some);
         if output.is_some() || are_wanted {
             self.order = Order::of(&names, self.wanted)?;
             self.order.arrange(&mut names);

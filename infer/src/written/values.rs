@@ -9,6 +9,8 @@ use crate::Value;
 
 /// The inputs have the slots before it. The one after serves inputs past the limit, which a task refuses.
 const OUTPUT: usize = MAX_PARAMS;
+/// More hex numbers between commas are the bytes of one frame, unless types say otherwise.
+const MOST_HEX_NUMBERS: usize = 4;
 
 /// Parses inputs and outputs. An error is a message that quotes the text at fault.
 #[derive(Clone, Debug, Default)]
@@ -143,7 +145,7 @@ impl Values {
         let count = groups.clone().count();
         commas.separate_lists |= count > 1 && groups.clone().any(frames::is_list);
         commas.are_too_many_or_vary |=
-            count > MAX_PARAMS || *commas.first_count.get_or_insert(count) != count;
+            count > MOST_HEX_NUMBERS || *commas.first_count.get_or_insert(count) != count;
         let is_one_frame = commas.inputs.map_or(commas.are_too_many_or_vary, |inputs| inputs == 1);
         let is_spaced =
             count == 1 && commas.inputs > Some(1) && !self.slots[..OUTPUT].iter().any(|slot| slot.is_array);

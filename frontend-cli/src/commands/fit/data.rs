@@ -34,6 +34,8 @@ const STAMP_NAMES: [&str; 20] = [
     "epoch",
     "millis",
 ];
+/// From 2014 to 2039. Times in milliseconds are a thousand times as much.
+const UNIX_SECONDS: std::ops::Range<f64> = 1.4e9..2.2e9;
 /// Steps count as even if they differ by less than this part of the first.
 const EVEN_STEPS: f64 = 1e-6;
 
@@ -155,6 +157,12 @@ impl Data {
                 .next()
                 .is_some_and(|first| steps(at).all(|step| (step - first).abs() < EVEN_STEPS * first.abs()))
         };
+        let is_unix_time = |at: usize| {
+            let (first, last) = (self.cells[at], self.cells[self.cells.len() - width + at]);
+            [1.0, 1e3]
+                .iter()
+                .any(|scale| [first, last].iter().all(|time| UNIX_SECONDS.contains(&(time / scale))))
+        };
         let target = inputs.len();
         let others = |stamp| (0..target).filter(move |&at| at != stamp);
         (0..target).filter(|&at| rises(at)).find_map(|stamp| {
@@ -163,7 +171,7 @@ impl Data {
                 name.strip_prefix(word)
                     .is_some_and(|rest| ["", "s", "ms"].contains(&rest) || STAMP_NAMES.contains(&rest))
             });
-            let other = if is_named {
+            let other = if is_named || is_unix_time(stamp) {
                 others(stamp).find(|&at| is_swept(at)).or(others(stamp).next().filter(|_| is_swept(target)))
             } else {
                 // Whatever its name, an even column fits an even target exactly.
@@ -186,12 +194,10 @@ impl Columns {
         let chosen: Vec<_> = inputs.iter().copied().chain(target).chain(errors.map(Errors::column)).collect();
         table.check_distinct(chosen.iter().copied())?;
 
-        let holds_numbers = |&column: &usize| {
-            matches!(table.content(column), Content::Values | Content::Quantities(_))
-                && !table.is_index(column)
-        };
-        let mut free: Vec<_> =
-            (0..table.width()).filter(holds_numbers).filter(|column| !chosen.contains(column)).collect();
+        let mut free: Vec<_> = (0..table.width())
+            .filter(|&column| table.holds_data(column))
+            .filter(|column| !chosen.contains(column))
+            .collect();
         let times = (0..table.width())
             .find(|column| table.content(*column) == Content::Times && !chosen.contains(column));
         let used = |free: &[usize]| {
