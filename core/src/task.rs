@@ -28,7 +28,13 @@ pub struct Task<'a> {
     values: &'a [i32],
     ends: &'a [u32],
     tolerance: u32,
+    unsigned: Positions,
 }
+
+/// A set of a task's inputs by their positions, as bits. The output comes after the last input.
+pub type Positions = u16;
+
+const _: () = assert!(MAX_PARAMS < Positions::BITS as usize);
 
 impl<'a> Task<'a> {
     /// Borrows examples. `values` holds each example's inputs, then its output; `ends` holds the
@@ -51,13 +57,23 @@ impl<'a> Task<'a> {
             };
             start = matches.then_some(end as usize)?;
         }
-        Some(Self { signature, values, ends, tolerance: 0 })
+        Some(Self { signature, values, ends, tolerance: 0, unsigned: 0 })
     }
 
     /// The same examples, with each number of an output allowed to be off by up to `tolerance`. A yes or
     /// no, and an array's length, must still be right.
     pub fn within(self, tolerance: u32) -> Self {
         Self { tolerance: if self.signature.returns == Returns::YesNo { 0 } else { tolerance }, ..self }
+    }
+
+    /// The same examples, with the numbers at these positions meant as unsigned ones of 32 bits.
+    pub fn with_unsigned(self, unsigned: Positions) -> Self {
+        Self { unsigned, ..self }
+    }
+
+    /// The positions whose numbers are unsigned.
+    pub fn unsigned(&self) -> Positions {
+        self.unsigned
     }
 
     /// How far each number of an output may be off.

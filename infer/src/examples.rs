@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use exempla_core::lang::{MAX_PARAMS, Signature};
-use exempla_core::task::{Example, Task};
+use exempla_core::task::{Example, Positions, Task};
 
 use crate::{Type, Value};
 
@@ -79,6 +79,7 @@ pub struct Examples {
     /// The first example with each hash of inputs.
     by_inputs: HashMap<u64, usize>,
     tolerance: u32,
+    unsigned: Positions,
 }
 
 impl Examples {
@@ -91,11 +92,17 @@ impl Examples {
     pub(crate) fn picked(task: Task<'_>, indices: impl Iterator<Item = usize>) -> Self {
         let signature = task.signature();
         let types = signature.params().iter().map(|&kind| kind.into()).chain([Type(signature.returns)]);
-        let mut picked = Self { types: types.collect(), ..Self::within(task.tolerance()) };
+        let mut picked =
+            Self { types: types.collect(), unsigned: task.unsigned(), ..Self::within(task.tolerance()) };
         for example in indices.map(|index| task.example(index)) {
             picked.append(example.inputs[..signature.params().len()].iter().copied().chain([example.output]));
         }
         picked
+    }
+
+    /// Takes the numbers at these positions to be unsigned too, as [`Task::with_unsigned`] says.
+    pub fn add_unsigned(&mut self, positions: Positions) {
+        self.unsigned |= positions;
     }
 
     /// The number of examples.
@@ -143,7 +150,11 @@ impl Examples {
     pub fn task(&self) -> Option<Task<'_>> {
         let (output, inputs) = self.types.split_last()?;
         let kinds: Vec<_> = inputs.iter().map(|input| input.kind()).collect();
-        Some(Task::new(Signature::new(&kinds, output.0)?, &self.values, &self.ends)?.within(self.tolerance))
+        Some(
+            Task::new(Signature::new(&kinds, output.0)?, &self.values, &self.ends)?
+                .within(self.tolerance)
+                .with_unsigned(self.unsigned),
+        )
     }
 
     fn field(&self, example: usize, position: usize) -> &[i32] {

@@ -1,6 +1,6 @@
 //! Runs programs on a host's inputs.
 
-use exempla_core::lang::{Fault, Interpreter, Program};
+use exempla_core::lang::{Fault, Interpreter, Outcome, Program};
 use exempla_core::task::Task;
 
 use crate::{Type, Value};
@@ -85,7 +85,20 @@ impl Runner {
         program: &Program,
         inputs: &[&[i32]],
     ) -> Result<Value<'static>, RunError> {
-        let returns = program.signature().returns;
+        self.read(program, inputs, |outcome| Value::returned(program.signature().returns, outcome.value))
+    }
+
+    /// Whether `program` leans on a forgiving rule of the language for `inputs`.
+    pub(crate) fn strains(&mut self, program: &Program, inputs: &[&[i32]]) -> bool {
+        self.read(program, inputs, |outcome| outcome.strained).unwrap_or(false)
+    }
+
+    fn read<T>(
+        &mut self,
+        program: &Program,
+        inputs: &[&[i32]],
+        read: impl FnOnce(Outcome<'_>) -> T,
+    ) -> Result<T, RunError> {
         let arrays = program.array_count();
         loop {
             if self.space.len() < arrays * self.len {
@@ -95,7 +108,7 @@ impl Runner {
             let mut interpreter = Interpreter::new(&mut self.space[..arrays * self.len]);
             interpreter.fuel = self.fuel;
             match interpreter.run(program, inputs) {
-                Ok(outcome) => return Ok(Value::returned(returns, outcome.value)),
+                Ok(outcome) => return Ok(read(outcome)),
                 Err(Fault::OutOfFuel) => return Err(RunError::OutOfFuel(self.fuel)),
                 Err(Fault::OutOfSpace(_)) if self.len == MAX_BUILT_LEN => return Err(RunError::OutOfSpace),
                 Err(Fault::OutOfSpace(_)) => self.len = (self.len * GROWTH).min(MAX_BUILT_LEN),

@@ -40,6 +40,7 @@ mod worker;
 #[cfg(test)]
 mod tests;
 
+use crate::random::scramble;
 pub use judge::Candidate;
 pub use measure::{Errors, Gauge};
 pub use operators::{Operator, Operators, UnknownOperator};
@@ -80,10 +81,4 @@ pub enum Error {
     /// The induction over the paper's machine cannot be set up.
     #[error(transparent)]
     Induction(#[from] crate::em::Error),
-}
-
-/// Spreads the bits of `word` over a hash.
-fn scramble(word: u64) -> u64 {
-    let product = word.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (product ^ product >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9)
 }

@@ -414,7 +414,7 @@ impl Formula {
 
     /// A hash of everything but the values of free numbers.
     pub(super) fn shape(&self) -> u64 {
-        (0..self.len()).fold(0, |hash: u64, at| {
+        (0..self.len()).fold(u64::MAX, |hash, at| {
             let Code { kind, argument, .. } = self.codes[at];
             let fixed = self.node(at).number().filter(|number| !number.free);
             let word = fixed.map_or(0, |number| number.value.to_bits()) ^ u64::from(argument) << 3;

@@ -249,13 +249,19 @@ pub const MAX_SUGGESTED: usize = 8;
 pub struct Costs {
     bits: [u8; Symbol::COUNT],
     forbidden: Operators,
+    is_unsigned: bool,
     suggested: heapless::Vec<i32, MAX_SUGGESTED>,
 }
 
 impl Costs {
     /// A table in which every symbol costs the same.
     pub fn flat(cost: u8) -> Self {
-        Self { bits: [cost; Symbol::COUNT], forbidden: Operators::default(), suggested: heapless::Vec::new() }
+        Self {
+            bits: [cost; Symbol::COUNT],
+            forbidden: Operators::default(),
+            is_unsigned: false,
+            suggested: heapless::Vec::new(),
+        }
     }
 
     /// One entry, widened for adding up.
@@ -301,6 +307,11 @@ impl Costs {
     pub(crate) fn hinted_like(mut self, other: &Self) -> Self {
         self.forbid(other.forbidden);
         Self { suggested: other.suggested.clone(), ..self }
+    }
+
+    /// Whether the searches try the unsigned operators too.
+    pub fn is_unsigned(&self) -> bool {
+        self.is_unsigned
     }
 
     /// The operators that no answer may use.
@@ -349,6 +360,11 @@ impl Guide for HandSet {
         };
         let mut costs = Costs::flat(0);
         Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op) + surcharge(op.works_on_bits())));
+        costs.is_unsigned = task.unsigned() != 0;
+        for &op in Op::ALL.iter().filter(|op| op.is_unsigned() && task.unsigned() != 0) {
+            // Where both fit, the signed one is plainer for the values that are not unsigned.
+            costs.set(op, op_cost(op.signed()) + 1);
+        }
         Idiom::ALL
             .iter()
             .for_each(|&idiom| costs.set(idiom, idiom.hand_set_cost() + surcharge(idiom.works_on_bits())));

@@ -7,6 +7,7 @@ use fearless_simd::Level;
 
 use super::bank::{Bank, Givens};
 use super::costs::{Cost, Costs, evidence};
+use super::expression::Expressions;
 use super::job::{Answer, AnySearch, Brief, Job};
 use super::lines::{CheapestFirst, Repair, suits_paper};
 use super::plan::{Method, Searches, plan, plan_filling};
@@ -146,6 +147,9 @@ impl<'s, 'm> Driver<'s, 'm> {
                 }
                 Method::Steps => {
                     Steps::new(task, Library::STANDARD, &config.costs, arena).map(AnySearch::Steps)
+                }
+                Method::Expression(_) => {
+                    Expressions::new(task, &config.costs, arena).map(AnySearch::Expression)
                 }
                 Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(AnySearch::Sweep),
                 Method::Sketch { climbs } => {

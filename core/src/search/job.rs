@@ -5,6 +5,7 @@ use fearless_simd::Level;
 use super::bank::Bank;
 use super::costs::{Cost, Costs, Symbols};
 use super::examiner::{Event, Examiner};
+use super::expression::Expressions;
 use super::lines::{CheapestFirst, Repair};
 use super::sketch::Filler;
 use super::steps::Steps;
@@ -55,6 +56,7 @@ pub(crate) trait Search {
 pub(crate) enum AnySearch<'m> {
     Bank(Bank<'m>),
     Steps(Steps<'m>),
+    Expression(Expressions<'m>),
     Sweep(Sweep<'m>),
     Enumeration(CheapestFirst<'m>),
     Repair(Repair<'m>),
@@ -66,6 +68,7 @@ impl AnySearch<'_> {
         match self {
             Self::Bank(search) => search,
             Self::Steps(search) => search,
+            Self::Expression(search) => search,
             Self::Sweep(search) => search,
             Self::Enumeration(search) => search,
             Self::Repair(search) => search,
@@ -77,6 +80,7 @@ impl AnySearch<'_> {
         match self {
             Self::Bank(search) => search,
             Self::Steps(search) => search,
+            Self::Expression(search) => search,
             Self::Sweep(search) => search,
             Self::Enumeration(search) => search,
             Self::Repair(search) => search,

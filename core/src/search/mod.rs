@@ -4,6 +4,7 @@ mod bank;
 mod costs;
 mod driver;
 mod examiner;
+mod expression;
 mod focus;
 mod idiom;
 mod job;

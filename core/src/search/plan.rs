@@ -3,6 +3,7 @@
 use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::{Config, Language};
+use super::expression::Outlook;
 use super::sketch::Climb;
 use super::sweep::Place;
 use crate::lang::{Kind, MAX_PARAMS, Returns, Sketch};
@@ -15,6 +16,7 @@ pub const MAX_JOBS: usize = 20;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
     Bank(Shape),
+    Expression(Outlook),
     Sweep {
         data: u8,
         place: Place,
@@ -36,7 +38,7 @@ impl Method {
     fn symbols(self) -> Symbols {
         match self {
             Self::Bank(shape) => shape.symbols(),
-            Self::Steps => Symbols::default(),
+            Self::Steps | Self::Expression(_) => Symbols::default(),
             Self::Sweep { .. } => Symbols::default().with(Part::Register),
             Self::Enumeration | Self::Repair { .. } | Self::Sketch { .. } => {
                 Symbols::default().with(Part::Line)
@@ -49,6 +51,7 @@ impl Method {
         let kib = match self {
             Self::Bank(_) => 22,
             Self::Steps => super::steps::LEAST_MEMORY >> 10,
+            Self::Expression(_) => 256,
             Self::Repair { .. } | Self::Sketch { .. } => 14,
             Self::Sweep { .. } | Self::Enumeration => 8,
         };
@@ -60,7 +63,8 @@ impl Method {
         match self {
             Self::Bank(Shape { aim: Aim::PlainMap, .. }) => 5_000_000,
             Self::Bank(_) | Self::Sketch { .. } => 0,
-            Self::Sweep { .. } | Self::Steps => 500_000,
+            Self::Sweep { .. } | Self::Steps | Self::Expression(Outlook::Likely) => 500_000,
+            Self::Expression(Outlook::Possible) => 2_000_000,
             Self::Enumeration | Self::Repair { .. } => 5_000_000,
         }
     }
@@ -109,6 +113,9 @@ pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
     if let (Language::Full, Some(data)) = (config.language, task.signature().positions(Kind::Array).next()) {
         Place::all(task, data).for_each(|place| planner.add(Method::Sweep { data, place }, 24));
     }
+    if let (Language::Full, Some(outlook)) = (config.language, Outlook::of(task)) {
+        planner.add(Method::Expression(outlook), outlook.share());
+    }
     if config.language == Language::Full {
         planner.add(Method::Steps, 250);
     }
@@ -148,7 +155,7 @@ impl Planner<'_> {
 
         let place = self.plan.partition_point(|entry| entry.1 >= share);
         let allowed = match method {
-            Method::Bank(_) => self.searches.bank,
+            Method::Bank(_) | Method::Expression(_) => self.searches.bank,
             Method::Steps => self.searches.steps && self.searches.bank,
             Method::Sweep { .. } => self.searches.sweep,
             Method::Enumeration => self.searches.enumeration,

@@ -9,6 +9,7 @@ use fearless_simd::{u32x16, u64x8};
 
 pub(crate) use self::lanes::{Lanes, Mask, apply};
 use crate::lang::Op;
+pub(crate) use crate::random::scramble;
 
 /// The integers in one vector, on every level.
 pub const LANES: usize = 16;
@@ -99,13 +100,6 @@ impl<S: Simd> Hasher<S> {
         self.mix(&[0; LANES]);
         scramble(self.0.bitcast::<u64x8<S>>().reduce_sum().wrapping_add(salt))
     }
-}
-
-/// Spreads every bit of `value` over the upper bits of the result.
-#[inline(always)]
-pub(crate) const fn scramble(value: u64) -> u64 {
-    let value = (value ^ (value >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (value ^ (value >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9)
 }
 
 /// [`Op::apply`] on each pair, with the instructions of `level`.

@@ -41,6 +41,7 @@ impl TaskFile {
                 "the number of names is {names}, but the number of inputs is {inputs}"
             )));
         }
+        examples.add_unsigned(values.unsigned(inputs));
         let wording = Wording { params, notation: values.notation() };
         Ok(Self { examples, wording, values: values.expecting(signature), summary, form, order, places })
     }

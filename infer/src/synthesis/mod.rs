@@ -9,6 +9,7 @@ mod pace;
 mod pool;
 mod report;
 mod scout;
+mod unsigned;
 
 use std::pin::Pin;
 use std::sync::Arc;

@@ -8,10 +8,11 @@ use std::collections::VecDeque;
 
 use exempla_core::arena::Block;
 use exempla_core::lang::Returns;
+use exempla_core::random;
 use exempla_core::resume::{Status, Work};
 use exempla_core::search::{Answer, Config, Cost, Driver, evidence};
 use exempla_core::task::Task;
-use rand_core::{Rng, SeedableRng};
+use rand_core::SeedableRng;
 use rand_xoshiro::SplitMix64;
 
 use super::pace::{Pace, slots};
@@ -44,6 +45,8 @@ pub(super) struct Near {
     pub answer: Answer,
     /// In order.
     pub missed: Vec<usize>,
+    /// Whether it divides by 0, shifts too far or reads outside an array on those, and as a rule on no others.
+    pub strains: bool,
 }
 
 impl Near {
@@ -59,7 +62,10 @@ impl Near {
 
     /// Whether it misses one example, and `exact` fits that only by spelling it out.
     pub fn exposes(&self, exact: &Answer, task: Task<'_>) -> bool {
-        self.missed.len() == 1 && self.is_convincing(task) && exact.cost >= self.cost() + MEMORISING
+        self.missed.len() == 1
+            && !self.strains
+            && self.is_convincing(task)
+            && exact.cost >= self.cost() + MEMORISING
     }
 
     fn is_convincing(&self, task: Task<'_>) -> bool {
@@ -150,7 +156,10 @@ impl<'a> Doubter<'a> {
         if missed.is_empty() {
             return vec![answer];
         }
-        let near = Near { answer, missed };
+        let strains = (0..self.task.count().min(PART)).chain(missed.iter().copied()).all(|index| {
+            runner.strains(&answer.program, &self.task.example(index).inputs) == missed.contains(&index)
+        });
+        let near = Near { answer, missed, strains };
         if near.is_tolerable(self.hints) {
             self.parts.push_back(part);
         } else {
@@ -199,7 +208,7 @@ impl<'a> Doubter<'a> {
         if self.hints.allowed_misses > 1 && self.parts.len() < MOST_PARTS {
             let mut kept = std::collections::BTreeSet::new();
             while kept.len() < (count / 2).min(PART / 2) {
-                kept.insert((self.random.next_u64() % count as u64) as usize);
+                kept.insert(random::below(&mut self.random, count as u32) as usize);
             }
             self.parts.push_back(Part { kept: kept.into_iter().collect(), budget });
         }

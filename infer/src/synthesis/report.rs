@@ -7,9 +7,9 @@ use exempla_core::resume::Work;
 use exempla_core::search::Answer;
 use exempla_core::task::Task;
 
-use super::Hints;
 use super::nearest::Near;
 use super::pace::Board;
+use super::{Hints, unsigned};
 use crate::trust::{Assessment, assess};
 use crate::{Examples, Runner, Stop, Value};
 
@@ -70,24 +70,35 @@ impl Report {
             self.answer.as_ref().is_none_or(|answer| near.is_tolerable(hints) && near.cost() <= answer.cost)
         };
         let near = board.near.as_ref().filter(beats_answer);
-        self.nearest = near.map(|near| Nearest::new(near, task));
+        // Dividing by 0 is a special case that people do write, so an example of it is no typo.
+        let is_guarded = self.answer.is_some() && near.is_some_and(|near| near.strains);
+        self.nearest = near
+            .filter(|near| !is_guarded || near.missed.len() <= allowed_misses)
+            .map(|near| Nearest::new(near, task));
+        // A sketch has said which operators it wants.
+        let convert = |answer: &Answer, task: Task<'_>| match sketch {
+            Some(_) => answer.clone(),
+            None => Answer { program: unsigned::converted(&answer.program, task), ..answer.clone() },
+        };
         let Some(costs) = &board.costs else { return };
         if let Some(near) = near.filter(|near| near.missed.len() <= allowed_misses) {
             let explained = (0..task.count()).filter(|index| near.missed.binary_search(index).is_err());
             let explained = Examples::picked(task, explained);
-            self.assessment =
-                explained.task().map(|task| assess(&near.answer, &[], false, task, (costs, sketch)));
-            self.answer = Some(near.answer.clone());
+            self.answer = explained.task().map(|task| convert(&near.answer, task));
+            let both = self.answer.as_ref().zip(explained.task());
+            self.assessment = both.map(|(answer, task)| assess(answer, &[], false, task, (costs, sketch)));
         } else if near.zip(self.answer.as_ref()).is_some_and(|(near, answer)| near.exposes(answer, task)) {
             self.answer = None;
-        } else if let Some(answer) = &self.answer {
-            self.assessment = Some(assess(answer, &board.fits, near.is_some(), task, (costs, sketch)));
+        } else if let Some(answer) = &mut self.answer {
+            *answer = convert(answer, task);
+            let fits: Vec<_> = board.fits.iter().map(|fit| convert(fit, task)).collect();
+            self.assessment = Some(assess(answer, &fits, near.is_some(), task, (costs, sketch)));
         }
     }
 }
 
 impl Nearest {
-    fn new(Near { answer: Answer { program, .. }, missed }: &Near, task: Task<'_>) -> Self {
+    fn new(Near { answer: Answer { program, .. }, missed, .. }: &Near, task: Task<'_>) -> Self {
         let mut runner = Runner::bounded(task);
         let miss = |&index: &usize| Miss {
             index,

@@ -1,8 +1,9 @@
 //! New inputs, made by changing those of the examples a little.
 
 use exempla_core::lang::{Kind, MAX_PARAMS};
+use exempla_core::random;
 use exempla_core::task::Task;
-use rand_core::{Rng, SeedableRng};
+use rand_core::SeedableRng;
 use rand_xoshiro::SplitMix64;
 
 use super::gaps::{Case, Gap};
@@ -145,7 +146,7 @@ impl<'a> Probes<'a> {
     }
 
     fn below(&mut self, bound: usize) -> usize {
-        (self.random.next_u64() % bound.max(1) as u64) as usize
+        random::below(&mut self.random, bound as u32) as usize
     }
 
     fn change(&mut self, probe: &mut Probe, edges: &[i32]) {
@@ -165,8 +166,7 @@ impl<'a> Probes<'a> {
             5 => donor.get(at).copied(),
             _ => None,
         };
-        let anywhere =
-            low.wrapping_add((self.random.next_u64() % (u64::from(high.abs_diff(low)) + 1)) as i32);
+        let anywhere = random::between(&mut self.random, low, high);
         probe.0[param][at] = value.filter(|value| (low..=high).contains(value)).unwrap_or(anywhere);
     }
 

@@ -2,6 +2,7 @@
 
 use exempla_core::emit::{Scalar, Types};
 use exempla_core::lang::{Kind, MAX_PARAMS, Notation, Radix, Returns, Signature};
+use exempla_core::task::Positions;
 
 use super::scanner::{BITS_ADVICE, Habits, Parsed, Scanner, unquoted};
 use super::{BadLine, Digits, Order, Spelt, frames, quoted};
@@ -203,6 +204,16 @@ impl Values {
         let slot = self.slots[position];
         let is_frame = self.digits == Digits::Hex && slot.is_array && !slot.is_wide;
         slot.declared.map_or(!is_frame, |scalar| scalar.holds(-1))
+    }
+
+    /// Which of so many inputs, and the output, are declared `u32`, or were written from 2^31 up and never negative.
+    pub fn unsigned(&self, inputs: usize) -> Positions {
+        let is_unsigned = |slot: &Slot| {
+            slot.declared
+                .map_or(slot.habits.unsigned && !slot.habits.negative, |scalar| scalar == Scalar::U32)
+        };
+        let slots = self.slots[..inputs].iter().chain([&self.slots[OUTPUT]]);
+        slots.rev().fold(0, |set, slot| set << 1 | Positions::from(is_unsigned(slot)))
     }
 
     /// Results are printed in this notation, so the outputs decide its sign before the inputs do.

@@ -1,5 +1,6 @@
 //! The `exempla` binary, as a user meets it.
 
+mod arithmetic;
 mod bench;
 mod guide;
 mod host;

@@ -1,5 +1,6 @@
 //! The searches, through the libraries.
 
+mod expressions;
 mod limits;
 mod paper;
 mod relay;

@@ -318,6 +318,6 @@ fn resolve(store: &Store<'_>, rule: Rule, args: [u32; 3], meter: &mut Meter) -> 
     meter.spend(300);
     let next = column.iter().copied().filter(|&other| other > value).min()?;
     let round = roundest(value, next);
-    let constant = if op == Op::Gt { round.min(next - 1) } else { round.max(value + 1) };
+    let constant = if op.signed() == Op::Gt { round.min(next - 1) } else { round.max(value + 1) };
     Some([args[0], constant as u32, 0])
 }

@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::rule::{Fallback, Rule, Scope, Source, Until, Walk, Yield, priced_as, usual_constants};
 use super::{Aim, Shape};
-use crate::lang::{Kind, Op, Signature};
+use crate::lang::{Kind, Op, Product, Signature};
 use crate::search::costs::{Cost, Costs, Part};
 use crate::search::idiom::Idiom;
 use crate::task::Task;
@@ -189,6 +189,10 @@ impl Writer<'_> {
         debug_assert!(pushed.is_ok() || self.signature.params().len() > 4, "the grammar outgrew its table");
     }
 
+    fn if_unsigned(&self, ops: [Op; 2]) -> impl Iterator<Item = Op> + use<> {
+        self.costs.is_unsigned().then_some(ops).into_iter().flatten()
+    }
+
     /// Each readable array, with the extra cost of reading it so.
     fn sources(&self) -> impl Iterator<Item = (Source, Cost)> + use<> {
         let (arrays, sorting) = (self.signature.positions(Kind::Array), self.costs.of(Part::Sorted));
@@ -219,21 +223,25 @@ impl Writer<'_> {
 
     fn pointwise(&mut self) {
         let costs = self.costs;
-        for &op in Op::ALL.iter().filter(|op| !op.is_unsigned()) {
+        let ops = Op::ALL.iter().filter(|op| costs.is_unsigned() || !op.is_unsigned());
+        for &op in ops.clone() {
             // Both orders of the operands are tried, so `>` and `>=` would only repeat `<` and `<=`.
-            let repeats = matches!(op, Op::Copy | Op::Gt | Op::Ge);
+            let repeats = matches!(op.signed(), Op::Copy | Op::Gt | Op::Ge);
             self.add(Rule::Op(op), if repeats { NEVER.into() } else { costs.of(op).max(1) });
         }
         for &idiom in Idiom::ALL {
             self.add(Rule::Idiom(idiom), costs.of(idiom).max(1));
         }
-        for op in [Op::Gt, Op::Lt, Op::Eq, Op::Ne] {
+        for op in Product::ALL.into_iter().filter(|op| costs.is_unsigned() || !op.is_unsigned()) {
+            self.add(Rule::Product(op), NEVER.into());
+        }
+        for op in [Op::Gt, Op::Lt, Op::Eq, Op::Ne].into_iter().chain(self.if_unsigned([Op::Ugt, Op::Ult])) {
             let cost = costs.of(priced_as(op)) + costs.of(Part::Threshold);
             // People set limits on inputs far more often than on what they work out.
             self.add(Rule::Threshold(op, true), cost.saturating_sub(3).max(1));
             self.add(Rule::Threshold(op, false), cost);
         }
-        for &op in Op::ALL.iter().filter(|&&op| !usual_constants(op).is_empty()) {
+        for &op in ops.filter(|&&op| !usual_constants(op).is_empty()) {
             self.add(Rule::WithConstant(op), costs.of(op).max(1) + costs.of(Part::UsualConstant));
         }
         for op in [Op::And, Op::Or] {
@@ -336,7 +344,7 @@ impl Writer<'_> {
         }
         // Inside another loop, a fold is a whole loop more.
         let nested = if matches!(self.shape.aim, Aim::Map { .. } | Aim::Filter) { 2 } else { 0 };
-        for op in FOLD_OPS {
+        for op in FOLD_OPS.into_iter().chain(self.if_unsigned([Op::Umax, Op::Umin])) {
             self.add(Rule::Fold { op, guarded: false }, fold(op) + nested);
             self.add(Rule::Fold { op, guarded: true }, fold(op) + guard + nested);
         }

@@ -383,6 +383,7 @@ impl<'a> Lowerer<'a> {
             Rule::Op(op) | Rule::Logic(op) => self.operation(op, id, a, b),
             Rule::Idiom(idiom) => idiom.write(&mut self.code, arguments),
             Rule::Threshold(op, _) | Rule::WithConstant(op) => self.code.op(op, a, raw[1]),
+            Rule::Product(op) => self.code.product(op, a, b, c),
             Rule::AsNumber | Rule::Spread { .. } => a,
             Rule::Choice | Rule::ChoiceOrZero => self.code.select(a, b, c),
             Rule::Gather(source) => {

@@ -1,6 +1,6 @@
 //! The ways to make a column from other columns.
 
-use crate::lang::Op;
+use crate::lang::{Op, Product};
 use crate::search::costs::{Part, Symbols};
 use crate::search::idiom::Idiom;
 
@@ -148,6 +148,8 @@ pub(super) enum Rule {
     Threshold(Op, bool),
     /// An operator with one of its usual constants, in the node's second argument.
     WithConstant(Op),
+    /// An exact product. Only solvers make one.
+    Product(Product),
     /// Two tests joined by `And` or `Or`.
     Logic(Op),
     AsNumber,
@@ -217,6 +219,7 @@ impl Rule {
                 (Sort::of(result.scope(), op.is_comparison()), &numbers[..2 - usize::from(op.is_unary())])
             }
             Self::Idiom(idiom) => (Sort::of(result.scope(), idiom.is_test()), &numbers[..idiom.arity()]),
+            Self::Product(_) => (numbers[0], numbers),
             Self::Threshold(..) => (tests[0], &numbers[..1]),
             Self::WithConstant(_) => (numbers[0], &numbers[..1]),
             Self::Edge { .. } => (TurnTest, &[]),
@@ -263,6 +266,7 @@ impl Rule {
             Self::Previous { .. } | Self::OlderState => none.with(Part::OlderState),
             Self::Op(op) => none.with(op),
             Self::Idiom(idiom) => none.with(idiom),
+            Self::Product(op) => none.with(Op::Mul).with(op.second()),
             Self::Threshold(op, _) => none.with(priced_as(op)).with(Part::Threshold),
             Self::Logic(_) => none.with(Part::Logic),
             Self::WithConstant(op) => none.with(op).with(Part::UsualConstant),
@@ -343,14 +347,14 @@ impl Rule {
 
 /// A bank writes `a > b` as `b < a`, so a guide has an opinion only on `<`.
 pub(super) fn priced_as(comparison: Op) -> Op {
-    if comparison == Op::Gt { Op::Lt } else { comparison }
+    comparison.swapped().filter(|_| comparison.signed() == Op::Gt).unwrap_or(comparison)
 }
 
 /// The right operands that people use most with `op`, beyond those that are cheap anywhere.
 pub(crate) const fn usual_constants(op: Op) -> &'static [i32] {
     match op {
         Op::Mul => &[3, 10, 4, 100],
-        Op::Div | Op::Rem => &[10, 3, 4, 100, 60],
+        Op::Div | Op::Rem | Op::Udiv | Op::Urem => &[10, 3, 4, 100, 60],
         Op::And => &[255, 15, 127, 7, 3, 128, 65535],
         Op::Shl => &[8, 4, 3, 7, 16],
         Op::Shr => &[8, 4, 3, 7, 16, 31],
@@ -364,7 +368,7 @@ pub(crate) const fn identity(op: Op, of_tests: bool) -> i32 {
     match op {
         Op::Mul => 1,
         Op::And if of_tests => 1,
-        Op::And => -1,
+        Op::And | Op::Umin => -1,
         Op::Min => i32::MAX,
         Op::Max => i32::MIN,
         _ => 0,

@@ -86,7 +86,7 @@ impl<'m> Proposal<'m> {
     pub(super) fn line(&self, vocabulary: &Vocabulary, before: u8, random: &mut impl Rng) -> Choice {
         let shape = draw(self.shapes, before.into(), vocabulary.shapes.len(), random);
         let operands = [0, 1].map(|at| self.operand(vocabulary, shape, at, random));
-        Choice { shape, var: (random.next_u32() % u32::from(VARS)) as u8, operands }
+        Choice { shape, var: crate::random::below(random, VARS.into()) as u8, operands }
     }
 
     pub(super) fn operand(&self, vocabulary: &Vocabulary, shape: u8, at: usize, random: &mut impl Rng) -> u8 {

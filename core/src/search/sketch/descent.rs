@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::bench::{Bench, Cell};
 use super::filled::{MOST_UNKNOWNS, Values};
 use super::guess::{Guesser, members};
+use crate::solve::squares::Triangle;
 
 /// The most cells that set the slopes.
 const CELLS: usize = 64;
@@ -16,8 +17,7 @@ type Column = [f32; CELLS];
 #[repr(C)]
 pub(super) struct Squares {
     slopes: [Column; MOST_UNKNOWNS],
-    /// The normal equations. The last column is their right side.
-    rows: [[f64; MOST_UNKNOWNS + 1]; MOST_UNKNOWNS],
+    sums: [f64; MOST_UNKNOWNS * (MOST_UNKNOWNS + 1)],
 }
 
 /// How far each of an even sample of cells is too low. One of the wrong length is not a number.
@@ -57,7 +57,7 @@ pub(super) fn least_squares(
     mut values: Values,
     chosen: u32,
     is_robust: bool,
-    Squares { slopes, rows }: &mut Squares,
+    Squares { slopes, sums }: &mut Squares,
 ) -> Values {
     let short = shortfalls(bench, &values);
     let mut order: heapless::Vec<usize, MOST_UNKNOWNS> = members(chosen).collect();
@@ -71,43 +71,20 @@ pub(super) fn least_squares(
     sizes.sort_unstable();
     let usual = 1.0 + f64::from(sizes.get(sizes.len() / 2).copied().unwrap_or(0));
 
-    let (count, rows) = (order.len(), &mut rows[..order.len()]);
-    rows.fill([0.0; MOST_UNKNOWNS + 1]);
+    let count = order.len();
+    let mut fit = Triangle::empty_sums(sums, count);
     for &cell in &cells {
         let weight =
             if is_robust { 1.0 / (1.0 + (short[cell] / usual) * (short[cell] / usual)) } else { 1.0 };
         let term = |at: usize| order.get(at).map_or(short[cell], |&unknown| slopes[unknown][cell].into());
-        for (at, row) in rows.iter_mut().enumerate() {
-            (0..=count).for_each(|other| row[other] += weight * term(at) * term(other));
-        }
+        fit.add_row(&core::array::from_fn::<_, { MOST_UNKNOWNS + 1 }, _>(term), weight);
     }
+    fit.factorise();
     bench.meter.spend((1000 + 3 * cells.len() * count * (count + 1)) as u64);
-    for (&unknown, change) in order.iter().zip(whole_solution(rows)) {
-        values[unknown] = values[unknown].saturating_add(change);
+    for (&unknown, change) in order.iter().zip(fit.solve_whole(1.0, 0)) {
+        values[unknown] = values[unknown].saturating_add(change as i32);
     }
     values
-}
-
-/// Solves symmetric equations in integers, rounding the last unknown first. One that the earlier ones can
-/// stand in for stays 0.
-fn whole_solution(rows: &mut [[f64; MOST_UNKNOWNS + 1]]) -> Values {
-    let count = rows.len();
-    let floors: [f64; MOST_UNKNOWNS] =
-        core::array::from_fn(|at| rows.get(at).map_or(0.0, |row| 1e-7 * row[at]));
-    let is_pivot = |rows: &[[f64; MOST_UNKNOWNS + 1]], at: usize| rows[at][at] > floors[at];
-    for at in 0..count {
-        let (pivot, below) = (rows[at], if is_pivot(rows, at) { at + 1 } else { count });
-        for row in &mut rows[below..] {
-            let times = row[at] / pivot[at];
-            row.iter_mut().zip(pivot).for_each(|(entry, above)| *entry -= times * above);
-        }
-    }
-    let mut solution = Values::default();
-    for at in (0..count).rev().filter(|&at| is_pivot(rows, at)) {
-        let known: f64 = (at + 1..count).map(|other| rows[at][other] * f64::from(solution[other])).sum();
-        solution[at] = libm::round((rows[at][count] - known) / rows[at][at]) as i32;
-    }
-    solution
 }
 
 /// Walks from `start` in `direction` to where `holds` first fails, taking it to change only once. Gives the

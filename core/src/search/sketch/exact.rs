@@ -5,43 +5,35 @@ use rand_core::Rng;
 use super::bench::Bench;
 use super::filled::Values;
 use super::guess::{Guesser, members};
+use crate::solve::lift::{Choices, Lift};
+use crate::solve::modular::gcd;
 
 /// The most constants that are lifted, or solved over bits, together.
 pub(super) const MOST_LIFTED: u32 = 4;
 pub(super) const MOST_LINEAR: u32 = 3;
-const MOST_LIFTING_RUNS: usize = 1500;
+const MOST_LIFTING_RUNS: u32 = 1500;
 
 /// For each leading bit of a change in the results: that change, and the constants' bits that make it.
 pub(super) type Basis = [[u128; 2]; u128::BITS as usize];
 
-/// Finds the `chosen` constants a bit at a time, from the lowest. Under sums, products and bitwise
-/// operators, the low bits of a result depend only on the low bits of the operands. Each level tries its
-/// bits in an order that `order` scrambles.
+/// Finds the `chosen` constants a bit at a time, from the lowest, in an order that `order` scrambles.
 pub(super) fn lift(bench: &mut Bench<'_, '_>, mut values: Values, chosen: u32, order: u32) -> Option<Values> {
-    let options = 1 << chosen.count_ones();
-    let (mut tried, mut level) = ([0u8; 32], 0);
-    for _ in 0..MOST_LIFTING_RUNS {
-        while tried[level] == options {
-            level = level.checked_sub(1)?;
-        }
-        let bits = u32::from(tried[level]) ^ order.rotate_right(level as u32);
-        tried[level] += 1;
-        let mask = (u32::MAX >> (31 - level)) as i32;
-        for (place, unknown) in members(chosen).enumerate() {
-            let bit = 1 << level;
-            values[unknown] = values[unknown] & mask & !bit | if bits >> place & 1 == 1 { bit } else { 0 };
+    let every_choice = Choices::MAX >> (Choices::BITS - (1 << chosen.count_ones()));
+    let mut lift = Lift::<1>::default();
+    lift.follow(every_choice);
+    while !lift.is_over(MOST_LIFTING_RUNS) {
+        let mask = lift.mask(0);
+        for (place, unknown) in (0..).zip(members(chosen)) {
+            values[unknown] = (lift.value(place) ^ order.rotate_right(place) as i32) & mask;
         }
         let agrees = bench.always(&values, |example, result| {
             result.len() == example.output.len()
                 && result.iter().zip(example.output).all(|(got, wanted)| (got ^ wanted) & mask == 0)
         });
-        if agrees {
-            if bench.fits(&values) {
-                return Some(values);
-            }
-            level = (level + 1).min(31);
-            tried[level] = if mask == -1 { tried[level] } else { 0 };
+        if agrees && bench.fits(&values) {
+            return Some(values);
         }
+        lift.follow(if agrees && mask != -1 { every_choice } else { 0 });
     }
     None
 }
@@ -113,12 +105,9 @@ pub(super) fn find_modulus(bench: &mut Bench<'_, '_>, mut values: Values, unknow
     values[unknown] = i32::MAX;
     let mut shared = 0;
     bench.each_cell(&values, |cell| {
-        let (mut a, mut b) = (shared, cell.got.map_or(0, |got| got.abs_diff(cell.wanted)));
-        while b != 0 {
-            (a, b) = (b, a % b);
-        }
+        let divisor = gcd(shared, cell.got.map_or(0, |got| got.abs_diff(cell.wanted)));
         // A divisor that is no larger than a remainder comes from an overflow.
-        shared = if a > cell.wanted.unsigned_abs() { a } else { shared };
+        shared = if divisor > cell.wanted.unsigned_abs() { divisor } else { shared };
     });
     let shared = i32::try_from(shared).ok().filter(|&shared| shared > 1)?;
     (1..=MOST_CHANCE_FACTOR).filter(|factor| shared % factor == 0).find_map(|factor| {

@@ -3,14 +3,12 @@
 //! The stirring constant and the starting value are swept across lanes, or solved for where the
 //! stirring allows it. The constant that is mixed into the result is always solved for.
 
-mod lift;
 mod place;
 mod taps;
 mod template;
 
 pub(crate) use place::Place;
 
-use self::lift::Lift;
 use self::template::{Sieve, Template};
 use super::costs::{Cost, Part, Symbols};
 use super::job::{Brief, Move, Search};
@@ -19,10 +17,14 @@ use crate::arena::Arena;
 use crate::lang::Builder;
 use crate::lang::{Array, Op, Returns, Signature, Var};
 use crate::resume::Meter;
+use crate::solve::lift::Lift;
 use crate::task::{Example, Task};
 use crate::vector::LANES;
 
 const EXAMPLES: usize = 6;
+/// A move lifts this many bits of each constant, so that the lanes hold every choice.
+const LIFTED_BITS: u32 = LANES.ilog2() / 2;
+const MOST_LIFTING_MOVES: u32 = 3000;
 
 const CONSTANT: Var = Var(0);
 const START: Var = Var(1);
@@ -64,7 +66,7 @@ pub(crate) struct Sweep<'m> {
     constant: u32,
     sieved: LaneSet,
     start: u32,
-    lift: Lift,
+    lift: Lift<LIFTED_BITS>,
     pass: Option<Pass>,
     candidates: u64,
 }
@@ -182,13 +184,20 @@ impl<'m> Sweep<'m> {
 
     /// Decides the next bits of both constants.
     fn lift(&mut self, open: (Template, Var)) {
-        match self.lift.choices() {
-            None => self.template = None,
-            Some((holes, bits)) if bits == open.0.mask() => {
-                self.lift.follow(0);
-                self.begin(open, holes, EXAMPLES, Purpose::Propose);
-            }
-            Some((holes, bits)) => self.begin(open, holes, EXAMPLES, Purpose::Lift(bits)),
+        if self.lift.is_over(MOST_LIFTING_MOVES) {
+            self.template = None;
+            return;
+        }
+        let holes = [0, 1].map(|hole| {
+            let known = self.lift.value(hole);
+            core::array::from_fn(|lane| known | self.lift.next_bits(lane as u32, hole))
+        });
+        let bits = self.lift.mask(1);
+        if bits == open.0.mask() {
+            self.lift.follow(0);
+            self.begin(open, holes, EXAMPLES, Purpose::Propose);
+        } else {
+            self.begin(open, holes, EXAMPLES, Purpose::Lift(bits));
         }
     }
 
@@ -202,8 +211,8 @@ impl<'m> Sweep<'m> {
             let data = example.inputs[usize::from(self.data)];
             Some((data.get(front..data.len() - back)?, self.place.read(example)))
         });
-        meter.spend(10_000);
-        if let Some(taps) = taps::solve(examples, start, open.0.is_leftward()) {
+        meter.spend(2000);
+        if let Some(taps) = taps::solve(examples, start, open.0.is_leftward(), meter) {
             self.begin(open, [[taps; LANES], [start; LANES]], EXAMPLES, Purpose::Propose);
         }
     }

@@ -12,8 +12,11 @@ use crate::search::bank::rule::Rule;
 use crate::search::bank::store::{Id, flag};
 use crate::search::costs::{Cost, constant_cost, roundest};
 use crate::search::idiom::Idiom;
+use crate::solve::modular::{gcd, quotient};
 
 const ANCHORS: usize = 8;
+/// The usual divisors above 256, apart from powers of two.
+pub(super) const DIVISORS: [i32; 7] = [360, 1000, 1023, 3600, 4095, 10_000, 65_535];
 
 /// What the solvers need to know of a wanted column.
 #[derive(Clone, Copy, Default)]
@@ -180,6 +183,10 @@ pub(super) fn chains(
         limits(&pairs, facts, &mut finish);
         masks(&pairs, facts, &mut finish);
         remainders(&pairs, facts, &mut finish);
+        if costs.is_unsigned() {
+            work += 100;
+            unsigned(&pairs, &mut finish);
+        }
         // A nearly straight column passes many factors, which would make one move too long for a device.
         let factors_left = Cell::new(if bench.store.is_small { 50 } else { u32::MAX });
         // Nor can a narrow column tell large divisors apart.
@@ -219,21 +226,50 @@ pub(super) fn as_divisor(
     }
     bench.meter.spend(30 * DIVIDENDS as u64);
     let formula = store.ids(store.node(id).sort()).take(DIVIDENDS).find_map(|dividend| {
-        let (mut low, mut high) = (2, u64::from(i32::MAX.unsigned_abs()));
-        for ((x, _), (by, y)) in
-            facts.pairs(store.column(dividend)).into_iter().zip(divisors).rev().filter(|pair| pair.0.0 != 0)
-        {
-            let [x, by, y] = [x, by, y].map(|value| u64::from(value.unsigned_abs()));
-            (low, high) = (low.max((y * by).div_ceil(x)), high.min(((y + 1) * by - 1) / x));
-            if low > high {
-                return None;
-            }
-        }
+        let cells = facts.pairs(store.column(dividend)).into_iter().zip(divisors).rev();
+        let sizes = cells.map(|((x, _), (by, y))| [x, by, y].map(|value| u64::from(value.unsigned_abs())));
+        let (low, high) = factors(sizes)?;
         let mut formula = Formula::pair(Op::Div, dividend, id);
-        formula.terms[0].1 = Chain::EMPTY.then(Op::Mul, roundest(low as i32, high as i32));
+        formula.terms[0].1 = Chain::EMPTY.then(Op::Mul, roundest(low, high));
         formula.gives(store, wanted).then_some(formula)
     });
     bench.realise(&formula?, wanted)
+}
+
+/// The least and the greatest `A` from 2 up for which `A * x / by` is `y`, for each `[x, by, y]` of 32 bits.
+pub(super) fn factors(cells: impl Iterator<Item = [u64; 3]>) -> Option<(i32, i32)> {
+    let (mut low, mut high) = (2, u64::from(i32::MAX.unsigned_abs()));
+    for [x, by, y] in cells.filter(|cell| cell[0] != 0) {
+        low = low.max((y * by).div_ceil(x));
+        high = high.min(((y + 1) * by).checked_sub(1)? / x);
+        if low > high {
+            return None;
+        }
+    }
+    Some((low as i32, high as i32))
+}
+
+/// Unsigned `x / D`, `x % M`, and limits.
+fn unsigned(pairs: &Pairs, propose: &mut impl FnMut(Chain)) {
+    let pairs = pairs.map(|(x, y)| (x as u32, y as u32));
+    let (mut low, mut high) = (2, i32::MAX as u32);
+    for (x, y) in pairs {
+        low = low.max((x / y.saturating_add(1)).saturating_add(1));
+        high = x.checked_div(y).map_or(high, |most| high.min(most));
+    }
+    if low <= high {
+        propose(Chain::EMPTY.then(Op::Udiv, roundest(low as i32, high as i32)));
+    }
+    let (least, most) =
+        pairs.iter().fold((u32::MAX, 0), |ends, pair| (ends.0.min(pair.1), ends.1.max(pair.1)));
+    let period = pairs.iter().fold(0, |period, &(x, y)| gcd(period, x.wrapping_sub(y)));
+    for part in (1..=8).filter(|&part| period.is_multiple_of(part) && period / part > most) {
+        propose(Chain::EMPTY.then(Op::Urem, (period / part) as i32));
+    }
+    let floor = Chain::EMPTY.then(Op::Umax, least as i32);
+    [floor, Chain::EMPTY.then(Op::Umin, most as i32), floor.then(Op::Umin, most as i32)]
+        .into_iter()
+        .for_each(propose);
 }
 
 /// `A * x + B` under `mask`.
@@ -245,7 +281,7 @@ fn affine(pairs: &Pairs, mask: i32, propose: &mut impl FnMut(Chain, Chain)) {
         return;
     }
     let oddest = (1..ANCHORS).map(step).min_by_key(|step| step.0.trailing_zeros());
-    if let Some(factor) = oddest.and_then(|(dx, dy)| linear::quotient(dy, dx, mask)) {
+    if let Some(factor) = oddest.and_then(|(dx, dy)| quotient(dy, dx, mask)) {
         let constant = pairs[0].1.wrapping_sub(factor.wrapping_mul(pairs[0].0));
         propose(Chain::EMPTY.then(Op::Mul, factor), linear::finish(constant, mask));
     }
@@ -286,10 +322,7 @@ fn remainders(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
     let excess = |pair: &(i32, i32)| pair.0.wrapping_sub(pair.1);
     let mut period = 0;
     for pair in &pairs[1..] {
-        let mut other = excess(pair).abs_diff(excess(&pairs[0]));
-        while other != 0 {
-            (period, other) = (other, period % other);
-        }
+        period = gcd(period, excess(pair).abs_diff(excess(&pairs[0])));
         if (1..=least).contains(&period) {
             return;
         }
@@ -344,8 +377,7 @@ fn scales(
         divide(Chain::EMPTY, roundest(low as i32, high as i32), 0);
     }
     let mut work = 2000;
-    let divisors =
-        (2..=256).chain([360, 1000, 1023, 3600, 4095, 10_000, 65_535]).chain((9..=16).map(|bits| 1 << bits));
+    let divisors = (2..=256).chain(DIVISORS).chain((9..=16).map(|bits| 1 << bits));
     for by in divisors.filter(|&by| is_worth_trying(1, by)).map(i64::from) {
         // The line's ends are each known to within one unit.
         let [least, most] = [rise - 1, rise + 1].map(|rise| rise * by / run.abs());

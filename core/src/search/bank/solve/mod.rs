@@ -4,9 +4,11 @@ mod bits;
 pub(super) mod constants;
 mod cover;
 mod formula;
+mod guard;
 mod join;
 mod linear;
 mod near;
+mod product;
 mod saturate;
 
 use bytemuck::{Pod, Zeroable};
@@ -82,6 +84,8 @@ enum Review {
     /// Each holds whether the joins follow.
     Linear(bool),
     Bits(bool),
+    /// The nodes from this place on have yet to be tried as a divisor under a guard.
+    Guards(usize),
     List,
     /// The partial matches from this place on have yet to be fenced in.
     Fences(usize),
@@ -124,6 +128,7 @@ const FOR_SLOW_SOLVERS: usize = 30_000;
 const FOR_DIVISORS: usize = 500;
 const FOR_PLATEAUS: usize = 100;
 const FOR_BIT_SOLVERS: usize = 40;
+const FOR_PRODUCTS: usize = 12;
 
 impl<'m> Target<'m> {
     /// `cells` is the most that a column may have; `bytes` is for partial matches.
@@ -211,6 +216,7 @@ impl<'m> Target<'m> {
     pub(super) fn begin_review(&mut self, level: usize) {
         self.review = match level {
             6 | 8 | 10 => Review::Linear(level > 6),
+            9 | 13 if !self.facts.is_yes_no() => Review::Guards(0),
             12.. if level.is_multiple_of(2) => Review::List,
             _ => Review::Done,
         };
@@ -239,6 +245,17 @@ impl<'m> Target<'m> {
                     self.move_bits(bench, &self.basis(bench.store));
                 }
                 if joins { Review::List } else { Review::Done }
+            }
+            Review::Guards(place) => {
+                let divisor = bench.store.ids(Sort::of(self.scope, false)).take(guard::DIVISORS).nth(place);
+                match divisor.filter(|&id| bench.store.cost(id) + guard::CHEAPEST < bench.limit) {
+                    Some(id) => {
+                        let found = guard::solve(bench, id, &self.columns[..count]);
+                        self.adopt(bench, found);
+                        Review::Guards(place + 1)
+                    }
+                    None => Review::Done,
+                }
             }
             Review::List => {
                 let found =
@@ -293,6 +310,10 @@ impl<'m> Target<'m> {
         self.adopt(bench, found);
         if self.seen < FOR_DIVISORS {
             let found = constants::as_divisor(bench, id, &self.columns[..count], &self.facts);
+            self.adopt(bench, found);
+        }
+        if self.seen < FOR_PRODUCTS && bench.store.cost(id) + product::CHEAPEST < bench.limit {
+            let found = product::solve(bench, id, &self.columns[..count]);
             self.adopt(bench, found);
         }
         if self.has_plateau && self.seen < FOR_PLATEAUS && bench.store.cost(id) + 12 < bench.limit {

@@ -5,6 +5,7 @@ use super::{Bench, Solution};
 use crate::lang::Op;
 use crate::search::bank::store::Id;
 use crate::search::costs::roundest;
+use crate::solve::squares::Triangle;
 
 pub(super) const MOST_TERMS: usize = 4;
 /// The cells that set the slopes. The formula is checked on all.
@@ -69,34 +70,26 @@ fn slopes(
 ) -> Option<heapless::Vec<(f64, f64), MOST_TERMS>> {
     let (terms, count) = (columns.len(), wanted.len() as f64);
     let column = |at: usize| columns.get(at).copied().unwrap_or(wanted);
-    let sum = |at: usize| column(at).iter().map(|&value| f64::from(value)).sum::<f64>();
-    let mut covariances = [[0.0; MOST_TERMS + 1]; MOST_TERMS + 1];
-    for (a, b) in (0..=terms).flat_map(|a| (0..=a).map(move |b| (a, b))) {
-        let means = [sum(a) / count, sum(b) / count];
-        let products = column(a).iter().zip(column(b));
-        covariances[a][b] =
-            products.map(|(&x, &y)| (f64::from(x) - means[0]) * (f64::from(y) - means[1])).sum();
-        covariances[b][a] = covariances[a][b];
+    let mut means = [0.0; MOST_TERMS + 1];
+    for (at, mean) in means[..=terms].iter_mut().enumerate() {
+        *mean = column(at).iter().map(|&value| f64::from(value)).sum::<f64>() / count;
     }
-    let spreads: [f64; MOST_TERMS] = core::array::from_fn(|at| covariances[at][at]);
-    for term in 0..terms {
-        let pivot = covariances[term];
-        if pivot[term] <= 1e-9 * spreads[term] {
-            return None;
+    let mut cells = [0.0; MOST_TERMS * (MOST_TERMS + 1)];
+    let mut fit = Triangle::empty_sums(&mut cells, terms);
+    let mut row = [0.0; MOST_TERMS + 1];
+    let mut spreads = row;
+    for cell in 0..wanted.len() {
+        for at in 0..=terms {
+            row[at] = f64::from(column(at)[cell]) - means[at];
+            spreads[at] += row[at] * row[at];
         }
-        for (_, row) in covariances.iter_mut().enumerate().filter(|row| row.0 != term) {
-            let times = row[term] / pivot[term];
-            row.iter_mut().zip(pivot).for_each(|(entry, above)| *entry -= times * above);
-        }
+        fit.add_row(&row, 1.0);
     }
-    // What is left of the wanted column's variance is the least squared error.
+    fit.factorise();
     let reach = tolerance + 1.0;
-    let with_leeway = |at: usize| {
-        (
-            covariances[at][terms] / covariances[at][at],
-            reach / (2.0 * terms as f64 * libm::sqrt(spreads[at] / count)),
-        )
-    };
-    (wanted.len() > terms + 1 && covariances[terms][terms] <= count * reach * reach)
-        .then(|| (0..terms).map(with_leeway).collect())
+    let is_near = wanted.len() > terms + 1
+        && (0..terms).all(|at| fit.length(at) > 0.0)
+        && spreads[terms] - fit.explained() <= count * reach * reach;
+    let leeway = |spread: f64| reach / (2.0 * terms as f64 * libm::sqrt(spread / count));
+    is_near.then(|| fit.solve().iter().zip(spreads).map(|(&slope, spread)| (slope, leeway(spread))).collect())
 }
