@@ -1,7 +1,7 @@
 //! The search for a program, as `synth` and `bench` both run it.
 
 use exempla_core::resume::Work;
-use exempla_core::search::{Operators, Searches, SetupError};
+use exempla_core::search::{Ending, Operators, Searches, SetupError};
 use exempla_core::task::Task;
 use exempla_infer::written::Values;
 use exempla_infer::{Digits, Guidance, Hints, Report, StartError, Synthesizer};
@@ -161,6 +161,7 @@ pub struct Figures {
     pub cost: Option<u32>,
     pub search: Option<&'static str>,
     pub stop: &'static str,
+    pub ending: Option<&'static str>,
     pub work: Work,
     pub candidates: u64,
     pub seconds: f64,
@@ -172,6 +173,7 @@ impl From<&Report> for Figures {
             cost: report.answer.as_ref().map(|answer| answer.cost),
             search: report.answer.as_ref().map(|answer| answer.search),
             stop: report.stop.name(),
+            ending: report.ending.map(Ending::name),
             work: report.work,
             candidates: report.candidates,
             seconds: report.elapsed.as_secs_f64(),

@@ -3,6 +3,8 @@
 //! Work goes out in rounds. Within a round the jobs know nothing of each other, so they may run in
 //! any order or at once; what they find is merged by cost and then by job number.
 
+use core::fmt;
+
 use fearless_simd::Level;
 
 use super::bank::{Bank, Givens};
@@ -74,6 +76,28 @@ pub enum SetupError {
     ForbiddenInSketch(Op),
 }
 
+/// Why a synthesis ended by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// No search has a cheaper program left to try.
+    Exhausted,
+    /// A cheaper program became too unlikely to wait for.
+    Patience,
+    /// There is no answer, and more memory would let the searches go further.
+    Memory,
+}
+
+impl Ending {
+    /// One word for it, as reports give it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Exhausted => "exhausted",
+            Self::Patience => "patience",
+            Self::Memory => "memory",
+        }
+    }
+}
+
 /// Room for one search. [`MAX_JOBS`](super::MAX_JOBS) are enough for any task; with fewer, the
 /// likeliest searches are kept.
 pub type Slot<'m> = Option<Job<'m>>;
@@ -92,7 +116,9 @@ pub struct Driver<'s, 'm> {
     found_at: Work,
     /// Jobs with no longer a delay than this have started.
     unlocked: Work,
-    finished: bool,
+    /// Whether a search was left out for want of memory.
+    is_cramped: bool,
+    ending: Option<Ending>,
 }
 
 impl<'s, 'm> Driver<'s, 'm> {
@@ -126,6 +152,7 @@ impl<'s, 'm> Driver<'s, 'm> {
         // The likeliest searches get the least that they need, and then all share what is left.
         let (longest, mut spread) = (task.longest(), arena.bytes_left());
         let mut free_slots = slots.len();
+        let is_cramped = plan.iter().map(|entry| entry.0.least_memory(longest)).sum::<usize>() > spread;
         plan.retain(|(method, _)| {
             let left = spread.checked_sub(method.least_memory(longest)).filter(|_| free_slots > 0);
             left.inspect(|&left| (spread, free_slots) = (left, free_slots - 1)).is_some()
@@ -177,7 +204,8 @@ impl<'s, 'm> Driver<'s, 'm> {
             work: 0,
             found_at: 0,
             unlocked: 0,
-            finished: false,
+            is_cramped,
+            ending: None,
         };
         driver.next_round();
         Ok(driver)
@@ -213,7 +241,17 @@ impl<'s, 'm> Driver<'s, 'm> {
 
     /// Whether further steps do nothing.
     pub fn status(&self) -> Status {
-        if self.finished { Status::Finished } else { Status::Running }
+        if self.ending.is_some() { Status::Finished } else { Status::Running }
+    }
+
+    /// Why it has finished, if it has.
+    pub fn ending(&self) -> Option<Ending> {
+        self.ending
+    }
+
+    /// Writes whole lines on what each search has tried.
+    pub fn explain(&self, f: &mut dyn fmt::Write) -> fmt::Result {
+        self.slots.iter().flatten().filter(|job| job.candidates() > 0).try_for_each(|job| job.explain(f))
     }
 
     /// The work that is left in this round.
@@ -261,11 +299,15 @@ impl<'s, 'm> Driver<'s, 'm> {
         let share =
             |job: &Job<'_>| Work::from(job.share) / if job.takes_steps() && steps_wait { WAITING } else { 1 };
         let shares: Work = self.slots.iter().flatten().filter(|job| is_live(job)).map(share).sum();
-        self.finished = shares == 0
-            || (self.best.is_some()
-                && !checking
-                && self.work >= patience(self.evidence, bound, self.found_at));
-        if self.finished {
+        let lacks_memory = || self.is_cramped || self.slots.iter().flatten().any(Job::is_full);
+        let has_waited = !checking && self.work >= patience(self.evidence, bound, self.found_at);
+        self.ending = match self.best {
+            None if shares == 0 && lacks_memory() => Some(Ending::Memory),
+            _ if shares == 0 => Some(Ending::Exhausted),
+            Some(_) if has_waited => Some(Ending::Patience),
+            _ => None,
+        };
+        if self.ending.is_some() {
             return;
         }
         let round = (self.work / 3).clamp(FIRST_ROUND, LONGEST_ROUND);
@@ -284,7 +326,7 @@ impl<'s, 'm> Driver<'s, 'm> {
 
 impl Resumable for Driver<'_, '_> {
     fn step(&mut self, mut budget: Work) -> Status {
-        while budget > 0 && !self.finished {
+        while budget > 0 && self.ending.is_none() {
             let before = self.work;
             self.lend_round(|slots, brief| {
                 let (number, job) = slots

@@ -1,5 +1,7 @@
 //! One search with its own budget.
 
+use core::fmt;
+
 use fearless_simd::Level;
 
 use super::bank::Bank;
@@ -152,6 +154,25 @@ impl<'m> Job<'m> {
 
     pub(crate) fn floor(&self) -> Cost {
         if self.is_checking() { 0 } else { self.search.get().floor() }
+    }
+
+    /// Whether more memory would let it go further.
+    pub(crate) fn is_full(&self) -> bool {
+        match &self.search {
+            AnySearch::Bank(bank) => bank.is_full(),
+            AnySearch::Steps(steps) => steps.is_full(),
+            _ => false,
+        }
+    }
+
+    /// Writes whole lines on what it has tried.
+    pub(crate) fn explain(&self, f: &mut dyn fmt::Write) -> fmt::Result {
+        write!(f, "{}", self.search.get().name())?;
+        if let AnySearch::Bank(bank) = &self.search {
+            write!(f, " for {}", bank.shape())?;
+        }
+        writeln!(f, ": {} candidates, to about {} bits", self.candidates(), self.search.get().floor())?;
+        if let AnySearch::Steps(steps) = &self.search { steps.explain(f) } else { Ok(()) }
     }
 
     pub(crate) fn takes_steps(&self) -> bool {

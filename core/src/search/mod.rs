@@ -19,7 +19,7 @@ mod sweep;
 mod table;
 
 pub use costs::{Cost, Costs, Guide, HandSet, MAX_SUGGESTED, Part, Symbol, Symbols, evidence};
-pub use driver::{Config, Driver, Language, SetupError, Slot};
+pub use driver::{Config, Driver, Ending, Language, SetupError, Slot};
 pub use idiom::Idiom;
 pub use job::{Answer, Brief, Job};
 pub use lines::{PAPER_LINES, PAPER_OPTIONS, TopN, paper_line, paper_program};

@@ -3,7 +3,7 @@
 use exempla_core::arena::Block;
 use exempla_core::guide::{Beliefs, Trust};
 use exempla_core::resume::Status;
-use exempla_core::search::{Config, Costs, Driver, Language, Searches, SetupError};
+use exempla_core::search::{Config, Costs, Driver, Ending, Language, Searches, SetupError};
 use exempla_core::task::Task;
 
 use super::Synthesizer;
@@ -41,12 +41,14 @@ pub(super) async fn run(
     pace.board().costs = Some(main.costs.clone());
     let plain = Searches { steps: false, ..*searches };
     let doubting = Config { searches: plain, ..main.clone() };
+    pace.board().tried = synthesizer.explains.then(String::new);
     let mut doubter = Doubter::new(task, &doubting, hints, doubter_memory);
     let (mut scout_slots, mut scout) = (Vec::new(), None::<(Driver<'_, '_>, Costs)>);
     let mut scout_room = (!scout_memory.is_empty()).then_some((&mut scout_slots, scout_memory));
     loop {
         let work = pace.board().work;
         if doubter.has_settled(&driver, work) {
+            pace.board().ending = Some(Ending::Patience);
             return Ok(());
         }
         if let Some((slots, memory)) = scout_room.take_if(|_| scout::is_due(None, &driver)) {
@@ -69,6 +71,7 @@ pub(super) async fn run(
         } else if driver.status() == Status::Running {
             pace.round(&mut driver, post_answer).await
         } else {
+            pace.board().ending = driver.ending();
             return Ok(());
         };
         if let Some(best) = found.iter().min_by_key(|answer| answer.cost)
@@ -79,6 +82,10 @@ pub(super) async fn run(
         let mut board = pace.board();
         post_answer(&mut board, &driver);
         board.fits.extend(found);
+        if let Some(tried) = &mut board.tried {
+            tried.clear();
+            _ = driver.explain(tried);
+        }
     }
 }
 

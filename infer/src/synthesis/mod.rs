@@ -75,6 +75,8 @@ pub struct Synthesizer {
     pub guidance: Guidance,
     /// What is known beyond the examples.
     pub hints: Hints,
+    /// Whether reports have an [explanation](Report::explanation).
+    pub explains: bool,
     pool: Pool,
 }
 
@@ -84,7 +86,7 @@ impl Synthesizer {
         let pool = Pool::default();
         pool.lease(settings.memory)?;
         let (searches, guidance, hints) = Default::default();
-        Ok(Self { settings, language: Language::Full, searches, guidance, hints, pool })
+        Ok(Self { settings, language: Language::Full, searches, guidance, hints, explains: false, pool })
     }
 
     /// Searches until the answer is good enough or a limit is reached, calling `progress` often with
@@ -157,11 +159,11 @@ pub struct Synthesis<'a> {
 impl Synthesis<'_> {
     /// The best fit so far, and the effort. It is cheap, and leaves out the assessment and the nearest program.
     pub fn progress(&self) -> Report {
-        let Board { ref answer, work, candidates, .. } = *self.pace.board();
+        let Board { ref answer, work, candidates, ending, .. } = *self.pace.board();
         // A search that has not stopped has used up its last step's budget.
         let stop = self.stop.unwrap_or(Stop::OutOfBudget);
         let (answer, elapsed) = (answer.clone(), self.elapsed);
-        Report { answer, assessment: None, nearest: None, stop, work, candidates, elapsed }
+        Report { answer, assessment: None, nearest: None, stop, ending, explanation: None, work, candidates, elapsed }
     }
 
     /// Everything that is known so far.

@@ -6,7 +6,7 @@ use std::task::Poll;
 use std::time::Instant;
 
 use exempla_core::resume::{Status, Work};
-use exempla_core::search::{Answer, Brief, Costs, Driver, Job, MAX_JOBS, Slot};
+use exempla_core::search::{Answer, Brief, Costs, Driver, Ending, Job, MAX_JOBS, Slot};
 
 use super::nearest::Near;
 use crate::{Settings, crew};
@@ -27,6 +27,9 @@ pub(super) struct Board {
     /// Every program that was found to fit.
     pub fits: Vec<Answer>,
     pub near: Option<Near>,
+    pub ending: Option<Ending>,
+    /// What the main driver has tried, if the caller wants to know.
+    pub tried: Option<String>,
     /// The work at which the caller's step ends, and when the clock started.
     allowance: Option<(Work, Instant)>,
 }

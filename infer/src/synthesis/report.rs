@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use exempla_core::lang::Program;
 use exempla_core::resume::Work;
-use exempla_core::search::Answer;
+use exempla_core::search::{Answer, Ending, evidence};
 use exempla_core::task::Task;
 
 use super::nearest::Near;
@@ -29,6 +29,10 @@ pub struct Report {
     pub nearest: Option<Nearest>,
     /// Why the search stopped. It means nothing in a progress report.
     pub stop: Stop,
+    /// Why it had no reason to go on, if that is how it stopped.
+    pub ending: Option<Ending>,
+    /// Lines for a reader, on what was tried and why the answer won. See [`Synthesizer::explains`](crate::Synthesizer::explains).
+    pub explanation: Option<String>,
     /// The work done.
     pub work: Work,
     /// The programs and columns that were run.
@@ -80,6 +84,7 @@ impl Report {
             Some(_) => answer.clone(),
             None => Answer { program: unsigned::converted(&answer.program, task), ..answer.clone() },
         };
+        self.explanation = board.tried.as_ref().map(|tried| tried.clone() + &ranking(&board.fits, task));
         let Some(costs) = &board.costs else { return };
         if let Some(near) = near.filter(|near| near.missed.len() <= allowed_misses) {
             let explained = (0..task.count()).filter(|index| near.missed.binary_search(index).is_err());
@@ -95,6 +100,18 @@ impl Report {
             self.assessment = Some(assess(answer, &fits, near.is_some(), task, (costs, sketch)));
         }
     }
+}
+
+/// The programs that fit, by their costs.
+fn ranking(fits: &[Answer], task: Task<'_>) -> String {
+    let mut fits: Vec<_> = fits.iter().collect();
+    fits.sort_by_key(|fit| fit.cost);
+    let lines = fits.iter().zip(0..).map(|(fit, place)| {
+        let verdict = if place == 0 { "the cheapest" } else { "dearer" };
+        format!("fit by {}: {} bits in {} lines, {verdict}\n", fit.search, fit.cost, fit.program.lines().len())
+    });
+    let held = format!("the outputs hold about {} bits: the further a fit is below that, the less it is chance\n", evidence(task));
+    lines.chain([held]).collect()
 }
 
 impl Nearest {

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod bench;
+mod floor;
 mod guide;
 mod host;
 mod reading;

@@ -191,3 +191,21 @@ fn ctrl_c_ends_a_search_with_a_report() {
     let ended = Ended::from(child.wait_with_output().unwrap());
     assert!(ended.code == Some(1) && ended.stdout.contains(r#""stop":"interrupted""#), "{ended:?}");
 }
+
+#[test]
+fn an_explanation_names_the_steps_and_the_winner() {
+    let sorted_digits = [(3172, "1 2 3 7"), (905, "0 5 9"), (86_421, "1 2 4 6 8"), (53, "3 5"), (7_707, "0 7 7 7")];
+    let lines: String = sorted_digits.iter().map(|(number, digits)| format!("{number} -> [{digits}]\n")).collect();
+    let ended = exempla(&["synth", "--explain", "--budget", "200M"], lines);
+    for part in ["forward steps made", "output = sorted(digits(input1))", "fit by steps"] {
+        assert!(ended.stderr.contains(part), "{}", ended.stderr);
+    }
+}
+
+#[test]
+fn a_search_says_why_it_ended() {
+    let ending = |limits: &[&str], task: &str| exempla(&[&["synth", "--json"], limits].concat(), task).stdout;
+    assert!(ending(&[], "1 -> 1\n5 -> 5\n-9 -> -9\n").contains(r#""ending":"exhausted""#));
+    assert!(ending(&["--budget", "1M"], &noise()).contains(r#""stop":"budget","ending":null"#));
+    assert!(ending(&["--memory", "32K", "--budget", "20G"], &noise()).contains(r#""ending":"memory""#));
+}

@@ -27,6 +27,8 @@ pub(crate) use given::{Given, Givens};
 pub(crate) use goal::MOST_PER_TURN;
 pub(crate) use rule::{identity, usual_constants};
 
+use core::fmt;
+
 use self::cursor::{Batch, Cursor};
 use self::goal::Goal;
 use self::grammar::Grammar;
@@ -100,6 +102,35 @@ impl Shape {
     }
 }
 
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.aim {
+            Aim::Value => "a value",
+            Aim::Recurrence => "a recurrence",
+            Aim::Branching => "a branching recurrence",
+            Aim::Map { .. } => "a map",
+            Aim::PlainMap => "a plain map",
+            Aim::Filter => "a filter",
+            Aim::Expand => "an expansion",
+            Aim::Pieces => "pieces",
+        })?;
+        let (turns, input) = match self.frame {
+            Frame::Straight => return Ok(()),
+            Frame::Output => return f.write_str(" over the output"),
+            Frame::Probe => return f.write_str(" in a while loop"),
+            Frame::Each { array, front: 0, .. } => ("", array),
+            Frame::Each { array, back: 0, .. } => ("the tail of ", array),
+            Frame::Each { array, .. } => ("the inside of ", array),
+            Frame::Zip { arrays } => ("another array and ", arrays[0]),
+            Frame::Chunks { array } => ("chunks of ", array),
+            Frame::Pairs { array } => ("pairs of ", array),
+            Frame::Count { param } => ("a count to ", param),
+            Frame::Digits { param, decimal } => (if decimal { "digits of " } else { "bits of " }, param),
+        };
+        write!(f, " over {turns}input{}", input + 1)
+    }
+}
+
 pub(crate) struct Bank<'m> {
     shape: Shape,
     focus: Focus,
@@ -159,6 +190,14 @@ impl<'m> Bank<'m> {
             reviewing: false,
             candidates: 0,
         })
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        !self.store.has_room(Scope::Turn)
     }
 
     /// The places in their list of the given columns that the last proposal takes as further parameters.

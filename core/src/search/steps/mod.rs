@@ -7,6 +7,7 @@
 mod assemble;
 mod backward;
 mod compose;
+mod explain;
 mod forward;
 mod pool;
 mod rank;
@@ -142,6 +143,10 @@ impl<'m> Steps<'m> {
         self.pool_work = Some(0);
         self.attempt_work = 0;
         Some(())
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.pool_work.is_none()
     }
 
     fn inputs(&self) -> Id {
@@ -298,15 +303,15 @@ impl<'m> Steps<'m> {
             self.subtasks.swap(at, self.subtask_count);
         }
         if let Some(solution) = outcome.and_then(|outcome| outcome.solution) {
-            self.adopt(goal_id, &solution, brief.bound);
+            self.adopt(goal_id, subject, &solution, brief.bound);
         }
         Status::Running
     }
 
-    fn adopt(&mut self, goal: GoalId, solution: &Solution, bound: Cost) -> Option<()> {
+    fn adopt(&mut self, goal: GoalId, subject: Id, solution: &Solution, bound: Cost) -> Option<()> {
         let before = self.goals.list[usize::from(goal)];
         let (rule, datum) = (self.evaluator.rules.find(Step::Solved)?, self.answers.add(solution)?);
-        let value = Value { datum, own_price: solution.price, ..Value::of_rule(rule, [NONE; 3]) };
+        let value = Value { datum, source: subject, own_price: solution.price, ..Value::of_rule(rule, [NONE; 3]) };
         let reached =
             self.evaluator.pool.assume(value, before.wanted).and_then(|id| self.meet(goal, id, bound));
         // A finished program no longer needs the lines, unless another part may yet join them.

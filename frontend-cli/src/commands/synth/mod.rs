@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use exempla_core::emit::{Scalar, Tests};
 use exempla_core::lang::{Program, Sketch, Style, text};
+use exempla_core::search::Ending;
 use exempla_core::task::Task;
 use exempla_infer::written::Values;
 use exempla_infer::{Hints, Report, Runner, Stop};
@@ -46,6 +47,9 @@ pub struct Arguments {
     tables: Tables,
     #[command(flatten)]
     search: search::Options,
+    /// Show the steps that were tried, and why the answer won
+    #[arg(long, help_heading = "Output")]
+    explain: bool,
     /// Only fill the holes of this program
     #[arg(long, value_name = "FILE", help_heading = "Hints")]
     sketch: Option<PathBuf>,
@@ -87,7 +91,8 @@ pub fn run(arguments: Arguments) -> Result {
     let (wording, forbidden) = (file.wording.clone(), hints.forbidden);
     let style = Style { notation: wording.notation, ..sketched.unwrap_or(wording.style("")) };
     let writer = code.writer(file.task().signature(), style, forbidden)?;
-    let synthesizer = search.synthesizer(hints)?;
+    let mut synthesizer = search.synthesizer(hints)?;
+    synthesizer.explains = arguments.explain;
 
     let mut dialogue = arguments.interactive.then(|| Dialogue::new(synthesizer.settings.cancel.clone()));
     save.map_or(Ok(()), |path| file.save(&input, path))?;
@@ -99,6 +104,7 @@ pub fn run(arguments: Arguments) -> Result {
         save.map_or(Ok(()), |path| file.save_last(&input, path, wanted))?;
     };
 
+    report.explanation.iter().flat_map(|text| text.lines()).for_each(output::note);
     let findings = Findings { report: &report, input: &input, file: &file };
     let answer = report.answer.as_ref().map(|answer| &answer.program);
     if let Some((program, types)) = answer.zip(code.types).filter(|_| search.tolerance() > 0) {
@@ -173,6 +179,7 @@ fn not_found(report: &Report) -> Error {
     let reason = match report.stop {
         Stop::Cancelled => "interrupted",
         _ if report.likely_typo().is_some() => "correct that example, or give --allow-misses 1",
+        Stop::Finished if report.ending == Some(Ending::Memory) => "the search has used up its memory; raise --memory",
         Stop::Finished => "the search has nothing more to try",
         Stop::OutOfBudget => "check the examples, or raise --budget",
         Stop::OutOfTime => "check the examples, or raise --timeout",
