@@ -27,7 +27,7 @@ const LONGEST_ROUND: Work = 24_000_000;
 /// share is so many times smaller.
 const BANKS_FIRST: Work = 3_000_000;
 const CONVINCING: Cost = 20;
-const WAITING: Work = 6;
+const WAITING: Work = 10;
 /// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
 pub(super) const SLACK: Cost = 28;
 
@@ -352,7 +352,7 @@ pub(super) fn patience(evidence: Cost, bound: Cost, found_at: Work) -> Work {
         _ => (700_000, 2),
     };
     // A long answer has had more chances to be a patchwork.
-    (least << (bound.saturating_sub(22) / 3).min(5))
+    (least << (bound.saturating_sub(18) / 3).min(5))
         .min(least.max(200_000_000))
         .max(found_at.saturating_mul(times))
 }

@@ -13,6 +13,9 @@ use crate::task::{Example, Task};
 /// The most searches that any task gets.
 pub const MAX_JOBS: usize = 20;
 
+/// The banks' shares add up to about a hundred.
+const STEPS_SHARE: u32 = 400;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
     Bank(Shape),
@@ -117,7 +120,7 @@ pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
         planner.add(Method::Expression(outlook), outlook.share());
     }
     if config.language == Language::Full {
-        planner.add(Method::Steps, 250);
+        planner.add(Method::Steps, STEPS_SHARE);
     }
     // The searches over lines win no task that the bank misses, so they run only without the bank.
     if !config.searches.bank || config.language == Language::Paper {

@@ -163,7 +163,17 @@ impl Synthesis<'_> {
         // A search that has not stopped has used up its last step's budget.
         let stop = self.stop.unwrap_or(Stop::OutOfBudget);
         let (answer, elapsed) = (answer.clone(), self.elapsed);
-        Report { answer, assessment: None, nearest: None, stop, ending, explanation: None, work, candidates, elapsed }
+        Report {
+            answer,
+            assessment: None,
+            nearest: None,
+            stop,
+            ending,
+            explanation: None,
+            work,
+            candidates,
+            elapsed,
+        }
     }
 
     /// Everything that is known so far.

@@ -108,9 +108,17 @@ fn ranking(fits: &[Answer], task: Task<'_>) -> String {
     fits.sort_by_key(|fit| fit.cost);
     let lines = fits.iter().zip(0..).map(|(fit, place)| {
         let verdict = if place == 0 { "the cheapest" } else { "dearer" };
-        format!("fit by {}: {} bits in {} lines, {verdict}\n", fit.search, fit.cost, fit.program.lines().len())
+        format!(
+            "fit by {}: {} bits in {} lines, {verdict}\n",
+            fit.search,
+            fit.cost,
+            fit.program.lines().len()
+        )
     });
-    let held = format!("the outputs hold about {} bits: the further a fit is below that, the less it is chance\n", evidence(task));
+    let held = format!(
+        "the outputs hold about {} bits: the further a fit is below that, the less it is chance\n",
+        evidence(task)
+    );
     lines.chain([held]).collect()
 }
 

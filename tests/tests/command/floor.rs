@@ -19,7 +19,8 @@ fn assert_floor(suite: &str, least: u64) {
             folder.file(&name, json!({"examples": rows.collect::<Vec<_>>()}).to_string());
         }
     }
-    let arguments = ["bench", folder.path().to_str().unwrap(), "--budget", "400M", "--threads", "1", "--json"];
+    let arguments =
+        ["bench", folder.path().to_str().unwrap(), "--budget", "400M", "--threads", "1", "--json"];
     let report = exempla(&arguments, "").json();
     let missed = report["tasks"].as_array().unwrap().iter().filter(|task| task["verdict"] != "right");
     let missed: Vec<_> = missed.map(|task| task["name"].as_str().unwrap()).collect();

@@ -64,6 +64,23 @@ fn backward_steps_split_the_output() {
 }
 
 #[test]
+fn tables_and_recurrences_read_earlier_entries() {
+    solve(&[
+        ("three terms", &[Draw::Number(0, 24)], |v| {
+            Number((0..v[0][0]).fold([2, 1, 4], |[a, b, c], _| [b, c, 2 * a + c + 1])[0])
+        }),
+        ("falling chains", &[LONG], |v| {
+            let mut lengths = Vec::new();
+            for &x in &v[0] {
+                let earlier = v[0].iter().zip(&lengths).filter(|entry| *entry.0 > x).map(|entry| *entry.1);
+                lengths.push(earlier.max().unwrap_or(0) + 1);
+            }
+            array(lengths)
+        }),
+    ]);
+}
+
+#[test]
 fn a_number_becomes_a_yes_or_no() {
     solve_with(
         Searches::default(),

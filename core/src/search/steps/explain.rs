@@ -24,12 +24,21 @@ impl Steps<'_> {
         }
         let (values, level) = (self.evaluator.pool.count(), self.cursor.level);
         writeln!(f, "forward steps made {values} values, up to level {level}")?;
-        for (at, goal) in (0..).zip(&self.goals.list).filter(|goal| goal.1.odds <= super::AIMED).take(LISTED) {
+        for (at, goal) in (0..).zip(&self.goals.list).filter(|goal| goal.1.odds <= super::AIMED).take(LISTED)
+        {
             let Some(split) = goal.split else { continue };
             // A step with two unknown parts is listed with the first.
             if !split.parts.iter().any(|part| matches!(*part, Part::Wanted(other) if other < at)) {
                 write!(f, "backward: {} = ", Shown(self, split.parent))?;
-                self.write_step(f, split.rule, &mut split.parts.iter().filter(|part| !matches!(part, Part::Known(NONE))).map(|&part| Shown(self, part)))?;
+                self.write_step(
+                    f,
+                    split.rule,
+                    &mut split
+                        .parts
+                        .iter()
+                        .filter(|part| !matches!(part, Part::Known(NONE)))
+                        .map(|&part| Shown(self, part)),
+                )?;
                 writeln!(f)?;
             }
         }
@@ -43,7 +52,12 @@ impl Steps<'_> {
         Ok(())
     }
 
-    fn write_step(&self, f: &mut dyn fmt::Write, rule: u16, arguments: &mut dyn Iterator<Item = impl Display>) -> fmt::Result {
+    fn write_step(
+        &self,
+        f: &mut dyn fmt::Write,
+        rule: u16,
+        arguments: &mut dyn Iterator<Item = impl Display>,
+    ) -> fmt::Result {
         let rule = self.evaluator.rules.get(rule).ok_or(fmt::Error)?;
         if let Some(segments) = rule.over {
             write!(f, "{}_", segments_name(segments))?;
@@ -54,7 +68,12 @@ impl Steps<'_> {
                 return write!(f, "({a} {} {b})", op.spelling());
             }
             Step::Apply(scalar) => write!(f, "{}(", Shown(self, scalar))?,
-            Step::Fold(scalar) | Step::Scan(scalar) | Step::Adjacent(scalar) | Step::Pairs(scalar) | Step::Cross(scalar) => {
+            Step::Fold(scalar)
+            | Step::Scan(scalar)
+            | Step::Adjacent(scalar)
+            | Step::Pairs(scalar)
+            | Step::Cross(scalar)
+            | Step::Chains { relation: scalar, .. } => {
                 write!(f, "{}({}, ", step_name(rule.step), Shown(self, scalar))?;
             }
             Step::Range { low: Some(low), .. } => write!(f, "{}({low}, ", step_name(rule.step))?,
@@ -114,6 +133,7 @@ impl Display for Shown<'_, '_, Subtask> {
         let (goal, subject) = (Shown(steps, goal), Shown(steps, subject));
         match Question::ALL[usize::from(question)] {
             Question::Finish => write!(f, "{goal} from the numbers made so far"),
+            Question::Linear => write!(f, "{goal} as a linear recurrence on {subject}"),
             Question::Loop => write!(f, "{goal} from {subject}"),
             Question::With => write!(f, "{goal} with {subject}"),
             Question::Element => write!(f, "each cell of {goal} from that of {subject}"),
@@ -158,6 +178,8 @@ fn step_name(step: Step) -> &'static str {
         Step::Select(Selection::While) => "take_while",
         Step::Select(Selection::Since) => "skip_until",
         Step::Select(Selection::Places) => "positions",
+        Step::Chains { sums: false, .. } => "chain_lengths",
+        Step::Chains { sums: true, .. } => "chain_sums",
         Step::Concat => "concat",
         Step::Repeat => "repeat_each",
         Step::Either => "either",

@@ -11,6 +11,7 @@ mod explain;
 mod forward;
 mod pool;
 mod rank;
+mod recurrence;
 mod rules;
 mod step;
 mod subtask;
@@ -38,7 +39,7 @@ pub(crate) const SPACE: usize = 8 * MOST_CELLS;
 pub(crate) const LEAST_MEMORY: usize = 4 << 20;
 
 /// The pool's part of the work and of the memory, in sixteenths.
-const POOL_WORK: Work = 6;
+const POOL_WORK: Work = 7;
 const POOL_MEMORY: usize = 10;
 /// The work of a first attempt at a smaller task, and how it grows. An attempt is one move, so it has a limit.
 const FIRST_ATTEMPT: Work = 60_000;
@@ -50,6 +51,15 @@ const STEPS: Cost = 1;
 /// By the time that the pool reaches a level, last steps and smaller tasks have been tried up to about so many
 /// bits more.
 const REACH: Cost = 3;
+/// The search for a last step starts at this level, and aims at the goals with odds up to these.
+const FIRST_LOOKAHEAD: usize = 4;
+const AIMED: u32 = 8;
+/// A goal with odds of 1 looks closely at this many values.
+const SURVEYED: u64 = 200_000;
+/// A smaller task with longer odds than this would never have its turn.
+const LONGEST_ODDS: u64 = 6000;
+/// The pool starts ahead by this much, times sixteen, so that the first smaller tasks are well chosen.
+const POOL_LEAD: Work = 5_000_000;
 
 /// A smaller task, which is posed anew for each attempt.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -233,14 +243,8 @@ impl<'m> Steps<'m> {
     fn pose(&mut self, goal: GoalId, question: Question, subject: Id, odds: u32) {
         let odds = u64::from(odds) * u64::from(self.goals.list[usize::from(goal)].odds);
         if let Some(slot) = self.subtasks.get_mut(self.subtask_count).filter(|_| odds <= LONGEST_ODDS) {
-            *slot = Subtask {
-                urgency: steepened(odds),
-                subject,
-                goal,
-                question: question as u8,
-                attempts: 0,
-                padding: 0,
-            };
+            *slot =
+                Subtask { urgency: odds, subject, goal, question: question as u8, attempts: 0, padding: 0 };
             self.subtask_count += 1;
         }
     }
@@ -311,7 +315,8 @@ impl<'m> Steps<'m> {
     fn adopt(&mut self, goal: GoalId, subject: Id, solution: &Solution, bound: Cost) -> Option<()> {
         let before = self.goals.list[usize::from(goal)];
         let (rule, datum) = (self.evaluator.rules.find(Step::Solved)?, self.answers.add(solution)?);
-        let value = Value { datum, source: subject, own_price: solution.price, ..Value::of_rule(rule, [NONE; 3]) };
+        let value =
+            Value { datum, source: subject, own_price: solution.price, ..Value::of_rule(rule, [NONE; 3]) };
         let reached =
             self.evaluator.pool.assume(value, before.wanted).and_then(|id| self.meet(goal, id, bound));
         // A finished program no longer needs the lines, unless another part may yet join them.
@@ -323,21 +328,6 @@ impl<'m> Steps<'m> {
         }
         Some(())
     }
-}
-
-/// The search for a last step starts at this level, and aims at the goals with odds up to these.
-const FIRST_LOOKAHEAD: usize = 4;
-const AIMED: u32 = 8;
-/// A goal with odds of 1 looks closely at this many values.
-const SURVEYED: u64 = 200_000;
-/// Odds far beyond these count as their power of one and a half.
-const FLAT_ODDS: u64 = 16;
-/// A smaller task with longer odds than this would never have its turn.
-const LONGEST_ODDS: u64 = 6000;
-
-/// Hand-set odds are too flat: the likeliest tasks win more often than they say.
-fn steepened(odds: u64) -> u64 {
-    odds * (FLAT_ODDS + odds).isqrt()
 }
 
 fn size_of_example(example: Example<'_>) -> usize {
@@ -389,6 +379,3 @@ impl Search for Steps<'_> {
         self.evaluator.candidates
     }
 }
-
-/// The pool starts ahead by this much, times sixteen, so that the first smaller tasks are well chosen.
-const POOL_LEAD: Work = 5_000_000;

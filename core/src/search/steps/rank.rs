@@ -14,6 +14,8 @@ pub(super) enum Question {
     Loop,
     /// The goal, with one more number.
     With,
+    /// The goal, as the term at this place of a linear recurrence.
+    Linear,
     /// Each cell of the goal, from that element of a sequence.
     Element,
     /// The same, with its index and the cell before.
@@ -31,9 +33,9 @@ pub(super) enum Question {
 }
 
 impl Question {
-    pub(super) const ALL: [Self; 10] = {
+    pub(super) const ALL: [Self; 11] = {
         use Question::*;
-        [Finish, Loop, With, Element, Recurrence, Table, Segment, Keeps, KeepsAfter, KeepsBeside]
+        [Finish, Loop, With, Linear, Element, Recurrence, Table, Segment, Keeps, KeepsAfter, KeepsBeside]
     };
 }
 
@@ -58,6 +60,8 @@ pub(super) enum Relation {
     Mapped,
     /// Both are sequences, and no more can be said.
     Unrelated,
+    /// The goal is a number, and it is a number parameter.
+    Parameter,
     Number,
 }
 
@@ -80,6 +84,7 @@ impl Relation {
             Self::Reshaped => &[(Loop, 2, 1000)],
             Self::Mapped => &[(Loop, 16, 200)],
             Self::Unrelated => &[(Loop, 16, 60)],
+            Self::Parameter => &[(Linear, 30, 2)],
             Self::Number => &[(With, 10, 60)],
         }
     }
@@ -95,6 +100,8 @@ impl Relation {
             return Some(Self::Segmented);
         } else if !value.has(flag::LISTED) || value.has(flag::CONSTANT) {
             return None;
+        } else if is_aligned && id < inputs && !value.has(flag::SEQUENCE) {
+            return (!goal.is_test).then_some(Self::Parameter);
         } else if !value.has(flag::SEQUENCE) {
             return (id >= inputs && is_worth_naming(rules, pool, id)).then_some(Self::Number);
         } else if !is_aligned && holds(pool, goal, id) && !(0..inputs).any(|input| holds(pool, goal, input)) {

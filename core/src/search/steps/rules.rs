@@ -119,6 +119,10 @@ const fn idiom(idiom: Idiom) -> Step {
     Step::Apply(Scalar::Idiom(idiom))
 }
 
+const fn chains(relation: Scalar, sums: bool) -> Step {
+    Step::Chains { relation, sums }
+}
+
 const DISTANCE: Scalar = Scalar::Idiom(Idiom::Distance);
 
 const FIXED: &[Rule] = &[
@@ -205,6 +209,13 @@ const FIXED: &[Rule] = &[
     rule(Step::Cross(op(Op::Add)), 6, [SEQUENCE, Pick::Side(Class::Sequence, PLAIN)]),
     rule(Step::Cross(op(Op::Mul)), 6, [SEQUENCE, Pick::Side(Class::Sequence, PLAIN)]),
     rule(Step::Cross(DISTANCE), 5, [SEQUENCE, Pick::Side(Class::Sequence, PLAIN)]),
+    rule(chains(op(Op::Gt), false), 6, [SEQUENCE]),
+    rule(chains(op(Op::Lt), false), 7, [SEQUENCE]),
+    rule(chains(op(Op::Ge), false), 7, [SEQUENCE]),
+    rule(chains(op(Op::Gt), true), 7, [SEQUENCE]),
+    rule(chains(op(Op::Lt), true), 8, [SEQUENCE]),
+    rule(chains(Scalar::Idiom(Idiom::Multiple), false), 6, [SEQUENCE]),
+    rule(chains(DISTANCE, false), 4, [SEQUENCE, Pick::Side(Class::Number, 2)]),
     // Tests on each element.
     rule(idiom(Idiom::Even), 0, [SEQUENCE]),
     rule(idiom(Idiom::Odd), 0, [SEQUENCE]),
@@ -374,8 +385,13 @@ impl Rules<'_> {
     pub(super) fn price(self, rule: &Rule, costs: &Costs) -> Cost {
         use Step::{Adjacent, Apply, Cross, Fold, Pairs, Scan};
         let own = match rule.step {
-            Apply(scalar) | Fold(scalar) | Scan(scalar) | Adjacent(scalar) | Pairs(scalar)
-            | Cross(scalar) => {
+            Apply(scalar)
+            | Fold(scalar)
+            | Scan(scalar)
+            | Adjacent(scalar)
+            | Pairs(scalar)
+            | Cross(scalar)
+            | Step::Chains { relation: scalar, .. } => {
                 match scalar {
                     Scalar::Op(Op::And | Op::Or) if rule.picks[0] == TESTS => 3,
                     Scalar::Op(Op::Max | Op::Min) if rule.picks[0] == TESTS => 2,

@@ -132,6 +132,12 @@ pub(super) enum Step {
     Pairs(Scalar),
     /// Of each element and each of another sequence.
     Cross(Scalar),
+    /// For each element, the length or the sum of the best chain that ends there. In a chain, each element
+    /// stands in this relation to the one before; one that is no test must stay within a further argument.
+    Chains {
+        relation: Scalar,
+        sums: bool,
+    },
     Select(Selection),
     /// Two sequences or numbers, one after the other.
     Concat,

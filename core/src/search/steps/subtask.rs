@@ -4,6 +4,7 @@ use super::backward::Goal;
 use super::forward::{Evaluator, REUSE, TEMPLATE};
 use super::pool::{Id, NONE, Pool, flag, row_range};
 use super::rank::{Question, kept};
+use super::recurrence;
 use super::rules::{Pick, Rule, Rules, segments_price};
 use super::step::{Role, Segments, Step};
 use crate::arena::{Arena, Block};
@@ -107,6 +108,11 @@ impl Attempt<'_> {
         brief: &Brief<'_>,
         meter: &mut Meter,
     ) -> Option<Outcome> {
+        if self.question == Question::Linear {
+            let solution =
+                recurrence::solve(&evaluator.pool, self.goal, self.subject, &evaluator.costs, meter);
+            return Some(Outcome { solution, is_open: false });
+        }
         let mut arena = Arena::new(memory);
         let (values, ends) = (arena.take(MOST_NUMBERS)?, arena.take(MOST_EXAMPLES * (MAX_PARAMS + 1))?);
         let mut sheet = Sheet { values, ends, fields: 0 };
@@ -177,7 +183,7 @@ impl Attempt<'_> {
     fn outer(&self, evaluator: &Evaluator<'_>) -> Option<Outer> {
         let each = [self.subject; 2];
         match self.question {
-            Question::Finish | Question::Loop | Question::With => None,
+            Question::Finish | Question::Loop | Question::With | Question::Linear => None,
             Question::Element | Question::Recurrence | Question::Table => {
                 Some(Outer(Step::Over(Segments::Earlier), each))
             }

@@ -179,7 +179,9 @@ fn not_found(report: &Report) -> Error {
     let reason = match report.stop {
         Stop::Cancelled => "interrupted",
         _ if report.likely_typo().is_some() => "correct that example, or give --allow-misses 1",
-        Stop::Finished if report.ending == Some(Ending::Memory) => "the search has used up its memory; raise --memory",
+        Stop::Finished if report.ending == Some(Ending::Memory) => {
+            "the search has used up its memory; raise --memory"
+        }
         Stop::Finished => "the search has nothing more to try",
         Stop::OutOfBudget => "check the examples, or raise --budget",
         Stop::OutOfTime => "check the examples, or raise --timeout",
