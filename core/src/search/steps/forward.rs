@@ -85,7 +85,7 @@ impl<'m> Evaluator<'m> {
                 input,
                 position as i32,
                 REUSE,
-                u8::from(kind == Kind::Array) * flag::SEQUENCE,
+                flag::when(kind == Kind::Array, flag::SEQUENCE),
                 true,
             );
         }
@@ -210,7 +210,7 @@ impl<'m> Evaluator<'m> {
         meter.spend(TEMPLATE);
         self.run(&template, arguments, meter)?;
         let is_sequence = template.signature().returns == Returns::Array;
-        let flags = u8::from(is_sequence) * flag::SEQUENCE | self.draft_flags();
+        let flags = flag::when(is_sequence, flag::SEQUENCE) | self.draft_flags();
         let own_price =
             if step == Step::Concat { 0 } else { self.rules.price(&self.rules.get(id)?, &self.costs) };
         Some(self.pool.keep(
@@ -234,7 +234,7 @@ impl<'m> Evaluator<'m> {
     fn draft_flags(&self) -> u8 {
         let (least, most) = extremes(self.pool.draft());
         let is_small = least >= -1 && most <= self.longest + 1;
-        u8::from(least >= 0 && most <= 1) * flag::BINARY | u8::from(is_small) * flag::SMALL
+        flag::when(least >= 0 && most <= 1, flag::BINARY) | flag::when(is_small, flag::SMALL)
     }
 
     /// Lists the draft, unless it is known or says nothing.
@@ -269,9 +269,9 @@ impl<'m> Evaluator<'m> {
             Value { own_price, price: own_price + paid.sum::<Cost>(), ..Value::of_rule(id, arguments) };
         value.level = level.min(LEVELS) as u8;
         value.flags = self.draft_flags()
-            | u8::from(is_sequence) * flag::SEQUENCE
-            | u8::from(is_listed) * flag::LISTED
-            | u8::from(segments.is_some()) * flag::SEGMENTS;
+            | flag::when(is_sequence, flag::SEQUENCE)
+            | flag::when(is_listed, flag::LISTED)
+            | flag::when(segments.is_some(), flag::SEGMENTS);
         self.trace(rule, &mut value);
         self.pool.keep(value, hashes);
     }
@@ -298,7 +298,7 @@ impl<'m> Evaluator<'m> {
         let is_test = value.has(flag::BINARY)
             && (self.compares(rule.step) || sequences().any(|it| it.1.has(flag::TEST)));
         value.source = if inherits { from.source } else { source };
-        value.flags |= u8::from(mapped.is_some()) * flag::POINTWISE | u8::from(is_test) * flag::TEST;
+        value.flags |= flag::when(mapped.is_some(), flag::POINTWISE) | flag::when(is_test, flag::TEST);
     }
 
     fn reorders(&self, step: Step) -> bool {

@@ -143,7 +143,7 @@ impl<'m> Steps<'m> {
         pool.begin()?;
         examples.iter().try_for_each(|&index| pool.push_row(self.task.example(index as usize).output))?;
         let output =
-            self.evaluator.keep_leaf(0, 0, 0, u8::from(returns == Returns::Array) * flag::SEQUENCE, false);
+            self.evaluator.keep_leaf(0, 0, 0, flag::when(returns == Returns::Array, flag::SEQUENCE), false);
         self.goals = Goals::of_output(output, examples.len(), returns == Returns::YesNo);
         self.cursor = Cursor::default();
         self.lookahead = Cursor::at(FIRST_LOOKAHEAD);

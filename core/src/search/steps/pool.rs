@@ -32,6 +32,10 @@ pub(super) mod flag {
     pub(in super::super) const LISTED: u8 = 64;
     /// It holds the lengths of segments that no earlier value stands for.
     pub(in super::super) const SEGMENTS: u8 = 128;
+
+    pub(in super::super) fn when(holds: bool, flag: u8) -> u8 {
+        if holds { flag } else { 0 }
+    }
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
