@@ -11,8 +11,8 @@ const JOINS_DESPITE_ANSWER: Work = 1_000_000;
 /// An answer that costs no more than this is not worth scouting beyond.
 const SHORT_ANSWER: Cost = 18;
 /// It may do this many times the main driver's work, up to a limit, and beyond that an eighth as much as it.
-const LEAD: Work = 4;
-const LONGEST_LEAD: Work = 20_000_000;
+const LEAD: Work = 16;
+const LONGEST_LEAD: Work = 12_000_000;
 
 /// Whether it is the scout's turn, or time to start one.
 pub(super) fn is_due(scout: Option<&Driver<'_, '_>>, main: &Driver<'_, '_>) -> bool {

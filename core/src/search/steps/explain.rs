@@ -150,7 +150,7 @@ impl Display for Shown<'_, '_, Subtask> {
 fn step_name(step: Step) -> &'static str {
     match step {
         Step::Len => "len",
-        Step::First => "first",
+        Step::First | Step::FirstOr(_) => "first",
         Step::Last => "last",
         Step::Mean => "mean",
         Step::Indices => "indices",

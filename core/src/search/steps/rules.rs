@@ -137,6 +137,8 @@ const FIXED: &[Rule] = &[
     // Sequences to numbers.
     rule(Step::Len, 1, [SEQUENCE]),
     rule(Step::First, 2, [SEQUENCE]),
+    rule(Step::FirstOr(-1), 3, [SEQUENCE]),
+    rule(Step::FirstOr(0), 4, [SEQUENCE]),
     rule(Step::Last, 2, [SEQUENCE]),
     rule(Step::Mean, 5, [SEQUENCE]),
     rule(Step::Fold(op(Op::Add)), 0, [SEQUENCE]),
@@ -452,7 +454,7 @@ fn call(function: Function<'_>, index: u8, variant: usize) -> Option<Rule> {
             ([SEQUENCE, Pick::Side(Class::Number, CHEAP), none], 0),
             ([TESTS, Pick::Side(Class::Number, 3), none], 1),
             ([ORIGIN, NUMBER, none], 1),
-            ([SEQUENCE, Pick::Same, none], 2),
+            ([SEQUENCE, Pick::Same, none], 1),
             ([Pick::Side(Class::Sequence, CHEAP), SEQUENCE, none], 1),
         ],
         [Number, Array] => &[([OPERAND, SEQUENCE, none], 0)],

@@ -110,6 +110,8 @@ pub(super) enum Step {
     Apply(Scalar),
     Len,
     First,
+    /// The first element, or this if there is none.
+    FirstOr(i8),
     Last,
     Mean,
     Indices,

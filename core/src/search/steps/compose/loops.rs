@@ -18,6 +18,24 @@ impl Composer<'_> {
         Some(if wants_mean { self.code.op(Op::Div, sum, count) } else { count })
     }
 
+    /// The first element, or `default`.
+    pub(super) fn first(&mut self, sequence: TermId, default: i32) -> Option<Operand> {
+        let (first, is_empty, mark) = (self.code.variable(default), self.code.variable(1), self.mark());
+        let start = self.code.lines().len();
+        let element = self.open(sequence)?;
+        // A `break` leaves only one loop.
+        if self.code.lines()[start..].iter().filter(|line| line.opens_loop()).count() == 1 {
+            self.code.set(first, element);
+            self.code.line(Line::Break);
+        } else {
+            self.open_block(Line::If(Expr::of(is_empty)));
+            self.code.set(first, element);
+            self.code.set(is_empty, 0);
+        }
+        self.close(mark);
+        Some(first.into())
+    }
+
     /// Opens a loop that accumulates. A function has no known identity, so it starts from the first element.
     pub(super) fn open_fold(&mut self, scalar: Scalar, sequence: TermId) -> Option<(Var, Mark)> {
         if let Scalar::Op(op) = scalar {

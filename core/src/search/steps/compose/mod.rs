@@ -86,7 +86,13 @@ impl<'a> Composer<'a> {
                 self.gives_array(scalar)
                     || (0..arguments.len()).any(|at| self.maps(scalar, at, arguments[at]))
             }
-            Step::Const | Step::Len | Step::First | Step::Last | Step::Mean | Step::Fold(_) => false,
+            Step::Const
+            | Step::Len
+            | Step::First
+            | Step::FirstOr(_)
+            | Step::Last
+            | Step::Mean
+            | Step::Fold(_) => false,
             Step::Read(role) => matches!(role, Role::Segment | Role::Outputs),
             _ => true,
         };
@@ -245,6 +251,8 @@ impl<'a> Composer<'a> {
                 self.len(first)?
             }
             Step::Len | Step::Mean => self.tally(first, step == Step::Mean)?,
+            Step::FirstOr(default) => self.first(first, default.into())?,
+            Step::First if !self.is_view(first) && self.stored(first).is_none() => self.first(first, 0)?,
             Step::First | Step::Last => {
                 self.prepare(first)?;
                 let len = self.len(first)?;
