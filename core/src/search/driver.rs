@@ -27,7 +27,7 @@ const LONGEST_ROUND: Work = 24_000_000;
 /// share is so many times smaller.
 const BANKS_FIRST: Work = 3_000_000;
 const CONVINCING: Cost = 20;
-const WAITING: Work = 10;
+const WAITING: Work = 8;
 /// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
 pub(super) const SLACK: Cost = 28;
 

@@ -14,7 +14,7 @@ use crate::task::{Example, Task};
 pub const MAX_JOBS: usize = 20;
 
 /// The banks' shares add up to about a hundred.
-const STEPS_SHARE: u32 = 400;
+const STEPS_SHARE: u32 = 300;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
@@ -256,7 +256,7 @@ impl Planner<'_> {
         }
         if !frames.is_empty() {
             self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop).saturating_sub(1), 14);
-            self.bank(Frame::Probe, Aim::Branching, 0, 14);
+            self.bank(Frame::Probe, Aim::Branching, 0, 48);
         }
     }
 

@@ -69,7 +69,7 @@ impl Outlook {
         Some(if is_likely { Self::Likely } else { Self::Possible })
     }
 
-    /// The search's share of the work. The other searches for a number have about 450 together.
+    /// The search's share of the work. The other searches for a number have about 500 together.
     pub(crate) fn share(self) -> u32 {
         match self {
             Self::Possible => 90,
