@@ -44,7 +44,7 @@ void exempla_on_fault(void);
 
 #if defined(EXEMPLA_BARE_METAL)
 // The size of a program. A microcontroller has only the small build, whose programs are shorter.
-#define EXEMPLA_PROGRAM_WORDS 296
+#define EXEMPLA_PROGRAM_WORDS 352
 #endif
 
 #if !defined(EXEMPLA_BARE_METAL)
@@ -248,7 +248,7 @@ typedef struct exempla_style {
     const char *name;
     // The parameters' names. One that is NULL gets a default.
     const char *params[16];
-    // A program's parameter types and then its result's, such as `u8[],u16`, or NULL for 32-bit ones.
+    // A program's parameter types and then its result's, such as `u8[],u16`, or NULL for its own.
     const char *types;
     // Operators that a program's code must not gain, written as in exempla_hints, or NULL.
     const char *forbid;
@@ -279,8 +279,10 @@ typedef struct exempla_hints {
     size_t allowed_misses;
     // The text of a program with holes to fill, or NULL. It needs a hosted context.
     const char *sketch;
+    // The text of your own functions, for the answer and the sketch to call, or NULL. It needs a hosted context.
+    const char *library;
     // Zero: room for later fields.
-    size_t reserved[8];
+    size_t reserved[7];
 } exempla_hints;
 
 // A function from examples. It points to nothing, so it may be copied, outlives its context and needs
@@ -583,6 +585,8 @@ exempla_status exempla_program_signature(const struct exempla_program *program,
 // The result goes to `result`, which must not overlap an input, and its length to `*length`, which may be
 // NULL. A number or a yes or no has length 1. The rest of `result` is working space.
 //
+// If the program has declared types, the inputs must fit them, and the result is converted as in its code.
+//
 // With EXEMPLA_SHORT_BUFFER, `*length` is the capacity to try next. The hosted build knows the one
 // needed. The small build doubles it, and needs room in `result` for the program's own arrays too.
 exempla_status exempla_program_run(const struct exempla_program *program,
@@ -594,7 +598,8 @@ exempla_status exempla_program_run(const struct exempla_program *program,
                                    size_t *length,
                                    struct exempla_error *error);
 
-// Writes a program as a whole file of source code.
+// Writes a program as a whole file of source code. What `style` leaves open is as in the text that the program
+// was loaded from. With EXEMPLA_TEXT, this saves it with the names and types of `style`.
 exempla_status exempla_program_source(const struct exempla_program *program,
                                       const struct exempla_style *style,
                                       char *text,

@@ -27,8 +27,10 @@ pub struct exempla_hints {
     pub allowed_misses: usize,
     /// The text of a program with holes to fill, or NULL. It needs a hosted context.
     pub sketch: *const c_char,
+    /// The text of your own functions, for the answer and the sketch to call, or NULL. It needs a hosted context.
+    pub library: *const c_char,
     /// Zero: room for later fields.
-    pub reserved: [usize; 8],
+    pub reserved: [usize; 7],
 }
 
 growable!(exempla_hints, 112);
@@ -38,6 +40,7 @@ pub(crate) struct Hints<'a> {
     pub forbidden: Operators,
     pub constants: &'a [i32],
     pub sketch: &'a str,
+    pub library: &'a str,
     pub allowed_misses: usize,
 }
 
@@ -71,7 +74,8 @@ pub unsafe extern "C" fn exempla_synth_hint(
             }
             let constants = pointer::slice(given.constants, given.constant_count, "constants")?;
             let sketch = pointer::text(given.sketch, "sketch")?;
-            let hints = Hints { forbidden, constants, sketch, allowed_misses: given.allowed_misses };
+            let library = pointer::text(given.library, "library")?;
+            let hints = Hints { forbidden, constants, sketch, library, allowed_misses: given.allowed_misses };
             either!(&mut state.engine, engine => engine.hint(hints))?;
             state.end_search();
             Ok(())

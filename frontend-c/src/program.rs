@@ -3,8 +3,9 @@
 use core::ffi::c_char;
 use core::fmt::Display;
 use core::mem::MaybeUninit;
+use core::ops::Deref;
 
-use exempla_core::emit::{self, BadTypes, Tests, Types};
+use exempla_core::emit::{self, BadTypes, Tests};
 use exempla_core::lang::{
     Fault, Interpreter, Kind, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
 };
@@ -18,7 +19,7 @@ use crate::version::growable;
 
 /// The size of a program. A microcontroller has only the small build, whose programs are shorter.
 #[cfg(target_os = "none")]
-pub const EXEMPLA_PROGRAM_WORDS: usize = 296;
+pub const EXEMPLA_PROGRAM_WORDS: usize = 352;
 /// The size of a program.
 #[cfg(not(target_os = "none"))]
 pub const EXEMPLA_PROGRAM_WORDS: usize = 944;
@@ -32,9 +33,49 @@ pub struct exempla_program {
 }
 
 impl Sealed for exempla_program {
-    type Content = Program;
+    type Content = Named;
     const NAME: &str = "program";
     const SEAL: u32 = u32::from_le_bytes(*b"EXpg");
+}
+
+/// Longer names are cut when they are printed anyway.
+/// cbindgen:ignore
+type Name = heapless::String<56, u8>;
+
+/// A program, with the names and notation of the text that it was loaded from.
+#[derive(Clone)]
+pub(crate) struct Named {
+    program: Program,
+    name: Name,
+    params: [Name; MAX_PARAMS],
+    notation: Notation,
+}
+
+impl Named {
+    pub(crate) fn of(program: &Program) -> Self {
+        Self::new(program.clone(), &Style::default())
+    }
+
+    fn new(program: Program, style: &Style<'_>) -> Self {
+        let kept = |text: &str| {
+            let mut name = Name::new();
+            _ = text.chars().try_for_each(|letter| name.push(letter));
+            name
+        };
+        Self { program, name: kept(style.name), params: style.params.map(kept), notation: style.notation }
+    }
+
+    fn style(&self) -> Style<'_> {
+        Style { name: &self.name, params: self.params.each_ref().map(Name::as_str), notation: self.notation }
+    }
+}
+
+impl Deref for Named {
+    type Target = Program;
+
+    fn deref(&self) -> &Program {
+        &self.program
+    }
 }
 
 /// A program's types.
@@ -81,6 +122,8 @@ pub unsafe extern "C" fn exempla_program_signature(
 ///
 /// The result goes to `result`, which must not overlap an input, and its length to `*length`, which may be
 /// NULL. A number or a yes or no has length 1. The rest of `result` is working space.
+///
+/// If the program has declared types, the inputs must fit them, and the result is converted as in its code.
 ///
 /// With EXEMPLA_SHORT_BUFFER, `*length` is the capacity to try next. The hosted build knows the one
 /// needed. The small build doubles it, and needs room in `result` for the program's own arrays too.
@@ -138,6 +181,12 @@ fn run(program: &Program, inputs: &[Field], max_steps: u64, result: &mut [i32]) 
     let fuel = if max_steps == 0 { u64::MAX } else { max_steps };
     let slices: [&[i32]; MAX_PARAMS] =
         core::array::from_fn(|at| inputs.get(at).map_or(&[][..], |it| it.numbers));
+    if let Some((types, (at, value))) =
+        program.types().and_then(|types| Some((types, types.misfit(&slices)?)))
+    {
+        let cause = format_args!("input {}: {value} does not fit {}", at + 1, types.params()[at].scalar);
+        return Err(EXEMPLA_BAD_INPUT.because(cause));
+    }
     let mut interpreter = Interpreter::new(result);
     interpreter.fuel = fuel;
     match interpreter.run(program, &slices) {
@@ -171,7 +220,8 @@ fn run_elsewhere(program: &Program, inputs: &[Field], fuel: u64, result: &mut [i
     Ok(value.as_slice().len())
 }
 
-/// Writes a program as a whole file of source code.
+/// Writes a program as a whole file of source code. What `style` leaves open is as in the text that the program
+/// was loaded from. With EXEMPLA_TEXT, this saves it with the names and types of `style`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_program_source(
     program: *const exempla_program,
@@ -195,7 +245,7 @@ pub unsafe extern "C" fn exempla_program_source(
 /// # Safety
 /// Each text of `wanted` is null or ends with a 0.
 pub(crate) unsafe fn print(
-    program: &Program,
+    program: &Named,
     wanted: &exempla_style,
     tests: Option<Tests>,
     write: impl FnOnce(&dyn Display) -> Result,
@@ -203,28 +253,34 @@ pub(crate) unsafe fn print(
     // SAFETY: passed on from the caller.
     let ((name, params), class, types, forbidden) = unsafe {
         (
-            wanted.names()?,
+            wanted.names::<MAX_PARAMS>()?,
             wanted.class()?,
             pointer::text(wanted.types, "types")?,
             operators(wanted.forbid, "forbid")?,
         )
     };
-    let radix = if wanted.hex { Radix::Hex } else { Radix::Decimal };
-    let style =
-        Style { name, params, notation: Notation { radix, unsigned: wanted.is_unsigned }, types: None };
-    let mut source = match (wanted.target()?, tests) {
+    let own = program.style();
+    let style = Style {
+        name: if name.is_empty() { own.name } else { name },
+        params: core::array::from_fn(|at| if params[at].is_empty() { own.params[at] } else { params[at] }),
+        notation: Notation {
+            radix: if wanted.hex { Radix::Hex } else { own.notation.radix },
+            unsigned: wanted.is_unsigned || own.notation.unsigned,
+        },
+    };
+    let refuse = |cause: BadTypes| EXEMPLA_BAD_INPUT.because(format_args!("`types`: {cause}"));
+    let typed = (!types.is_empty()).then(|| program.program.clone().with_types(types.parse()?));
+    let typed = typed.transpose().map_err(refuse)?;
+    let program = typed.as_ref().unwrap_or(program);
+    let source = match (wanted.target()?, tests) {
         (Some(target), _) => emit::source(program, &style, target).in_class(class).without(forbidden),
         (None, None) => return write(&text::styled(program, &style)),
         (None, Some(_)) => {
             return Err(EXEMPLA_BAD_INPUT.because("a test is written in C, Java, Rust or Python"));
         }
     };
-    if !types.is_empty() {
-        let refuse = |cause: BadTypes| EXEMPLA_BAD_INPUT.because(format_args!("`types`: {cause}"));
-        let types: Types = types.parse().map_err(refuse)?;
-        source = source.with_types(types).map_err(refuse)?;
-        tests.map_or(Ok(()), |tests| types.check(tests.task)).map_err(refuse)?;
-    }
+    program.types().zip(tests).map_or(Ok(()), |(types, tests)| types.check(tests.task)).map_err(refuse)?;
+    let source = source.checked().map_err(refuse)?;
     write(&tests.map_or(source, |tests| source.tests(tests)))
 }
 
@@ -240,7 +296,8 @@ pub unsafe extern "C" fn exempla_program_save(
     // SAFETY: the header's contract.
     unsafe {
         guard(error, || {
-            deliver(&text::styled(exempla_program::open(program)?, &Style::default()), text, capacity, length)
+            let program = exempla_program::open(program)?;
+            deliver(&text::styled(program, &program.style()), text, capacity, length)
         })
     }
 }
@@ -260,8 +317,8 @@ pub unsafe extern "C" fn exempla_program_load(
                 (pointer::slice(text.cast(), length, "text")?, pointer::output(program, "program")?);
             let text =
                 str::from_utf8(bytes).map_err(|_| EXEMPLA_BAD_PROGRAM.because("the text is not UTF-8"))?;
-            let (program, _) = text::parse(text).map_err(|cause| EXEMPLA_BAD_PROGRAM.because(cause))?;
-            exempla_program::seal(out, &program);
+            let (program, style) = text::parse(text).map_err(|cause| EXEMPLA_BAD_PROGRAM.because(cause))?;
+            exempla_program::seal(out, &Named::new(program, &style));
             Ok(())
         })
     }

@@ -9,7 +9,7 @@ use exempla_core::resume::Work;
 use crate::context::{enter, exempla_context};
 use crate::engine::{Engine, either, if_hosted};
 use crate::pointer::{self, Sealed};
-use crate::program::{exempla_program, print};
+use crate::program::{Named, exempla_program, print};
 use crate::state::State;
 use crate::status::*;
 use crate::text::{deliver, exempla_style};
@@ -151,7 +151,7 @@ impl State {
     }
 
     fn give_program(&self, out: &mut MaybeUninit<exempla_program>) -> Result {
-        let given = either!(&self.engine, engine => engine.program()?.as_ref().map(|it| exempla_program::seal(out, it)));
+        let given = either!(&self.engine, engine => engine.program()?.as_ref().map(|it| exempla_program::seal(out, &Named::of(it))));
         given.ok_or_else(|| self.no_answer())
     }
 }

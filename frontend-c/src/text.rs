@@ -33,7 +33,7 @@ pub struct exempla_style {
     pub name: *const c_char,
     /// The parameters' names. One that is NULL gets a default.
     pub params: [*const c_char; 16],
-    /// A program's parameter types and then its result's, such as `u8[],u16`, or NULL for 32-bit ones.
+    /// A program's parameter types and then its result's, such as `u8[],u16`, or NULL for its own.
     pub types: *const c_char,
     /// Operators that a program's code must not gain, written as in exempla_hints, or NULL.
     pub forbid: *const c_char,

@@ -70,10 +70,13 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     /// Checks that a program, which no search made, does not call its helpers with too many types of arrays.
     pub fn check(&self, program: &Program) -> Result {
-        let source = self.target.map(|target| emit::source(program, &self.style, target));
-        source
-            .zip(self.types)
-            .map_or(Ok(()), |(source, types)| source.with_types(types).map(drop).map_err(unsuited))
+        let Some(source) = self.target.map(|target| emit::source(program, &self.style, target)) else {
+            return Ok(());
+        };
+        match self.types {
+            Some(types) => source.with_types(types).map(drop).map_err(unsuited),
+            None => source.checked().map(drop).map_err(Error::bad_input),
+        }
     }
 
     /// The program in the language of `--emit`.
@@ -83,7 +86,8 @@ impl Writer<'_> {
 
     /// The program in Exempla's own text.
     pub fn program(&self, program: &Program) -> String {
-        text::styled(program, &self.style).to_string()
+        let typed = self.types.map(|types| program.clone().with_types(types).expect("`writer` checked them"));
+        text::styled(typed.as_ref().unwrap_or(program), &self.style).to_string()
     }
 
     /// The program as source code, if `--emit` names a language.

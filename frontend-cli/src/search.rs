@@ -1,5 +1,7 @@
 //! The search for a program, as `synth` and `bench` both run it.
 
+use std::path::{Path, PathBuf};
+
 use exempla_core::resume::Work;
 use exempla_core::search::{Ending, Operators, Searches, SetupError};
 use exempla_core::task::Task;
@@ -8,6 +10,7 @@ use exempla_infer::{Digits, Guidance, Hints, Report, StartError, Synthesizer};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::input::Input;
 use crate::options::{Resources, operators};
 use crate::progress::Progress;
 
@@ -20,7 +23,7 @@ pub struct Options {
     /// Steer by this ONNX model instead of the built-in one
     #[cfg(feature = "network")]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["no_model", "hand_set"])]
-    model: Option<std::path::PathBuf>,
+    model: Option<PathBuf>,
     /// Steer by the n-gram tables alone, without the network
     #[arg(long)]
     no_model: bool,
@@ -49,6 +52,9 @@ struct Known {
     /// Constants that the function is likely to use
     #[arg(long, alias = "constant", value_name = "N,...", allow_hyphen_values = true)]
     constants: Vec<String>,
+    /// Your own functions, in Exempla's language, for the answer to call
+    #[arg(long, value_name = "FILE")]
+    library: Vec<PathBuf>,
     /// Accept outputs whose numbers are each off by up to N
     #[arg(long, value_name = "N", default_value_t = 0)]
     tolerance: u32,
@@ -84,20 +90,25 @@ impl Options {
         let unlisted = allow.iter().copied().reduce(Operators::union).map(Operators::others);
         let constants = Values::new(digits).output(&format!("[{}]", constants.join(" ")));
         let constants = constants.map_err(|cause| Error::bad_input(format_args!("--constants: {cause}")))?;
-        Ok(Hints {
+        let mut hints = Hints {
             forbidden: forbid.iter().copied().fold(unlisted.unwrap_or_default(), Operators::union),
             constants: constants.as_slice().into(),
             allowed_misses: *allow_misses,
             ..Hints::default()
-        })
+        };
+        for path in &self.known.library {
+            let file = Input::read(path)?;
+            hints.add_library(&file.text).map_err(|error| file.error_on(error.line, error.mistake))?;
+        }
+        Ok(hints)
     }
 
-    /// The file that `--model` names.
-    pub fn model_file(&self) -> Option<&std::path::Path> {
+    /// The files that `--model` and `--library` name.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let files = self.known.library.iter();
         #[cfg(feature = "network")]
-        return self.model.as_deref();
-        #[cfg(not(feature = "network"))]
-        None
+        let files = files.chain(&self.model);
+        files.map(PathBuf::as_path)
     }
 
     /// From this call on, Ctrl-C cancels the search.

@@ -175,6 +175,7 @@ impl Host<'_> {
                         constant_count: self.below(10)?,
                         allowed_misses: [0, 0, 1, usize::MAX][self.below(4)?],
                         sketch: self.text()?,
+                        library: self.text()?,
                         ..Default::default()
                     };
                     self.is_exact &= hints.allowed_misses == 0;

@@ -1,4 +1,4 @@
-//! Program text and sketches, and the code for what parses; saved n-gram models, the small model, and the guide's
+//! Program text, sketches and libraries, and the code for what parses; saved n-gram models, the small model, and the guide's
 //! metadata. The first bytes choose among them.
 
 #![cfg_attr(fuzzing, no_main)]
@@ -7,7 +7,9 @@ use exempla_core::arena::Block;
 use exempla_core::em::{Model, Smoothing};
 use exempla_core::emit::{self, Class, Scalar, Target, Types};
 use exempla_core::guide::{Metadata, Prior};
-use exempla_core::lang::{Interpreter, Kind, MAX_PARAMS, Program, Returns, Signature, Style, text};
+use exempla_core::lang::{
+    Function, Interpreter, Kind, Library, LibraryBuf, MAX_PARAMS, Program, Returns, Signature, Style, text,
+};
 use exempla_core::search::Guide;
 use exempla_core::task::Task;
 use exempla_infer::SHIPPED_PRIOR;
@@ -26,15 +28,18 @@ fn check(bytes: &[u8]) {
 
 fn program(source: &str) {
     _ = text::parse_sketch(source);
+    library(source);
     let Ok((program, style)) = text::parse(source) else { return };
     let printed = text::styled(&program, &style).to_string();
-    assert_eq!(text::parse(&printed).map(|(again, _)| again).as_ref(), Ok(&program), "{printed}");
+    // Printing may respell a helper's names, and nothing else.
+    let (again, _) = text::parse(&printed).expect(&printed);
+    assert!(again.functions().map(Function::lines).eq(program.functions().map(Function::lines)), "{printed}");
+    assert_eq!((again.signature(), again.types()), (program.signature(), program.types()));
 
     let mut space = [0; 256];
     let mut interpreter = Interpreter::new(&mut space);
     interpreter.fuel = 1000;
-    let input = |&kind: &Kind| if kind == Kind::Array { &[3, i32::MIN, -1][..] } else { &[7] };
-    _ = interpreter.run(&program, &program.signature().params().iter().map(input).collect::<Vec<_>>());
+    _ = interpreter.run(&program, &inputs(program.signature()));
 
     // The last line, which may be a comment, gives the names and chooses the target and the types.
     let label = source.lines().last().unwrap_or_default();
@@ -43,7 +48,26 @@ fn program(source: &str) {
     let code =
         emit::source(&program, &style, [Target::C, Target::Java, Target::Rust, Target::Python][choice % 4]);
     let code = code.in_class(Class { package: label, name: label }).with_types(types(&program, choice / 4));
-    assert!(code.unwrap().to_string().is_ascii());
+    match code {
+        Ok(code) => assert!(code.to_string().is_ascii()),
+        Err(cause) => assert!(matches!(cause, emit::BadTypes::TooManyVersions(_))),
+    }
+}
+
+fn library(source: &str) {
+    let mut library = Box::new(LibraryBuf::extending(Library::STANDARD));
+    _ = text::parse_library(source, &mut library);
+    for function in library.library().functions().skip(Library::STANDARD.len()) {
+        let mut space = [0; 256];
+        let mut interpreter = Interpreter::new(&mut space);
+        interpreter.fuel = 1000;
+        _ = interpreter.call(function, &inputs(function.signature()));
+    }
+}
+
+fn inputs(signature: Signature) -> Vec<&'static [i32]> {
+    let input = |&kind: &Kind| if kind == Kind::Array { &[3, i32::MIN, -1][..] } else { &[7] };
+    signature.params().iter().map(input).collect()
 }
 
 fn types(program: &Program, choice: usize) -> Types {

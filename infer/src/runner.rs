@@ -1,6 +1,6 @@
 //! Runs programs on a host's inputs.
 
-use exempla_core::lang::{Fault, Interpreter, Outcome, Program};
+use exempla_core::lang::{Declared, Fault, Interpreter, Outcome, Program};
 use exempla_core::task::Task;
 
 use crate::{Type, Value};
@@ -47,7 +47,7 @@ impl Runner {
         Self { fuel: 1_000_000 + 8 * (task.longest() as u64).pow(2).min(1 << 22), ..Self::default() }
     }
 
-    /// What `program` returns for `inputs`.
+    /// What `program` returns for `inputs`. They are converted to any declared types, as in its code.
     pub fn run(&mut self, program: &Program, inputs: &[Value<'_>]) -> Result<Value<'static>, RunError> {
         let signature = program.signature();
         if inputs.len() != signature.params().len() {
@@ -60,7 +60,15 @@ impl Runner {
                 return Err(RunError::InputType { position, found, wanted: kind.into() });
             }
         }
-        self.run_slices(program, &inputs.iter().map(Value::as_slice).collect::<Vec<_>>())
+        let slices: Vec<_> = inputs.iter().map(Value::as_slice).collect();
+        let Some(types) = program.types().filter(|types| types.misfit(&slices).is_some()) else {
+            return self.run_slices(program, &slices);
+        };
+        let convert = |(input, declared): (&&[i32], &Declared)| {
+            input.iter().map(|&value| declared.scalar.convert(value) as i32).collect()
+        };
+        let converted: Vec<Vec<_>> = slices.iter().zip(types.params()).map(convert).collect();
+        self.run_slices(program, &converted.iter().map(Vec::as_slice).collect::<Vec<_>>())
     }
 
     /// The index of the first example that `program` does not reproduce.

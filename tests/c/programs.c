@@ -54,6 +54,24 @@ static void saves_and_loads(void) {
     CHECK(!strcmp(text, saved(&copy)));
 }
 
+static void a_saved_program_keeps_its_types_and_names(void) {
+    exempla_program program = load("exempla program 1\nfn add(left: int, right: int) -> int\nreturn left + right");
+    exempla_style typed = {.language = EXEMPLA_TEXT, .types = "u8,u8,u8"};
+    exempla_value inputs[] = {exempla_number(200), exempla_number(100), exempla_number(256)};
+    char text[1024];
+    size_t length;
+    int32_t sum;
+    OK(exempla_program_source(&program, &typed, text, sizeof text, &length, &error));
+    program = load(text);
+    CHECK(!strcmp(text, saved(&program)));
+    OK(exempla_program_run(&program, inputs, 2, 0, &sum, 1, NULL, &error));
+    CHECK(sum == 44);
+    FAILS(exempla_program_run(&program, inputs + 1, 2, 0, &sum, 1, NULL, &error), EXEMPLA_BAD_INPUT,
+          "input 2: 256 does not fit u8");
+    OK(exempla_program_source(&program, NULL, text, sizeof text, &length, &error));
+    CHECK(strstr(text, "uint8_t add(uint8_t left, uint8_t right)"));
+}
+
 static bool source_has(exempla_style style, const char *words) {
     exempla_program program = load(DOUBLED);
     char text[4096];
@@ -80,5 +98,6 @@ void test_programs(void) {
     short_results_say_what_to_try();
     refuses_unsuitable_inputs();
     saves_and_loads();
+    a_saved_program_keeps_its_types_and_names();
     writes_source();
 }

@@ -116,6 +116,14 @@ static void fills_holes_for_hex_frames(void) {
     OK(exempla_synth_solve(context, &program, &error));
     CHECK(strstr(saved(&program), "256"));
 
+    FAILS(exempla_synth_hint(context, &(exempla_hints){.library = "fn g() -> int\nreturn x"}, &error),
+          EXEMPLA_BAD_INPUT, "`library`: line 2");
+    hints.library = "fn word(high: int, low: int) -> int\nreturn high << 8 | low";
+    hints.sketch = "fn f(xs: [int]) -> int\nreturn word(xs[0], xs[??])";
+    OK(exempla_synth_hint(context, &hints, &error));
+    OK(exempla_synth_solve(context, &program, &error));
+    CHECK(strstr(saved(&program), "fn word(high: int, low: int)"));
+
     hints = (exempla_hints){.allow = "abs", .sketch = "fn f(xs: [int]) -> int\nreturn xs[0] ?op ??"};
     OK(exempla_synth_hint(context, &hints, &error));
     FAILS(exempla_synth_solve(context, &program, &error), EXEMPLA_NOT_FOUND, "no answer");

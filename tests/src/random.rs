@@ -67,7 +67,7 @@ impl Random {
     /// A program that mixes common idioms, near misses of them and arbitrary lines. It may have
     /// dead lines, write to loop counters, read unset variables and run for a very long time.
     ///
-    /// It keeps to what version 1 of the text can say.
+    /// It has no calls, unsigned operators or exact products.
     pub fn program(&mut self) -> Program {
         self.function(MAX_PARAMS, None)
     }

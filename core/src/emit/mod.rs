@@ -41,9 +41,10 @@ pub enum Target {
     Python,
 }
 
-/// The source code of `program`: a whole file, ending in a newline.
+/// The source code of `program`: a whole file, ending in a newline. If the program declares types, have
+/// them [checked](Source::checked) before displaying it.
 pub fn source<'a>(program: &'a Program, style: &'a Style<'a>, target: Target) -> Source<'a> {
-    let types = Types::plain(program.signature(), target);
+    let types = program.types().unwrap_or(Types::plain(program.signature(), target));
     Source {
         program,
         style,
@@ -91,6 +92,11 @@ impl<'a> Source<'a> {
     pub fn with_types(self, types: Types) -> Result<Self, BadTypes> {
         types.suit(self.program.signature())?;
         Versions::of(self.program, types).map(|_| Self { types, ..self })
+    }
+
+    /// Checks the types that the program itself declares, as [`Self::with_types`] checks others.
+    pub fn checked(self) -> Result<Self, BadTypes> {
+        self.with_types(self.types)
     }
 
     /// Names the class and the package. Only Java has them.

@@ -2,7 +2,7 @@
 
 use super::{
     Argument, Array, Expr, Function, Line, MAX_ARGUMENTS, MAX_CALL_DEPTH, MAX_DEPTH, MAX_SCRATCH, MAX_VARS,
-    Op, Operand, Program, Returns, Span,
+    Op, Operand, Program, Returns, Scalar, Span,
 };
 
 /// A `while` loop ends after this many turns, unless the limit is overridden.
@@ -52,17 +52,18 @@ impl<'m> Interpreter<'m> {
         self.steps
     }
 
-    /// Runs `program` on one slice per parameter; a number is a slice of one.
+    /// Runs `program` on one slice per parameter; a number is a slice of one. The inputs are taken as they
+    /// are, so they should fit any declared types.
     ///
     /// # Panics
     /// If a parameter that the program reads is missing from `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
-        self.call(program.main(), inputs)
+        self.resume(program, inputs, &mut Progress::new())
     }
 
     /// [`Self::run`] for a function of a library.
     pub fn call(&mut self, function: Function<'_>, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
-        self.advance(function, inputs, &mut Progress::new())
+        self.advance(function, None, inputs, &mut Progress::new())
     }
 
     /// Goes on with a run that ran out of fuel, in the same space. Its earlier steps count against the fuel.
@@ -72,12 +73,13 @@ impl<'m> Interpreter<'m> {
         inputs: &[&[i32]],
         progress: &mut Progress,
     ) -> Result<Outcome<'_>, Fault> {
-        self.advance(program.main(), inputs, progress)
+        self.advance(program.main(), program.narrowing(), inputs, progress)
     }
 
     fn advance(
         &mut self,
         function: Function<'_>,
+        narrowing: Option<Scalar>,
         inputs: &[&[i32]],
         progress: &mut Progress,
     ) -> Result<Outcome<'_>, Fault> {
@@ -88,7 +90,11 @@ impl<'m> Interpreter<'m> {
         self.steps += progress.tally.steps - before;
         self.number = [returned?];
         let gives_array = function.signature().returns == Returns::Array;
-        let value = if gives_array { &self.space[..self.number[0] as usize] } else { &self.number };
+        let value =
+            if gives_array { &mut self.space[..self.number[0] as usize] } else { &mut self.number[..] };
+        if let Some(scalar) = narrowing {
+            value.iter_mut().for_each(|number| *number = scalar.convert(*number) as i32);
+        }
         Ok(Outcome { value, strained: progress.tally.strained })
     }
 }
@@ -408,5 +414,37 @@ impl Run<'_> {
         self.elements_mut(array)[kept..].fill(padding);
         self.tally.steps += (len - kept) as u64;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::text;
+
+    #[test]
+    fn a_run_in_slices_takes_the_steps_of_a_whole_one() {
+        let source = "exempla program 2
+            fn multiples(xs: [int], k: int) -> [int]
+                for i in 0..len(xs)
+                    push(out, lcm(xs[i], k))
+                end
+            fn f(xs: [int]) -> [int]
+                kept = distinct(xs)
+                out = distinct(multiples(kept, kept[1]))
+            end program";
+        let (program, inputs) = (text::parse(source).unwrap().0, [&[4, 6, 4, 9][..]]);
+        let mut space = [0; 64];
+        let mut whole = Interpreter::new(&mut space);
+        assert_eq!(whole.run(&program, &inputs).unwrap().value, [12, 6, 18]);
+        let steps = whole.steps();
+        for slice in 1..8 {
+            let (mut sliced, mut progress) = (Interpreter::new(&mut space), Progress::START);
+            let result = (0..steps).find_map(|_| {
+                sliced.fuel = progress.steps() + slice;
+                sliced.resume(&program, &inputs, &mut progress).ok().map(|outcome| outcome.value.to_vec())
+            });
+            assert_eq!((result, sliced.steps()), (Some(vec![12, 6, 18]), steps));
+        }
     }
 }

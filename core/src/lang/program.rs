@@ -2,13 +2,14 @@
 
 use super::library::Header;
 use super::store::Helpers;
-use super::{Flaw, Function, Invalid, Library, Line, MAX_LINES, Operand, Signature};
+use super::{BadTypes, Flaw, Function, Invalid, Library, Line, MAX_LINES, Operand, Scalar, Signature, Types};
 
 /// A valid function with the helpers that it calls, and no others. Its blocks balance, and it names only
 /// what exists.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program {
     main: Header,
+    types: Option<Types>,
     code: Helpers,
 }
 
@@ -20,7 +21,7 @@ impl Program {
 
     /// Checks `lines`, whose calls are indices of `library`, and copies the functions that they need.
     pub fn linked(signature: Signature, lines: &[Line], library: Library<'_>) -> Result<Self, Invalid> {
-        let mut program = Self { main: Header::unchecked(signature), code: Helpers::default() };
+        let mut program = Self { main: Header::unchecked(signature), types: None, code: Helpers::default() };
         for (at, line) in lines.chunks(1).enumerate() {
             program.code.append(line, library).map_err(|flaw| Invalid { line: at, flaw })?;
         }
@@ -35,7 +36,21 @@ impl Program {
 
     /// The same program with other `lines` in its main function. They may call its helpers.
     pub fn with_lines(&self, lines: &[Line]) -> Result<Self, Invalid> {
-        Self::linked(self.signature(), lines, self.helpers())
+        Ok(Self { types: self.types, ..Self::linked(self.signature(), lines, self.helpers())? })
+    }
+
+    /// The same program with declared types, which its text and its code then have. It still computes in 32
+    /// bits, and a run [converts](Scalar::convert) its result.
+    pub fn with_types(mut self, types: Types) -> Result<Self, BadTypes> {
+        types.suit(self.signature())?;
+        self.types = Some(types);
+        Ok(self)
+    }
+
+    /// The declared types, if there are any.
+    #[inline]
+    pub fn types(&self) -> Option<Types> {
+        self.types
     }
 
     /// Changes the main function's lines in place, which spares a small stack the copies. After an error,
@@ -91,6 +106,13 @@ impl Program {
         &self.code.lines[self.main.range()]
     }
 
+    /// The type that results are converted to, if that can change them.
+    #[inline]
+    pub(super) fn narrowing(&self) -> Option<Scalar> {
+        let scalar = self.types.as_ref()?.result().scalar;
+        (!matches!(scalar, Scalar::I32 | Scalar::U32)).then_some(scalar)
+    }
+
     /// The constant that is operand number `position` of line `at`, for changing it.
     pub(crate) fn constant_mut(&mut self, at: usize, position: usize) -> Option<&mut i32> {
         let line = &mut self.code.lines[self.main.range()][at];
@@ -106,16 +128,5 @@ impl Program {
     /// Into how many parts a run divides its space.
     pub fn array_count(&self) -> usize {
         self.main().array_count()
-    }
-
-    /// Whether it keeps to what version 1 of the text can say.
-    pub(crate) fn is_version_1(&self) -> bool {
-        let is_old = |line: &Line| {
-            !matches!(line, Line::Product { .. }) && line.op().is_none_or(|op| !op.is_unsigned())
-        };
-        self.helpers().is_empty()
-            && self.lines().len() <= 64
-            && self.scratch_count() <= 4
-            && self.lines().iter().all(is_old)
     }
 }

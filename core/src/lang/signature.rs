@@ -1,6 +1,6 @@
 //! The types of a function's parameters and result.
 
-use super::MAX_PARAMS;
+use super::{Argument, Array, MAX_PARAMS, Operand};
 
 /// The type of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +48,14 @@ impl Signature {
     /// The positions of the parameters of one type.
     pub fn positions(self, kind: Kind) -> impl Iterator<Item = u8> + Clone {
         (0..self.count).filter(move |&at| self.kinds[usize::from(at)] == kind)
+    }
+
+    /// Each parameter, as the argument of a call.
+    pub fn arguments(self) -> impl Iterator<Item = Argument> {
+        (0..self.count).map(move |at| match self.kinds[usize::from(at)] {
+            Kind::Number => Operand::Param(at).into(),
+            Kind::Array => Array::Param(at).into(),
+        })
     }
 
     pub(super) fn has(&self, position: u8, kind: Kind) -> bool {

@@ -1,7 +1,7 @@
 //! Programs with holes for a search to fill.
 
 use super::store::Helpers;
-use super::{Builder, Expr, Line, MAX_LINES, MAX_PARAMS, Operand, Returns, Signature};
+use super::{Builder, Expr, Line, MAX_LINES, MAX_PARAMS, Operand, Program, Returns, Signature, Types};
 
 /// The most holes of a sketch.
 pub const MAX_HOLES: usize = 16;
@@ -46,6 +46,7 @@ impl Hole {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sketch {
     pub(crate) signature: Signature,
+    pub(super) types: Option<Types>,
     /// They make a program once every marker is replaced.
     pub(crate) lines: heapless::Vec<Line, MAX_LINES>,
     /// The functions that the lines call.
@@ -60,6 +61,20 @@ impl Sketch {
     /// The parameter and result types.
     pub fn signature(&self) -> Signature {
         self.signature
+    }
+
+    /// The declared types, if there are any. Every filling has them.
+    pub fn types(&self) -> Option<Types> {
+        self.types
+    }
+
+    /// The program that was written with [`Self::builder`].
+    pub(crate) fn finish(&self, code: &Builder) -> Option<Program> {
+        let program = code.finish(self.signature)?;
+        match self.types {
+            Some(types) => program.with_types(types).ok(),
+            None => Some(program),
+        }
     }
 
     /// A builder with no lines, which has the sketch's helpers and keeps clear of its variables.

@@ -2,8 +2,8 @@
 
 use super::library::Label;
 use super::{
-    Argument, Arguments, Array, Builder, DEFAULT_COST, Expr, Flaw, Line, MAX_DEPTH, MAX_SCRATCH, MAX_VARS,
-    Op, Operand, Program, Returns, Var,
+    Argument, Arguments, Array, Builder, DEFAULT_COST, Expr, Flaw, Line, MAX_DEPTH, MAX_PARAMS, MAX_SCRATCH,
+    MAX_VARS, Op, Operand, Program, Returns, Scalar, Var,
 };
 
 /// The name of a program that cannot be copied line by line, and becomes a helper.
@@ -11,7 +11,8 @@ const STEP: Label = Label::new("step");
 
 impl Builder {
     /// Copies the lines and helpers of a program that gives a number or a yes or no, with `arguments` for its
-    /// parameters, and gives its result. Its variables and scratch arrays get new numbers.
+    /// parameters, and gives its result. Its variables and scratch arrays get new numbers, and its
+    /// declared types are dropped.
     ///
     /// A program that returns early is called as a helper instead.
     pub fn splice(&mut self, program: &Program, arguments: &[Argument]) -> Operand {
@@ -92,6 +93,34 @@ impl Builder {
             let array = renaming.array(self, array);
             self.line(Line::Resize { array, len: 0.into() });
         }
+    }
+}
+
+impl Program {
+    /// The same function, with lines in place of the conversion that its declared result type asks for.
+    pub(super) fn converting(self) -> Result<Self, Flaw> {
+        let Some(scalar) = self.narrowing() else { return Ok(self) };
+        let (op, operand) = match scalar {
+            Scalar::I8 => (Op::Signed8, 0),
+            Scalar::I16 => (Op::Signed16, 0),
+            _ => scalar.mask().map_or((Op::Ne, 0), |mask| (Op::And, mask)),
+        };
+        let signature = self.signature();
+        let arguments: heapless::Vec<_, MAX_PARAMS> = signature.arguments().collect();
+        let mut code = Builder::default();
+        if signature.returns == Returns::Array {
+            let whole = code.scratch();
+            code.splice_into(whole, &self, &arguments);
+            let element = code.open_each(whole);
+            let element = code.op(op, element, operand);
+            code.push(Array::Out, element);
+            code.close();
+        } else {
+            let value = code.splice(&self, &arguments);
+            let value = code.op(op, value, operand);
+            code.line(Line::Return(Some(value)));
+        }
+        code.finish(signature).ok_or(code.flaw.unwrap_or(Flaw::CallsTooDeep))
     }
 }
 

@@ -85,10 +85,20 @@ impl LibraryBuf {
     /// A copy of `library`, to add functions to.
     pub fn extending(library: Library<'_>) -> Self {
         let mut copy = Self::default();
-        copy.0.headers.extend(library.headers.iter().copied());
-        copy.0.lines.extend(library.lines[..copy.0.closed()].iter().copied());
-        copy.0.partners.extend(library.partners[..copy.0.closed()].iter().copied());
+        copy.replace(library);
         copy
+    }
+
+    /// Makes this a copy of `library` in place, which spares the stack.
+    pub fn replace(&mut self, library: Library<'_>) {
+        let Store { headers, lines, partners } = &mut self.0;
+        let len = library.headers.last().map_or(0, |header| header.range().end);
+        headers.clear();
+        lines.clear();
+        partners.clear();
+        headers.extend(library.headers.iter().copied());
+        lines.extend(library.lines[..len].iter().copied());
+        partners.extend(library.partners[..len].iter().copied());
     }
 
     /// Its functions.

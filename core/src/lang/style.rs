@@ -1,6 +1,6 @@
-//! The user's names, types and way of writing numbers.
+//! The user's names and way of writing numbers.
 
-use super::{MAX_PARAMS, Types};
+use super::MAX_PARAMS;
 
 /// How a user writes numbers. It changes spelling, never meaning.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +32,4 @@ pub struct Style<'a> {
     pub params: [&'a str; MAX_PARAMS],
     /// How numbers are written.
     pub notation: Notation,
-    /// The declared types, if there are any.
-    pub types: Option<Types>,
 }

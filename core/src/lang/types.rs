@@ -7,7 +7,7 @@ use core::str::FromStr;
 use super::{Kind, MAX_PARAMS, Returns, Signature};
 
 /// The type of a number, or of an array's elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "they are named as in Rust")]
 pub enum Scalar {
     I8,
@@ -71,7 +71,7 @@ impl fmt::Display for Scalar {
 }
 
 /// The type of a parameter or of the result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Declared {
     /// The type of the number, or of each element.
     pub scalar: Scalar,
@@ -142,10 +142,10 @@ const fn other_kind(kind: Kind) -> &'static str {
 /// assert_eq!(types.result().scalar, Scalar::U16);
 /// assert_eq!("uint8_t[] -> uint16_t".parse(), Ok(types));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Types {
     list: [Declared; MAX_PARAMS + 1],
-    params: usize,
+    params: u8,
 }
 
 impl Types {
@@ -158,12 +158,12 @@ impl Types {
         if signature.returns == Returns::Array {
             list[params].kind = Kind::Array;
         }
-        Self { list, params }
+        Self { list, params: params as u8 }
     }
 
     /// The same, with other types for the first parameters or their elements.
     pub fn taking(mut self, scalars: impl IntoIterator<Item = Scalar>) -> Self {
-        self.list[..self.params]
+        self.list[..self.params.into()]
             .iter_mut()
             .zip(scalars)
             .for_each(|(declared, scalar)| declared.scalar = scalar);
@@ -172,23 +172,30 @@ impl Types {
 
     /// The same, with another type for the result or its elements.
     pub fn giving(mut self, scalar: Scalar) -> Self {
-        self.list[self.params].scalar = scalar;
+        self.list[usize::from(self.params)].scalar = scalar;
         self
     }
 
     /// The parameters' types, and then the result's.
     pub fn all(&self) -> &[Declared] {
-        &self.list[..=self.params]
+        &self.list[..=self.params.into()]
     }
 
     /// The parameters' types.
     pub fn params(&self) -> &[Declared] {
-        &self.list[..self.params]
+        &self.list[..self.params.into()]
     }
 
     /// The result's type.
     pub fn result(&self) -> Declared {
-        self.list[self.params]
+        self.list[usize::from(self.params)]
+    }
+
+    /// The position of the first input that does not fit its type, and the value at fault.
+    pub fn misfit(&self, inputs: &[&[i32]]) -> Option<(usize, i32)> {
+        inputs.iter().zip(self.params()).enumerate().find_map(|(position, (input, declared))| {
+            input.iter().find(|&&value| !declared.scalar.holds(value)).map(|&value| (position, value))
+        })
     }
 
     /// Checks that a function with this signature can have these types.
@@ -217,7 +224,7 @@ impl FromStr for Types {
         for (at, name) in text.split("->").flat_map(|side| side.split([',', '→'])).enumerate() {
             *types.list.get_mut(at).ok_or(BadTypes::TooMany)? =
                 Declared::parse(name.trim()).ok_or(BadTypes::Unknown(at))?;
-            types.params = at;
+            types.params = at as u8;
         }
         Ok(types)
     }

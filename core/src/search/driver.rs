@@ -43,11 +43,13 @@ pub enum Language {
 
 /// What steers a synthesis.
 #[derive(Clone, Debug)]
-pub struct Config {
+pub struct Config<'l> {
     /// Which programs to search.
     pub language: Language,
     /// Which searches may run.
     pub searches: Searches,
+    /// The functions that an answer may call.
+    pub library: Library<'l>,
     /// What each piece of a program costs.
     pub costs: Costs,
     /// The seed of every random choice.
@@ -104,7 +106,7 @@ pub type Slot<'m> = Option<Job<'m>>;
 
 /// One synthesis.
 pub struct Driver<'s, 'm> {
-    config: Config,
+    config: Config<'m>,
     slots: &'s mut [Slot<'m>],
     evidence: Cost,
     /// The best answer and the number of its job.
@@ -125,7 +127,7 @@ impl<'s, 'm> Driver<'s, 'm> {
     /// Plans the searches for `task` and divides `memory` among them.
     pub fn new(
         task: Task<'m>,
-        config: Config,
+        config: Config<'m>,
         slots: &'s mut [Slot<'m>],
         memory: &'m mut [Block],
     ) -> Result<Self, SetupError> {
@@ -136,7 +138,7 @@ impl<'s, 'm> Driver<'s, 'm> {
     pub fn with_sketch(
         task: Task<'m>,
         sketch: Option<&'m Sketch>,
-        config: Config,
+        config: Config<'m>,
         slots: &'s mut [Slot<'m>],
         memory: &'m mut [Block],
     ) -> Result<Self, SetupError> {
@@ -172,9 +174,7 @@ impl<'s, 'm> Driver<'s, 'm> {
                 Method::Bank(shape) => {
                     Bank::new(task, shape, &config.costs, Givens::default(), arena).map(AnySearch::Bank)
                 }
-                Method::Steps => {
-                    Steps::new(task, Library::STANDARD, &config.costs, arena).map(AnySearch::Steps)
-                }
+                Method::Steps => Steps::new(task, config.library, &config.costs, arena).map(AnySearch::Steps),
                 Method::Expression(_) => {
                     Expressions::new(task, &config.costs, arena).map(AnySearch::Expression)
                 }

@@ -106,7 +106,7 @@ struct Planner<'a> {
     plan: Plan,
 }
 
-pub(crate) fn plan(task: Task<'_>, config: &Config) -> Plan {
+pub(crate) fn plan(task: Task<'_>, config: &Config<'_>) -> Plan {
     let mut planner = Planner { task, costs: &config.costs, searches: config.searches, plan: Plan::new() };
     match (config.language, task.signature().returns) {
         (Language::Paper, _) => {}

@@ -72,7 +72,7 @@ impl<'m> Leg<'m> {
 /// # let signature = Signature::new(&[Kind::Number], Returns::Number).unwrap();
 /// # let task = Task::new(signature, &[1, 30, 2, 60, 7, 210, 40, 1200], &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap();
 /// # let (searches, costs, level) = (Searches::default(), HandSet.costs(task), Level::baseline());
-/// # let config = Config { language: Language::Full, searches, costs, seed: 0, level };
+/// # let config = Config { language: Language::Full, searches, library: exempla_core::lang::Library::STANDARD, costs, seed: 0, level };
 /// let mut memory = [Block::ZERO; 512];
 /// let mut relay = Relay::new(task, config, None);
 /// while relay.status() == Status::Running {
@@ -87,7 +87,7 @@ impl<'m> Leg<'m> {
 /// ```
 pub struct Relay<'t> {
     task: Task<'t>,
-    config: Config,
+    config: Config<'t>,
     /// The model that has yet to read the task.
     guide: Option<Prior<'t>>,
     /// The searches that may still find something cheaper.
@@ -108,7 +108,7 @@ pub struct Relay<'t> {
 
 impl<'t> Relay<'t> {
     /// With a `guide`, the first leg is its look at `task`, and its beliefs then move the costs in `config`.
-    pub fn new(task: Task<'t>, config: Config, guide: Option<Prior<'t>>) -> Self {
+    pub fn new(task: Task<'t>, config: Config<'t>, guide: Option<Prior<'t>>) -> Self {
         Self {
             task,
             config,

@@ -96,11 +96,18 @@ impl Hosted {
         self.load_model(&model)
     }
 
-    pub fn hint(&mut self, Hints { forbidden, constants, sketch, allowed_misses }: Hints) -> Result {
-        let sketch = (!sketch.is_empty()).then(|| text::parse_sketch(sketch)).transpose();
-        let sketch = sketch.map_err(|cause| EXEMPLA_BAD_INPUT.because(format_args!("`sketch`: {cause}")))?;
-        let (constants, sketch) = (constants.to_vec(), sketch.map(|(sketch, _)| sketch.into()));
-        self.synthesizer.hints = exempla_infer::Hints { forbidden, constants, allowed_misses, sketch };
+    pub fn hint(&mut self, Hints { forbidden, constants, sketch, library, allowed_misses }: Hints) -> Result {
+        let constants = constants.to_vec();
+        let mut hints = exempla_infer::Hints { forbidden, constants, allowed_misses, ..Default::default() };
+        let refuse = |field: &str, cause| EXEMPLA_BAD_INPUT.because(format_args!("`{field}`: {cause}"));
+        if !library.is_empty() {
+            hints.add_library(library).map_err(|cause| refuse("library", cause))?;
+        }
+        if !sketch.is_empty() {
+            let parsed = text::parse_sketch_with(sketch, hints.library());
+            hints.sketch = Some(parsed.map_err(|cause| refuse("sketch", cause))?.0.into());
+        }
+        self.synthesizer.hints = hints;
         Ok(())
     }
 

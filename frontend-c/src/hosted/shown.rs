@@ -6,7 +6,7 @@ use std::ffi::c_char;
 use exempla_infer::{Assessment, Gap, Miss, Nearest, Question, Rival, Value};
 
 use crate::pointer::Sealed;
-use crate::program::exempla_program;
+use crate::program::{Named, exempla_program};
 use crate::trust::*;
 use crate::value::{exempla_array, exempla_number, exempla_value, exempla_yes_no};
 
@@ -30,7 +30,7 @@ impl Shown {
             question: self.list(inputs, Self::value),
             output: self.value(output),
             rivals: self.list(rivals, |shown, Rival { program, output }| exempla_rival {
-                program: exempla_program::sealed(&program),
+                program: exempla_program::sealed(&Named::of(&program)),
                 output: shown.value(output),
             }),
             gaps: self.list(gaps, |shown, gap @ Gap { param, case }| exempla_gap {
@@ -45,7 +45,7 @@ impl Shown {
     pub fn nearest(&mut self, Nearest { program, miss_count, misses }: Nearest) -> exempla_nearest {
         self.0.clear();
         exempla_nearest {
-            program: exempla_program::sealed(&program),
+            program: exempla_program::sealed(&Named::of(&program)),
             miss_count,
             listed_count: misses.len(),
             misses: self.list(misses, |shown, Miss { index, output }| exempla_miss {

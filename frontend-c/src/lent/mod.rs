@@ -8,7 +8,7 @@ use core::ptr::NonNull;
 use exempla_core::Level;
 use exempla_core::arena::Block;
 use exempla_core::guide::Prior;
-use exempla_core::lang::Program;
+use exempla_core::lang::{Library, Program};
 use exempla_core::resume::{Status, Work};
 use exempla_core::search::{
     Config, Guide, HandSet, Language, Leg, MAX_SUGGESTED, Operators, Relay, Searches, SetupError,
@@ -22,8 +22,8 @@ use crate::status::*;
 use crate::value::Field;
 
 /// What a relay and its leg take on any platform. The hosted build's programs are longer.
-const RELAY_BYTES: usize = charge::<Relay>(if cfg!(feature = "hosted") { 7936 } else { 3456 });
-const LEG_BYTES: usize = charge::<Leg>(if cfg!(feature = "hosted") { 13888 } else { 8448 });
+const RELAY_BYTES: usize = charge::<Relay>(if cfg!(feature = "hosted") { 8000 } else { 3520 });
+const LEG_BYTES: usize = charge::<Leg>(if cfg!(feature = "hosted") { 13952 } else { 8512 });
 
 /// A search for a program. It borrows the examples and the memory after them.
 struct Search {
@@ -62,8 +62,10 @@ impl Lent {
     }
 
     pub fn hint(&mut self, hints: Hints) -> Result {
-        if hints.allowed_misses > 0 || !hints.sketch.is_empty() {
-            return Err(EXEMPLA_UNSUPPORTED.because("`allowed_misses` and `sketch` need a hosted context"));
+        if hints.allowed_misses > 0 || !hints.sketch.is_empty() || !hints.library.is_empty() {
+            return Err(
+                EXEMPLA_UNSUPPORTED.because("`allowed_misses`, `sketch` and `library` need a hosted context")
+            );
         }
         (self.forbidden, self.constants) = (hints.forbidden, hints.constants.iter().copied().collect());
         Ok(())
@@ -115,7 +117,14 @@ impl Lent {
         self.constants.iter().for_each(|&constant| _ = costs.suggest(constant));
         // SAFETY: `add` and `room`'s callers end the search first.
         let mut room = unsafe { self.room() };
-        let config = Config { language: Language::Full, searches: Searches::default(), costs, seed, level };
+        let config = Config {
+            language: Language::Full,
+            searches: Searches::default(),
+            library: Library::STANDARD,
+            costs,
+            seed,
+            level,
+        };
         let relay = room.place::<_, RELAY_BYTES>(1)?[0].write(Relay::new(task, config, self.model.clone()));
         let leg = room.place::<_, LEG_BYTES>(1)?[0].write(Leg::default());
         self.search = Some(Search { relay, leg, memory: room.rest().into() });

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use exempla_core::lang::{Notation, Scalar};
 use exempla_core::task::Example;
 use exempla_infer::written::{Spelt, Values};
 use exempla_infer::{MAX_EXAMPLES, MAX_NUMBERS, Runner, Value};
@@ -39,7 +40,11 @@ pub fn run(arguments: Arguments) -> Result {
     let (program, style) = program::parse(&saved)?;
     let input = arguments.source.read(false)?.in_dialect(arguments.tables.dialect);
     output::keep_apart(&[saved.path.as_deref(), input.path.as_deref()], &[])?;
-    let mut values = Values::new(arguments.source.digits()).expecting(program.signature());
+    let values = Values::new(arguments.source.digits()).expecting(program.signature());
+    let mut values = program.types().into_iter().fold(values, Values::declared);
+    let unsigned =
+        program.types().map_or(style.notation.unsigned, |types| types.result().scalar == Scalar::U32);
+    let notation = Notation { unsigned, ..style.notation };
     let accepts = |wanted: &Value<'_>, value: &Value<'_>| {
         let tolerance = if matches!(value, Value::YesNo(_)) { 0 } else { arguments.tolerance };
         let example = Example { inputs: Default::default(), output: wanted.as_slice(), tolerance };
@@ -63,7 +68,7 @@ pub fn run(arguments: Arguments) -> Result {
             misses.push(outputs.len());
             first_miss.get_or_insert_with(|| {
                 let [got, wanted] =
-                    [&value, &wanted].map(|value| quoted(&Spelt(value, style.notation).to_string()));
+                    [&value, &wanted].map(|value| quoted(&Spelt(value, notation).to_string()));
                 place.error(&input, format_args!("the program gives {got}, not {wanted}"))
             });
         }
@@ -75,7 +80,7 @@ pub fn run(arguments: Arguments) -> Result {
     }
     output::note(reading.summary);
 
-    let spelt = outputs.iter().map(|value| Spelt(value, style.notation));
+    let spelt = outputs.iter().map(|value| Spelt(value, notation));
     if arguments.format.json {
         output::print_json(&Json { outputs: spelt.map(cases::Json).collect(), misses: &misses })?;
     } else {

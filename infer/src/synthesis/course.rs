@@ -28,6 +28,7 @@ pub(super) async fn run(
     let config = |beliefs: &Beliefs, trust| Config {
         language: *language,
         searches: *searches,
+        library: hints.library(),
         costs: hints.applied_to(beliefs.costs(task, trust)),
         seed: settings.seed,
         level: settings.level,

@@ -16,7 +16,8 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use exempla_core::lang::Sketch;
+use exempla_core::lang::text::{self, ParseError};
+use exempla_core::lang::{Library, LibraryBuf, Sketch};
 use exempla_core::resume::{Resumable, Status, Work};
 use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
 use exempla_core::task::Task;
@@ -38,9 +39,32 @@ pub struct Hints {
     /// A program with holes, from [`parse_sketch`](exempla_core::lang::text::parse_sketch). The answer is
     /// then one of its fillings.
     pub sketch: Option<Arc<Sketch>>,
+    /// The functions that the answer may call, if those are more than the standard ones. See
+    /// [`Self::add_library`].
+    pub library: Option<Arc<LibraryBuf>>,
 }
 
 impl Hints {
+    /// Lets the answer call the functions of `text` too. After an error, the hints are as they were.
+    ///
+    /// ```
+    /// let mut hints = exempla_infer::Hints::default();
+    /// hints.add_library("fn bcd(n: int) -> int\nreturn n / 10 << 4 | n % 10").unwrap();
+    /// assert!(hints.library().find("bcd").is_some() && hints.library().find("gcd").is_some());
+    /// ```
+    pub fn add_library<'a>(&mut self, text: &'a str) -> Result<(), ParseError<'a>> {
+        let mut library = Box::<LibraryBuf>::default();
+        library.replace(self.library());
+        text::parse_library(text, &mut library)?;
+        self.library = Some(library.into());
+        Ok(())
+    }
+
+    /// The standard functions, and those that were added.
+    pub fn library(&self) -> Library<'_> {
+        self.library.as_deref().map_or(Library::STANDARD, LibraryBuf::library)
+    }
+
     fn applied_to(&self, mut costs: Costs) -> Costs {
         costs.forbid(self.forbidden);
         self.constants.iter().for_each(|&constant| _ = costs.suggest(constant));

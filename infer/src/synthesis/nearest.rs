@@ -81,7 +81,7 @@ struct Part {
 
 pub(super) struct Doubter<'a> {
     task: Task<'a>,
-    config: &'a Config,
+    config: &'a Config<'a>,
     memory: &'a mut [Block],
     hints: &'a Hints,
     parts: VecDeque<Part>,
@@ -93,7 +93,7 @@ pub(super) struct Doubter<'a> {
 }
 
 impl<'a> Doubter<'a> {
-    pub fn new(task: Task<'a>, config: &'a Config, hints: &'a Hints, memory: &'a mut [Block]) -> Self {
+    pub fn new(task: Task<'a>, config: &'a Config<'a>, hints: &'a Hints, memory: &'a mut [Block]) -> Self {
         let most = if task.signature().returns == Returns::YesNo { 2 * PART } else { PART };
         let stride = task.count().div_ceil(most).max(2);
         let part =

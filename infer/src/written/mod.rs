@@ -60,7 +60,7 @@ impl Wording {
     /// The style of a function called `name`.
     pub fn style<'a>(&'a self, name: &'a str) -> Style<'a> {
         let params = std::array::from_fn(|at| self.params.get(at).map_or("", String::as_str));
-        Style { name, params, notation: self.notation, types: None }
+        Style { name, params, notation: self.notation }
     }
 }
 

@@ -5,6 +5,7 @@ mod bench;
 mod floor;
 mod guide;
 mod host;
+mod programs;
 mod reading;
 mod run;
 mod synth;
@@ -16,13 +17,14 @@ use rand_core::{Rng, SeedableRng};
 
 /// Adds `k` to each element.
 const SHIFT: &str = "\
-exempla program 1
+exempla program 2
 fn shift(xs: [int], k: int) -> [int]
     for v0 in 0..len(xs)
         v1 = xs[v0]
         v1 += k
         push(out, v1)
     end
+end program
 ";
 
 /// Far more work than any task here needs.

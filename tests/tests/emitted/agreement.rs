@@ -189,12 +189,7 @@ pub fn styled_program(seed: u64) -> (Program, Style<'static>) {
     let notation = Notation { radix, unsigned: random.below(4) == 0 };
     (
         program,
-        Style {
-            name: random.pick(NAMES),
-            params: [(); MAX_PARAMS].map(|()| random.pick(NAMES)),
-            notation,
-            types: None,
-        },
+        Style { name: random.pick(NAMES), params: [(); MAX_PARAMS].map(|()| random.pick(NAMES)), notation },
     )
 }
 

@@ -13,21 +13,13 @@ fn run(program: &Program, inputs: &[Vec<i32>]) -> Option<Vec<i32>> {
     interpreter.run(program, &inputs).ok().map(|outcome| outcome.value.to_vec())
 }
 
-/// The last function of `text`, which has semicolons for newlines.
+/// The program of `functions`, which have semicolons for newlines.
 #[track_caller]
-fn program(text: &str) -> Program {
-    let mut library = Box::new(LibraryBuf::extending(Library::STANDARD));
-    let text = text.replace(';', "\n");
-    text::parse_library(&text, &mut library).unwrap();
-    Program::of(library.library().functions().next_back().unwrap()).unwrap()
-}
-
-fn params(signature: Signature) -> Vec<Argument> {
-    let argument = |(at, kind): (u8, &Kind)| match kind {
-        Kind::Number => Operand::Param(at).into(),
-        Kind::Array => Array::Param(at).into(),
-    };
-    (0..).zip(signature.params()).map(argument).collect()
+fn program(functions: &str) -> Program {
+    let reversed = "fn reversed(xs: [int]) -> [int]; for i in 0..len(xs) reversed; push(out, xs[i]); end";
+    text::parse(&format!("exempla program 2;{reversed};{functions};end program").replace(';', "\n"))
+        .unwrap()
+        .0
 }
 
 #[test]
@@ -70,12 +62,13 @@ fn splicing_and_simplifying_keep_the_meaning() {
         let signature = program.signature();
         // The second turn finds the variables and arrays as the first left them.
         let mut code = Builder::default();
+        let arguments: Vec<_> = signature.arguments().collect();
         let result = code.fresh();
         code.open_for(0, 2, Span::Up);
         if signature.returns == Returns::Array {
-            code.splice_into(Array::Out, &program, &params(signature));
+            code.splice_into(Array::Out, &program, &arguments);
         } else {
-            let value = code.splice(&program, &params(signature));
+            let value = code.splice(&program, &arguments);
             code.set(result, value);
         }
         code.close();

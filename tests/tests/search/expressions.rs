@@ -14,7 +14,7 @@ const WIDE: Draw = Draw::Number(-1_000_000_000, 1_000_000_000);
 const SMALL: Draw = Draw::Number(-50, 50);
 const BYTE: Draw = Draw::Number(0, 255);
 
-fn config(task: Task<'_>) -> Config {
+fn config(task: Task<'_>) -> Config<'static> {
     Config { searches: Searches { steps: false, ..Searches::default() }, ..crate::tasks::config(task) }
 }
 

@@ -53,9 +53,10 @@ pub fn assert_right(name: &str, answer: Option<&Answer>, draws: &[Draw], functio
     assert_eq!(Runner::default().first_miss(program, hidden.task().unwrap()), None, "{name}:\n{program}");
 }
 
-pub fn config(task: Task<'_>) -> Config {
+pub fn config(task: Task<'_>) -> Config<'static> {
     let level = Settings::default().level;
     Config {
+        library: exempla_core::lang::Library::STANDARD,
         language: Language::Full,
         searches: Searches::default(),
         costs: HandSet.costs(task),
@@ -82,7 +83,12 @@ pub struct Ending {
 }
 
 /// Steps a driver by each of `slices`, in `bytes` of memory that is full of rubbish.
-pub fn drive(task: Task<'_>, config: Config, bytes: usize, slices: impl IntoIterator<Item = Work>) -> Ending {
+pub fn drive(
+    task: Task<'_>,
+    config: Config<'_>,
+    bytes: usize,
+    slices: impl IntoIterator<Item = Work>,
+) -> Ending {
     let mut memory = vec![Block([0xA5; 64]); bytes / size_of::<Block>()];
     let mut slots: Vec<Slot<'_>> = (0..MAX_JOBS).map(|_| None).collect();
     let mut driver = Driver::new(task, config, &mut slots, &mut memory).unwrap();
@@ -91,7 +97,7 @@ pub fn drive(task: Task<'_>, config: Config, bytes: usize, slices: impl IntoIter
 }
 
 /// Why a driver cannot start in `bytes` of memory.
-pub fn refusal(task: Task<'_>, config: Config, bytes: usize) -> Option<SetupError> {
+pub fn refusal(task: Task<'_>, config: Config<'_>, bytes: usize) -> Option<SetupError> {
     let mut memory = vec![Block::ZERO; bytes / size_of::<Block>()];
     let mut slots = [None];
     Driver::new(task, config, &mut slots, &mut memory).err()

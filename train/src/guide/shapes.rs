@@ -1,7 +1,6 @@
 //! Abstract program shapes with holes, and the trees that fill them.
 
 use anyhow::{Context, Result};
-use exempla_core::lang::text::VERSION;
 use exempla_core::search::{Symbol, Symbols};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -150,7 +149,7 @@ impl Shapes {
             .map(|(name, kind)| format!("{name}: {kind}"))
             .collect();
         let result = self.shapes[tree.shape].sort.trim_start_matches("->");
-        let text = format!("exempla program {VERSION}\nfn f({}) -> {result}\n{body}", params.join(", "));
+        let text = format!("exempla program 1\nfn f({}) -> {result}\n{body}", params.join(", "));
         Some(Entry { text, symbols: writer.symbols.bits() })
     }
 

@@ -8,19 +8,21 @@ use crate::lang::builder::Pending;
 use crate::lang::{Argument, Arguments, Array, Function, Kind, Line, MAX_PARAMS, Returns};
 
 impl<'a, 'l> Parser<'a, 'l> {
-    /// Takes `name(`, and gives the function.
-    pub fn callee(&mut self) -> Parsed<'a, Option<Function<'l>>> {
+    /// Takes `name(`, and gives the name and the function.
+    pub fn callee(&mut self) -> Parsed<'a, Option<(&'a str, Function<'l>)>> {
         let is_called = |name: &&str| !is_built_in(name);
         let name = self.cursor.attempt(|ahead| ahead.name().filter(is_called).filter(|_| ahead.symbol("(")));
-        name.map(|name| self.callable.find(name)).transpose()
+        name.map(|name| Ok((name, self.callable.find(name)?))).transpose()
     }
 
     /// The rest of a call inside an expression. One that gives an array must be indexed.
-    pub fn call(&mut self, callee: Function<'l>) -> Parsed<'a, Value> {
+    pub fn call(&mut self, name: &'a str, callee: Function<'l>) -> Parsed<'a, Value> {
         let returns = callee.signature().returns;
         if returns == Returns::Array {
             let array = self.call_into_temporary(callee)?;
-            self.cursor.expect("`[`")?;
+            if !self.cursor.symbol("[") {
+                return Err(Mistake::NotNumber(name));
+            }
             return Ok(Pending::Element(array, self.operand_before("`]`")?).into());
         }
         let (function, arguments) = self.arguments(callee)?;
@@ -29,10 +31,11 @@ impl<'a, 'l> Parser<'a, 'l> {
 
     /// An array's name, or a call that gives an array.
     pub fn array(&mut self) -> Parsed<'a, Array> {
-        let start = self.cursor;
         match self.callee()? {
-            Some(callee) if callee.signature().returns == Returns::Array => self.call_into_temporary(callee),
-            Some(_) => Err(Mistake::NotArray({ start }.expect_name()?)),
+            Some((_, callee)) if callee.signature().returns == Returns::Array => {
+                self.call_into_temporary(callee)
+            }
+            Some((name, _)) => Err(Mistake::NotArray(name)),
             None => {
                 let name = self.cursor.name().ok_or(self.cursor.expected("an array"))?;
                 self.scope.array(name, Access::Read)
@@ -43,8 +46,9 @@ impl<'a, 'l> Parser<'a, 'l> {
     /// If the rest of the line is one call that gives an array, the line that puts that in the array `name`.
     pub fn array_assignment(&mut self, name: &'a str) -> Parsed<'a, Option<Line>> {
         let start = self.cursor;
-        let gives_array = |callee: &Function<'_>| callee.signature().returns == Returns::Array;
-        let Some(callee) = self.callee()?.filter(gives_array).filter(|_| self.cursor.closes_at_end()) else {
+        let gives_array = |(_, callee): &(_, Function<'_>)| callee.signature().returns == Returns::Array;
+        let Some((_, callee)) = self.callee()?.filter(gives_array).filter(|_| self.cursor.closes_at_end())
+        else {
             self.cursor = start;
             return Ok(None);
         };

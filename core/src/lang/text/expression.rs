@@ -176,7 +176,7 @@ impl<'a> Parser<'a, '_> {
             return Ok(Pending::Product(op, operands).into());
         }
         match self.callee()? {
-            Some(callee) => self.call(callee),
+            Some((name, callee)) => self.call(name, callee),
             None => self.atom().map(Value::from),
         }
     }

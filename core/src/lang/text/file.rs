@@ -9,13 +9,11 @@ use crate::lang::{
     Flaw, Library, LibraryBuf, MAX_ARGUMENTS, MAX_FUNCTIONS, Notation, Program, Radix, Sketch, Style, Types,
 };
 
-/// Reads a program, with the names, notation and types that its text gives.
+/// Reads a program, with the names and notation that its text gives.
 pub fn parse(text: &str) -> Result<(Program, Style<'_>), ParseError<'_>> {
     let file = File::read(text, Labelled::Always)?;
     let (main, helpers) = (file.sections.len() - 1, file.helpers(Library::STANDARD)?);
-    let (program, style) = file.parser(main, helpers.library(), Library::STANDARD).program()?;
-    let style = file.style(&program, style)?;
-    Ok((program, style))
+    file.declared(file.parser(main, helpers.library(), Library::STANDARD).program()?)
 }
 
 /// Reads a program that may have holes in its last function, and may leave out the version line.
@@ -41,8 +39,8 @@ pub fn parse_sketch_with<'a>(
     let (main, helpers) = (file.sections.len() - 1, file.helpers(library)?);
     let mut parser = file.parser(main, helpers.library(), library);
     parser.takes_holes = true;
-    let (program, style) = parser.program()?;
-    Ok((parser.sketch(program.signature()), file.style(&program, style)?))
+    let (program, style) = file.declared(parser.program()?)?;
+    Ok((parser.sketch(&program), style))
 }
 
 /// Adds the functions of `text` to `library`. The version line is optional, and a saved program will do.
@@ -196,9 +194,12 @@ impl<'a> File<'a> {
         let Section { name, line, .. } = self.sections[at];
         let error = |mistake| ParseError { line, mistake };
         let mut parser = self.parser(at, store.library(), library);
-        let (program, style) = parser.program()?;
+        let (mut program, style) = parser.program()?;
         let (cost, count) = (parser.cost, program.signature().params().len());
         drop(parser);
+        if at + 1 == self.sections.len() {
+            program = self.typed(program)?.converting().map_err(|flaw| error(flaw.into()))?;
+        }
         if is_built_in(name) {
             return Err(error(Mistake::Taken(name)));
         }
@@ -209,11 +210,16 @@ impl<'a> File<'a> {
         store.link_as(program.main(), label, cost).map(drop).map_err(|flaw| error(Mistake::Full(flaw)))
     }
 
-    /// The main function's names, with the settings above the functions.
-    fn style(&self, program: &Program, names: Style<'a>) -> Result<Style<'a>, ParseError<'a>> {
-        if let Some((types, line)) = self.types {
-            types.suit(program.signature()).map_err(|cause| ParseError { line, mistake: cause.into() })?;
-        }
-        Ok(Style { notation: self.notation, types: self.types.map(|types| types.0), ..names })
+    /// The last function, with the settings above the functions.
+    fn declared(
+        &self,
+        (program, names): (Program, Style<'a>),
+    ) -> Result<(Program, Style<'a>), ParseError<'a>> {
+        Ok((self.typed(program)?, Style { notation: self.notation, ..names }))
+    }
+
+    fn typed(&self, program: Program) -> Result<Program, ParseError<'a>> {
+        let Some((types, line)) = self.types else { return Ok(program) };
+        program.with_types(types).map_err(|cause| ParseError { line, mistake: cause.into() })
     }
 }

@@ -1,13 +1,14 @@
-//! Programs as text: one statement a line, under a version line and a signature.
+//! Programs as text: one statement a line, between a version line and a closing mark.
 //!
 //! ```
 //! use exempla_core::lang::text;
 //!
 //! let source = "\
-//! exempla program 1
+//! exempla program 2
 //! fn double(n: int) -> int
 //!     v0 = n * 2
 //!     return v0
+//! end program
 //! ";
 //! let (program, style) = text::parse(source).unwrap();
 //! assert_eq!(text::styled(&program, &style).to_string(), source);

@@ -86,7 +86,7 @@ impl<'a, 'l> Parser<'a, 'l> {
     }
 
     /// The function that was read, with its holes.
-    pub fn sketch(self, signature: Signature) -> Sketch {
+    pub fn sketch(self, program: &Program) -> Sketch {
         let Self { mut scope, mut holes, .. } = self;
         let lines: heapless::Vec<_, MAX_LINES> = scope.code.lines().iter().copied().collect();
         for (at, line) in (0..).zip(&lines) {
@@ -101,7 +101,8 @@ impl<'a, 'l> Parser<'a, 'l> {
         }
         let mut helpers = scope.code.code;
         helpers.lines.truncate(helpers.closed());
-        Sketch { signature, lines, helpers, holes, vars: scope.code.vars, named: scope.named }
+        let (signature, types) = (program.signature(), program.types());
+        Sketch { signature, types, lines, helpers, holes, vars: scope.code.vars, named: scope.named }
     }
 
     pub fn within_limits(&self) -> Parsed<'a, ()> {

@@ -5,19 +5,18 @@ use core::fmt::{self, Display, Formatter};
 use super::{KEYWORDS, Literal, SCRATCH, VARS, VERSION, has_short_form};
 use crate::lang::{
     Argument, Arguments, Array, DEFAULT_COST, Expr, Form, Function, Identifier, Kind, Line, MAX_HELPERS,
-    MAX_PARAMS, Names, Notation, Op, Operand, Program, Radix, Returns, Span, Style, Types, Var,
-    default_param,
+    MAX_PARAMS, Names, Notation, Op, Operand, Program, Radix, Returns, Span, Style, Var, default_param,
 };
 
 const INDENT: usize = 4;
 
-/// The text of `program` with the user's names, notation and types, ending in a newline.
+/// The text of `program` with the user's names and notation, ending in a newline.
 pub fn styled<'a>(program: &'a Program, style: &Style<'_>) -> impl Display + use<'a> {
     let mut names = Names::<{ MAX_HELPERS + 1 }>::avoiding(&[]);
     let name = names.claim(style.name, "f");
     let helpers = program.helpers().functions().map(|helper| names.claim(helper.name(), "helper")).collect();
     let params = params(program.main(), style.params);
-    Text { program, name, params, helpers, notation: style.notation, types: style.types }
+    Text { program, name, params, helpers, notation: style.notation }
 }
 
 /// Distinct names for a function's parameters, close to those `given`.
@@ -49,13 +48,11 @@ struct Text<'a> {
     params: [Identifier; MAX_PARAMS],
     helpers: heapless::Vec<Identifier, MAX_HELPERS>,
     notation: Notation,
-    types: Option<Types>,
 }
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let version = if self.program.is_version_1() && self.types.is_none() { 1 } else { VERSION };
-        writeln!(f, "exempla program {version}")?;
+        writeln!(f, "exempla program {VERSION}")?;
         if self.notation != Notation::default() {
             let radix = match self.notation.radix {
                 Radix::Decimal => "decimal",
@@ -64,7 +61,7 @@ impl Display for Text<'_> {
             };
             writeln!(f, "numbers {}{radix}", if self.notation.unsigned { "unsigned " } else { "" })?;
         }
-        if let Some(types) = self.types {
+        if let Some(types) = self.program.types() {
             writeln!(f, "types {types}")?;
         }
         for (function, name) in self.program.helpers().functions().zip(&self.helpers) {
@@ -73,7 +70,7 @@ impl Display for Text<'_> {
         }
         Printer { text: self, function: self.program.main(), name: &self.name, params: &self.params }
             .fmt(f)?;
-        if version == 1 { Ok(()) } else { writeln!(f, "end program") }
+        writeln!(f, "end program")
     }
 }
 

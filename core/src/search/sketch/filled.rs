@@ -77,7 +77,7 @@ impl Filled {
             }
         }
         let prepaid = core::array::from_fn(|at| writer.prepaid.get(at).copied().unwrap_or(0));
-        Some(Self { program: writer.code.finish(sketch.signature)?, sites, roles, prepaid })
+        Some(Self { program: sketch.finish(&writer.code)?, sites, roles, prepaid })
     }
 
     pub(super) fn set(&mut self, values: &Values) {

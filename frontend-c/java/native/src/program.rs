@@ -9,9 +9,12 @@ use crate::watch::Watch;
 use crate::wire::{Reply, Request};
 use crate::{handles, synthesis};
 
-/// Gives a handle and the text in its standard form.
+/// Gives a handle and the text in its standard form, with other types if those are given.
 pub(crate) fn load(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
-    let (program, style) = text::parse(request.text()?)?;
+    let (mut program, style) = text::parse(request.text()?)?;
+    if let Some(types) = request.optional(|request| Ok(request.text()?.parse()?))? {
+        program = program.with_types(types)?;
+    }
     reply.text(text::styled(&program, &style)).long(handles::keep(program));
     Ok(())
 }
@@ -31,13 +34,13 @@ pub(crate) fn print(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<
     let types = request.optional(|request| Ok(request.text()?.parse::<Types>()?))?;
     let source =
         emit::source(&program, &style, target).in_class(class).without(synthesis::forbidden(request)?);
-    let source = types.map_or(Ok(source), |types| source.with_types(types))?;
+    let source = types.map_or_else(|| source.checked(), |types| source.with_types(types))?;
     let Some((examples, _)) = request.optional(synthesis::examples)? else {
         reply.text(source);
         return Ok(());
     };
     let task = examples.task().ok_or(StartError::NoExamples)?;
-    types.map_or(Ok(()), |types| types.check(task))?;
+    types.or(program.types()).map_or(Ok(()), |types| types.check(task))?;
     let misses: Vec<_> = Runner::default().misses(&program, task).collect();
     reply.text(if request.flag()? { source.tests(Tests { task, misses: &misses }) } else { source });
     Ok(())

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use exempla_core::lang::text::ParseError;
 use exempla_core::lang::{Kind, Notation, Program, Radix, Returns, Style, text};
 use exempla_core::search::{Operators, SetupError};
 use exempla_infer::{Confidence, Digits, Examples, Hints, Report, StartError, Value, Wording};
@@ -58,16 +59,18 @@ pub(crate) fn synthesize(request: &mut Request<'_>, reply: &mut Reply, watch: &m
     let mut synthesizer = engine::watched(request, watch)?;
     let (examples, wording) = examples(request)?;
     let (forbidden, constants, allowed_misses) = (forbidden(request)?, request.ints()?, request.count()?);
+    let mut hints = Hints { forbidden, constants, allowed_misses, ..Hints::default() };
+    let refuse = |what: &str, cause: ParseError<'_>| Failure::of(format_args!("the {what}, {cause}"), false);
+    request
+        .optional(|request| hints.add_library(request.text()?).map_err(|cause| refuse("library", cause)))?;
     let sketch = request.optional(|request| {
-        text::parse_sketch(request.text()?)
-            .map_err(|cause| Failure::of(format_args!("the sketch, {cause}"), false))
+        text::parse_sketch_with(request.text()?, hints.library()).map_err(|cause| refuse("sketch", cause))
     })?;
     let style = sketch.as_ref().map_or(wording.style(""), |&(_, style)| Style {
         notation: if style.notation == Notation::default() { wording.notation } else { style.notation },
         ..style
     });
-    synthesizer.hints =
-        Hints { forbidden, constants, allowed_misses, sketch: sketch.map(|sketch| Arc::new(sketch.0)) };
+    synthesizer.hints = Hints { sketch: sketch.map(|sketch| Arc::new(sketch.0)), ..hints };
     let task = examples.task().ok_or(StartError::NoExamples)?;
     let report = synthesizer.solve(task, &mut |_| watch.look()).map_err(|cause| {
         Failure::of(

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use exempla_core::emit::{Scalar, Tests};
-use exempla_core::lang::{Program, Sketch, Style, text};
+use exempla_core::lang::{Library, Program, Sketch, Style, text};
 use exempla_core::search::Ending;
 use exempla_core::task::Task;
 use exempla_infer::written::Values;
@@ -75,19 +75,27 @@ pub fn run(arguments: Arguments) -> Result {
     let input = if arguments.interactive { source.read_paragraph() } else { source.read(true) }?;
     let input = input.in_dialect(tables.dialect);
     let save = arguments.save.as_deref();
+    let read =
+        [input.path.as_deref(), arguments.sketch.as_deref()].into_iter().chain(search.files().map(Some));
     output::keep_apart(
-        &[input.path.as_deref(), arguments.sketch.as_deref(), search.model_file()],
+        &read.collect::<Vec<_>>(),
         &[save.filter(|path| !input.is_at(path)), arguments.emit_tests.as_ref().and_then(Option::as_deref)],
     )?;
     let sketch_file = arguments.sketch.as_deref().map(Input::read).transpose()?;
-    let (sketch, sketched) = sketch_file.as_ref().map(parse_sketch).transpose()?.unzip();
+    let hints = search.hints(source.digits())?;
+    let sketch = sketch_file.as_ref().map(|file| parse_sketch(file, hints.library()));
+    let (sketch, sketched) = sketch.transpose()?.unzip();
     let params = sketched.iter().flat_map(|style| style.params).filter(|name| !name.is_empty());
     let wanted = Wanted { params: &params.collect::<Vec<_>>(), needs_outputs: true, choice: &tables.choice };
     let values = Values::new(source.digits());
-    let values = code.types.into_iter().fold(values, Values::declared);
+    let values = code
+        .types
+        .or(sketch.as_ref().and_then(|sketch| sketch.types()))
+        .into_iter()
+        .fold(values, Values::declared);
     let mut file = TaskFile::read(&input, values, search.tolerance(), wanted)?;
     output::note(&file.summary);
-    let hints = Hints { sketch, ..search.hints(source.digits())? };
+    let hints = Hints { sketch, ..hints };
     let (wording, forbidden) = (file.wording.clone(), hints.forbidden);
     let style = Style { notation: wording.notation, ..sketched.unwrap_or(wording.style("")) };
     let writer = code.writer(file.task().signature(), style, forbidden)?;
@@ -133,9 +141,9 @@ pub fn run(arguments: Arguments) -> Result {
     Ok(())
 }
 
-fn parse_sketch(input: &Input) -> Result<(Arc<Sketch>, Style<'_>)> {
-    let (sketch, style) =
-        text::parse_sketch(&input.text).map_err(|error| input.error_on(error.line, error.mistake))?;
+fn parse_sketch<'a>(input: &'a Input, library: Library<'_>) -> Result<(Arc<Sketch>, Style<'a>)> {
+    let (sketch, style) = text::parse_sketch_with(&input.text, library)
+        .map_err(|error| input.error_on(error.line, error.mistake))?;
     Ok((sketch.into(), style))
 }
 

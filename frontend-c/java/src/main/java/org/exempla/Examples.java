@@ -77,7 +77,7 @@ public final class Examples {
     /**
      * Starts an example: {@code examples.given(xs, 2).expect(6)}.
      *
-     * @param inputs one to four values, as {@link Value#of} takes them
+     * @param inputs one to eight values, as {@link Value#of} takes them
      * @return what takes the output
      */
     public Given given(Object... inputs) {

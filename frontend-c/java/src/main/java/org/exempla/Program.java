@@ -1,6 +1,7 @@
 package org.exempla;
 
 import java.util.List;
+import java.util.Objects;
 
 /**
  * A function that can be run, printed as source, and saved as its {@linkplain #toString text}. It never changes
@@ -25,10 +26,18 @@ public final class Program {
      * @throws ExemplaException naming the first line with a mistake
      */
     public static Program parse(String text) {
-        Reply reply = Native.call(new Request(Native.Operation.LOAD_PROGRAM).text(text));
-        Program program = read(reply);
-        program.handle = new Handle(reply.wide());
-        return program;
+        return load(text, null);
+    }
+
+    /**
+     * {@return the same function with declared types} Its text and its source have them, and running it converts
+     * the inputs and the result as its source does.
+     *
+     * @param types as {@link SourceOptions#withTypes} takes them
+     * @throws ExemplaException if they do not suit the function
+     */
+    public Program withTypes(String types) {
+        return load(text, Objects.requireNonNull(types));
     }
 
     /**
@@ -101,6 +110,14 @@ public final class Program {
     @Override
     public String toString() {
         return text;
+    }
+
+    private static Program load(String text, String types) {
+        Request request = new Request(Native.Operation.LOAD_PROGRAM).text(text).optional(types, Request::text);
+        Reply reply = Native.call(request);
+        Program program = read(reply);
+        program.handle = new Handle(reply.wide());
+        return program;
     }
 
     static Program read(Reply reply) {

@@ -179,6 +179,26 @@ public final class SynthesisTest {
     }
 
     @Test
+    public void aSavedProgramKeepsItsTypesAndNames() {
+        Program plain = Program.parse("exempla program 1\nfn add(left: int, right: int) -> int\nreturn left + right");
+        Program saved = Program.parse(plain.withTypes("u8,i8,u8").toString());
+        assertEquals(44, saved.applyAsInt(200, 100));
+        assertEquals(210, saved.applyAsInt(215, (byte) -5));
+        assertTrue(saved.source(SourceOptions.c()).contains("uint8_t add(uint8_t left, int8_t right)"));
+        assertRefused("needs 3 types", () -> plain.withTypes("u8,u8"));
+    }
+
+    @Test
+    public void anAnswerCallsTheUsersOwnFunction() throws Exception {
+        Hints hints = Hints.none().withLibrary("fn bcd(n: int) -> int\nreturn n / 10 << 4 | n % 10");
+        Examples examples = Examples.parse("12 -> 0x92\n59 -> 0xD9\n7 -> 0x87");
+        Hints sketched = hints.withSketch("fn f(n: int) -> int\nreturn bcd(n) + ??");
+        Program saved = Program.parse(exempla.synthesize(examples, sketched).program().toString());
+        assertEquals(0xB4, saved.applyAsInt(34));
+        assertRefused("the library, line 2", () -> exempla.synthesize(examples, hints.withLibrary("fn g() -> int\nreturn x")));
+    }
+
+    @Test
     public void typedLinesAndFramesAreRead() {
         Examples.Example typed = Examples.parse("xs, k -> ys\r\n[1, 2], 0x10 -> [17, 18]\r\n").asList().get(0);
         assertEquals(List.of(Value.of(new int[] {1, 2}), Value.of(16)), typed.inputs());
@@ -194,7 +214,7 @@ public final class SynthesisTest {
         Examples one = new Examples().given(1).expect(2);
         assertRefused("no examples", () -> exempla.synthesize(new Examples()));
         assertRefused("example 2: this contradicts", () -> exempla.synthesize(Examples.parse("1 -> 2").given(1).expect(3)));
-        assertRefused("has 5", () -> exempla.synthesize(new Examples().given(1, 2, 3, 4, 5).expect(0)));
+        assertRefused("has 9", () -> exempla.synthesize(new Examples().given(1, 2, 3, 4, 5, 6, 7, 8, 9).expect(0)));
         assertRefused("limit", () -> exempla.synthesize(new Examples().given(new int[1 << 21]).expect(0)));
         assertRefused("`sqrt` is not one of", () -> exempla.synthesize(one, Hints.none().withForbidden("sqrt")));
         assertRefused("the sketch, line 1", () -> exempla.synthesize(one, Hints.none().withSketch("return ??")));
