@@ -3,6 +3,10 @@
 //! The caller lends the memory, keeps the clock and names the vector level.
 
 #![cfg_attr(not(test), no_std)]
+#![cfg_attr(
+    not(all(feature = "fit", feature = "tour")),
+    allow(dead_code, reason = "it serves the parts left out")
+)]
 #![cfg_attr(target_os = "none", allow(unused_imports, reason = "firmware's lanes need no vector traits"))]
 
 /// Runs a kernel on a vector level. Without the feature `levels` the level is a constant, so that only one
@@ -16,7 +20,9 @@ macro_rules! dispatch {
 
 pub mod arena;
 pub mod em;
+#[cfg(feature = "emit")]
 pub mod emit;
+#[cfg(feature = "fit")]
 pub mod formula;
 pub mod guide;
 pub mod lang;
@@ -26,6 +32,7 @@ pub mod search;
 mod solve;
 mod standard;
 pub mod task;
+#[cfg(feature = "tour")]
 pub mod tour;
 pub mod vector;
 
