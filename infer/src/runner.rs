@@ -71,6 +71,11 @@ impl Runner {
         self.run_slices(program, &converted.iter().map(Vec::as_slice).collect::<Vec<_>>())
     }
 
+    /// A length that was enough for every array so far.
+    pub(crate) fn room(&self) -> usize {
+        self.len
+    }
+
     /// The index of the first example that `program` does not reproduce.
     pub fn first_miss(&mut self, program: &Program, task: Task<'_>) -> Option<usize> {
         let [ours, theirs] = [program.signature(), task.signature()];

@@ -66,7 +66,17 @@ impl Header {
     /// That of a main function with no lines.
     pub(super) const fn unchecked(signature: Signature) -> Self {
         let (label, cost) = (Label::EMPTY, DEFAULT_COST);
-        Self { label, signature, cost, start: 0, len: 0, scratch_count: 0, array_count: 0, depth: 1 }
+        Self {
+            label,
+            signature,
+            cost,
+            doublings: 0,
+            start: 0,
+            len: 0,
+            scratch_count: 0,
+            array_count: 0,
+            depth: 1,
+        }
     }
 }
 

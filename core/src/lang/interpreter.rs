@@ -119,6 +119,7 @@ struct Frame {
 #[derive(Clone, Copy)]
 struct Tally {
     steps: u64,
+    longest: u32,
     strained: bool,
 }
 
@@ -131,7 +132,8 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub(crate) const START: Self = Self { frames: [None; _], tally: Tally { steps: 0, strained: false } };
+    pub(crate) const START: Self =
+        Self { frames: [None; _], tally: Tally { steps: 0, longest: 0, strained: false } };
 
     /// [`Self::START`], without copying its unused frames.
     #[inline]
@@ -141,6 +143,11 @@ impl Progress {
 
     pub(crate) fn steps(&self) -> u64 {
         self.tally.steps
+    }
+
+    /// The length of the longest array that the run has built.
+    pub(crate) fn longest(&self) -> usize {
+        self.tally.longest as usize
     }
 }
 
@@ -411,6 +418,7 @@ impl Run<'_> {
         }
         let kept = len.min(self.elements(array).len());
         self.now.lens[self.part(array)] = len as u32;
+        self.tally.longest = self.tally.longest.max(len as u32);
         self.elements_mut(array)[kept..].fill(padding);
         self.tally.steps += (len - kept) as u64;
         Ok(())

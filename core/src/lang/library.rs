@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{Line, MAX_NAME, Returns, Signature};
+use super::{LEAST_ROOM, Line, MAX_NAME, Returns, Signature};
 
 /// The cost in bits of calling a function whose text states none.
 pub const DEFAULT_COST: u8 = 5;
@@ -50,6 +50,8 @@ pub(crate) struct Header {
     pub(crate) label: Label,
     pub(crate) signature: Signature,
     pub(crate) cost: u8,
+    /// How many times the room for its arrays is doubled from the least.
+    pub(crate) doublings: u8,
     /// Where its lines are among those of its list.
     pub(crate) start: u16,
     pub(crate) len: u8,
@@ -146,6 +148,11 @@ impl<'a> Function<'a> {
     /// What a search pays to call it, in bits.
     pub fn cost(self) -> u8 {
         self.header.cost
+    }
+
+    /// [`Program::room`](super::Program::room).
+    pub(super) fn room(self) -> usize {
+        LEAST_ROOM << self.header.doublings
     }
 
     /// The lines, in order.

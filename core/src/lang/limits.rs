@@ -26,6 +26,10 @@ pub const MAX_NAME: usize = 31;
 pub const MAX_FUNCTIONS: usize = by_build(255, 32);
 /// The most lines of a library, the standard ones included.
 pub const MAX_LIBRARY_LINES: usize = by_build(4096, 512);
+/// The elements that any program's code has room for in each array.
+pub const LEAST_ROOM: usize = 1 << 12;
+/// The most [room](super::Program::room) that a program can ask for.
+pub const MOST_ROOM: usize = 1 << 30;
 
 // Lines and functions are numbered in a byte, and sets of variables and scratch arrays are bits.
 const _: () = assert!(MAX_LINES <= 255 && MAX_FUNCTIONS <= 255 && MAX_VARS <= 64 && MAX_SCRATCH <= 8);

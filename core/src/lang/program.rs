@@ -101,6 +101,18 @@ impl Program {
         self.main.signature
     }
 
+    /// The elements that its code has room for in each array, at least. It is a power of two, and enough for
+    /// the examples that the program was found from.
+    pub fn room(&self) -> usize {
+        self.functions().map(Function::room).fold(0, usize::max)
+    }
+
+    /// Raises [`Self::room`] to hold `len` elements, up to [`MOST_ROOM`](super::MOST_ROOM).
+    pub fn make_room(&mut self, len: usize) {
+        let doublings = (len.min(super::MOST_ROOM).div_ceil(super::LEAST_ROOM)).next_power_of_two().ilog2();
+        self.main.doublings = self.main.doublings.max(doublings as u8);
+    }
+
     /// The main function's lines, in order.
     pub fn lines(&self) -> &[Line] {
         &self.code.lines[self.main.range()]

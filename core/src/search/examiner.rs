@@ -136,6 +136,7 @@ impl<'m> Examiner<'m> {
         match verdict {
             Err(Fault::OutOfFuel) if trial.progress.steps() < fuel => {}
             Ok(true) => {
+                trial.answer.program.make_room(trial.progress.longest());
                 (trial.passed, trial.progress) = (trial.passed + 1, Progress::START);
                 if trial.passed == self.task.count() {
                     self.best = trial.answer.cost;

@@ -142,7 +142,7 @@ impl<'a> Doubter<'a> {
             self.near.as_ref().filter(|near| near.is_tolerable(self.hints)).map(|near| near.cost() - 1);
         let bound = exact.into_iter().chain(tolerable).min().map(|cost| (cost + 1).saturating_sub(EXCEPTION));
         let (answer, status) = self.search(&part, bound, pace).await;
-        let Some(answer) = answer else {
+        let Some(mut answer) = answer else {
             if status == Status::Running {
                 self.parts.push_back(Part { budget: part.budget.saturating_mul(GROWTH), ..part });
                 self.add_random_part(part.budget);
@@ -153,6 +153,7 @@ impl<'a> Doubter<'a> {
         // A program that misses half of the examples explains nothing.
         let missed: Vec<_> =
             runner.misses(&answer.program, self.task).take(self.task.count() / 2 + 1).collect();
+        answer.program.make_room(runner.room());
         if missed.is_empty() {
             return vec![answer];
         }

@@ -64,6 +64,22 @@ fn typed_code_passes_its_own_tests() {
 }
 
 #[test]
+fn the_code_has_room_for_its_longest_example() {
+    let median = |len: i32| {
+        let xs: Vec<_> = (0..len).map(|at| (at + len) * 7919 % 1009 - 300).collect();
+        let mut sorted = xs.clone();
+        sorted.sort_unstable();
+        format!("{xs:?} -> {}\n", sorted[xs.len() / 2])
+    };
+    let examples: String = [5, 7, 3, 9, 11, 5001, 13, 15].map(median).concat();
+    let folder = Folder::default();
+    folder.file("f.c", synth(&["--emit-tests"], &examples).answer());
+    shell(&folder, "grep -q 'define MAX_LEN 8192' f.c; cc -Wall -Werror f.c; ./a.out");
+    let saved = synth(&["--emit", "program"], &examples).answer();
+    assert!(exempla(&["emit", "-"], &saved).answer().contains("#define MAX_LEN 8192"), "{saved}");
+}
+
+#[test]
 fn types_that_do_not_suit_are_refused() {
     for (types, message) in [
         ("i8[],u8", "line 2: 0xBD does not fit the type i8, which runs from -128 to 127"),

@@ -251,6 +251,18 @@ fn helpers_that_may_give_up() {
 }
 
 #[test]
+fn arrays_too_large_for_a_stack_start_afresh_in_each_call() {
+    let source = "exempla program 2; fn f(xs: [int], k: int) -> int room 70000; resize(seen, k); \
+        for i in 0..len(xs); seen[xs[i]] += 1; n += seen[xs[i]]; end; return n; end program"
+        .replace(';', "\n");
+    let (program, style) = text::parse(&source).unwrap();
+    let c = emit::source(&program, &style, Target::C).to_string();
+    assert!(c.contains("#define MAX_LEN 131072") && c.contains("    static int32_t counts[MAX_LEN];"), "{c}");
+    assert_eq!(text::parse(&program.to_string()).unwrap().0.room(), 131_072);
+    assert_agreement(Target::C, true, &vec![(program, style); 4]);
+}
+
+#[test]
 fn the_largest_programs_fit() {
     // Each fills one of the emitter's tables: nodes and statements, locals, and nesting.
     let bodies = [

@@ -232,7 +232,7 @@ fn accumulator(tree: &Tree, local: Local, value: Id) -> &'static str {
     tree.walk(value, &mut |id| has_bits |= bitwise(id));
     match (tree.update_of(local, value), tree[value]) {
         (Some((Op::Add, step)), _) if tree[step] == Node::Const(1) => "count",
-        (Some((Op::Add | Op::Sub, _)), _) => "sum total",
+        (Some((Op::Add | Op::Sub, _)), _) => "sum total acc",
         (Some((Op::Mul, factor)), _) if tree[factor] == Node::Local(local) => "square",
         (Some((Op::Mul, _)), _) if is_divisor(tree, local) => "place scale",
         (Some((Op::Mul, _)), _) => "product",

@@ -130,7 +130,7 @@ impl File<'_> {
     }
 
     pub(super) fn longest_array(&self) -> u32 {
-        self.language.longest_array()
+        self.language.longest_array().max(self.source.program.room() as u32)
     }
 
     fn note_imports(&self, code: impl Display) -> fmt::Result {

@@ -45,6 +45,8 @@ pub struct Parser<'a, 'l> {
     pub nesting: usize,
     /// What the function's first line says that a call of it costs.
     pub cost: u8,
+    /// The room that it says its arrays need.
+    room: usize,
 }
 
 impl<'a, 'l> Parser<'a, 'l> {
@@ -58,6 +60,7 @@ impl<'a, 'l> Parser<'a, 'l> {
             holes: heapless::Vec::new(),
             nesting: 0,
             cost: DEFAULT_COST,
+            room: 0,
         }
     }
 
@@ -78,10 +81,11 @@ impl<'a, 'l> Parser<'a, 'l> {
         for operand in lines.iter_mut().flat_map(Line::operands_mut) {
             *operand = Hole::marked_by(*operand).map_or(*operand, |_| Operand::Const(0));
         }
-        let program =
+        let mut program =
             Program::linked(signature, &lines, self.scope.code.code.library()).map_err(|invalid| {
                 ParseError { line: line_numbers[invalid.line], mistake: invalid.flaw.into() }
             })?;
+        program.make_room(self.room);
         Ok((program, style))
     }
 
@@ -160,6 +164,12 @@ impl<'a, 'l> Parser<'a, 'l> {
         if self.cursor.keyword("cost") {
             let bits = self.cursor.attempt(|ahead| ahead.numeral()?.parse().ok().filter(|&bits| bits > 0));
             self.cost = bits.ok_or(self.cursor.expected("a cost from 1 to 255"))?;
+        }
+        if self.cursor.keyword("room") {
+            let len = self
+                .cursor
+                .attempt(|ahead| ahead.numeral()?.parse().ok().filter(|&len| len <= crate::lang::MOST_ROOM));
+            self.room = len.ok_or(self.cursor.expected("a length of up to 1073741824"))?;
         }
         self.cursor.expect_end("the end of the line")?;
         Ok((Signature::new(&kinds[..count], returns).ok_or(Mistake::TooManyParams)?, style))

@@ -109,8 +109,12 @@ impl Printer<'_> {
             Returns::Array => "[int]",
         };
         match self.function.cost() {
-            DEFAULT_COST => writeln!(f, ") -> {returns}"),
-            cost => writeln!(f, ") -> {returns} cost {cost}"),
+            DEFAULT_COST => write!(f, ") -> {returns}"),
+            cost => write!(f, ") -> {returns} cost {cost}"),
+        }?;
+        match self.function.room() {
+            crate::lang::LEAST_ROOM => writeln!(f),
+            room => writeln!(f, " room {room}"),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Arrays in C: the caller's for the result, and others on the stack.
+//! Arrays in C: the caller's for the result, and others on the stack or in static memory.
 
 use core::fmt::{self, Display, Formatter};
 
@@ -10,6 +10,9 @@ use crate::emit::print::helpers::Helper;
 use crate::emit::print::{Need, Printer, line_at, text};
 use crate::emit::tree::{Id, Node, Padding, Stmt};
 use crate::lang::{Array, Returns};
+
+/// The most elements of a scratch array on the stack.
+const LONGEST_ON_STACK: u32 = 1 << 16;
 
 /// Whether a length is so plain and lasting that it needs no variable.
 pub fn is_fixed(p: &Printer<'_>, len: Id) -> bool {
@@ -125,6 +128,23 @@ fn check_length(
     }
 }
 
+/// Whether the scratch arrays that have no limit of their own are too large for a stack.
+pub fn are_static(p: &Printer<'_>) -> bool {
+    p.file.longest_array() > LONGEST_ON_STACK
+}
+
+fn is_static(p: &Printer<'_>, array: Array) -> bool {
+    are_static(p) && small_size(p, array).is_none()
+}
+
+fn set_aside(p: &Printer<'_>, f: &mut Formatter<'_>, array: Array, depth: usize) -> fmt::Result {
+    let (name, room) = (p.names.array(array), capacity(p, array));
+    match is_static(p, array) {
+        true => line_at!(f, depth, "static int32_t {name}[{room}];"),
+        false => line_at!(f, depth, "int32_t {name}[{room}] = {{0}};"),
+    }
+}
+
 pub fn declare(
     p: &Printer<'_>,
     f: &mut Formatter<'_>,
@@ -134,7 +154,7 @@ pub fn declare(
     let (storage, name, len) = (p.plan.storage(array), p.names.array(array), p.length(array));
     if storage.sizing == Sizing::Called {
         if array != Array::Out {
-            line_at!(f, depth, "int32_t {name}[{}] = {{0}};", capacity(p, array))?;
+            set_aside(p, f, array, depth)?;
         }
         return fill(p, f, storage.first, "size_t ", depth).map(|()| true);
     }
@@ -156,12 +176,14 @@ pub fn declare(
         }
     }
     if array != Array::Out {
-        line_at!(f, depth, "int32_t {name}[{}] = {{0}};", capacity(p, array))?;
+        set_aside(p, f, array, depth)?;
         if !p.tree.reads_elements(array) {
             line_at!(f, depth, "(void){name};")?;
         }
-    } else if let (Sizing::Once(_), Stmt::Resize { padding: Padding::Zeros, .. }) =
+    }
+    if let (Sizing::Once(_), Stmt::Resize { padding: Padding::Zeros, .. }) =
         (storage.sizing, p.tree.stmts[storage.first])
+        && (array == Array::Out || is_static(p, array))
     {
         let i = p.names.spare_counter();
         line_at!(f, depth, "for (size_t {i} = 0; {i} < {len}; {i}++) {{")?;

@@ -7,7 +7,7 @@ crate::emit::print::helpers::templates! {
 #define $name $value
 #endif"
     MaxLength "MAX_LEN" "
-/* The most elements of a scratch array, which lives on the stack. */
+/* The most elements of a scratch array. */
 #ifndef $name
 #define $name $value
 #endif"

@@ -14,7 +14,7 @@ use super::{File, Need, Printer, Tests, joined, line_at, text};
 use crate::emit::Scalar;
 use crate::emit::plan::{Habits, Sizing, Type, Walks};
 use crate::emit::tree::{Id, Node};
-use crate::lang::{Array, Kind, Op, Product, Radix, Returns};
+use crate::lang::{Array, Kind, LEAST_ROOM, Op, Product, Radix, Returns};
 
 /// The most nodes of a `min` or `max` of sizes that is written with `?:`.
 const LONGEST_CHOICE: usize = 5;
@@ -82,7 +82,7 @@ impl Language for C {
     }
 
     fn longest_array(&self) -> u32 {
-        4096
+        LEAST_ROOM as u32
     }
 
     fn file(&self, file: &File<'_>, f: &mut Formatter<'_>) -> fmt::Result {
@@ -343,12 +343,15 @@ fn comment(p: &Printer<'_>, f: &mut Formatter<'_>) -> fmt::Result {
                     p.limit()
                 )
             }
+            2 => f.write_str(
+                "Its scratch arrays are static, as they are too large for a stack, so it is not reentrant.",
+            ),
             _ => f.write_str("Overflow wraps: it happens in uint32_t, where C defines it."),
         })
     };
     let wraps =
         p.tree.count_in(p.tree.all(), |id| p.tree.note(id).overflows && p.types.of(id) == Type::Unsigned) > 0;
-    let applies = [p.has(Need::Capacity), p.may_refuse(), wraps];
+    let applies = [p.has(Need::Capacity), p.may_refuse(), p.may_refuse() && arrays::are_static(p), wraps];
     if !applies.contains(&true) {
         return Ok(());
     }
