@@ -81,6 +81,28 @@ fn tables_and_recurrences_read_earlier_entries() {
 }
 
 #[test]
+fn cases_are_found_one_by_one() {
+    solve(&[("codes", &[Draw::Array(1, 60, 5, 10)], |v| {
+        array(v[0].iter().map(|&x| {
+            if x % 7 == 0 {
+                -7
+            } else if x % 4 == 0 {
+                77
+            } else if x > 49 {
+                1000
+            } else {
+                x
+            }
+        }))
+    })]);
+}
+
+#[test]
+fn eight_arrays_fit_the_grammar() {
+    solve(&[("ends", &[SIGNED; 8], |v| Number(v[7][0] + v[4].len() as i32))]);
+}
+
+#[test]
 fn a_number_becomes_a_yes_or_no() {
     solve_with(
         Searches::default(),

@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::rule::{Fallback, Rule, Scope, Source, Until, Walk, Yield, priced_as, usual_constants};
 use super::{Aim, Shape};
-use crate::lang::{Kind, Op, Product, Signature};
+use crate::lang::{Kind, MAX_PARAMS, Op, Product, Signature};
 use crate::search::costs::{Cost, Costs, Part};
 use crate::search::idiom::Idiom;
 use crate::task::Task;
@@ -12,7 +12,17 @@ use crate::task::Task;
 const NEVER: u8 = u8::MAX;
 /// Sorted copies are offered for this many arrays.
 const RICH_ARRAYS: usize = 2;
+/// This many arrays are read at places beside the counter, and are folded whole.
+const NEAR_ARRAYS: usize = 4;
 const FOLD_OPS: [Op; 7] = [Op::Add, Op::Max, Op::Min, Op::Mul, Op::Xor, Op::Or, Op::And];
+
+/// The most productions that read no input; and those of a near array, of any other input, and of a sorted
+/// copy. A loop over the result has more reads, but fewer folds.
+const FIXED: usize = Op::ALL.len() + Idiom::ALL.len() + Product::ALL.len() + 89;
+const FOR_ARRAYS: usize = NEAR_ARRAYS * 16 + (MAX_PARAMS - NEAR_ARRAYS) * 7 + RICH_ARRAYS * 8;
+const MOST_PRODUCTIONS: usize = FIXED + FOR_ARRAYS;
+// A node names its production in a byte.
+const _: () = assert!(MOST_PRODUCTIONS <= u8::MAX as usize);
 
 #[derive(Clone, Copy)]
 pub(super) struct Production {
@@ -23,7 +33,7 @@ pub(super) struct Production {
 }
 
 pub(super) struct Grammar {
-    productions: heapless::Vec<Production, 255>,
+    productions: heapless::Vec<Production, MOST_PRODUCTIONS>,
     seen_constants: heapless::Vec<i32, 4>,
     /// How many levels each sort trails by, because what uses it must still be paid for.
     pub(super) lags: [u8; 4],
@@ -186,7 +196,7 @@ impl Writer<'_> {
             return;
         }
         let pushed = self.grammar.productions.push(production);
-        debug_assert!(pushed.is_ok() || self.signature.params().len() > 4, "the grammar outgrew its table");
+        debug_assert!(pushed.is_ok(), "the grammar outgrew its table");
     }
 
     fn if_unsigned(&self, ops: [Op; 2]) -> impl Iterator<Item = Op> + use<> {
@@ -201,6 +211,10 @@ impl Writer<'_> {
         arrays.map(|param| (Source::plain(param), 0)).chain(sorted)
     }
 
+    fn is_near(&self, array: u8) -> bool {
+        self.signature.positions(Kind::Array).take(NEAR_ARRAYS).any(|near| near == array)
+    }
+
     fn leaves(&mut self) {
         let costs = self.costs;
         for param in self.signature.positions(Kind::Number) {
@@ -208,7 +222,8 @@ impl Writer<'_> {
         }
         for array in self.signature.positions(Kind::Array) {
             self.add(Rule::Length(array), costs.of(Part::Length));
-            for op in [Op::Add, Op::Max, Op::Min, Op::Xor] {
+            let is_near = self.is_near(array);
+            for op in [Op::Add, Op::Max, Op::Min, Op::Xor].into_iter().filter(|_| is_near) {
                 self.add(
                     Rule::Whole(op, array),
                     costs.of(Part::Fold) + costs.of(op) + costs.of(Part::Element),
@@ -298,6 +313,7 @@ impl Writer<'_> {
             match frame {
                 Frame::Chunks { .. } => (0..2).for_each(|offset| self.add(read(2, offset), element)),
                 Frame::Pairs { .. } => (0..2).for_each(|stride| self.add(read(stride, 0), element)),
+                _ if !self.is_near(source.param) => self.add_read(read(1, 0), element),
                 _ if source.sorted => {
                     self.add(read(1, 0), element);
                     self.add(read(-1, 0), element + 1);

@@ -134,6 +134,8 @@ impl Display for Shown<'_, '_, Subtask> {
         match Question::ALL[usize::from(question)] {
             Question::Finish => write!(f, "{goal} from the numbers made so far"),
             Question::Linear => write!(f, "{goal} as a linear recurrence on {subject}"),
+            Question::Cases => write!(f, "{goal} by cases"),
+            Question::ElementCases => write!(f, "each cell of {goal} by cases, from that of {subject}"),
             Question::Loop => write!(f, "{goal} from {subject}"),
             Question::With => write!(f, "{goal} with {subject}"),
             Question::Element => write!(f, "each cell of {goal} from that of {subject}"),

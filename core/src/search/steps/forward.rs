@@ -2,7 +2,7 @@
 
 use super::compose::{Composer, Term, TermId};
 use super::pool::{Id, LEVELS, NONE, Pool, Value, flag};
-use super::rules::{Pick, Rule, RuleId, Rules};
+use super::rules::{LAST_STEP, Pick, Rule, RuleId, Rules};
 use super::step::{Role, Scalar, Step};
 use crate::lang::{Interpreter, Kind, Op, Program, Returns, Signature};
 use crate::resume::{Meter, Status, Work};
@@ -399,7 +399,8 @@ impl Cursor {
         let price = evaluator.rules.price(rule, &evaluator.costs) + reuse;
         let own = price.saturating_add_signed(rule.delay.into()).max(1) as usize;
         let ahead = if aim.is_some() { own.min(LOOKAHEAD) } else { 0 };
-        let budget = self.level.checked_sub(own - ahead).filter(|_| ahead != 1)?;
+        let budget =
+            self.level.checked_sub(own - ahead).filter(|_| ahead != 1 || rule.ceiling == LAST_STEP)?;
         let mut arguments = self.next(&evaluator.pool, rule, budget, meter)?;
         meter.spend(TEMPLATE);
         let template = evaluator.template(rule, arguments)?;

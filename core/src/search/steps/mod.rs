@@ -6,6 +6,8 @@
 
 mod assemble;
 mod backward;
+mod banks;
+mod cases;
 mod compose;
 mod explain;
 mod forward;
@@ -13,6 +15,7 @@ mod pool;
 mod rank;
 mod recurrence;
 mod rules;
+mod sheet;
 mod step;
 mod subtask;
 
@@ -194,6 +197,10 @@ impl<'m> Steps<'m> {
             if at == self.surveys.len() {
                 self.surveys.extend([Survey::default()]);
                 self.pose(goal, Question::Finish, NONE, rank::FINISH);
+                let Goal { wanted, is_test, .. } = self.goals.list[at];
+                if !is_test && !self.evaluator.pool.value(wanted).has(flag::SEQUENCE) {
+                    self.pose(goal, Question::Cases, NONE, rank::CASES);
+                }
                 self.splitter(goal, meter).into_iter().for_each(|mut splitter| splitter.split());
             }
             while self.surveys[at].seen < self.evaluator.pool.count() {

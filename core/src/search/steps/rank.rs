@@ -16,8 +16,12 @@ pub(super) enum Question {
     With,
     /// The goal, as the term at this place of a linear recurrence.
     Linear,
+    /// The goal, by cases.
+    Cases,
     /// Each cell of the goal, from that element of a sequence.
     Element,
+    /// The same, by cases.
+    ElementCases,
     /// The same, with its index and the cell before.
     Recurrence,
     /// The same, with all the elements and the cells before.
@@ -33,9 +37,23 @@ pub(super) enum Question {
 }
 
 impl Question {
-    pub(super) const ALL: [Self; 11] = {
+    pub(super) const ALL: [Self; 13] = {
         use Question::*;
-        [Finish, Loop, With, Linear, Element, Recurrence, Table, Segment, Keeps, KeepsAfter, KeepsBeside]
+        [
+            Finish,
+            Loop,
+            With,
+            Linear,
+            Cases,
+            Element,
+            ElementCases,
+            Recurrence,
+            Table,
+            Segment,
+            Keeps,
+            KeepsAfter,
+            KeepsBeside,
+        ]
     };
 }
 
@@ -69,14 +87,17 @@ pub(super) const RELATIONS: usize = Relation::Number as usize + 1;
 
 /// The odds against finishing a goal without a further value.
 pub(super) const FINISH: u32 = 3;
+pub(super) const CASES: u32 = 10;
 
 impl Relation {
     /// Its questions, each with the odds against it for the first value, and for how many values it is asked.
     pub(super) const fn questions(self) -> &'static [(Question, u32, u16)] {
         use Question::*;
         match self {
-            Self::Determines => &[(Loop, 3, 40), (Element, 2, 8)],
-            Self::Parallel => &[(Loop, 4, 200), (Recurrence, 5, 4), (Table, 12, 2), (Element, 8, 2)],
+            Self::Determines => &[(Loop, 3, 40), (Element, 2, 8), (ElementCases, 3, 1)],
+            Self::Parallel => {
+                &[(Loop, 4, 200), (Recurrence, 5, 4), (Table, 12, 2), (Element, 8, 2), (ElementCases, 5, 1)]
+            }
             Self::Aligned => &[(Loop, 2, 100), (Recurrence, 4, 4), (Table, 8, 2), (Element, 4, 2)],
             Self::Segmented => &[(Segment, 3, 40)],
             Self::Contains => &[(Loop, 4, 60), (Keeps, 6, 4), (KeepsAfter, 6, 4), (KeepsBeside, 12, 2)],

@@ -89,6 +89,8 @@ const BOUND: u8 = 10;
 const PARTNER: u8 = 12;
 /// The delay of joining the sequences that a function gives for each element or segment.
 const JOINED: i8 = 4;
+/// The ceiling of a rule that is tried only as a last step.
+pub(super) const LAST_STEP: u8 = 1;
 /// The last level of plain arithmetic on numbers.
 const ARITHMETIC: u8 = 11;
 
@@ -162,8 +164,8 @@ const FIXED: &[Rule] = &[
     // Order and parts.
     rule(Step::Indices, 1, [SEQUENCE]).delayed(3).until(10),
     rule(Step::Reversed, 4, [SEQUENCE]),
-    rule(Step::Sorted { descending: false }, 4, [SEQUENCE]),
-    rule(Step::Sorted { descending: true }, 5, [SEQUENCE]),
+    rule(Step::Sorted { descending: false }, 4, [SEQUENCE]).delayed(-1),
+    rule(Step::Sorted { descending: true }, 5, [SEQUENCE]).delayed(-1),
     rule(Step::Slice(Cut::Before), 3, [SEQUENCE, COUNT]),
     rule(Step::Slice(Cut::From), 3, [SEQUENCE, COUNT]),
     rule(Step::Slice(Cut::Last), 4, [SEQUENCE, EDGE]),
@@ -262,13 +264,13 @@ const FIXED: &[Rule] = &[
     rule(apply(Op::Min), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
     rule(apply(Op::Max), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
     rule(apply(Op::Xor), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
-    rule(apply(Op::Div), 0, [VARIABLE, NUMBER]).until(1),
-    rule(apply(Op::Eq), 0, [NUMBER, VARIABLE]).until(1),
-    rule(apply(Op::Ne), 0, [NUMBER, VARIABLE]).until(1),
-    rule(apply(Op::Gt), 0, [NUMBER, VARIABLE]).until(1),
-    rule(apply(Op::Ge), 0, [NUMBER, VARIABLE]).until(1),
-    rule(apply(Op::Lt), 0, [NUMBER, VARIABLE]).until(1),
-    rule(apply(Op::Le), 0, [NUMBER, VARIABLE]).until(1),
+    rule(apply(Op::Div), 0, [VARIABLE, NUMBER]).until(LAST_STEP),
+    rule(apply(Op::Eq), 0, [NUMBER, Pick::Side(Class::Varying, BOUND)]).delayed(-2).until(LAST_STEP),
+    rule(apply(Op::Ne), 0, [NUMBER, Pick::Side(Class::Varying, BOUND)]).delayed(-2).until(LAST_STEP),
+    rule(apply(Op::Gt), 0, [NUMBER, Pick::Side(Class::Varying, BOUND)]).delayed(-2).until(LAST_STEP),
+    rule(apply(Op::Ge), 0, [NUMBER, Pick::Side(Class::Varying, BOUND)]).delayed(-2).until(LAST_STEP),
+    rule(apply(Op::Lt), 0, [NUMBER, Pick::Side(Class::Varying, BOUND)]).delayed(-2).until(LAST_STEP),
+    rule(apply(Op::Le), 0, [NUMBER, Pick::Side(Class::Varying, BOUND)]).delayed(-2).until(LAST_STEP),
     rule(Step::Apply(DISTANCE), 0, [NUMBER, VARIABLE]).until(ARITHMETIC),
 ];
 

@@ -1,32 +1,24 @@
 //! Poses a smaller task, and lets the banks search it for a while.
 
 use super::backward::Goal;
+use super::banks::{Banks, Found};
 use super::forward::{Evaluator, REUSE, TEMPLATE};
 use super::pool::{Id, NONE, Pool, flag, row_range};
 use super::rank::{Question, kept};
-use super::recurrence;
-use super::rules::{Pick, Rule, Rules, segments_price};
+use super::rules::{Pick, Rule, segments_price};
+use super::sheet::{MOST_EXAMPLES, Sheet};
 use super::step::{Role, Segments, Step};
+use super::{cases, recurrence};
 use crate::arena::{Arena, Block};
-use crate::lang::{Array, Interpreter, Kind, MAX_PARAMS, Operand, Program, Returns, Signature};
+use crate::lang::{Array, Kind, MAX_PARAMS, Operand, Program, Returns, Signature};
 use crate::resume::{Meter, Work};
-use crate::search::bank::{Aim, Bank, Frame, Given, Givens, Shape};
+use crate::search::bank::{Aim, Frame, Shape};
 use crate::search::costs::{Cost, Guide, HandSet};
-use crate::search::job::{Brief, Move, Search};
-use crate::search::plan::banks;
+use crate::search::job::Brief;
 use crate::task::Task;
 
-/// The most examples of a smaller task, and the most numbers in them.
-const MOST_EXAMPLES: usize = 192;
-const MOST_NUMBERS: usize = 32 << 10;
-/// A bank is given one value for so much of its work, and no more than so many.
-const WORK_A_GIVEN: Work = 400;
-const MOST_GIVEN: usize = 32 << 10;
-/// A bank meets the first given value at this level, and twice as many at each further one.
-const GIVEN_LEVEL: u8 = 3;
-/// A bank with less work than this would hardly get started.
-const LEAST_WORK: Work = 30_000;
-const SETUP: Work = 15_000;
+/// The work of posing a task, or of starting a bank.
+pub(super) const SETUP: Work = 15_000;
 /// The prices of a loop with a body for each element, and of one that keeps some.
 const EACH: Cost = 1;
 const SIFT: Cost = 3;
@@ -53,34 +45,8 @@ pub(super) struct Solution {
     pub(super) price: Cost,
 }
 
-/// Examples, stored as [`Task::new`] takes them.
-struct Sheet<'a> {
-    values: &'a mut [i32],
-    ends: &'a mut [u32],
-    fields: usize,
-}
-
-impl Sheet<'_> {
-    fn used(&self) -> usize {
-        self.fields.checked_sub(1).map_or(0, |last| self.ends[last] as usize)
-    }
-
-    /// Adds an example, unless the sheet is full.
-    fn push<'c>(&mut self, fields: impl Iterator<Item = &'c [i32]> + Clone) -> Option<()> {
-        let (count, numbers) = fields.clone().fold((0, 0), |sums, field| (sums.0 + 1, sums.1 + field.len()));
-        (self.fields + count <= (count * MOST_EXAMPLES).min(self.ends.len())).then_some(())?;
-        (self.used() + numbers <= self.values.len()).then_some(())?;
-        for field in fields {
-            let start = self.used();
-            self.values[start..][..field.len()].copy_from_slice(field);
-            self.ends[self.fields] = (start + field.len()) as u32;
-            self.fields += 1;
-        }
-        Some(())
-    }
-}
-
 /// One attempt at one smaller task.
+#[derive(Clone, Copy)]
 pub(super) struct Attempt<'a> {
     pub(super) goal: &'a Goal,
     pub(super) question: Question,
@@ -114,8 +80,7 @@ impl Attempt<'_> {
             return Some(Outcome { solution, is_open: false });
         }
         let mut arena = Arena::new(memory);
-        let (values, ends) = (arena.take(MOST_NUMBERS)?, arena.take(MOST_EXAMPLES * (MAX_PARAMS + 1))?);
-        let mut sheet = Sheet { values, ends, fields: 0 };
+        let mut sheet = Sheet::new(&mut arena)?;
         let outer = self.outer(evaluator);
         let bindings = self.bindings(&evaluator.pool, outer);
         meter.spend(SETUP);
@@ -125,10 +90,7 @@ impl Attempt<'_> {
         }
         let pool = &evaluator.pool;
         let signature = self.signature(pool, outer, &bindings)?;
-        let task = Task::new(signature, sheet.values, &sheet.ends[..sheet.fields])?.within(self.tolerance);
-        if outer.is_some() && contradicts_itself(task) {
-            return None;
-        }
+        let task = sheet.task(signature)?.within(self.tolerance);
         let costs = HandSet.costs(task).hinted_like(&evaluator.costs);
         let outer_price = match outer {
             Some(Outer(Step::Over(segments), _)) if self.question == Question::Segment => {
@@ -139,52 +101,30 @@ impl Attempt<'_> {
         };
         let subject = outer.map_or(self.subject, |outer| outer.1[0]);
         let paid = outer_price + if subject == NONE { 0 } else { pool.value(subject).price - REUSE };
-        let mut brief = Brief { costs: &costs, bound: brief.bound.checked_sub(paid)?, ..*brief };
-        let mut shapes = banks(task, &costs);
-        shapes.retain(|entry| self.wants(pool, entry.0));
-        let shares: Work = shapes.iter().map(|entry| Work::from(entry.1)).sum();
-        let (list, places) = (arena.take(MOST_GIVEN)?, arena.take(pool.rows())?);
-        let memory = arena.blocks(arena.bytes_left())?;
-        let mut outcome = Outcome { solution: None, is_open: false };
-        for (place, &(shape, share)) in shapes.iter().enumerate() {
-            let budget = self.budget * Work::from(share) / shares;
-            if budget < LEAST_WORK && place > 0 {
-                outcome.is_open = true;
-                continue;
+        let brief = Brief { costs: &costs, bound: brief.bound.checked_sub(paid)?, ..*brief };
+        // A turn that its own inputs do not decide needs a number that was folded from the whole sequence.
+        let takes_givens = outer.is_none() || contradicts_itself(task);
+        let spare = Sheet::new(&mut arena)?;
+        let mut banks = Banks::new(self, evaluator, takes_givens, arena)?;
+        let found = match self.question {
+            Question::Cases | Question::ElementCases => {
+                cases::solve(&mut banks, &sheet, spare, task, &brief, meter)
             }
-            let givens = if outer.is_some() {
-                Givens::default()
-            } else {
-                self.givens(evaluator.rules, pool, shape, budget, list, places)
-            };
-            meter.spend(SETUP + 20 * givens.list.len() as Work);
-            let Some(mut bank) = Bank::new(task, shape, &costs, givens, Arena::new(memory)) else { continue };
-            let mut own = Meter::default();
-            own.grant(budget.max(LEAST_WORK));
-            let mut checker = Checker { task, pool, givens, goal: self.goal, space: evaluator.space };
-            while let Some((program, cost)) = checker.next_fit(&mut bank, &brief, &mut own) {
-                brief.bound = cost;
-                let used = bank.givens_used().iter().map(|&at| givens.list[at as usize]);
-                let paid: Cost = used.clone().map(|given| Cost::from(given.level)).sum();
-                let price =
-                    (cost + outer_price).saturating_sub(paid + REUSE * used_values(&program, &bindings));
-                let bindings =
-                    bindings.iter().copied().chain(used.map(|given| Binding::Value(given.id))).collect();
-                outcome.solution = Some(Solution { program, bindings, outer, price });
-            }
-            // More values may be given next time.
-            outcome.is_open |= !own.has_credit() || !givens.list.is_empty();
-            evaluator.candidates += bank.candidates();
-            meter.spend(own.spent());
-        }
-        Some(outcome)
+            _ => banks.search(task, sheet.rows(), self.budget, &brief, meter),
+        };
+        let solution = found.map(|Found { program, givens, price }| {
+            let price = (price + outer_price).saturating_sub(REUSE * used_values(&program, &bindings));
+            let bindings = bindings.iter().copied().chain(givens.into_iter().map(Binding::Value)).collect();
+            Solution { program, bindings, outer, price }
+        });
+        Some(Outcome { solution, is_open: banks.is_open })
     }
 
     fn outer(&self, evaluator: &Evaluator<'_>) -> Option<Outer> {
         let each = [self.subject; 2];
         match self.question {
-            Question::Finish | Question::Loop | Question::With | Question::Linear => None,
-            Question::Element | Question::Recurrence | Question::Table => {
+            Question::Finish | Question::Loop | Question::With | Question::Linear | Question::Cases => None,
+            Question::Element | Question::ElementCases | Question::Recurrence | Question::Table => {
                 Some(Outer(Step::Over(Segments::Earlier), each))
             }
             Question::Keeps | Question::KeepsAfter | Question::KeepsBeside => Some(Outer(Step::Sift, each)),
@@ -201,7 +141,7 @@ impl Attempt<'_> {
     fn bindings(&self, pool: &Pool<'_>, outer: Option<Outer>) -> Bindings {
         use Role::{Counter, Element, Outputs, Previous, Segment};
         let roles: &[Role] = match (self.question, outer) {
-            (Question::Element | Question::Keeps, _) => &[Element],
+            (Question::Element | Question::ElementCases | Question::Keeps, _) => &[Element],
             (Question::Recurrence | Question::KeepsAfter, _) => &[Element, Previous, Counter],
             (Question::KeepsBeside, _) => &[Outputs, Element],
             (Question::Table, _) => &[Outputs, Segment, Element],
@@ -252,9 +192,9 @@ impl Attempt<'_> {
         let ids = bindings
             .iter()
             .filter_map(|binding| if let Binding::Value(id) = binding { Some(*id) } else { None });
-        self.goal
-            .rows()
-            .try_for_each(|row| sheet.push(ids.clone().chain([self.goal.wanted]).map(|id| pool.row(id, row))))
+        self.goal.rows().try_for_each(|row| {
+            sheet.push(row, ids.clone().chain([self.goal.wanted]).map(|id| pool.row(id, row)))
+        })
     }
 
     /// One example for each turn of the outer loop, as far as there is room.
@@ -275,7 +215,7 @@ impl Attempt<'_> {
         }
         let pool = &evaluator.pool;
         // Every row has its say, however long the first ones are.
-        let turns_a_row = (2 * MOST_EXAMPLES).div_ceil(pool.rows());
+        let turns_a_row = (3 * MOST_EXAMPLES / 2).div_ceil(pool.rows());
         for row in self.goal.rows() {
             let (elements, wanted) = (pool.row(sequence, row), pool.row(self.goal.wanted, row));
             let mut keeps = if step == Step::Sift { Some(kept(elements, wanted)?) } else { None };
@@ -298,7 +238,7 @@ impl Attempt<'_> {
                     Binding::Role(Role::Outputs) => &wanted[..outputs],
                 };
                 let output = is_kept.map_or_else(|| [wanted[turn]], |is_kept| [is_kept.into()]);
-                _ = sheet.push(bindings.iter().map(field).chain([&output[..]]));
+                _ = sheet.push(row, bindings.iter().map(field).chain([&output[..]]));
                 outputs += usize::from(is_kept != Some(false));
             }
         }
@@ -306,7 +246,7 @@ impl Attempt<'_> {
     }
 
     /// Whether a bank of this shape would search what no other task does.
-    fn wants(&self, pool: &Pool<'_>, shape: Shape) -> bool {
+    pub(super) fn wants(&self, pool: &Pool<'_>, shape: Shape) -> bool {
         let loops_over_first = match shape.frame {
             Frame::Each { array, .. } | Frame::Chunks { array } | Frame::Pairs { array } => Some(array == 0),
             Frame::Zip { arrays } => Some(arrays[0] == 0),
@@ -320,108 +260,11 @@ impl Attempt<'_> {
             Question::Finish => is_free || (loops_over_first.is_none() && self.goal.split.is_some()),
             Question::Loop if is_free => self.is_unaligned(pool) || shape.frame == Frame::Straight,
             Question::Loop => loops_over_first == Some(true),
-            Question::Recurrence | Question::KeepsAfter => shape.frame == Frame::Straight,
+            Question::Recurrence | Question::KeepsAfter | Question::Cases | Question::ElementCases => {
+                shape.frame == Frame::Straight
+            }
             _ => true,
         }
-    }
-
-    /// Whether a bank that loops over the subject could not make this value itself.
-    fn is_beyond_bank(&self, rules: Rules<'_>, pool: &Pool<'_>, id: Id) -> bool {
-        let value = pool.value(id);
-        let is_replaced = id < self.inputs
-            && value.has(flag::SEQUENCE)
-            && self.subject != NONE
-            && pool.descends(self.subject, id);
-        // What the bank makes from a given value need not be given too.
-        id != self.subject
-            && (is_replaced
-                || !rules.is_in_bank(value.rule)
-                || (!value.has(flag::POINTWISE)
-                    && value.arguments().any(|argument| self.is_beyond_bank(rules, pool, argument))))
-    }
-
-    /// The pool's numbers, and its sequences that are as long as the bank's loop.
-    fn givens<'g>(
-        &self,
-        rules: Rules<'_>,
-        pool: &'g Pool<'_>,
-        shape: Shape,
-        budget: Work,
-        list: &'g mut [Given],
-        places: &'g mut [[u32; 2]],
-    ) -> Givens<'g> {
-        let looped = (self.question == Question::Loop && matches!(shape.frame, Frame::Each { array: 0, .. }))
-            .then(|| pool.value(self.subject).shape);
-        for (place, row) in places.iter_mut().zip(self.goal.rows()) {
-            *place = [row as u32, looped.map_or(0, |shape| row_range(pool.ends(shape), row).start as u32)];
-        }
-        let most = ((budget / WORK_A_GIVEN) as usize).min(MOST_GIVEN / 2);
-        let is_last = shape.frame == Frame::Straight || shape.aim == Aim::Pieces;
-        let is_new = |id: &Id| {
-            !pool.value(*id).has(flag::CONSTANT) && (is_last || self.is_beyond_bank(rules, pool, *id))
-        };
-        // A loop takes few numbers, since each is tried with every column.
-        let numbers = pool.numbers().take(if is_last { most } else { most / 4 }).filter(is_new).zip(1u32..);
-        let sequences =
-            looped.into_iter().flat_map(|shape| pool.aligned(shape)).take(most).filter(is_new).zip(1..);
-        let givens = numbers.chain(sequences).filter(|entry| entry.0 != self.subject).map(|(id, rank)| {
-            let value = pool.value(id);
-            let (in_turn, is_test) = (value.has(flag::SEQUENCE), value.has(flag::TEST));
-            let level = GIVEN_LEVEL + rank.ilog2() as u8 + u8::from(!in_turn && !is_last);
-            Given::new(id, value.start, level.min(value.price.min(u8::MAX.into()) as u8), in_turn, is_test)
-        });
-        let count = list.iter_mut().zip(givens).map(|(slot, given)| *slot = given).count();
-        list[..count].sort_unstable_by_key(Given::order);
-        Givens { list: &list[..count], cells: pool.all_cells(), places }
-    }
-}
-
-/// Checks what a bank proposes on all the examples of a smaller task.
-struct Checker<'a, 'm> {
-    task: Task<'a>,
-    pool: &'a Pool<'m>,
-    givens: Givens<'a>,
-    goal: &'a Goal,
-    space: &'a mut [i32],
-}
-
-impl Checker<'_, '_> {
-    fn next_fit(
-        &mut self,
-        bank: &mut Bank<'_>,
-        brief: &Brief<'_>,
-        meter: &mut Meter,
-    ) -> Option<(Program, Cost)> {
-        while meter.has_credit() {
-            match bank.step(brief, meter) {
-                Move::Paused => {}
-                Move::Finished => break,
-                Move::Propose(program, ..) if !brief.costs.allows(&program) => bank.reject(None),
-                Move::Propose(_, cost, _) if cost >= brief.bound => {}
-                Move::Propose(program, cost, _) => match self.first_miss(&program, bank.givens_used(), meter)
-                {
-                    None => return Some((program, cost)),
-                    missed => bank.reject(missed),
-                },
-            }
-        }
-        None
-    }
-
-    fn first_miss(&mut self, program: &Program, used: &[u32], meter: &mut Meter) -> Option<usize> {
-        const FUEL: u64 = 50_000;
-        let mut interpreter = Interpreter::new(self.space);
-        interpreter.fuel = FUEL;
-        let mut rows = self.goal.rows();
-        let missed = self.task.examples().position(|example| {
-            let (mut inputs, row) = (example.inputs, rows.next().unwrap_or(0));
-            for (input, &at) in inputs[self.task.signature().params().len()..].iter_mut().zip(used) {
-                *input = self.pool.row(self.givens.list[at as usize].id, row);
-            }
-            !interpreter.run(program, &inputs).is_ok_and(|outcome| example.accepts(outcome.value))
-        });
-        meter.spend(TEMPLATE + 3 * interpreter.steps());
-        missed
     }
 }
 
