@@ -217,7 +217,7 @@ typedef struct exempla_table {
     const double *cells;
     // The number of rows, at least 2.
     size_t rows;
-    // The number of inputs, 1 to 8.
+    // The number of inputs, 1 to 16.
     size_t inputs;
 } exempla_table;
 
@@ -226,8 +226,34 @@ typedef uint32_t exempla_operators;
 
 // A fitted formula. Like a program, it may be copied and needs no freeing.
 typedef struct exempla_formula {
-    uint64_t opaque[72];
+    uint64_t opaque[104];
 } exempla_formula;
+
+// How to fit. Zero, or a null pointer to it, gives the defaults.
+typedef struct exempla_fit_options {
+    // What a formula may use. A form is not bound by it.
+    exempla_operators operators;
+    // The standard deviation of each row's target, or NULL. Only their ratios matter.
+    const double *sigmas;
+    // What a form calls each input, or NULL. It may always say `x`, or `x1`, `x2` and so on for several.
+    const char *const *names;
+    // Whether every row counts, however far it lies from the rest.
+    bool keep_outliers;
+    // Zero: room for later fields.
+    size_t reserved[8];
+} exempla_fit_options;
+
+// A fitted constant of a form.
+typedef struct exempla_constant {
+    // Its name, within the text of the form. It does not end with a 0.
+    const char *name;
+    // The bytes of the name.
+    size_t name_length;
+    // Its value.
+    double value;
+    // Its standard error, which is infinite if the table does not determine every constant.
+    double uncertainty;
+} exempla_constant;
 
 // How far a formula is from a table's targets.
 typedef struct exempla_residuals {
@@ -236,6 +262,24 @@ typedef struct exempla_residuals {
     // The largest magnitude.
     double largest;
 } exempla_residuals;
+
+// How far to trust a formula.
+typedef struct exempla_formula_facts {
+    // The root mean square error to expect on new rows, which is infinite if no row was spare to tell.
+    double unseen_rms;
+    // The least value of each input that it is valid for.
+    double lowest[16];
+    // The greatest.
+    double highest[16];
+    // Whether it leaves nothing but floating-point rounding on every row, beyond chance.
+    bool is_exact;
+    // Whether the targets vary, and their mean would predict them as well.
+    bool explains_nothing;
+    // Whether it is proved finite for all inputs within their ranges.
+    bool is_finite;
+    // Zero: room for later fields.
+    size_t reserved[8];
+} exempla_formula_facts;
 
 // A language of source code.
 typedef uint32_t exempla_language;
@@ -446,6 +490,24 @@ typedef struct exempla_nearest {
 // `fabs`.
 #define EXEMPLA_FIT_ABS (1 << 11)
 
+// `tan`.
+#define EXEMPLA_FIT_TAN (1 << 12)
+
+// `asin`.
+#define EXEMPLA_FIT_ASIN (1 << 13)
+
+// `acos`.
+#define EXEMPLA_FIT_ACOS (1 << 14)
+
+// `atan`.
+#define EXEMPLA_FIT_ATAN (1 << 15)
+
+// `fmin`.
+#define EXEMPLA_FIT_MIN (1 << 16)
+
+// `fmax`.
+#define EXEMPLA_FIT_MAX (1 << 17)
+
 // One C99 file.
 #define EXEMPLA_C 0
 
@@ -518,19 +580,48 @@ exempla_status exempla_em_solve(struct exempla_context *context,
                                 struct exempla_em_result *result,
                                 struct exempla_error *error);
 
-// Finds the formula behind a table, within the context's limits. There is always a best one, so check
-// it with exempla_formula_check.
+// Finds the formula behind a table, within the context's limits. There is always a best one, so ask
+// exempla_formula_describe whether it explains anything, and exempla_formula_outliers which rows it leaves out.
 exempla_status exempla_fit_solve(struct exempla_context *context,
                                  const struct exempla_table *table,
                                  exempla_operators operators,
                                  struct exempla_formula *formula,
                                  struct exempla_error *error);
 
+// As exempla_fit_solve, with options and alternatives. The best formula comes first, and then the others from the
+// smallest to the most exact, as far as `capacity` allows. `count` gets the number written.
+exempla_status exempla_fit_list(struct exempla_context *context,
+                                const struct exempla_table *table,
+                                const struct exempla_fit_options *options,
+                                struct exempla_formula *formulas,
+                                size_t capacity,
+                                size_t *count,
+                                struct exempla_error *error);
+
+// Fits the constants of a form such as `a * exp(b * x) + c`, with no starting values. `constants` gets them in
+// the order of their first use, and `count` their number, which is at most 16. It returns EXEMPLA_NOT_FOUND if
+// no values keep the form finite on the rows and between them.
+exempla_status exempla_fit_form(struct exempla_context *context,
+                                const struct exempla_table *table,
+                                const struct exempla_fit_options *options,
+                                const char *form,
+                                struct exempla_formula *formula,
+                                struct exempla_constant *constants,
+                                size_t capacity,
+                                size_t *count,
+                                struct exempla_error *error);
+
 // Starts a fit in steps. It runs on the caller's thread, on a copy of up to 256 rows.
 exempla_status exempla_fit_start(struct exempla_context *context,
                                  const struct exempla_table *table,
                                  exempla_operators operators,
                                  struct exempla_error *error);
+
+// As exempla_fit_start, with options.
+exempla_status exempla_fit_start_with(struct exempla_context *context,
+                                      const struct exempla_table *table,
+                                      const struct exempla_fit_options *options,
+                                      struct exempla_error *error);
 
 // Does about `budget` more work on the fit. Returns EXEMPLA_RUNNING, or EXEMPLA_OK once it has stopped.
 exempla_status exempla_fit_step(struct exempla_context *context,
@@ -549,11 +640,26 @@ exempla_status exempla_formula_run(const struct exempla_formula *formula,
                                    double *value,
                                    struct exempla_error *error);
 
-// Checks a formula on every row of a table.
+// Checks a formula on every row of a table, outliers included.
 exempla_status exempla_formula_check(const struct exempla_formula *formula,
                                      const struct exempla_table *table,
                                      struct exempla_residuals *residuals,
                                      struct exempla_error *error);
+
+// Gives the indices, from 0, of the rows that the best formula of a fit leaves out. `options` are the fit's.
+// `count` gets their number, and the call returns EXEMPLA_SHORT_BUFFER if that is above `capacity`.
+exempla_status exempla_formula_outliers(const struct exempla_formula *formula,
+                                        const struct exempla_table *table,
+                                        const struct exempla_fit_options *options,
+                                        size_t *rows,
+                                        size_t capacity,
+                                        size_t *count,
+                                        struct exempla_error *error);
+
+// Says how far to trust a formula.
+exempla_status exempla_formula_describe(const struct exempla_formula *formula,
+                                        struct exempla_formula_facts *facts,
+                                        struct exempla_error *error);
 
 // Makes a formula's source code compute in single precision, and gives that code's residuals on a table. It
 // fails if a number, an input or a step is out of range for `float`.

@@ -3,8 +3,11 @@
 use core::ffi::c_char;
 
 use exempla_core::emit::Target;
-use exempla_core::formula::{Error, Errors, Formula, Labels, MAX_INPUTS, Operators, Printer, Table};
+use exempla_core::formula::{
+    Answer, Error, Errors, Formula, Labels, MAX_INPUTS, Operators, Printer, Proof, Table,
+};
 
+use crate::fit::exempla_fit_options;
 use crate::pointer::{self, Sealed};
 use crate::status::*;
 use crate::text::{deliver, exempla_style};
@@ -17,7 +20,7 @@ pub struct exempla_table {
     pub cells: *const f64,
     /// The number of rows, at least 2.
     pub rows: usize,
-    /// The number of inputs, 1 to 8.
+    /// The number of inputs, 1 to 16.
     pub inputs: usize,
 }
 
@@ -37,10 +40,10 @@ impl exempla_table {
 
 impl From<Error> for Failure {
     fn from(cause: Error) -> Self {
-        if cause == Error::OutOfMemory {
-            EXEMPLA_OUT_OF_MEMORY.into()
-        } else {
-            EXEMPLA_BAD_INPUT.because(cause)
+        match cause {
+            Error::OutOfMemory => EXEMPLA_OUT_OF_MEMORY.into(),
+            Error::FormDoesNotFit => EXEMPLA_NOT_FOUND.because(cause),
+            _ => EXEMPLA_BAD_INPUT.because(cause),
         }
     }
 }
@@ -49,13 +52,12 @@ impl From<Error> for Failure {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct exempla_formula {
-    opaque: [u64; 72],
+    opaque: [u64; 104],
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Fitted {
-    formula: Formula,
-    inputs: usize,
+    answer: Answer,
     operators: Operators,
     is_single: bool,
 }
@@ -67,13 +69,17 @@ impl Sealed for exempla_formula {
 }
 
 impl Fitted {
-    pub fn new(formula: Formula, inputs: usize, operators: Operators) -> Self {
-        Self { formula, inputs, operators, is_single: false }
+    pub fn new(answer: Answer, operators: Operators) -> Self {
+        Self { answer, operators, is_single: false }
+    }
+
+    fn inputs(&self) -> usize {
+        self.answer.domain.ranges().len()
     }
 
     fn taking(&self, found: usize) -> Result<&Formula> {
-        let cause = format_args!("the number of inputs is {found}, but the formula takes {}", self.inputs);
-        if found == self.inputs { Ok(&self.formula) } else { Err(EXEMPLA_BAD_INPUT.because(cause)) }
+        let cause = format_args!("the number of inputs is {found}, but the formula takes {}", self.inputs());
+        if found == self.inputs() { Ok(&self.answer.formula) } else { Err(EXEMPLA_BAD_INPUT.because(cause)) }
     }
 }
 
@@ -108,7 +114,7 @@ pub struct exempla_residuals {
     pub largest: f64,
 }
 
-/// Checks a formula on every row of a table.
+/// Checks a formula on every row of a table, outliers included.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_formula_check(
     formula: *const exempla_formula,
@@ -127,6 +133,87 @@ pub unsafe extern "C" fn exempla_formula_check(
                 misses.fold((0.0, 0.0f64), |(sum, most), miss| (sum + miss * miss, most.max(miss.abs())));
             let rms = libm::sqrt(squares / table.rows() as f64);
             pointer::output(residuals, "residuals")?.write(exempla_residuals { rms, largest });
+            Ok(())
+        })
+    }
+}
+
+/// Gives the indices, from 0, of the rows that the best formula of a fit leaves out. `options` are the fit's.
+/// `count` gets their number, and the call returns EXEMPLA_SHORT_BUFFER if that is above `capacity`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_outliers(
+    formula: *const exempla_formula,
+    table: *const exempla_table,
+    options: *const exempla_fit_options,
+    rows: *mut usize,
+    capacity: usize,
+    count: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let (fitted, (_, table)) =
+                (exempla_formula::open(formula)?, exempla_fit_options::open(options, table)?);
+            let (formula, slots) =
+                (fitted.taking(table.inputs())?, pointer::outputs(rows, capacity, "rows")?);
+            let is_outlier =
+                |&row: &usize| fitted.answer.outliers.rejects(&table, row, formula.value(table.row(row).0));
+            let outliers = (0..table.rows()).filter(is_outlier);
+            let needed = *pointer::output(count, "count")?.write(outliers.clone().count());
+            if needed > capacity {
+                return Err(
+                    EXEMPLA_SHORT_BUFFER.because(format_args!("there are {needed} outliers, not {capacity}"))
+                );
+            }
+            slots.iter_mut().zip(outliers).for_each(|(slot, row)| _ = slot.write(row));
+            Ok(())
+        })
+    }
+}
+
+/// How far to trust a formula.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct exempla_formula_facts {
+    /// The root mean square error to expect on new rows, which is infinite if no row was spare to tell.
+    pub unseen_rms: f64,
+    /// The least value of each input that it is valid for.
+    pub lowest: [f64; 16],
+    /// The greatest.
+    pub highest: [f64; 16],
+    /// Whether it leaves nothing but floating-point rounding on every row, beyond chance.
+    pub is_exact: bool,
+    /// Whether the targets vary, and their mean would predict them as well.
+    pub explains_nothing: bool,
+    /// Whether it is proved finite for all inputs within their ranges.
+    pub is_finite: bool,
+    /// Zero: room for later fields.
+    pub reserved: [usize; 8],
+}
+
+/// Says how far to trust a formula.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_describe(
+    formula: *const exempla_formula,
+    facts: *mut exempla_formula_facts,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let &Answer { ref domain, unseen_rms, is_exact, explains_nothing, .. } =
+                &exempla_formula::open(formula)?.answer;
+            let range = |input: usize| domain.ranges().get(input).copied().unwrap_or_default();
+            pointer::output(facts, "facts")?.write(exempla_formula_facts {
+                unseen_rms: unseen_rms.unwrap_or(f64::INFINITY),
+                lowest: core::array::from_fn(|input| range(input).0),
+                highest: core::array::from_fn(|input| range(input).1),
+                is_exact,
+                explains_nothing,
+                is_finite: domain.proof == Proof::Everywhere,
+                reserved: [0; 8],
+            });
             Ok(())
         })
     }
@@ -176,10 +263,12 @@ pub unsafe extern "C" fn exempla_formula_source(
         guard(error, || {
             let (fitted, style) = (exempla_formula::open(formula)?, pointer::or_default(style, "style")?);
             let (name, params) = style.names::<MAX_INPUTS>()?;
-            let labels = Labels { name, inputs: &params[..fitted.inputs] };
-            let printer = Printer::new(style.target()?, labels, fitted.operators).in_class(style.class()?);
+            let labels = Labels { name, inputs: &params[..fitted.inputs()] };
+            let printer = Printer::new(style.target()?, labels, fitted.operators)
+                .in_class(style.class()?)
+                .within(&fitted.answer.domain);
             let printer = if fitted.is_single { printer.in_single_precision() } else { printer };
-            deliver(&printer.definition(&fitted.formula), text, capacity, length)
+            deliver(&printer.definition(&fitted.answer.formula), text, capacity, length)
         })
     }
 }

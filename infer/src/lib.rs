@@ -9,7 +9,6 @@ mod memory;
 mod model;
 mod runner;
 mod settings;
-mod single;
 mod synthesis;
 mod tour;
 mod trust;
@@ -17,7 +16,7 @@ mod value;
 pub mod written;
 
 pub use examples::{BadExample, Examples, MAX_ARRAY_LEN, MAX_EXAMPLES, MAX_NUMBERS, Unfit};
-pub use fit::{FitReport, Fitted, PaperFit, PaperOptions, fit, fit_paper_machine};
+pub use fit::{FitReport, Fitted, PaperFit, PaperOptions, fit, fit_form, fit_paper_machine};
 pub use guidance::{Guidance, SHIPPED_PRIOR};
 pub use memory::{Memory, ReserveError};
 #[cfg(feature = "network")]

@@ -67,10 +67,63 @@ static void keeps_to_its_operators_and_budget(exempla_context *context) {
 
 static void refuses_bad_tables(exempla_context *context) {
     FAILS(exempla_fit_start(context, &(exempla_table){*cells, 1, 2}, 0, &error), EXEMPLA_BAD_INPUT, "2 rows");
-    FAILS(exempla_fit_start(context, &(exempla_table){*cells, 2, SIZE_MAX}, 0, &error), EXEMPLA_BAD_INPUT, "1 to 8");
+    FAILS(exempla_fit_start(context, &(exempla_table){*cells, 2, SIZE_MAX}, 0, &error), EXEMPLA_BAD_INPUT, "1 to 16");
     FAILS(exempla_fit_start(context, &(exempla_table){*cells, SIZE_MAX, 2}, 0, &error), EXEMPLA_BAD_INPUT, "length");
     cells[4][1] = NAN;
     FAILS(exempla_fit_start(context, &TABLE, 0, &error), EXEMPLA_BAD_INPUT, "row 5, column 2");
+}
+
+static void names_outliers_and_lists_formulas(exempla_context *context) {
+    double readings[12][2], sigmas[12], value;
+    for (size_t row = 0; row < COUNT(readings); row++) {
+        readings[row][0] = 500 + 50 * (double)row;
+        readings[row][1] = 0.0813 * readings[row][0] - 12.9 + 0.07 * sin(40 * (double)(row * row));
+        sigmas[row] = row == 7 ? 500 : 0.05;
+    }
+    readings[7][1] = -127;
+    const exempla_table table = {*readings, COUNT(readings), 1};
+    exempla_formula formulas[8];
+    exempla_formula_facts facts;
+    size_t count, rows[4];
+    OK(exempla_fit_list(context, &table, NULL, formulas, COUNT(formulas), &count, &error));
+    CHECK(count > 1);
+    OK(exempla_formula_outliers(formulas, &table, NULL, rows, COUNT(rows), &count, &error));
+    CHECK(count == 1 && rows[0] == 7);
+    FAILS(exempla_formula_outliers(formulas, &table, NULL, NULL, 0, &count, &error), EXEMPLA_SHORT_BUFFER, "1 outliers");
+    OK(exempla_formula_describe(formulas, &facts, &error));
+    CHECK(facts.is_finite && !facts.is_exact && !facts.explains_nothing && facts.unseen_rms < 0.1);
+    CHECK(facts.lowest[0] == 500 && facts.highest[0] == 1050);
+    CHECK(strstr(source(formulas, EXEMPLA_C), "// Valid for 500 <= volts <= 1050"));
+    OK(exempla_formula_describe(formulas + 1, &facts, &error));
+    CHECK(facts.unseen_rms > 0.1);
+
+    const exempla_fit_options weighted = {.sigmas = sigmas, .keep_outliers = true};
+    OK(exempla_fit_start_with(context, &table, &weighted, &error));
+    while (exempla_fit_step(context, 100000, &error) == EXEMPLA_RUNNING) {}
+    OK(exempla_fit_formula(context, formulas, &error));
+    OK(exempla_formula_outliers(formulas, &table, &weighted, NULL, 0, &count, &error));
+    OK(exempla_formula_run(formulas, (double[]){850}, 1, &value, &error));
+    CHECK(fabs(value - 56.2) < 0.1);
+    sigmas[2] = 0;
+    FAILS(exempla_fit_start_with(context, &table, &weighted, &error), EXEMPLA_BAD_INPUT, "row 3");
+}
+
+static void fits_a_form(exempla_context *context) {
+    const exempla_fit_options options = {.names = (const char *[]){"volts", "ohms"}};
+    exempla_formula formula;
+    exempla_constant constants[2];
+    size_t count;
+    fill(0.37);
+    const char *form = "gain * volts^n / ohms";
+    OK(exempla_fit_form(context, &TABLE, &options, form, &formula, constants, 2, &count, &error));
+    CHECK(count == 2 && constants[0].name == form && constants[0].name_length == 4);
+    CHECK(fabs(constants[0].value - 0.37) < 1e-9 && fabs(constants[1].value - 2) < 1e-9);
+    FAILS(exempla_fit_form(context, &TABLE, &options, form, &formula, constants, 1, &count, &error),
+          EXEMPLA_SHORT_BUFFER, "2 constants");
+    FAILS(exempla_fit_form(context, &TABLE, NULL, "a * (x1", &formula, constants, 2, &count, &error),
+          EXEMPLA_BAD_INPUT, "`)`");
+    FAILS(exempla_fit_form(context, &TABLE, NULL, "a * log(-x1)", &formula, constants, 2, &count, &error),
+          EXEMPLA_NOT_FOUND, "finite");
 }
 
 void test_fit(void) {
@@ -78,6 +131,8 @@ void test_fit(void) {
     finds_the_law(context);
     steps_on_its_own_copy(context);
     keeps_to_its_operators_and_budget(context);
+    names_outliers_and_lists_formulas(context);
+    fits_a_form(context);
     refuses_bad_tables(context);
     OK(exempla_context_free(context));
 }

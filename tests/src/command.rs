@@ -66,6 +66,13 @@ impl Ended {
         let refused = self.code == Some(2) && self.stdout.is_empty() && self.stderr.contains(message);
         assert!(refused, "expected exit 2 and {message:?}: {self:#?}");
     }
+
+    /// Asserts that the run found no answer, printed no result, and said `message`.
+    #[track_caller]
+    pub fn assert_not_found(&self, message: &str) {
+        let failed = self.code == Some(1) && self.stdout.is_empty() && self.stderr.contains(message);
+        assert!(failed, "expected exit 1 and {message:?}: {self:#?}");
+    }
 }
 
 /// A folder that is removed when dropped.

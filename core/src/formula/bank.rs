@@ -10,8 +10,8 @@ use super::limits::Limits;
 use super::operators::Operators;
 use super::random::Random;
 use super::sample::Sample;
-use super::tree::Function::{Abs, Cos, Exp, Log, Sin, Tanh};
-use super::tree::Node::{Add, Call, Multiply, Power, Raise, Scale};
+use super::tree::Function::{Abs, Acos, Asin, Atan, Cos, Exp, Log, Sin, Tan, Tanh};
+use super::tree::Node::{Add, Call, Max, Min, Multiply, Power, Raise, Scale};
 use super::tree::{Formula, Node, Number};
 use super::{cost, math, scramble};
 use crate::arena::Arena;
@@ -63,7 +63,7 @@ const INVERT: Node = Power(Number::fixed(-1.0));
 const DOUBLE: Node = Scale(Number::fixed(2.0));
 const HALVE: Node = Scale(Number::fixed(0.5));
 
-const RULES: [Rule; 26] = [
+const RULES: [Rule; 32] = [
     binary(0, Operands::Growing, &[], Multiply),
     binary(0, Operands::Growing, &[INVERT], Multiply),
     unary(1, &[Power(Number::fixed(2.0))]),
@@ -90,6 +90,12 @@ const RULES: [Rule; 26] = [
     unary(6, &[Scale(Number::fixed(PI)), Call(Sin)]),
     unary(6, &[Scale(Number::fixed(PI)), Call(Cos)]),
     unary(6, &[Scale(Number::fixed(-0.5)), Call(Exp)]),
+    unary(4, &[Call(Atan)]),
+    unary(5, &[Call(Tan)]),
+    unary(4, &[Call(Asin)]),
+    unary(6, &[Call(Acos)]),
+    binary(2, Operands::Unordered, &[], Min),
+    binary(2, Operands::Unordered, &[], Max),
 ];
 
 impl Rule {
@@ -300,6 +306,7 @@ impl<'m> Bank<'m> {
         let suits = match rule.operands {
             Operands::Growing => is_monomial,
             Operands::Unordered if operands[0] >= operands[1] => false,
+            _ if matches!(rule.join, Some(Min | Max)) => is_monomial,
             _ => !(is_monomial && rule.join == Some(Multiply)),
         };
         let is_wanted = self.borrowed.is_none()
@@ -310,7 +317,7 @@ impl<'m> Bank<'m> {
 
     fn try_term(&mut self, sample: &Sample, index: usize, [first, last]: [usize; 2]) -> Option<()> {
         let (rule, level, new) = (&RULES[index], sample.level, self.len);
-        if matches!(rule.nodes.last(), Some(Call(Exp | Sin | Cos | Tanh))) {
+        if matches!(rule.nodes.last(), Some(Call(Exp | Sin | Cos | Tan | Tanh))) {
             let (low, high) = columns::range(level, &self.values[last])?;
             (low.abs().max(high.abs()) < LARGEST_ARGUMENT).then_some(())?;
         }
@@ -338,7 +345,10 @@ impl<'m> Bank<'m> {
         for (has, bits) in [
             (rule.has_call(), Term::CALL),
             (rule.join == Some(Add), Term::SUM | Term::OUTER_SUM | Term::COMPOUND),
-            (rule.join == Some(Raise) || !rule.nodes.iter().all(is_whole), Term::COMPOUND),
+            (
+                matches!(rule.join, Some(Raise | Min | Max)) || !rule.nodes.iter().all(is_whole),
+                Term::COMPOUND,
+            ),
         ] {
             traits |= if has { bits } else { 0 };
         }

@@ -48,7 +48,7 @@ impl Attempt<'_, '_> {
     fn ridge(&mut self) -> Option<Formula> {
         let (sample, bank, level, inputs) = (self.sample, self.bank, self.sample.level, self.bank.leaves());
         let Tools { fitter, spare, .. } = &mut *self.tools;
-        let (basis, target, noise_weight) = (&mut fitter.basis, sample.target, sample.weights(self.noise));
+        let (basis, target, noise_weight) = (&mut fitter.basis, sample.target, sample.weights);
         let ((weight, direction), usable) =
             (spare.pair(), |index: &usize| !bank.terms()[*index].has(Term::ZERO));
         set!(level, weight, |target, noise_weight| target.abs() * noise_weight);

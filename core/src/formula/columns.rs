@@ -139,8 +139,22 @@ pub fn call(level: Level, out: &mut [f64], x: &[f64], function: Function) -> usi
         Function::Cos => set!(level, out, |x| math::cos(x)),
         Function::Tanh => set!(level, out, |x| math::tanh(x)),
         Function::Abs => set!(level, out, |x| x.abs()),
+        Function::Tan => set!(level, out, |x| math::sin(x) / math::cos(x)),
+        Function::Asin | Function::Acos | Function::Atan => {
+            match function {
+                Function::Asin => set!(level, out, |x| x / ((-x + 1.0) * (x + 1.0)).sqrt()),
+                Function::Acos => set!(level, out, |x| ((-x + 1.0) / (x + 1.0)).sqrt()),
+                _ => out.copy_from_slice(x),
+            }
+            let factor = if function == Function::Acos { 2.0 } else { 1.0 };
+            set!(level, out, |tangent;| math::atan(tangent) * factor);
+        }
     }
-    if function == Function::Abs { 1 } else { 7 }
+    match function {
+        Function::Abs => 1,
+        Function::Tan | Function::Asin | Function::Acos | Function::Atan => 14,
+        _ => 7,
+    }
 }
 
 /// Stores `x` to the power `exponent`, and says how many simple passes that is worth.
@@ -166,6 +180,12 @@ pub fn apply(level: Level, node: Node, out: &mut [f64], first: &[f64], last: &[f
         Node::Scale(factor) => scale(level, out, last, factor.value),
         Node::Add => set!(level, out, |first, last| first + last),
         Node::Multiply => multiply(level, out, first, last),
+        Node::Min | Node::Max => {
+            // Adding zero times each operand passes on one that is not finite.
+            let sign = if node == Node::Min { 1.0 } else { -1.0 };
+            set!(level, out, |first, last| (first * sign).simd_lt(last * sign).select(first, last)
+                + (first + last) * 0.0);
+        }
         Node::Power(exponent) => return power(level, out, last, exponent),
         Node::Call(function) => return call(level, out, last, function),
         Node::Raise => {

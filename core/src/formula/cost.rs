@@ -112,6 +112,8 @@ pub fn node_bits(node: Node, input_bits: f32) -> f32 {
         Node::Call(Function::Exp | Function::Log) => 4.5,
         Node::Call(Function::Sin | Function::Cos) => 5.5,
         Node::Call(Function::Tanh | Function::Abs) => 7.5,
+        Node::Call(Function::Tan | Function::Asin | Function::Acos | Function::Atan) => 8.5,
+        Node::Min | Node::Max => 8.0,
     }
 }
 

@@ -10,7 +10,7 @@ use super::columns::{self, multiply_by};
 use super::random::Random;
 use super::scan::Picks;
 use super::tidy::Freedom;
-use super::tree::Function::{Abs, Cos, Exp, Log, Sin, Tanh};
+use super::tree::Function::{Abs, Atan, Cos, Exp, Log, Sin, Tanh};
 use super::tree::{Formula, Function, Node, Number};
 use super::worker::{Attempt, Tools};
 
@@ -64,7 +64,7 @@ impl Attempt<'_, '_> {
         let mut loose = self.tools.fitter.prepare(&formula.loosened(freedom))?;
         match edit {
             Edit::Graft(joint) | Edit::Curve(joint) => {
-                self.tools.fitter.fit(self.sample, &mut loose, self.noise, 2)?;
+                self.tools.fitter.fit(self.sample, &mut loose, 2)?;
                 return self.graft(&loose, joint, edit == Edit::Curve(joint));
             }
             Edit::Free(_) => return self.consider(&loose),
@@ -104,7 +104,7 @@ impl Attempt<'_, '_> {
             let at = self.site(formula);
             let (tape, scanner) = (&mut self.tools.fitter.tape, &mut self.tools.scanner);
             tape.evaluate(formula, &sample.inputs);
-            tape.differentiate(formula, sample.weights(self.noise), |node| formula.span(node).contains(&at));
+            tape.differentiate(formula, sample.weights, |node| formula.span(node).contains(&at));
             scanner.multiplier().copy_from_slice(&tape.slopes[at]);
             if joint != Joint::Sum {
                 multiply_by(sample.level, scanner.multiplier(), &tape.values[at]);
@@ -187,7 +187,7 @@ impl Attempt<'_, '_> {
         let square = term.shifted(free(-centre)).power(Number::fixed(2.0));
         let sharpness = random.magnitude(4.0, 400.0) / (width * width);
         self.tools.fitter.work += 400;
-        Some(match random.below(13) {
+        Some(match random.below(14) {
             0 | 1 => term.scaled(free(sign * random.magnitude(0.5, 20.0) / width)).call(Exp),
             2..=4 => term
                 .scaled(free(random.magnitude(2.0, 80.0) / width))
@@ -200,6 +200,7 @@ impl Attempt<'_, '_> {
             9 => outside.reciprocal(),
             10 => outside.call(Log),
             11 => outside.power(Number::fixed(0.5)),
+            12 => centred(random.magnitude(1.0, 20.0)).call(Atan),
             _ => term.shifted(free(-centre)).call(Abs),
         })
     }
@@ -210,7 +211,7 @@ impl Attempt<'_, '_> {
         let ((low, high), node) = (self.range_at(formula, at)?, formula.subtree(at));
         let rate = self.random.sign() * self.random.magnitude(0.1, 0.9) / high.max(-low);
         let (inner, back) = (node.scaled(Number::free(rate)), Number::free(1.0 / rate));
-        let bent = match self.random.below(9) {
+        let bent = match self.random.below(10) {
             0 | 1 if low >= 0.0 => node.power(Number::free(self.random.between(0.8, 1.2))),
             0..=2 => node.times(&inner.shifted(Number::ONE).reciprocal()),
             3 => inner.call(Exp).shifted(Number::free(-1.0)).scaled(back),
@@ -221,6 +222,14 @@ impl Attempt<'_, '_> {
                 let exponent = self.random.pick([0.5, -0.5, -1.0, 2.0])?;
                 let bent = inner.shifted(Number::ONE).power(Number::fixed(exponent));
                 bent.shifted(Number::free(-1.0)).scaled(Number::free(back.value / exponent))
+            }
+            8 => {
+                // The limit is the term 1 or an input, scaled to lie within the node's range on some row.
+                let term = self.random.below(1 + self.sample.inputs.count());
+                let factor = self.random.between(low, high)
+                    / self.bank.values[term][self.random.below(self.sample.rows)];
+                let limit = self.bank.formula(term).scaled(Number::free(factor));
+                node.joined(&limit, if rate > 0.0 { Node::Min } else { Node::Max })
             }
             _ => node.shifted(Number::free(0.01 * rate * (high - low) * (high - low))),
         };

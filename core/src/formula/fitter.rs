@@ -3,7 +3,7 @@
 
 use super::columns::{self, add_multiple};
 use super::limits::Limits;
-use super::sample::{Noise, Sample};
+use super::sample::{Sample, Weighted};
 use super::squares::{Basis, Triangle};
 use super::tape::Tape;
 use super::tree::{Formula, MAX_NUMBERS, Node, Number};
@@ -55,21 +55,14 @@ impl<'m> Fitter<'m> {
 
     /// Improves a prepared formula with up to `trials` evaluations, more while they gain fast.
     /// Returns its weighted sum of squared errors, or nothing if it is not finite on some row.
-    pub fn fit(
-        &mut self,
-        sample: &Sample,
-        formula: &mut Formula,
-        noise: Noise,
-        mut trials: u32,
-    ) -> Option<f64> {
-        let mut squares = self.project(sample, formula, noise)?;
+    pub fn fit(&mut self, sample: &Weighted, formula: &mut Formula, mut trials: u32) -> Option<f64> {
+        let mut squares = self.project(sample, formula)?;
         let (mut damping, mut extensions) = (0.0, 4 * trials);
         loop {
             let linear = self.sites.len();
-            self.linearise(sample, formula, noise);
+            self.linearise(sample, formula);
             let promised = squares - self.basis.squares();
-            let is_done =
-                promised < 1e-3 * squares / sample.rows as f64 || squares < 1e-4 * sample.floor(noise);
+            let is_done = promised < 1e-3 * squares / sample.rows as f64 || squares < 1e-4 * sample.floor();
             if trials == 0 || self.sites.len() == linear || is_done {
                 return Some(squares);
             }
@@ -77,7 +70,7 @@ impl<'m> Fitter<'m> {
             self.step[0].copy_tail(&self.basis.triangle, linear);
             loop {
                 let mut trial = self.stepped(formula, &sites[linear..], damping);
-                let reached = self.project(sample, &mut trial, noise).filter(|&reached| reached < squares);
+                let reached = self.project(sample, &mut trial).filter(|&reached| reached < squares);
                 if reached.is_some_and(|reached| reached < 0.7 * squares) && extensions > 0 {
                     extensions -= 1;
                 } else {
@@ -89,13 +82,19 @@ impl<'m> Fitter<'m> {
                     break;
                 }
                 damping = if damping == 0.0 { 1e-3 } else { damping * 16.0 };
-                if trials == 0 || squares < sample.floor(noise) {
+                if trials == 0 || squares < sample.floor() {
                     trials = 0;
-                    squares = self.project(sample, formula, noise)?;
+                    squares = self.project(sample, formula)?;
                     break;
                 }
             }
         }
+    }
+
+    /// After a fit: how far each number moves the result, in ways that the earlier ones cannot.
+    pub fn effects(&self, formula: &Formula) -> impl Iterator<Item = f64> {
+        let sites = self.sites.iter().enumerate();
+        sites.map(|(column, &at)| formula.number(at.into()).value * self.basis.triangle.diagonal(column))
     }
 
     fn stepped(&mut self, formula: &Formula, sites: &[u8], damping: f64) -> Formula {
@@ -113,8 +112,8 @@ impl<'m> Fitter<'m> {
     }
 
     /// Solves the free coefficients of the outermost sum.
-    fn project(&mut self, sample: &Sample, formula: &mut Formula, noise: Noise) -> Option<f64> {
-        let (level, weights, old) = (sample.level, sample.weights(noise), *formula);
+    pub fn project(&mut self, sample: &Weighted, formula: &mut Formula) -> Option<f64> {
+        let (level, weights, old) = (sample.level, sample.weights, *formula);
         self.work += 150;
         self.tape.evaluate(&old, &sample.inputs);
         let terms = old.chain(old.root(), Node::Add);
@@ -144,18 +143,26 @@ impl<'m> Fitter<'m> {
     }
 
     /// Adds to the basis a column for each free number that [`Self::project`] did not solve.
-    fn linearise(&mut self, sample: &Sample, formula: &Formula, noise: Noise) {
+    fn linearise(&mut self, sample: &Weighted, formula: &Formula) {
         let solved = formula.chain(formula.root(), Node::Add).filter(|&term| formula.is_free_term(term));
         let free = (0..formula.len()).filter(|&at| formula.is_free(at));
-        let inner =
-            free.clone().fold(0u128, |set, at| set | 1 << at) & !solved.fold(0, |set, at| set | 1 << at);
+        let inner = free.fold(0u128, |set, at| set | 1 << at) & !solved.fold(0, |set, at| set | 1 << at);
         if inner == 0 {
             return;
         }
         let holds_inner = |at: usize| (inner & ((2 << at) - 1)) >> formula.start(at) != 0;
-        self.tape.differentiate(formula, sample.weights(noise), holds_inner);
-        for at in free.filter(|at| inner >> at & 1 == 1) {
+        self.tape.differentiate(formula, sample.weights, holds_inner);
+        let mut left = inner;
+        while left != 0 {
+            let at = left.trailing_zeros() as usize;
+            left &= left - 1;
             self.tape.sensitivity(formula, at, self.basis.next());
+            for tied in (at + 1..formula.len())
+                .filter(|&later| formula.are_tied(at, later) && inner >> later & 1 == 1)
+            {
+                add_multiple(sample.level, self.basis.next(), &self.tape.slopes[tied], 1.0);
+                left &= !(1 << tied);
+            }
             if self.basis.push() {
                 self.sites.extend([at as u8]);
             }

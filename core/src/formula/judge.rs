@@ -1,19 +1,17 @@
-//! Scores a fitted formula by validation and size, and rules out poles among the data.
+//! Judges a fitted formula: its outliers, its score, whether it is exact, and its poles among the data.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::columns::{self, set, total};
+use super::columns;
 use super::cost;
 use super::fitter::Fitter;
-use super::math::splat;
-use super::sample::{Noise, Sample};
+use super::outliers::Split;
+use super::sample::{Noise, Sample, Weighted};
+use super::score;
 use super::tree::{Formula, Function, MAX_NODES, Node};
 
-/// What proportional noise costs, as the rarer kind.
-const PROPORTIONAL_BITS: f32 = 4.0;
-
 /// What a pole among the data costs an exact formula, and what one just beside it costs any.
-const POLE_BITS: f32 = 30.0;
+const POLE_BITS: f32 = 50.0;
 const NEAR_POLE_BITS: f32 = 10.0;
 
 /// A formula and how well it did.
@@ -22,25 +20,37 @@ const NEAR_POLE_BITS: f32 = 10.0;
 pub struct Candidate {
     /// The formula.
     pub formula: Formula,
-    /// Its size in bits.
+    /// Its size in bits, with a flat price for each fitted number.
     pub size: f32,
-    /// The bits that its errors take to describe, each from a fit that left that row out.
+    /// The bits that its errors take to describe, outliers included.
     pub loss: f32,
-    /// The root mean square of those errors, as a share of the target's.
+    /// The root mean square of its errors without the outliers, as a share of the target's.
     pub error: f32,
-    is_proportional: u16,
-    is_exact: u16,
+    score: f32,
+    /// A row is an outlier if its weighted error is more than this share of the sample's spread.
+    pub(super) cutoff: f32,
+    /// How many of the sample's rows are.
+    pub(super) outliers: u16,
+    is_proportional: u8,
+    is_exact: u8,
 }
 
 impl Candidate {
     /// The bits that describe the table by way of this formula. Less is better.
     pub fn score(&self) -> f32 {
-        self.size + self.loss
+        self.score
     }
 
-    /// Whether it leaves nothing but the rounding of floating-point arithmetic.
+    /// Whether it leaves nothing but the rounding of floating-point arithmetic, on far more rows than
+    /// it could have been made to fit.
     pub fn is_exact(&self) -> bool {
         self.is_exact != 0
+    }
+
+    /// This candidate from another sample, as one whose outliers on `sample` are still to be counted.
+    pub(super) fn as_guide_on(&self, sample: &Sample) -> Self {
+        let is_proportional = self.is_proportional & u8::from(sample.allows_proportional);
+        Self { outliers: 1, is_proportional, ..*self }
     }
 
     /// The kind of noise it was fitted for.
@@ -50,57 +60,43 @@ impl Candidate {
 }
 
 impl Fitter<'_> {
-    /// Judges the formula that was fitted last.
+    /// Judges the formula that was fitted last. It picks its own outliers, whichever rows it was fitted on.
     #[inline(never)]
-    pub fn judge(&mut self, sample: &Sample, formula: &Formula, noise: Noise) -> Option<Candidate> {
-        let (level, weight, target) = (sample.level, sample.weights(noise), sample.target);
+    pub fn judge(&mut self, sample: &Weighted, formula: &Formula) -> Option<Candidate> {
         let fitted = self.basis.len();
-        self.work += 600 + columns::work(fitted + formula.len() + 8, sample.padded());
-        if fitted >= sample.rows {
-            return None;
-        }
-        // Leaving a row out divides its error by one minus its leverage.
-        let (leverage, column) = self.basis.columns.edit(fitted);
-        leverage.fill(0.0);
-        (0..fitted).map(column).for_each(|unit| set!(level, leverage, |sum; unit| sum + unit * unit));
-        let (leverage, value) = (&*leverage, self.tape.evaluate(formula, &sample.inputs));
-        let squares = total!(level, |value, target, weight, leverage| {
-            let error = (value - target) * weight / (-leverage + 1.0).max(splat(value, 1e-2));
-            error * error
-        });
-        let is_rounding = squares <= 4.0 * sample.floor(noise) && sample.rows > fitted + 1;
+        self.work += 600 + columns::work(formula.len() + 60, sample.padded());
+        let values = self.tape.evaluate(formula, &sample.inputs);
+        columns::range(sample.level, values)?;
+        let Split { kept, squares, cutoff, bits } = Split::best(sample, values, fitted);
+        let outliers = sample.sample.rows - kept.rows;
+        let is_rounding =
+            squares <= 4.0 * kept.floor() && outliers == 0 && score::is_beyond_chance(&kept, formula, fitted);
+        let score = self.score(&kept, formula, squares) + bits;
+        let size = cost::bits(formula, sample.input_bits);
         // A long series can also get down to rounding, but its last numbers barely matter.
-        let is_exact = is_rounding
-            && self.sites.iter().all(|&at| self.is_sharp(formula, at.into(), sample.floor(noise)));
+        let is_exact =
+            is_rounding && self.sites.iter().all(|&at| self.is_sharp(formula, at.into(), kept.floor()));
         // A law may have a true pole, but nothing short of an exact fit can show that.
-        let pole_bits = self
-            .pole_bits(sample, formula)
-            .or(is_rounding.then_some(POLE_BITS))
-            .filter(|_| squares.is_finite())?;
-        let share = squares / sample.squares(noise).max(f64::MIN_POSITIVE);
-        let loss = match noise {
-            _ if is_rounding => {
-                sample.error_bits(0.0, Noise::Even).min(sample.error_bits(0.0, Noise::Proportional))
-            }
-            Noise::Even => sample.error_bits(squares, noise),
-            // Weights taken from the targets flatter a formula that is far too low.
-            Noise::Proportional => {
-                sample.error_bits(squares * (1.0 + 4.0 * share), noise) + PROPORTIONAL_BITS
-            }
-        };
-        Some(Candidate {
+        let pole_bits = self.pole_bits(sample, formula).or(is_rounding.then_some(POLE_BITS))?;
+        score.is_finite().then(|| Candidate {
             formula: *formula,
-            size: cost::bits(formula, sample.input_bits) + pole_bits,
-            loss,
-            error: libm::sqrt(share) as f32,
-            is_proportional: (noise == Noise::Proportional).into(),
+            size: size + pole_bits,
+            loss: score::loss(&kept, squares, fitted) + bits,
+            error: libm::sqrt(squares / kept.squares.max(f64::MIN_POSITIVE)) as f32,
+            score: score + pole_bits,
+            cutoff: (cutoff / sample.spread) as f32,
+            outliers: outliers.min(u16::MAX.into()) as u16,
+            is_proportional: (sample.noise == Noise::Proportional).into(),
             is_exact: is_exact.into(),
         })
     }
 
     /// What the poles cost of the formula whose values are on the tape. Nothing if it strays from the
     /// targets between the rows, or if anything it divides by or takes the logarithm of changes sign.
-    fn pole_bits(&mut self, sample: &Sample, formula: &Formula) -> Option<f32> {
+    fn pole_bits(&mut self, sample: &Weighted, formula: &Formula) -> Option<f32> {
+        if formula.is_constant() {
+            return Some(0.0);
+        }
         let guarded = must_not_vanish(formula);
         let divisors = (1..formula.len()).filter(|&at| {
             guarded[at - 1] && matches!((formula.node(at - 1), formula.node(at)), (Node::Add, Node::Power(_)))
@@ -127,10 +123,9 @@ impl Fitter<'_> {
             })
         };
         let on_rows = signs(self);
-        let (low, high) = sample.bounds;
-        let margin = (high - low) * if sample.inputs.count() == 1 { 0.5 } else { 2.0 };
+        let (low, high) = super::proof::tame_values(sample);
         let between = columns::range(sample.level, self.tape.evaluate(formula, &sample.probes));
-        let stays_near = between.is_some_and(|(least, most)| least >= low - margin && most <= high + margin);
+        let stays_near = between.is_some_and(|(least, most)| least >= low && most <= high);
         (stays_near && on_rows? == signs(self)?).then_some(bits)
     }
 }

@@ -3,9 +3,10 @@
 use super::archive::Archive;
 use super::bank::Bank;
 use super::columns::LANES;
-use super::sample::{Sample, Table};
+use super::sample::Sample;
 use super::schedule::Schedule;
 use super::squares::MAX_COLUMNS;
+use super::table::Table;
 use super::tree::MAX_NODES;
 use super::worker::Worker;
 

@@ -3,7 +3,7 @@
 //! They use only correctly rounded operations and never fuse them, so every vector level and
 //! platform gives the same bits. They are within a few units in the last place of libm.
 
-use core::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, LOG2_E};
+use core::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LOG2_E};
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
@@ -102,6 +102,32 @@ pub fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let decay = exp(x.abs() * -2.0);
     let large = ((-decay + 1.0) / (decay + 1.0)).copysign(x);
     x.abs().simd_lt(0.06).select(x * polynomial(x * x, SERIES), large)
+}
+
+#[inline(always)]
+pub fn atan<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+    const ODD: [f64; 12] = [
+        1.,
+        1. / 3.,
+        1. / 5.,
+        1. / 7.,
+        1. / 9.,
+        1. / 11.,
+        1. / 13.,
+        1. / 15.,
+        1. / 17.,
+        1. / 19.,
+        1. / 21.,
+        1. / 23.,
+    ];
+    let is_steep = x.abs().simd_gt(1.0);
+    let mut tangent = is_steep.select(splat(x, 1.0) / x.abs(), x.abs());
+    // Halving the angle twice makes the series short.
+    for _ in 0..2 {
+        tangent /= (tangent * tangent + 1.0).sqrt() + 1.0;
+    }
+    let angle = tangent * polynomial(-tangent * tangent, ODD) * 4.0;
+    is_steep.select(-angle + FRAC_PI_2, angle).copysign(x)
 }
 
 #[inline(always)]

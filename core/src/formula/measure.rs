@@ -1,7 +1,7 @@
 //! Checks a formula on every row of a table, a block of rows at a time.
 
 use super::columns::{Columns, LANES};
-use super::sample::Table;
+use super::table::Table;
 use super::tape::Tape;
 use super::tree::{Formula, MAX_INPUTS, MAX_NODES};
 use crate::Level;
@@ -41,9 +41,9 @@ impl<'m> Gauge<'m> {
         })
     }
 
-    /// The errors of `formula`, which must use only the inputs of `table`.
-    pub fn errors(&mut self, formula: &Formula, table: &Table) -> Errors {
-        let (mut squares, mut largest, block) = (0.0, 0.0f64, self.inputs.rows());
+    /// Visits the value of `formula` on each row of `table`, whose inputs must be all that it uses.
+    pub fn for_each_value(&mut self, formula: &Formula, table: &Table, mut visit: impl FnMut(usize, f64)) {
+        let block = self.inputs.rows();
         for first in (0..table.rows()).step_by(block) {
             let rows = first..table.rows().min(first + block);
             for input in 0..table.inputs() {
@@ -52,11 +52,18 @@ impl<'m> Gauge<'m> {
                     .zip(rows.clone())
                     .for_each(|(cell, row)| *cell = table.row(row).0[input]);
             }
-            for (value, row) in self.tape.evaluate(formula, &self.inputs).iter().zip(rows) {
-                let error = value - table.row(row).1;
-                (squares, largest) = (squares + error * error, largest.max(error.abs()));
-            }
+            rows.zip(self.tape.evaluate(formula, &self.inputs)).for_each(|(row, &value)| visit(row, value));
         }
+    }
+
+    /// The errors of `formula` on `table`.
+    pub fn errors(&mut self, formula: &Formula, table: &Table) -> Errors {
+        let (mut squares, mut largest) = (0.0, 0.0f64);
+        self.for_each_value(formula, table, |row, value| {
+            let error = value - table.row(row).1;
+            squares += error * error;
+            largest = largest.max(error.abs());
+        });
         Errors { rms: libm::sqrt(squares / table.rows() as f64), largest }
     }
 }

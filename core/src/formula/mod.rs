@@ -1,11 +1,13 @@
 //! Finds the formula behind a table of numbers.
 //!
 //! A [`Search`] enumerates a bank of simple terms, solves sparse linear relations between them and
-//! the target, and edits the best formulas of each size, fitting their numbers by least squares.
+//! the target, and edits the best formulas of each size, fitting their numbers by least squares. A
+//! [`FormFit`] fits only the constants of a [`Form`] that the user wrote. Both end in an [`Answer`].
 //!
 //! A [`Formula`] is half a kilobyte. Functions that hold several are never inlined, so that their frames
 //! take turns on a small device's stack.
 
+mod answer;
 mod archive;
 mod bank;
 mod borrow;
@@ -13,23 +15,31 @@ mod columns;
 mod cost;
 mod edit;
 mod fitter;
+mod form;
+mod interval;
 mod judge;
 mod limits;
 mod math;
 mod measure;
 mod operators;
+mod outliers;
 mod paper;
 mod print;
+mod proof;
 mod random;
 mod recipe;
 mod relation;
+mod round;
 mod sample;
 mod scan;
 mod schedule;
+mod score;
 mod search;
 mod simplify;
 mod squares;
+mod standard;
 mod symbols;
+mod table;
 mod tape;
 mod tidy;
 mod transform;
@@ -41,14 +51,20 @@ mod worker;
 mod tests;
 
 use crate::random::scramble;
+pub use answer::Answer;
+pub use form::{BadForm, Constant, Form, FormFit, MAX_CONSTANTS};
 pub use judge::Candidate;
 pub use measure::{Errors, Gauge};
 pub use operators::{Operator, Operators, UnknownOperator};
+pub use outliers::OutlierTest;
 pub use paper::PaperMachine;
-pub use print::{Labels, Printer};
-pub use sample::{LARGEST_VALUE, Noise, Table};
+pub use print::{Labels, Plain, Printer};
+pub use proof::{Domain, Proof};
+pub use round::rounded;
+pub use sample::Noise;
 pub use schedule::Learning;
 pub use search::{Options, Search};
+pub use table::{LARGEST_VALUE, Table};
 pub use tree::{Formula, Function, MAX_INPUTS, MAX_NODES, MAX_NUMBERS, Node, Number};
 pub use worker::{Job, Outcome, Problem, Worker};
 
@@ -68,13 +84,31 @@ pub enum Error {
     #[error("a fit needs at least 2 rows")]
     TooFewRows,
     /// A cell is not finite, or too large.
-    #[error("row {row}, column {column} is not a number within ±{:e}", sample::LARGEST_VALUE)]
+    #[error("row {row}, column {column} is not a number within ±{:e}", LARGEST_VALUE)]
     Value {
         /// Counted from 1.
         row: usize,
         /// Counted from 1.
         column: usize,
     },
+    /// There is not one standard deviation for each row.
+    #[error("there are {sigmas} standard deviations for {rows} rows")]
+    #[allow(missing_docs)]
+    SigmaCount { sigmas: usize, rows: usize },
+    /// A standard deviation is not a positive number.
+    #[error("the standard deviation of row {row} is not between {:e} and {:e}", 1.0 / LARGEST_VALUE, LARGEST_VALUE)]
+    Sigma {
+        /// Counted from 1.
+        row: usize,
+    },
+    /// A form has more constants than the table has rows.
+    #[error("the form has {0} constants, so it needs at least that many rows")]
+    TooFewRowsForForm(usize),
+    /// A form could not be fitted.
+    #[error(
+        "no constants were found that keep the form finite and near the targets, on the rows and between them"
+    )]
+    FormDoesNotFit,
     /// The lent memory is too small.
     #[error("there is not enough memory")]
     OutOfMemory,

@@ -18,11 +18,17 @@ pub enum Operator {
     Cos,
     Tanh,
     Abs,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Min,
+    Max,
 }
 
 impl Operator {
     /// Every operator, with its spelling.
-    pub const ALL: [(Self, &str); 12] = [
+    pub const ALL: [(Self, &str); 18] = [
         (Self::Add, "+"),
         (Self::Subtract, "-"),
         (Self::Multiply, "*"),
@@ -35,6 +41,12 @@ impl Operator {
         (Self::Cos, "cos"),
         (Self::Tanh, "tanh"),
         (Self::Abs, "abs"),
+        (Self::Tan, "tan"),
+        (Self::Asin, "asin"),
+        (Self::Acos, "acos"),
+        (Self::Atan, "atan"),
+        (Self::Min, "min"),
+        (Self::Max, "max"),
     ];
 
     /// How the operator is written.
@@ -51,12 +63,12 @@ impl From<Function> for Operator {
 
 /// A word in a list of operators that names none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0:.40}` is not one of + - * / ^ sqrt exp log sin cos tanh abs")]
+#[error("`{0:.40}` is not one of + - * / ^ sqrt exp log sin cos tan asin acos atan tanh abs min max")]
 pub struct UnknownOperator<'a>(pub &'a str);
 
 /// A set of operators. Constant factors are always allowed, so either of `+` and `-` allows sums.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operators(u16);
+pub struct Operators(u32);
 
 impl Operators {
     /// Every operator.
@@ -74,13 +86,13 @@ impl Operators {
                 rest.split_at(if rest.starts_with("**") { 2 } else { letters.max(first.len_utf8()) });
             let spelling = if word == "**" { "^" } else { word };
             let known = Operator::ALL.iter().find(|known| known.1.eq_ignore_ascii_case(spelling));
-            set |= 1 << known.ok_or(UnknownOperator(word))?.0 as u16;
+            set |= 1 << known.ok_or(UnknownOperator(word))?.0 as u32;
         }
     }
 
     /// Whether `operator` is in the set.
     pub fn has(self, operator: impl Into<Operator>) -> bool {
-        self.0 >> operator.into() as u16 & 1 == 1
+        self.0 >> operator.into() as u32 & 1 == 1
     }
 
     /// Whether `formula` can be written with these operators.
@@ -100,6 +112,8 @@ impl Operators {
             Node::Add => self.has(Operator::Add) || self.has(Operator::Subtract),
             Node::Multiply => self.has(Operator::Multiply),
             Node::Raise => self.has(Operator::Power),
+            Node::Min => self.has(Operator::Min),
+            Node::Max => self.has(Operator::Max),
             Node::Call(function) => self.has(function),
             Node::Power(_) if self.has(Operator::Power) => true,
             Node::Power(exponent) => exponent.plus(exponent).integer().is_some_and(|halves| {
@@ -113,6 +127,6 @@ impl Operators {
 
 impl FromIterator<Operator> for Operators {
     fn from_iter<I: IntoIterator<Item = Operator>>(operators: I) -> Self {
-        Self(operators.into_iter().fold(0, |set, operator| set | 1 << operator as u16))
+        Self(operators.into_iter().fold(0, |set, operator| set | 1 << operator as u32))
     }
 }

@@ -2,10 +2,11 @@
 
 use core::fmt;
 
-use super::Error;
 use super::columns;
-use super::sample::{Sample, Table};
+use super::sample::Sample;
+use super::table::Table;
 use super::tree::{Formula, Function, Node, Number};
+use super::{Answer, Domain, Error, Noise, OutlierTest};
 use crate::Level;
 use crate::arena::Arena;
 use crate::em::{Instruction, Machine};
@@ -84,6 +85,20 @@ impl<'m> PaperMachine<'m> {
             registers[written] = result.and_then(|result| result.simplified());
         }
         registers[WRITTEN]
+    }
+
+    /// A program's formula as an answer that claims nothing but its domain.
+    pub fn answer(&self, formula: &Formula) -> Answer {
+        let sample = self.sample.weighted(Noise::Even, self.sample.all_weights(Noise::Even));
+        Answer {
+            formula: *formula,
+            domain: Domain::of(&sample, formula),
+            outliers: OutlierTest::NONE,
+            unseen_rms: None,
+            noise: Noise::Even,
+            is_exact: false,
+            explains_nothing: false,
+        }
     }
 
     /// An instruction as the paper writes it, such as `add(m1, m2) -> m3`.

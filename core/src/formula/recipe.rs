@@ -6,7 +6,7 @@ use super::edit::Joint;
 use super::relation::Method::{self, Mixed, Polynomial, Rational, Sparse, SparseRatio};
 use super::tidy::Freedom;
 use super::transform::Transform::{self, Exp, Identity, Log, Power, Undo};
-use super::tree::Function::{Sin, Tanh};
+use super::tree::Function::{Acos, Asin, Atan, Sin, Tan, Tanh};
 use crate::em::Instruction;
 
 /// The most steps in a recipe.
@@ -15,6 +15,8 @@ pub const MAX_STEPS: usize = 6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     Solve(Transform, Method),
+    /// Fits one of the standard curves. It is planned, never drawn.
+    Standard,
     /// Takes a formula from the archive.
     Recall,
     /// Takes one too, and makes a part of it the seed of a bank for the later steps.
@@ -26,7 +28,7 @@ pub enum Step {
 }
 
 /// Every step, with its prior weight. The first few relations are the ones tried in order.
-pub const STEPS: [(Step, f32); 37] = [
+pub const STEPS: [(Step, f32); 42] = [
     (Step::Solve(Log, Sparse), 6.0),
     (Step::Solve(Identity, Sparse), 3.0),
     (Step::Solve(Power(2), Sparse), 1.0),
@@ -47,6 +49,11 @@ pub const STEPS: [(Step, f32); 37] = [
     (Step::Ridge, 5.0),
     (Step::Solve(Power(2), SparseRatio), 0.3),
     (Step::Solve(Exp, Rational), 0.2),
+    (Step::Solve(Undo(Asin), Sparse), 0.6),
+    (Step::Solve(Undo(Acos), Sparse), 0.3),
+    (Step::Solve(Undo(Atan), Sparse), 0.3),
+    (Step::Solve(Undo(Tan), Sparse), 0.1),
+    (Step::Standard, 0.0),
     (Step::Recall, 130.0),
     (Step::Borrow, 45.0),
     (Step::Edit(Graft(Joint::Sum)), 6.0),
@@ -66,12 +73,17 @@ pub const STEPS: [(Step, f32); 37] = [
     (Step::Stop, 5.0),
 ];
 
+/// The instruction of [`Step::Standard`].
+pub const STANDARD: Instruction = 24;
+const _: () = assert!(matches!(STEPS[STANDARD as usize].0, Step::Standard));
+
 /// The steps that may follow `recipe`, with their priors.
 pub fn choices(recipe: &[Instruction]) -> impl Iterator<Item = (Instruction, f32)> + Clone {
     let last = recipe.last().map(|&last| STEPS[last as usize].0);
     let valid = (0..).zip(STEPS).filter(move |(_, (step, _))| match step {
         Step::Solve(..) => last.is_none_or(|last| matches!(last, Step::Borrow | Step::Ridge)),
         Step::Recall | Step::Borrow | Step::Ridge => last.is_none(),
+        Step::Standard => false,
         Step::Edit(_) => last.is_some_and(|last| last != Step::Ridge),
         Step::Stop => matches!(last, Some(Step::Solve(..) | Step::Edit(_))),
     });

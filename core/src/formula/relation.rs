@@ -44,19 +44,34 @@ const ROLES: [Role; 3] = [Role::Summand, Role::Divisor, Role::Factor];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Source {
     Bank(u32),
-    /// The powers of the features.
-    Monomial([u8; MAX_INPUTS]),
+    Monomial(Powers),
+}
+
+/// The power of each feature, in four bits to spare a small device's stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Powers([u8; MAX_INPUTS / 2]);
+
+impl Powers {
+    fn new(powers: [u8; MAX_INPUTS]) -> Self {
+        Self(core::array::from_fn(|pair| powers[2 * pair] | powers[2 * pair + 1] << 4))
+    }
+
+    fn each(self) -> impl Iterator<Item = u8> {
+        self.0.into_iter().flat_map(|pair| [pair & 15, pair >> 4])
+    }
 }
 
 type Column = (Role, Source);
 /// A function, and a bit for each input that is seen through it.
-type View = (Function, u8);
+type View = (Function, u16);
 const PLAIN_VIEW: View = (Function::Log, 0);
 
 /// The worker's spare columns: the weights, and the transformed target times them.
 const WEIGHT: usize = 0;
 const WEIGHTED: usize = 1;
 pub const SPARE_COLUMNS: usize = 2;
+/// The most columns that become a formula, unless there are more inputs.
+const MOST_KEPT: usize = 14;
 
 struct Relation<'r, 'a, 'm> {
     attempt: &'r mut Attempt<'a, 'm>,
@@ -80,7 +95,7 @@ impl Attempt<'_, '_> {
             _ => &[Function::Cos, Function::Sin, Function::Exp],
         };
         let masks =
-            (0..inputs).map(|input| 1 << input).filter(|_| (2..=4).contains(&inputs)).chain([u8::MAX]);
+            (0..inputs).map(|input| 1 << input).filter(|_| (2..=4).contains(&inputs)).chain([u16::MAX]);
         let views = functions.iter().flat_map(|&function| masks.clone().map(move |mask| (function, mask)));
         // Noise hides that a denominator lacks a constant, so each input gets a turn in its place.
         let has_pivots =
@@ -124,15 +139,15 @@ impl Relation<'_, '_, '_> {
 
     /// Weights each row so that an error in the relation counts as the error in the target would.
     fn weigh(&mut self) -> Option<()> {
-        let Attempt { sample, noise, tools, .. } = &mut *self.attempt;
+        let Attempt { sample, tools, .. } = &mut *self.attempt;
         if matches!(self.transform, Transform::Power(2 | -2))
             && sample.bounds.0 < 0.0
             && sample.bounds.1 > 0.0
         {
             return None;
         }
-        for (at, (&y, weight)) in sample.target.iter().zip(sample.weights(*noise)).enumerate() {
-            let (value, slope) = self.transform.of(y);
+        for (at, (&y, weight)) in sample.target.iter().zip(sample.weights).enumerate() {
+            let (value, slope) = if *weight == 0.0 { (0.0, 0.0) } else { self.transform.of(y) };
             let weight = if slope.is_infinite() && y == 0.0 { 0.0 } else { weight * slope.abs() };
             (tools.spare[WEIGHT][at], tools.spare[WEIGHTED][at]) = (weight, weight * value);
         }
@@ -165,7 +180,9 @@ impl Relation<'_, '_, '_> {
             Source::Bank(term) if role == Role::Factor => multiply_by(level, out, &bank.logs[term as usize]),
             Source::Bank(term) => multiply_by(level, out, &bank.values[term as usize]),
             Source::Monomial(powers) => {
-                for (&feature, power) in self.features.iter().zip(powers).filter(|&(_, power)| power > 0) {
+                for (&feature, power) in
+                    self.features.iter().zip(powers.each()).filter(|&(_, power)| power > 0)
+                {
                     let feature = &bank.values[feature as usize];
                     set!(level, out, |old; feature| old * math::whole_power(feature, power.into()));
                 }
@@ -182,7 +199,7 @@ impl Relation<'_, '_, '_> {
 
     /// Transforms and cancellation leave more rounding than a direct fit does.
     fn floor(&self) -> f64 {
-        100.0 * self.attempt.sample.floor(self.attempt.noise)
+        100.0 * self.attempt.sample.floor()
     }
 
     fn room(&self) -> usize {
@@ -317,7 +334,7 @@ impl Relation<'_, '_, '_> {
                 if self.room() == 0 || self.is_exact() {
                     return is_independent;
                 }
-                is_independent &= self.add((role, Source::Monomial(powers)));
+                is_independent &= self.add((role, Source::Monomial(Powers::new(powers))));
             }
         }
         is_independent
@@ -357,7 +374,7 @@ impl Relation<'_, '_, '_> {
         match source {
             Source::Bank(term) => terms[term as usize].bits,
             Source::Monomial(powers) => {
-                let factors = self.features.iter().zip(powers).filter(|&(_, power)| power > 0);
+                let factors = self.features.iter().zip(powers.each()).filter(|&(_, power)| power > 0);
                 factors.map(|(&feature, power)| terms[feature as usize].bits + f32::from(power)).sum()
             }
         }
@@ -365,13 +382,14 @@ impl Relation<'_, '_, '_> {
 
     /// Drops the columns that do not pay for themselves, and at times a few that do.
     fn prune(&mut self) {
-        let (floor, sample, noise) = (self.floor(), self.attempt.sample, self.attempt.noise);
+        let (floor, sample) = (self.floor(), self.attempt.sample);
         let is_thinned = !self.attempt.is_plain && !self.is_exact() && self.attempt.random.chance(0.5);
-        let most = if is_thinned { 1 + self.attempt.random.below(self.columns.len()) } else { 14 };
+        let usual = MOST_KEPT.max(sample.inputs.count() + 2);
+        let most = if is_thinned { 1 + self.attempt.random.below(self.columns.len()) } else { usual };
         let mut squares = self.attempt.tools.fitter.basis.squares();
         while self.columns.len() > 1 {
             let triangle = &self.attempt.tools.fitter.basis.triangle;
-            let error_bits = |squares: f64| sample.error_bits(squares.max(floor), noise);
+            let error_bits = |squares: f64| sample.error_bits(squares.max(floor));
             let losses = triangle.solve().into_iter().enumerate().map(|(index, value)| {
                 let added =
                     error_bits(squares + value * value / triangle.variance(index)) - error_bits(squares);
@@ -393,7 +411,7 @@ impl Relation<'_, '_, '_> {
         match source {
             Source::Bank(term) => bank.formula(term as usize),
             Source::Monomial(powers) => {
-                let factors = self.features.iter().zip(powers).filter(|&(_, power)| power > 0);
+                let factors = self.features.iter().zip(powers.each()).filter(|&(_, power)| power > 0);
                 let product = factors.fold(bank.formula(ONE), |product, (&feature, power)| {
                     product.times(&bank.formula(feature as usize).power(Number::fixed(power.into())))
                 });
@@ -434,7 +452,8 @@ impl Relation<'_, '_, '_> {
         let place = |column| self.columns.iter().position(|&other| other == column);
         let divisors = self.columns.iter().enumerate().filter(|(_, (role, _))| *role == Role::Divisor);
         let above = |(_, &(_, source)): (usize, &Column)| place((Role::Summand, source));
-        let unit = place((Role::Summand, Source::Monomial([0; MAX_INPUTS]))).filter(|_| self.pivot == ONE)?;
+        let unit =
+            place((Role::Summand, Source::Monomial(Powers::default()))).filter(|_| self.pivot == ONE)?;
         let last = divisors
             .clone()
             .next_back()

@@ -1,4 +1,4 @@
-//! Decides what to try next: a sweep of relations whenever the bank has grown, and otherwise recipes
+//! Decides what to try next: the standard curves, a sweep of relations whenever the bank has grown, and otherwise recipes
 //! drawn from an n-gram model that EM fits to the recipes that did well.
 
 use bytemuck::Zeroable;
@@ -8,7 +8,8 @@ use super::bank::Bank;
 use super::judge::Candidate;
 use super::limits::{Limits, MOST_TERMS};
 use super::random::Random;
-use super::recipe::{self, MAX_STEPS, STEPS, Step};
+use super::recipe::{self, MAX_STEPS, STANDARD, STEPS, Step};
+use super::standard;
 use super::symbols::{self, SYMBOLS};
 use super::worker::Job;
 use crate::arena::Arena;
@@ -16,7 +17,7 @@ use crate::em::{Instruction, Model, Smoothing};
 use crate::resume::Work;
 
 /// The sizes that the bank grows to, each with how many of the first relations are then swept.
-const STAGES: [(usize, u32); 6] = [(24, 10), (200, 18), (1200, 7), (6000, 10), (24_000, 7), (MOST_TERMS, 3)];
+const STAGES: [(usize, u32); 6] = [(24, 10), (200, 21), (1200, 7), (6000, 10), (24_000, 7), (MOST_TERMS, 3)];
 /// The bank grows when the search has done this much work for each cell it would then have.
 const WORK_PER_CELL: Work = 25;
 /// The relation that finds products.
@@ -49,6 +50,8 @@ pub struct Schedule<'m> {
     stage: usize,
     /// How many of this stage's relations have been planned.
     swept: u32,
+    /// The standard curves that are still to be planned.
+    curves: core::ops::Range<u32>,
     model: Model<'m>,
     learning: Learning,
     random: Random,
@@ -59,7 +62,13 @@ impl<'m> Schedule<'m> {
         limits.batch * size_of::<Job>() + Model::bytes_for(limits.entries)
     }
 
-    pub fn new(limits: &Limits, learning: Learning, seed: u64, arena: &mut Arena<'m>) -> Option<Self> {
+    pub fn new(
+        limits: &Limits,
+        inputs: usize,
+        learning: Learning,
+        seed: u64,
+        arena: &mut Arena<'m>,
+    ) -> Option<Self> {
         let (instructions, smoothing) = match learning {
             Learning::Parts => (SYMBOLS, Smoothing { trust: [0.8, 0.7, 0.7, 0.0, 0.0], caution: 0.5 }),
             _ => (STEPS.len(), Smoothing { trust: [0.0, 0.6, 0.3, 0.0, 0.0], caution: 4.0 }),
@@ -67,7 +76,16 @@ impl<'m> Schedule<'m> {
         let table = arena.blocks(Model::bytes_for(limits.entries))?;
         let model = Model::new(table, instructions as u32, 3, smoothing).ok()?;
         let jobs = arena.take(limits.batch)?;
-        Some(Self { jobs, pending: 0..0, stage: 0, swept: 0, model, learning, random: Random::new(seed) })
+        Some(Self {
+            jobs,
+            pending: 0..0,
+            stage: 0,
+            swept: 0,
+            curves: 0..standard::count(inputs),
+            model,
+            learning,
+            random: Random::new(seed),
+        })
     }
 
     pub fn pending(&self) -> &[Job] {
@@ -93,6 +111,21 @@ impl<'m> Schedule<'m> {
     /// Plans the next batch.
     #[inline(never)]
     pub fn plan(&mut self, archive: &mut Archive, best: &Candidate, bank: &Bank) -> Work {
+        // The line comes first, and the other curves once the first sweep has had its chance to be exact.
+        let is_swept = self.stage > 0 || self.swept == STAGES[0].1;
+        if self.curves.start == 0 || (is_swept && !self.curves.is_empty()) {
+            self.pending = 0..self.curves.len().min(if is_swept { self.jobs.len() } else { 1 });
+            for (job, curve) in self.jobs[self.pending.clone()].iter_mut().zip(&mut self.curves) {
+                *job = Job {
+                    parent: *best,
+                    recipe: [STANDARD; MAX_STEPS],
+                    terms: curve,
+                    is_plain: 1,
+                    ..Job::zeroed()
+                };
+            }
+            return 500 * self.pending.len() as Work;
+        }
         let terms = bank.terms().len();
         let sweep = self.swept..STAGES[self.stage].1.min(self.swept + self.jobs.len() as u32);
         self.pending = 0..if sweep.is_empty() { self.jobs.len() } else { sweep.len() };

@@ -1,19 +1,27 @@
 //! The resumable search.
 
 use super::Error;
+use super::answer::Answer;
 use super::archive::Archive;
 use super::bank::Bank;
 use super::judge::Candidate;
 use super::limits::Limits;
 use super::operators::Operators;
-use super::sample::{Noise, Sample, Table};
+use super::sample::Sample;
 use super::schedule::{Learning, Schedule};
+use super::table::Table;
 use super::tidy::Freedom;
 use super::tree::{Formula, Number};
 use super::worker::{Job, Outcome, Problem, Worker};
+use super::{score, standard};
 use crate::Level;
 use crate::arena::Arena;
 use crate::resume::{Meter, Resumable, Status, Work};
+
+/// The work without a gain after which a search for an inexact formula ends.
+const PATIENCE: f32 = 2e9;
+/// A table that takes fewer bits than this to describe can justify few formulas, and gets less patience.
+const AMPLE_BITS: f32 = 200.0;
 
 /// The settings of a [`Search`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +32,21 @@ pub struct Options {
     pub rows: usize,
     /// How EM steers the search.
     pub learning: Learning,
+    /// Whether every row counts, however far it lies from the rest.
+    pub keeps_outliers: bool,
     /// The seed of every random choice.
     pub seed: u64,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { operators: Operators::ALL, rows: 256, learning: Learning::Thrift, seed: 0 }
+        Self {
+            operators: Operators::ALL,
+            rows: 256,
+            learning: Learning::Thrift,
+            keeps_outliers: false,
+            seed: 0,
+        }
     }
 }
 
@@ -46,6 +62,8 @@ pub struct Search<'m> {
     best: Candidate,
     /// The work that had been done when the best score last fell clearly.
     improved_at: Work,
+    /// The loss of a formula that had no error at all.
+    least_loss: f32,
     meter: Meter,
 }
 
@@ -75,17 +93,25 @@ impl<'m> Search<'m> {
         limits: Limits,
         arena: &mut Arena<'m>,
     ) -> Option<Self> {
-        let sample = Sample::new(table, limits.rows, level, options.seed, arena)?;
+        let sample = Sample::new(table, limits.rows, level, options.seed, arena)?
+            .with_outliers(!options.keeps_outliers);
         let mut archive = Archive::new(&limits, arena)?;
-        let schedule = Schedule::new(&limits, options.learning, options.seed, arena)?;
+        let schedule = Schedule::new(&limits, table.inputs(), options.learning, options.seed, arena)?;
         let bank = Bank::new(&sample, limits.terms, options.operators, arena)?;
         let problem = Problem { sample, bank, operators: options.operators, limits };
         let mut worker = Worker::new(&problem, arena)?;
-        let best = worker.assess(&problem, &Formula::constant(Number::free(0.0)), Noise::Even)?;
+        // Two rows cannot tell curves apart, so they get the line.
+        let line = standard::curve(&problem.sample, 0, true).filter(|_| table.rows() == 2);
+        let line = line.and_then(|line| worker.assess(&problem, &line, None));
+        let best = match line.filter(|line| worker.proves(&problem, line)) {
+            Some(line) => line,
+            None => worker.assess(&problem, &Formula::constant(Number::free(0.0)), None)?,
+        };
         archive.offer(&best);
+        let least_loss = score::loss(&problem.sample.weighted(best.noise(), worker.weights), 0.0, 0);
         let mut meter = Meter::default();
         meter.spend(worker.take_work());
-        Some(Self { problem, worker, archive, schedule, best, improved_at: 0, meter })
+        Some(Self { problem, worker, archive, schedule, best, improved_at: 0, least_loss, meter })
     }
 
     /// The formula with the best score so far.
@@ -93,27 +119,34 @@ impl<'m> Search<'m> {
         &self.best
     }
 
-    /// Formulas from the smallest up, each fitting better than those before. The best is among them.
+    /// Formulas from the smallest up, each fitting better than those before.
     pub fn front(&self) -> impl Iterator<Item = &Candidate> {
         self.archive.front()
     }
 
-    /// A candidate's formula for people: each number has only the digits that the data supports.
-    pub fn rounded(&mut self, candidate: &Candidate) -> Formula {
-        let formula = self.worker.tools.fitter.present(&self.problem.sample, candidate);
+    /// A candidate for people: fitted without the best formula's outliers, with only the digits that the
+    /// data supports, and proved.
+    pub fn answer(&mut self, candidate: &Candidate) -> Answer {
+        let Worker { tools, weights, .. } = &mut self.worker;
+        let sample = tools.fitter.weigh(&self.problem.sample, candidate.noise(), Some(&self.best), weights);
+        let rounded =
+            tools.fitter.present(&sample, candidate).filter(|formula| self.problem.operators.allow(formula));
+        let answer = tools.fitter.answer(&sample, candidate, rounded.as_ref(), &self.best);
         // Asking for an answer must not change the course of the search.
         self.worker.take_work();
-        formula.filter(|formula| self.problem.operators.allow(formula)).unwrap_or(candidate.formula)
+        answer
     }
 
     /// Refits a formula from a search on the same inputs, such as one on fewer rows, and builds on it.
     pub fn adopt(&mut self, candidate: &Candidate) {
-        let noise = if self.problem.sample.has_one_sign() { candidate.noise() } else { Noise::Even };
+        let guide = candidate.as_guide_on(&self.problem.sample);
         let Candidate { formula, .. } = candidate;
         for formula in
             [*formula, formula.loosened(Freedom::Coefficients), formula.loosened(Freedom::Exponents)]
         {
-            self.worker.assess(&self.problem, &formula, noise).and_then(|candidate| self.offer(&candidate));
+            self.worker
+                .assess(&self.problem, &formula, Some(&guide))
+                .and_then(|candidate| self.offer(&candidate));
         }
         self.meter.spend(self.worker.take_work());
     }
@@ -134,10 +167,16 @@ impl<'m> Search<'m> {
         let excess = (self.best.size - 15.0).max(0.0);
         let doubt = 2e3 * excess * excess;
         let patience = match self.best.error {
+            _ if self.rows() == 2 => 0.0,
             _ if self.best.is_exact() => doubt,
+            // What seem outliers to an otherwise exact formula may be the other side of a kink.
+            ..1e-5 if self.best.outliers > 0 => 1e8 + 100.0 * doubt,
             ..1e-8 => 5e6 + 30.0 * doubt,
             ..1e-5 => 1e8 + 100.0 * doubt,
-            _ => 2e9,
+            _ => {
+                let share = ((self.best.score() - self.least_loss) / AMPLE_BITS).clamp(0.2, 1.0);
+                PATIENCE * share * share * share
+            }
         };
         let waited = self.work().saturating_sub(self.improved_at);
         if waited >= patience.min(3e9) as Work { Status::Finished } else { Status::Running }
@@ -180,7 +219,18 @@ impl<'m> Search<'m> {
         }
     }
 
+    /// A formula that would be the best so far is first cleared of outliers, and must be proved.
     fn offer(&mut self, candidate: &Candidate) -> Option<usize> {
+        if candidate.score() >= self.best.score() {
+            return self.archive.offer(candidate);
+        }
+        let refitted =
+            (!candidate.is_exact()).then(|| self.worker.reconsider(&self.problem, candidate)).flatten();
+        let mut choices =
+            refitted.iter().filter(|refitted| refitted.score() < candidate.score()).chain([candidate]);
+        let proved = choices.find(|choice| self.worker.proves(&self.problem, choice));
+        self.meter.spend(self.worker.take_work());
+        let candidate = proved?;
         let rank = self.archive.offer(candidate)?;
         if candidate.score() < self.best.score() - 1.0 {
             self.improved_at = self.work();

@@ -200,7 +200,7 @@ impl Rewriter<'_> {
     }
 
     fn call(&mut self, function: Function, at: usize) {
-        use Function::{Abs, Cos, Exp, Log, Sin, Tanh};
+        use Function::{Abs, Asin, Atan, Cos, Exp, Log, Sin, Tan, Tanh};
         let (factor, rest) = self.old.coefficient(at);
         let Some(rest) = rest else {
             return self.out.push(Node::Constant(Number { value: function.of(factor.value), ..factor }));
@@ -245,7 +245,9 @@ impl Rewriter<'_> {
                 self.out.push(Node::Call(Abs));
                 self.scale(Number { value: factor.value.abs(), ..factor });
             }
-            (Sin | Cos | Tanh, _, _) if self.old.signs(at).all(|is_negative| is_negative) => {
+            (Sin | Cos | Tan | Asin | Atan | Tanh, _, _)
+                if self.old.signs(at).all(|is_negative| is_negative) =>
+            {
                 self.copy(at);
                 self.scale(Number::fixed(-1.0));
                 self.out.push(Node::Call(function));

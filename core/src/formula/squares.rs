@@ -50,6 +50,11 @@ impl<'m> Basis<'m> {
         dot(self.level, self.residual, self.residual)
     }
 
+    /// The share of a row's own target in its fitted value.
+    pub fn leverage(&self, row: usize) -> f64 {
+        (0..self.len()).map(|index| self.columns[index][row]).map(|cell| cell * cell).sum()
+    }
+
     /// Where the next column goes.
     pub fn next(&mut self) -> &mut [f64] {
         &mut self.columns[self.triangle.len]

@@ -88,6 +88,15 @@ impl<'m> Tape<'m> {
             }
             Node::Call(Function::Tanh) => set!(level, out, |slope, y| slope - slope * y * y),
             Node::Call(Function::Abs) => set!(level, out, |slope, x, y| math::finite(slope * (x / y))),
+            Node::Call(Function::Tan) => set!(level, out, |slope, y| slope + slope * y * y),
+            Node::Call(Function::Atan) => set!(level, out, |slope, x| slope / (x * x + 1.0)),
+            Node::Call(function @ (Function::Asin | Function::Acos)) => {
+                let sign = if function == Function::Asin { 1.0 } else { -1.0 };
+                set!(level, out, |slope, x| math::finite(slope * sign / (-x * x + 1.0).sqrt()));
+            }
+            Node::Min | Node::Max => {
+                set!(level, out, |slope, x, y| x.simd_eq(y).select(slope, math::splat(x, 0.0)))
+            }
         }
     }
 
@@ -100,6 +109,10 @@ impl<'m> Tape<'m> {
             Node::Raise => {
                 let (x, y) = (&self.values[formula.left(at)], &self.values[at]);
                 set!(level, out, |slope, other, x, y| math::finite(slope * other * y / x));
+            }
+            Node::Min | Node::Max => {
+                let y = &self.values[at];
+                set!(level, out, |slope, other, y| other.simd_eq(y).select(math::splat(y, 0.0), slope));
             }
             _ => out.copy_from_slice(slope),
         }

@@ -1,7 +1,9 @@
 use bytemuck::Zeroable;
 
 use super::columns::{self, Columns};
+use super::interval::Interval;
 use super::random::Random;
+use super::sample::Sample;
 use super::tape::Tape;
 use super::*;
 use crate::Level;
@@ -24,6 +26,7 @@ fn random_formula(random: &mut Random) -> Formula {
             Node::Multiply,
             Node::Multiply,
             Node::Raise,
+            if random.chance(0.5) { Node::Min } else { Node::Max },
         ]);
         let is_valid =
             |node: &Node| node.operands() <= depth && (formula.len() < length || node.operands() == 2);
@@ -35,12 +38,16 @@ fn random_formula(random: &mut Random) -> Formula {
 }
 
 /// Whether every node is of a size that leaves the digits of the result alone. A search also raises
-/// only positive numbers to a varying power.
+/// only positive numbers to a varying power, and neither a kink nor an edge has a slope.
 fn is_tame(formula: &Formula, inputs: &[f64]) -> bool {
     let value = |at| formula.subtree(at).value(inputs);
     (0..formula.len()).all(|at| {
         (1e-4..1e3).contains(&value(at).abs())
             && (formula.node(at) != Node::Raise || value(formula.left(at)) > 0.0)
+            && (!matches!(formula.node(at), Node::Call(Function::Asin | Function::Acos))
+                || value(at - 1).abs() < 0.99)
+            && (![Node::Min, Node::Max].contains(&formula.node(at))
+                || (value(formula.left(at)) - value(at - 1)).abs() > 1e-4)
     })
 }
 
@@ -115,6 +122,60 @@ fn an_overgrown_formula_is_refused() {
     );
 }
 
+#[test]
+fn intervals_hold_every_value() {
+    let (mut random, mut bounded) = (Random::new(6), 0);
+    for _ in 0..20_000 {
+        let formula = random_formula(&mut random);
+        let ranges = [(); 2].map(|()| {
+            let low = random.between(-3.0, 4.0);
+            Interval::between(low, low + random.magnitude(1e-6, 8.0))
+        });
+        let Some(bounds) = formula.enclosure(&|input| ranges[input]) else { continue };
+        bounded += 1;
+        for _ in 0..12 {
+            let row = ranges.map(|Interval { low, high }| {
+                random.between(2.0 * low - high, 2.0 * high - low).clamp(low, high)
+            });
+            let value = formula.value(&row);
+            assert!(
+                (bounds.low..=bounds.high).contains(&value),
+                "{value} is outside {bounds:?}: {formula:?}"
+            );
+        }
+    }
+    assert!(bounded > 8000, "{bounded}");
+}
+
+#[test]
+fn a_proof_finds_the_narrowest_spike() {
+    let cells = [0.0, 0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 3.0];
+    let mut memory = vec![Block::ZERO; 64];
+    let sample =
+        Sample::new(&Table::new(&cells, 1).unwrap(), 4, Level::fallback(), 0, &mut Arena::new(&mut memory))
+            .unwrap();
+    let sample = sample.weighted(Noise::Even, sample.all_weights(Noise::Even));
+    let (x, fixed) = (Formula::input(0), Number::fixed);
+    let spike = |floor| {
+        x.shifted(fixed(-1.234)).power(fixed(2.0)).shifted(fixed(floor)).reciprocal().scaled(fixed(1e-14))
+    };
+    let proofs = [0.0, 1e-16, 1e-13].map(|floor| Domain::of(&sample, &x.plus(&spike(floor))).proof);
+    assert_eq!(proofs, [Proof::None, Proof::None, Proof::Everywhere]);
+}
+
+#[test]
+fn forms_are_read_as_written() {
+    let names = |text| Form::parse(text, &["Volts", "a"]).map(|form| form.constants().collect::<Vec<_>>());
+    assert_eq!(names("y = A * volts**2.5e-1 + e^(-k * a) / e - A * pi * x2"), Ok(vec!["A", "k", "e"]));
+    assert_eq!(names("2 a"), Err(BadForm::Expected("an operator such as `*`", "a")));
+    assert_eq!(names("b * (a + 1"), Err(BadForm::Ends("`)`")));
+    assert_eq!(names("b(a + 1)"), Err(BadForm::UnknownFunction("b")));
+    assert_eq!(names("b * x"), Err(BadForm::NoInput));
+    assert_eq!(names("a / 0"), Err(BadForm::NotFinite));
+    let (deep, long) = ("(".repeat(100_000), "a+".repeat(100) + "a");
+    assert_eq!([names(&deep), names(&long)], [Err(BadForm::TooLarge), Err(BadForm::TooLarge)]);
+}
+
 fn thermistor(noise: f64) -> Vec<f64> {
     let mut random = Random::new(4);
     let ohms = (0..30).map(|step| 1500.0 + 1100.0 * f64::from(step));
@@ -136,7 +197,7 @@ fn search(
     for slice in slices {
         search.step(slice);
         let best = *search.best();
-        search.rounded(&best);
+        search.answer(&best);
     }
     (search.best().formula, search.work(), search.status())
 }
@@ -161,8 +222,8 @@ fn a_calibration_curve_is_found_in_24_kib() {
 
 #[test]
 fn any_memory_works_or_is_refused() {
-    let cells: Vec<_> = (0..9 * 70).map(|cell| f64::from(cell * cell % 101)).collect();
-    for inputs in [1, 8] {
+    let cells: Vec<_> = (0..9 * 17 * 8).map(|cell| f64::from(cell * cell % 101)).collect();
+    for inputs in [1, 8, 16] {
         let table = Table::new(&cells, inputs).unwrap();
         for blocks in (0..3000).step_by(37).chain((3000..60_000).step_by(1999)) {
             let (mut memory, options) = (vec![Block::ZERO; blocks], Options::default());
@@ -181,7 +242,7 @@ fn any_memory_works_or_is_refused() {
 #[test]
 fn bad_tables_are_named() {
     let fault = |cells: &[f64], inputs| Table::new(cells, inputs).unwrap_err();
-    assert_eq!(fault(&[0.0; 20], 9), Error::Inputs(9));
+    assert_eq!(fault(&[0.0; 36], 17), Error::Inputs(17));
     assert_eq!(fault(&[0.0; 5], 1), Error::RaggedRow);
     assert_eq!(fault(&[0.0; 2], 1), Error::TooFewRows);
     assert_eq!(fault(&[0.0, 1.0, f64::NAN, 2.0], 1), Error::Value { row: 2, column: 1 });

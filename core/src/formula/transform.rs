@@ -1,5 +1,7 @@
 //! Functions of the target in which a law may be linear.
 
+use core::f64::consts::{FRAC_PI_2, PI};
+
 use super::tree::{Formula, Function, Number};
 
 /// The function of the target that is to be linear.
@@ -10,7 +12,7 @@ pub enum Transform {
     Power(i8),
     Log,
     Exp,
-    /// The inverse of the sine or of the hyperbolic tangent.
+    /// The inverse of a function that the law ends in.
     Undo(Function),
 }
 
@@ -26,7 +28,12 @@ impl Transform {
             Self::Log => (libm::log(y.abs()), y),
             Self::Exp => (libm::exp(y), libm::exp(-y)),
             Self::Undo(Function::Sin) => (libm::asin(y), libm::sqrt(1.0 - y * y)),
-            Self::Undo(_) => (libm::atanh(y), 1.0 - y * y),
+            Self::Undo(Function::Tanh) => (libm::atanh(y), 1.0 - y * y),
+            Self::Undo(Function::Tan) => (libm::atan(y), 1.0 + y * y),
+            Self::Undo(Function::Asin) if y.abs() <= FRAC_PI_2 => (libm::sin(y), 1.0 / libm::cos(y)),
+            Self::Undo(Function::Acos) if (0.0..=PI).contains(&y) => (libm::cos(y), 1.0 / libm::sin(y)),
+            Self::Undo(Function::Atan) if y.abs() < FRAC_PI_2 => (libm::tan(y), libm::cos(y) * libm::cos(y)),
+            Self::Undo(_) => (f64::NAN, f64::NAN),
         }
     }
 

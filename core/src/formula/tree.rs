@@ -5,7 +5,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 /// The most inputs of a formula.
-pub const MAX_INPUTS: usize = 8;
+pub const MAX_INPUTS: usize = 16;
 /// The most nodes in a formula.
 pub const MAX_NODES: usize = 80;
 /// The most numbers in a formula.
@@ -26,10 +26,29 @@ pub enum Function {
     Tanh,
     /// The absolute value.
     Abs,
+    /// The tangent of radians.
+    Tan,
+    /// The inverse sine.
+    Asin,
+    /// The inverse cosine.
+    Acos,
+    /// The inverse tangent.
+    Atan,
 }
 
 impl Function {
-    pub(super) const ALL: [Self; 6] = [Self::Exp, Self::Log, Self::Sin, Self::Cos, Self::Tanh, Self::Abs];
+    pub(super) const ALL: [Self; 10] = [
+        Self::Exp,
+        Self::Log,
+        Self::Sin,
+        Self::Cos,
+        Self::Tanh,
+        Self::Abs,
+        Self::Tan,
+        Self::Asin,
+        Self::Acos,
+        Self::Atan,
+    ];
 
     pub(super) fn of(self, x: f64) -> f64 {
         match self {
@@ -39,6 +58,10 @@ impl Function {
             Self::Cos => libm::cos(x),
             Self::Tanh => libm::tanh(x),
             Self::Abs => x.abs(),
+            Self::Tan => libm::tan(x),
+            Self::Asin => libm::asin(x),
+            Self::Acos => libm::acos(x),
+            Self::Atan => libm::atan(x),
         }
     }
 }
@@ -106,6 +129,10 @@ pub enum Node {
     Multiply,
     /// The first operand to the power of the second.
     Raise,
+    /// The lesser of two operands.
+    Min,
+    /// The greater of two operands.
+    Max,
 }
 
 impl Node {
@@ -120,7 +147,7 @@ impl Node {
         match self {
             Self::Input(_) | Self::Constant(_) => 0,
             Self::Scale(_) | Self::Power(_) | Self::Call(_) => 1,
-            Self::Add | Self::Multiply | Self::Raise => 2,
+            Self::Add | Self::Multiply | Self::Raise | Self::Min | Self::Max => 2,
         }
     }
 }
@@ -209,6 +236,16 @@ impl Formula {
         self.joined(exponent, Node::Raise)
     }
 
+    /// The lesser of two formulas.
+    pub fn min(self, other: &Self) -> Self {
+        self.joined(other, Node::Min)
+    }
+
+    /// The greater of two formulas.
+    pub fn max(self, other: &Self) -> Self {
+        self.joined(other, Node::Max)
+    }
+
     /// The nodes, each after its operands.
     pub fn nodes(&self) -> impl Iterator<Item = Node> {
         (0..self.len()).map(|at| self.node(at))
@@ -231,6 +268,8 @@ impl Formula {
                 Node::Add => values[self.left(at)] + last,
                 Node::Multiply => values[self.left(at)] * last,
                 Node::Raise => libm::pow(values[self.left(at)], last),
+                Node::Min => values[self.left(at)].min(last),
+                Node::Max => values[self.left(at)].max(last),
             };
         }
         values[self.root()]
@@ -239,6 +278,17 @@ impl Formula {
     /// Whether the input with this index occurs.
     pub fn uses(&self, input: usize) -> bool {
         self.nodes().any(|node| node == Node::Input(input as u8))
+    }
+
+    /// Whether no input occurs.
+    pub fn is_constant(&self) -> bool {
+        !self.nodes().any(|node| matches!(node, Node::Input(_)))
+    }
+
+    /// Whether it only scales and adds.
+    pub(super) fn is_linear(&self) -> bool {
+        self.nodes()
+            .all(|node| matches!(node, Node::Input(_) | Node::Constant(_) | Node::Scale(_) | Node::Add))
     }
 
     /// An empty formula appears only while one is built. Joining to it gives the other operand.
@@ -270,6 +320,8 @@ impl Formula {
             Node::Raise => (5, 0),
             Node::Call(function) => (6, function as u8),
             Node::Add => (7, 0),
+            Node::Min => (8, 0),
+            Node::Max => (9, 0),
         };
         let start = (0..node.operands()).fold(self.len(), |start, _| self.start(start - 1)) as u8;
         let at = self.len();
@@ -315,7 +367,9 @@ impl Formula {
             4 => Node::Multiply,
             5 => Node::Raise,
             6 => Node::Call(Function::ALL[usize::from(argument)]),
-            _ => Node::Add,
+            7 => Node::Add,
+            8 => Node::Min,
+            _ => Node::Max,
         }
     }
 
@@ -331,6 +385,17 @@ impl Formula {
         let slot = self.codes[at].argument;
         self.values[usize::from(slot)] = number.value;
         self.free = self.free & !(1 << slot) | u32::from(number.free) << slot;
+    }
+
+    /// Makes the constant at `at` share the number of the one at `first`. Copying nodes unties them.
+    pub(super) fn tie(&mut self, at: usize, first: usize) {
+        self.set(at, Number::fixed(0.0));
+        self.codes[at].argument = self.codes[first].argument;
+    }
+
+    /// Whether two nodes that have numbers share one.
+    pub(super) fn are_tied(&self, a: usize, b: usize) -> bool {
+        self.codes[a].argument == self.codes[b].argument
     }
 
     pub(super) fn is_free(&self, at: usize) -> bool {
@@ -417,7 +482,7 @@ impl Formula {
         (0..self.len()).fold(u64::MAX, |hash, at| {
             let Code { kind, argument, .. } = self.codes[at];
             let fixed = self.node(at).number().filter(|number| !number.free);
-            let word = fixed.map_or(0, |number| number.value.to_bits()) ^ u64::from(argument) << 3;
+            let word = fixed.map_or(0, |number| number.value.to_bits()) ^ u64::from(argument) << 4;
             super::scramble(hash ^ word ^ u64::from(kind))
         })
     }

@@ -72,10 +72,10 @@ impl Attempt<'_, '_> {
         let mut places = (0..formula.len()).flat_map(|at| [(at, false), (at, true)]);
         places.find_map(|(at, is_second)| {
             let mut cut = self.tools.fitter.prepare(&cut(formula, at, is_second)?)?;
-            let squares = self.tools.fitter.fit(self.sample, &mut cut, self.noise, 1)?;
+            let squares = self.tools.fitter.fit(self.sample, &mut cut, 1)?;
             let is_close = squares
-                < (2.0 * f64::from(candidate.error * candidate.error) * self.sample.squares(self.noise))
-                    .max(1e4 * self.sample.floor(self.noise));
+                < (2.0 * f64::from(candidate.error * candidate.error) * self.sample.squares)
+                    .max(1e4 * self.sample.floor());
             is_close.then(|| self.improved(cut, candidate))?
         })
     }
@@ -85,8 +85,10 @@ impl Attempt<'_, '_> {
 #[inline(never)]
 fn cut(formula: &Formula, at: usize, is_second: bool) -> Option<Formula> {
     let part = match (formula.node(at), is_second) {
-        (Node::Add | Node::Multiply | Node::Call(_), false) => formula.subtree(at - 1),
-        (Node::Add | Node::Multiply, true) => formula.subtree(formula.left(at)),
+        (Node::Add | Node::Multiply | Node::Min | Node::Max | Node::Call(_), false) => {
+            formula.subtree(at - 1)
+        }
+        (Node::Add | Node::Multiply | Node::Min | Node::Max, true) => formula.subtree(formula.left(at)),
         (Node::Power(exponent), false) if matches!(formula.node(at - 1), Node::Multiply | Node::Power(_)) => {
             formula.distributed(at - 1, exponent)
         }

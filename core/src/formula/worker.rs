@@ -9,15 +9,21 @@ use super::fitter::Fitter;
 use super::judge::Candidate;
 use super::limits::Limits;
 use super::operators::Operators;
+use super::proof;
 use super::random::Random;
-use super::recipe::{MAX_STEPS, STEPS, Step};
+use super::recipe::{MAX_STEPS, STANDARD, STEPS, Step};
 use super::relation::SPARE_COLUMNS;
-use super::sample::{Noise, Sample};
+use super::sample::{Noise, Sample, Weighted};
 use super::scan::Scanner;
+use super::standard;
+use super::tidy::Freedom;
 use super::tree::{Formula, Number};
 use crate::arena::Arena;
 use crate::em::Instruction;
 use crate::resume::Work;
+
+/// The share of jobs that keep to their parent's kind of noise, and the share that keep to its outliers.
+const LOYALTY: f64 = 0.85;
 
 /// What every job of a search reads.
 #[derive(Debug)]
@@ -46,7 +52,7 @@ pub struct Job {
     pub(super) seed: u64,
     /// It ends early at [`Step::Stop`].
     pub(super) recipe: [Instruction; MAX_STEPS],
-    /// How many terms of the bank it may use.
+    /// How many terms of the bank it may use, or which curve [`Step::Standard`] fits.
     pub(super) terms: u32,
     /// Whether every choice is the most obvious one, rather than random.
     pub(super) is_plain: u32,
@@ -70,6 +76,8 @@ impl Outcome {
 #[derive(Debug)]
 pub struct Worker<'m> {
     pub(super) tools: Tools<'m>,
+    /// The weights of the present job.
+    pub(super) weights: &'m mut [f64],
     /// The bank of [`Step::Borrow`].
     own_bank: Option<Bank<'m>>,
 }
@@ -84,7 +92,10 @@ pub(super) struct Tools<'m> {
 impl<'m> Worker<'m> {
     pub(super) fn bytes_within(limits: &Limits) -> usize {
         let own_bank = if limits.own_terms > 0 { Bank::bytes_for(limits.own_terms, limits) } else { 0 };
-        Fitter::bytes_for(limits) + Scanner::bytes_for(limits) + limits.column_bytes(SPARE_COLUMNS) + own_bank
+        Fitter::bytes_for(limits)
+            + Scanner::bytes_for(limits)
+            + limits.column_bytes(SPARE_COLUMNS + 1)
+            + own_bank
     }
 
     /// The memory that [`Worker::new`] takes.
@@ -104,7 +115,7 @@ impl<'m> Worker<'m> {
             0 => None,
             terms => Some(Bank::new(sample, terms, *operators, arena)?),
         };
-        Some(Self { tools, own_bank })
+        Some(Self { tools, weights: arena.take(sample.padded())?, own_bank })
     }
 
     /// Runs `job`, which must come from the search that `problem` does.
@@ -117,20 +128,96 @@ impl<'m> Worker<'m> {
     /// [`Self::run`] without a second copy of the outcome on the stack.
     #[inline(never)]
     pub(super) fn run_into(&mut self, problem: &Problem, job: &Job, outcome: &mut Outcome) {
-        let mut attempt = Attempt::new(&mut self.tools, problem, job);
+        if job.recipe[0] == STANDARD {
+            self.fit_standard(problem, job, &mut outcome.results);
+        } else {
+            self.follow(problem, job, &mut outcome.results);
+        }
+        outcome.work = self.take_work();
+    }
+
+    #[inline(never)]
+    fn follow(&mut self, problem: &Problem, job: &Job, results: &mut [Option<Candidate>]) {
+        let (mut random, is_plain) = (Random::new(job.seed), job.is_plain != 0);
+        let mut is_loyal = || is_plain || random.chance(LOYALTY);
+        let noise = match job.parent.noise() {
+            _ if !problem.sample.allows_proportional => Noise::Even,
+            usual if is_loyal() => usual,
+            Noise::Even => Noise::Proportional,
+            Noise::Proportional => Noise::Even,
+        };
+        let guide = Some(&job.parent).filter(|parent| parent.outliers > 0 && is_loyal());
+        let sample = self.tools.fitter.weigh(&problem.sample, noise, guide, self.weights);
+        let mut attempt = Attempt::new(&mut self.tools, problem, &sample);
+        attempt.terms = job.terms as usize;
+        attempt.is_plain = is_plain;
+        attempt.random = random;
         if let Some(bank) = &mut self.own_bank
             && attempt.borrow(job, bank).is_some()
         {
             (attempt.terms, attempt.bank) = (bank.terms().len(), bank);
         }
-        attempt.follow(job, &mut outcome.results);
-        outcome.work = self.take_work();
+        attempt.follow(job, results);
     }
 
-    /// Fits, tidies and judges `formula` as it stands.
-    pub(super) fn assess(&mut self, problem: &Problem, formula: &Formula, noise: Noise) -> Option<Candidate> {
+    /// Fits a standard curve with an offset and without.
+    #[inline(never)]
+    fn fit_standard(&mut self, problem: &Problem, job: &Job, results: &mut [Option<Candidate>]) {
+        for (result, has_offset) in results.iter_mut().zip([true, false]) {
+            let curve = standard::curve(&problem.sample, job.terms, has_offset);
+            *result = curve.and_then(|curve| self.assess_robustly(problem, &curve, &job.parent));
+        }
+    }
+
+    /// Fits, tidies and judges `formula` as it stands, for the noise and without the outliers of `guide`.
+    #[inline(never)]
+    pub(super) fn assess(
+        &mut self,
+        problem: &Problem,
+        formula: &Formula,
+        guide: Option<&Candidate>,
+    ) -> Option<Candidate> {
         let formula = self.tools.fitter.prepare(formula)?;
-        Attempt { noise, ..Attempt::new(&mut self.tools, problem, &Job::zeroed()) }.finish(formula)
+        let noise = guide.map_or(Noise::Even, Candidate::noise);
+        let sample = self.tools.fitter.weigh(&problem.sample, noise, guide, self.weights);
+        Attempt::new(&mut self.tools, problem, &sample).finish(formula)
+    }
+
+    /// [`Self::assess`], after a look for other outliers.
+    #[inline(never)]
+    pub(super) fn assess_robustly(
+        &mut self,
+        problem: &Problem,
+        formula: &Formula,
+        guide: &Candidate,
+    ) -> Option<Candidate> {
+        let start = self.tools.fitter.prepare(formula).filter(|start| problem.operators.allow(start))?;
+        let screened =
+            self.tools.fitter.screen(&problem.sample, &start, guide.noise(), Some(guide), self.weights)?;
+        self.assess(problem, &screened.formula, Some(&screened))
+    }
+
+    /// Refits `candidate` if outliers seem to have pulled at it.
+    #[inline(never)]
+    pub(super) fn reconsider(&mut self, problem: &Problem, candidate: &Candidate) -> Option<Candidate> {
+        let fitter = &mut self.tools.fitter;
+        let sample = fitter.weigh(&problem.sample, candidate.noise(), None, self.weights);
+        let mut formula = candidate.formula;
+        let has_suspect = candidate.outliers > 0
+            || fitter
+                .fit(&sample, &mut formula, 0)
+                .and_then(|squares| fitter.suspect(&sample, squares))
+                .is_some();
+        has_suspect.then_some(())?;
+        formula = candidate.formula.loosened(Freedom::Coefficients);
+        self.assess_robustly(problem, &formula, candidate)
+    }
+
+    /// See [`proof::is_sound`].
+    pub(super) fn proves(&mut self, problem: &Problem, candidate: &Candidate) -> bool {
+        let fitter = &mut self.tools.fitter;
+        let sample = fitter.weigh(&problem.sample, candidate.noise(), Some(candidate), self.weights);
+        proof::is_sound(&sample, candidate, &mut fitter.work)
     }
 
     pub(super) fn take_work(&mut self) -> Work {
@@ -141,12 +228,11 @@ impl<'m> Worker<'m> {
 /// A job under way.
 pub(super) struct Attempt<'a, 'm> {
     pub tools: &'a mut Tools<'m>,
-    pub sample: &'a Sample<'a>,
+    pub sample: &'a Weighted<'a>,
     pub bank: &'a Bank<'a>,
     pub operators: Operators,
     pub terms: usize,
     pub is_plain: bool,
-    pub noise: Noise,
     pub random: Random,
     /// The best variant of the present step, after its score.
     best: Option<(f32, Formula)>,
@@ -154,16 +240,18 @@ pub(super) struct Attempt<'a, 'm> {
 
 impl<'a, 'm> Attempt<'a, 'm> {
     #[inline(never)]
-    fn new(tools: &'a mut Tools<'m>, problem: &'a Problem<'a>, job: &Job) -> Self {
-        let (Problem { sample, bank, operators, .. }, mut random) = (problem, Random::new(job.seed));
-        let (terms, is_plain) = (job.terms as usize, job.is_plain != 0);
-        let noise = match job.parent.noise() {
-            _ if !sample.has_one_sign() => Noise::Even,
-            usual if is_plain || random.chance(0.85) => usual,
-            Noise::Even => Noise::Proportional,
-            Noise::Proportional => Noise::Even,
-        };
-        Self { tools, sample, bank, operators: *operators, terms, is_plain, noise, random, best: None }
+    fn new(tools: &'a mut Tools<'m>, problem: &'a Problem<'a>, sample: &'a Weighted<'a>) -> Self {
+        let Problem { bank, operators, .. } = problem;
+        Self {
+            tools,
+            sample,
+            bank,
+            operators: *operators,
+            terms: 0,
+            is_plain: false,
+            random: Random::new(0),
+            best: None,
+        }
     }
 
     fn follow(&mut self, job: &Job, results: &mut [Option<Candidate>]) {
@@ -172,7 +260,7 @@ impl<'a, 'm> Attempt<'a, 'm> {
             match STEPS[instruction as usize].0 {
                 Step::Solve(transform, method) => self.solve(transform, method),
                 Step::Edit(edit) => _ = self.edit(&current, edit),
-                Step::Recall | Step::Borrow | Step::Ridge => continue,
+                Step::Standard | Step::Recall | Step::Borrow | Step::Ridge => continue,
                 Step::Stop => break,
             }
             let Some((_, formula)) = self.best.take() else { break };
@@ -195,9 +283,8 @@ impl<'a, 'm> Attempt<'a, 'm> {
     pub fn consider(&mut self, formula: &Formula) -> Option<()> {
         let fitter = &mut self.tools.fitter;
         let mut formula = fitter.prepare(&formula.scaled(Number::free(1.0)))?;
-        let squares = fitter.fit(self.sample, &mut formula, self.noise, 5)?;
-        let score =
-            self.sample.error_bits(squares, self.noise) + cost::bits(&formula, self.sample.input_bits);
+        let squares = fitter.fit(self.sample, &mut formula, 5)?;
+        let score = self.sample.error_bits(squares) + cost::bits(&formula, self.sample.input_bits);
         if self.best.is_none_or(|(best, _)| score < best) {
             self.best = Some((score, formula));
         }
@@ -207,8 +294,10 @@ impl<'a, 'm> Attempt<'a, 'm> {
     /// Fits a prepared formula in full, tidies it and judges it.
     pub fn finish(&mut self, mut formula: Formula) -> Option<Candidate> {
         let fitter = &mut self.tools.fitter;
-        let squares = fitter.fit(self.sample, &mut formula, self.noise, 10)?;
-        let candidate = fitter.tidy(self.sample, formula, self.noise, squares)?;
+        let squares = fitter.fit(self.sample, &mut formula, 10)?;
+        // Any curve with enough numbers passes through every row. Only a line may.
+        (fitter.basis.len() < self.sample.rows || formula.is_linear()).then_some(())?;
+        let candidate = fitter.tidy(self.sample, formula, squares)?;
         self.operators.allow(&candidate.formula).then_some(candidate)
     }
 }

@@ -120,6 +120,11 @@ impl<'m> Triangle<'m> {
         self.inverse_row(index).iter().map(|value| value * value).sum()
     }
 
+    /// The length of the part of a column that lies outside the earlier ones.
+    pub fn diagonal(&self, index: usize) -> f64 {
+        self.row(index)[index]
+    }
+
     /// How far each coefficient follows, in proportion, when this one is moved.
     pub fn covariances(&self, index: usize) -> Vector {
         self.solve_for(self.inverse_row(index), |_, value| value)

@@ -4,14 +4,24 @@ use std::f64::consts::PI;
 use std::process::Command;
 
 use exempla_core::emit::Target;
-use exempla_core::formula::Function::{Abs, Cos, Exp, Log, Sin, Tanh};
+use exempla_core::formula::Function::{Abs, Acos, Asin, Atan, Cos, Exp, Log, Sin, Tan, Tanh};
 use exempla_core::formula::{Formula, Labels, Number, Operator, Operators, Printer, Table};
 use exempla_tests::{Ended, Folder, Random};
 
 const ROW: [f64; 3] = [0.7, 1.9, 3.1];
 const NAMES: [&str; 3] = ["Temp (°C) */", "double", "sin"];
 
+/// Languages differ in the least of a number and one that is not, so every part is finite.
 fn grow(random: &mut Random, depth: usize) -> Formula {
+    loop {
+        let formula = grow_any(random, depth);
+        if formula.value(&ROW).is_finite() {
+            return formula;
+        }
+    }
+}
+
+fn grow_any(random: &mut Random, depth: usize) -> Formula {
     let number = Number::fixed(random.pick(&[
         -2.0,
         -1.0,
@@ -33,13 +43,15 @@ fn grow(random: &mut Random, depth: usize) -> Formula {
         };
     }
     let (first, other) = (grow(random, depth - 1), random.below(depth));
-    match random.below(10) {
+    match random.below(12) {
         0 => first.scaled(Number::fixed(3e-7)),
         1 => first.scaled(number),
         2 | 3 => first.power(number),
-        4 => first.call(random.pick(&[Exp, Log, Sin, Cos, Tanh, Abs])),
+        4 => first.call(random.pick(&[Exp, Log, Sin, Cos, Tanh, Abs, Tan, Asin, Acos, Atan])),
         5 => first.raised(&grow(random, other)),
         6 | 7 => first.plus(&grow(random, other)),
+        8 => first.min(&grow(random, other)),
+        9 => first.max(&grow(random, other)),
         _ => first.times(&grow(random, other)),
     }
 }
@@ -106,7 +118,7 @@ fn check(
             Some(expected) if (error - expected).abs() <= 1e-12 * wanted.abs() => same_bits += 1,
             // Libraries round their functions differently, but all agree on arithmetic and roots.
             Some(_)
-                if ["exp", "log", "ln", "sin", "cos", "tanh", "pow"]
+                if ["exp", "log", "ln", "sin", "cos", "tan", "tanh", "pow"]
                     .iter()
                     .any(|name| calls(&code, name)) => {}
             expected => assert!(
@@ -131,7 +143,7 @@ fn c() {
         call,
         main,
         &[
-            "cc -std=c99 -pedantic -Wall -Wextra -Wdouble-promotion -Wfloat-conversion -Werror main.c -lm",
+            "cc -std=c99 -pedantic -Wall -Wextra -Wdouble-promotion -Wconversion -Werror main.c -lm",
             "./a.out",
         ],
     );

@@ -2,31 +2,13 @@
 
 use std::num::NonZero;
 
-use exempla_core::formula::{Labels, Learning, Noise, Operator, Operators, Options, Printer, Table};
-use exempla_infer::{FitReport, PaperOptions, Settings, Stop, fit, fit_paper_machine, levels};
+use exempla_core::formula::{Learning, Noise, Operator, Operators, Options, Table};
+use exempla_infer::{PaperOptions, Settings, Stop, fit_paper_machine, levels};
 use exempla_tests::Random;
 
-use super::{rows, uniform};
+use super::{rows, run, settings, text, uniform};
 
 const WIDE: (f64, f64) = (1.0, 5.0);
-
-fn settings(millions: u64) -> Settings {
-    Settings {
-        timeout: None,
-        budget: Some(millions * 1_000_000),
-        threads: NonZero::<usize>::MIN,
-        ..Settings::default()
-    }
-}
-
-fn run(cells: &[f64], inputs: usize, options: &Options, settings: &Settings) -> FitReport {
-    fit(&Table::new(cells, inputs).unwrap(), options, settings, drop).unwrap()
-}
-
-fn text(report: &FitReport, operators: Operators) -> String {
-    let printer = Printer::new(None, Labels { name: "", inputs: &["a", "b", "c", "d", "e"] }, operators);
-    printer.expression(&report.best().formula).to_string()
-}
 
 #[track_caller]
 fn assert_found<const N: usize>(ranges: [(f64, f64); N], law: impl Fn([f64; N]) -> f64, expected: &str) {
@@ -62,6 +44,23 @@ fn laws_come_back_tidy() {
 }
 
 #[test]
+fn angles_and_limits_are_found() {
+    assert_found([(-4.0, 4.0)], |[a]| 2.5 * (0.3 * a).tan(), "2.5 * tan(0.3 * a)");
+    assert_found([(-9.0, 9.0)], |[a]| 57.3 * (a / 9.81).asin(), "57.3 * asin(a / 9.81)");
+    assert_found([(-1.0, 1.0)], |[a]| a.acos(), "acos(a)");
+    assert_found([WIDE; 2], |[a, b]| (a / b).atan(), "atan(a / b)");
+    assert_found([(0.0, 5.0)], |[a]| a.clamp(1.5, 4.2), "min(max(a, 1.5), 4.2)");
+}
+
+#[test]
+fn sixteen_inputs_are_taken() {
+    let cells = rows(100, [WIDE; 16], 0.0, |row| row[15] * row[11].sin() + row[2] * row[2]);
+    let report = run(&cells, 16, &Options::default(), &settings(300));
+    let used: Vec<_> = (0..16).filter(|&input| report.best().formula.uses(input)).collect();
+    assert_eq!((&*used, report.is_exact), (&[2, 11, 15][..], true));
+}
+
+#[test]
 fn noise_is_not_chased() {
     let report = run(&rows(100, [WIDE; 3], 0.3, |[a, b, _]| a * b), 3, &Options::default(), &settings(150));
     assert_eq!(
@@ -70,7 +69,7 @@ fn noise_is_not_chased() {
     );
     assert!(report.chosen > 0 && report.formulas.is_sorted_by(|a, b| a.size <= b.size));
     let report = run(&rows(100, [WIDE], 1.0, |_| 7.0), 1, &Options::default(), &settings(150));
-    assert_eq!(text(&report, Operators::ALL), "7");
+    assert!(report.explains_nothing && (report.best().formula.value(&[1.0]) - 7.0).abs() < 0.2);
 }
 
 #[test]
@@ -135,7 +134,7 @@ fn a_large_table_is_sampled_and_checked_on_every_row() {
         (&*text(&report, Operators::ALL), report.is_exact, report.sample_rows),
         ("1 + 2 * a", false, 4096)
     );
-    assert!((report.best().errors.largest - 3.0).abs() < 1e-9);
+    assert!(report.outliers == [54_321] && report.best().errors.largest < 1e-9);
 }
 
 #[test]
@@ -144,9 +143,9 @@ fn odd_tables_get_a_finite_answer() {
         (Random::new(5), [0.0, 1.0, -1.0, 2.0, 1e-300, 1e100, -1e100, 1e-17, 0.1, 1.7e9]);
     for seed in 0..300 {
         let (inputs, count, kinds) =
-            (1 + random.below(8), 2 + random.below(20), 1 + random.below(values.len()));
+            (1 + random.below(16), 2 + random.below(20), 1 + random.below(values.len()));
         let cells: Vec<_> = (0..count * (inputs + 1)).map(|_| random.pick(&values[..kinds])).collect();
-        let memory = random.pick(&[32 << 10, 200 << 10, 8 << 20]);
+        let memory = random.pick(&[48 << 10, 200 << 10, 8 << 20]);
         let report = run(&cells, inputs, &Options::default(), &Settings { seed, memory, ..settings(6) });
         assert!(report.best().errors.rms.is_finite(), "{cells:?}");
     }

@@ -6,11 +6,13 @@ use core::fmt::{self, Display, Formatter};
 
 use super::cost;
 use super::operators::{Operator, Operators};
-use super::tidy::rounded;
+use super::proof::{Domain, Proof};
+use super::round::rounded;
 use super::tree::{Formula, MAX_INPUTS, MAX_NODES, Node, Number};
 use crate::emit::{Class, Identifier, Names, Target};
 
-const TEXT_WORDS: &[&str] = &["abs", "cos", "exp", "log", "pi", "sin", "sqrt", "tanh"];
+const TEXT_WORDS: &[&str] =
+    &["abs", "acos", "asin", "atan", "cos", "exp", "log", "max", "min", "pi", "sin", "sqrt", "tan", "tanh"];
 
 /// What the user calls things. Any text becomes a safe, distinct identifier.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +30,7 @@ pub struct Printer<'c> {
     operators: Operators,
     is_single: bool,
     class: Class<'c>,
+    domain: Option<&'c Domain>,
     name: Identifier,
     inputs: heapless::Vec<Identifier, MAX_INPUTS>,
 }
@@ -49,6 +52,7 @@ impl<'c> Printer<'c> {
             operators,
             is_single: false,
             class: Class::default(),
+            domain: None,
             name,
             inputs: inputs.collect(),
         }
@@ -63,6 +67,11 @@ impl<'c> Printer<'c> {
     /// Names the class and the package. Only Java has them.
     pub fn in_class(self, class: Class<'c>) -> Self {
         Self { class, ..self }
+    }
+
+    /// Makes code say in a comment which inputs it is valid for.
+    pub fn within(self, domain: &'c Domain) -> Self {
+        Self { domain: Some(domain), ..self }
     }
 
     /// The identifier of each input.
@@ -94,6 +103,26 @@ impl Definition<'_> {
         })
     }
 
+    /// Writes the domain as comment lines that begin with `mark`.
+    fn comment(&self, f: &mut Formatter, mark: &str) -> fmt::Result {
+        let Some(domain) = self.0.printer.domain else { return Ok(()) };
+        let inputs = self.0.printer.inputs.iter().zip(domain.ranges()).enumerate();
+        let mut opening = "Valid for";
+        for (_, (input, &(low, high))) in inputs.filter(|(index, _)| self.0.formula.uses(*index)) {
+            writeln!(f, "{mark} {opening:>9} {} <= {input} <= {}", Plain(low), Plain(high))?;
+            opening = "and";
+        }
+        match domain.proof {
+            Proof::Everywhere => Ok(()),
+            Proof::BetweenRows => {
+                writeln!(f, "{mark} in combinations like the table's. Others may have no finite value.")
+            }
+            Proof::None => {
+                writeln!(f, "{mark} except at any pole: it is not proved finite between the table's rows.")
+            }
+        }
+    }
+
     fn discard_unused(&self, f: &mut Formatter, before: &str) -> fmt::Result {
         let mut unused =
             self.0.printer.inputs.iter().enumerate().filter(|(index, _)| !self.0.formula.uses(*index));
@@ -108,7 +137,9 @@ impl Display for Definition<'_> {
         match value.printer.language {
             None => writeln!(f, "{name} = {value}"),
             Some(Target::C) => {
-                write!(f, "#include <math.h>\n\n{ty} {name}(")?;
+                f.write_str("#include <math.h>\n\n")?;
+                self.comment(f, "//")?;
+                write!(f, "{ty} {name}(")?;
                 self.parameters(f, ty)?;
                 writeln!(f, ")\n{{")?;
                 self.discard_unused(f, "(void)")?;
@@ -116,11 +147,14 @@ impl Display for Definition<'_> {
             }
             Some(Target::Java) => {
                 let class = value.printer.class;
-                write!(f, "{}    {}static {ty} {name}(", class.opening(name, ""), class.access())?;
+                write!(f, "{}", class.opening(name, ""))?;
+                self.comment(f, "    //")?;
+                write!(f, "    {}static {ty} {name}(", class.access())?;
                 self.parameters(f, ty)?;
                 writeln!(f, ") {{\n        return {value};\n    }}\n}}")
             }
             Some(Target::Rust) => {
+                self.comment(f, "///")?;
                 write!(f, "pub fn {name}(")?;
                 self.parameters(f, rust_type)?;
                 writeln!(f, ") -> {rust_type} {{")?;
@@ -128,7 +162,9 @@ impl Display for Definition<'_> {
                 writeln!(f, "    {value}\n}}")
             }
             Some(Target::Python) => {
-                write!(f, "import math\n\n\ndef {name}(")?;
+                f.write_str("import math\n\n\n")?;
+                self.comment(f, "#")?;
+                write!(f, "def {name}(")?;
                 self.parameters(f, "float")?;
                 writeln!(f, ") -> float:\n    return {value}")
             }
@@ -332,6 +368,14 @@ impl Expression<'_> {
         match self.formula.node(at) {
             Node::Input(index) => f.write_str(&self.printer.inputs[usize::from(index)]),
             Node::Call(function) => self.call(f, function.into(), &|f| self.sum(f, at - 1)),
+            node @ (Node::Min | Node::Max) => {
+                let operator = if node == Node::Min { Operator::Min } else { Operator::Max };
+                self.call(f, operator, &|f| {
+                    self.sum(f, self.formula.left(at))?;
+                    f.write_str(", ")?;
+                    self.sum(f, at - 1)
+                })
+            }
             _ => f.write_str("(").and_then(|()| self.sum(f, at)).and_then(|()| f.write_str(")")),
         }
     }
@@ -343,20 +387,23 @@ impl Expression<'_> {
         arguments: &dyn Fn(&mut Formatter) -> fmt::Result,
     ) -> fmt::Result {
         let Printer { language, is_single, .. } = *self.printer;
+        let is_built_in = matches!(operator, Operator::Abs | Operator::Min | Operator::Max);
         let (before, after) = match (language, is_single) {
             (Some(Target::C), true) => ("", "f"),
-            // Of these functions, Java has only `abs` for floats.
-            (Some(Target::Java), true) if operator != Operator::Abs => ("(float) Math.", ""),
+            // Of these functions, Java has only `abs`, `min` and `max` for floats.
+            (Some(Target::Java), true) if !is_built_in => ("(float) Math.", ""),
             (Some(Target::Java), _) => ("Math.", ""),
             (Some(Target::Rust), true) => ("f32::", ""),
             (Some(Target::Rust), false) => ("f64::", ""),
-            (Some(Target::Python), _) if operator != Operator::Abs => ("math.", ""),
+            (Some(Target::Python), _) if !is_built_in => ("math.", ""),
             _ => ("", ""),
         };
         let name = match (language, operator) {
             (Some(Target::Rust), Operator::Power) => "powf",
             (Some(Target::Rust), Operator::Log) => "ln",
             (Some(Target::C), Operator::Abs) => "fabs",
+            (Some(Target::C), Operator::Min) => "fmin",
+            (Some(Target::C), Operator::Max) => "fmax",
             (_, Operator::Power) => "pow",
             _ => operator.spelling(),
         };
@@ -370,12 +417,26 @@ impl Expression<'_> {
         if self.printer.is_single {
             let suffix = if self.printer.language == Some(Target::Rust) { "" } else { "f" };
             write!(f, "{:?}{suffix}", value as f32)
-        } else if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) {
-            write!(f, "{value:e}")
-        } else if self.printer.language.is_some() {
+        } else if self.printer.language.is_some() && !Plain(value).has_exponent() {
             write!(f, "{value:?}")
         } else {
-            write!(f, "{value}")
+            Plain(value).fmt(f)
         }
+    }
+}
+
+/// A number in the fewest digits that read back as it.
+#[derive(Clone, Copy, Debug)]
+pub struct Plain(pub f64);
+
+impl Plain {
+    fn has_exponent(&self) -> bool {
+        self.0 != 0.0 && !(1e-4..1e9).contains(&self.0.abs())
+    }
+}
+
+impl Display for Plain {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.has_exponent() { write!(f, "{:e}", self.0) } else { write!(f, "{}", self.0) }
     }
 }

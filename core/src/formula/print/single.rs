@@ -77,6 +77,8 @@ impl Block<'_> {
         let formula = self.expression.formula;
         match formula.node(at) {
             Node::Raise => each(self.sum(formula.left(at)), self.sum(at - 1), libm::powf),
+            Node::Min => each(self.sum(formula.left(at)), self.sum(at - 1), f32::min),
+            Node::Max => each(self.sum(formula.left(at)), self.sum(at - 1), f32::max),
             Node::Input(index) => array::from_fn(|row| {
                 self.table.row((self.first + row).min(self.table.rows() - 1)).0[usize::from(index)] as f32
             }),
@@ -87,6 +89,10 @@ impl Block<'_> {
                 Function::Cos => libm::cosf,
                 Function::Tanh => libm::tanhf,
                 Function::Abs => libm::fabsf,
+                Function::Tan => libm::tanf,
+                Function::Asin => libm::asinf,
+                Function::Acos => libm::acosf,
+                Function::Atan => libm::atanf,
             }),
             _ => self.sum(at),
         }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use exempla_core::emit::Target;
-use exempla_core::formula::{Error, Formula, Labels, Operators, Options, Printer, Table};
+use exempla_core::formula::{Error, Form, Labels, Operators, Options, Printer, Table};
+use exempla_infer::Fitted;
 
 use crate::failure::{Failure, Result};
 use crate::watch::Watch;
@@ -26,40 +27,56 @@ impl Context {
     }
 }
 
-type Kept = (Formula, Arc<Context>);
+type Kept = (Fitted, Arc<Context>);
 
 pub(crate) fn fit(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watch<'_>) -> Result {
     let settings = engine::watched(request, watch)?.settings;
     let (inputs, cells) = (request.count()?, request.doubles()?);
-    let table = Table::new(&cells, inputs)?;
+    let mut table = Table::new(&cells, inputs)?;
     let mut names = request.list(|request| request.text().map(String::from))?;
     if ![0, inputs].contains(&names.len()) {
         return Err(Failure::of(format_args!("there are {} names for {inputs} inputs", names.len()), false));
     }
     names.resize(inputs, String::new());
+    let sigmas = request.optional(Request::doubles)?;
+    if let Some(sigmas) = &sigmas {
+        table = table.with_sigmas(sigmas)?;
+    }
     let operators =
         request.optional(|request| Ok(Operators::parse(request.text()?)?))?.unwrap_or(Operators::ALL);
     let context = Arc::new(Context { names, operators, is_single: request.flag()? });
-    let mut report =
-        exempla_infer::fit(&table, &Options { operators, ..Options::default() }, &settings, |_| watch.look())
-            .map_err(|cause| Failure::of(cause, cause == Error::OutOfMemory))?;
+    let options = Options { operators, keeps_outliers: request.flag()?, ..Options::default() };
+    let printer = context.printer(None, "");
+    let identifiers: Vec<&str> = printer.inputs().iter().map(|name| &**name).collect();
+    let form = request.optional(|request| Ok(Form::parse(request.text()?, &identifiers)?))?;
+    let report = match &form {
+        Some(form) => exempla_infer::fit_form(&table, form, &options, &settings, |_| watch.look()),
+        None => exempla_infer::fit(&table, &options, &settings, |_| watch.look()),
+    };
+    let mut report = report.map_err(|cause| Failure::of(cause, cause == Error::OutOfMemory))?;
     if context.is_single {
         let single = report.in_single_precision(&table, operators);
         report = single
             .ok_or_else(|| Failure::of("the numbers are out of the range of single precision", false))?;
     }
-    let printer = context.printer(None, "");
     reply.list(&report.formulas, |reply, fitted| {
-        reply.long(handles::keep::<Kept>((fitted.formula, Arc::clone(&context))));
+        reply.long(handles::keep::<Kept>((*fitted, Arc::clone(&context))));
         reply.text(printer.expression(&fitted.formula)).double(fitted.size.into());
-        reply.double(fitted.errors.rms).double(fitted.errors.largest)
+        reply.double(fitted.errors.rms).double(fitted.errors.largest);
+        reply.double(fitted.unseen_rms.unwrap_or(f64::INFINITY))
     });
-    reply.count(report.chosen).int(report.is_exact.into()).effort(report.stop, report.work, report.elapsed);
+    reply.count(report.chosen).int(report.is_exact.into());
+    reply.int(report.explains_nothing.into()).list(report.outliers.iter().copied(), Reply::count);
+    let constants: Vec<_> = form.iter().flat_map(Form::constants).zip(&report.constants).collect();
+    reply.list(constants, |reply, (name, constant)| {
+        reply.text(name).double(constant.value).double(constant.uncertainty)
+    });
+    reply.effort(report.stop, report.work, report.elapsed);
     Ok(())
 }
 
 pub(crate) fn run(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
-    let ((formula, context), inputs) = (&*handles::get::<Kept>(request)?, request.doubles()?);
+    let ((Fitted { formula, .. }, context), inputs) = (&*handles::get::<Kept>(request)?, request.doubles()?);
     let (found, wanted) = (inputs.len(), context.names.len());
     if found != wanted {
         return Err(Failure::of(
@@ -72,7 +89,7 @@ pub(crate) fn run(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_
 }
 
 pub(crate) fn print(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
-    let ((formula, context), (target, name, class)) =
+    let ((Fitted { formula, domain, .. }, context), (target, name, class)) =
         (&*handles::get::<Kept>(request)?, request.placement()?);
     if request.flag()? {
         return Err(Failure::of(
@@ -80,6 +97,6 @@ pub(crate) fn print(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<
             false,
         ));
     }
-    reply.text(context.printer(Some(target), name).in_class(class).definition(formula));
+    reply.text(context.printer(Some(target), name).in_class(class).within(domain).definition(formula));
     Ok(())
 }

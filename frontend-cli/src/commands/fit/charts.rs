@@ -3,7 +3,7 @@
 use exempla_core::formula::{Formula, Table};
 
 use super::data::Data;
-use crate::plot::{Chart, Mark, Series};
+use crate::plot::{Chart, Mark, Scale, Series};
 
 /// Larger tables are drawn from an even spread of their rows.
 const MOST_DOTS: usize = 4000;
@@ -11,15 +11,26 @@ const CURVE_POINTS: u32 = 600;
 const LONGEST_TITLE: usize = 70;
 
 /// One input gives the curve itself. Several give the target against the formula.
-pub fn charts(data: &Data, table: &Table, formula: &Formula, equation: &str) -> [Chart; 2] {
-    let rows = (0..table.rows()).step_by(table.rows().div_ceil(MOST_DOTS)).map(|row| table.row(row));
+pub fn charts(
+    data: &Data,
+    table: &Table,
+    outliers: &[usize],
+    formula: &Formula,
+    equation: &str,
+) -> [Chart; 2] {
     let has_curve = table.inputs() == 1;
     let across = |inputs: &[f64]| if has_curve { inputs[0] } else { formula.value(inputs) };
-    let (low, high) = rows
-        .clone()
-        .map(|(inputs, _)| across(inputs))
-        .fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
-    let line = (0..=CURVE_POINTS).map(|step| low + (high - low) * f64::from(step) / f64::from(CURVE_POINTS));
+    let rows = (0..table.rows()).step_by(table.rows().div_ceil(MOST_DOTS));
+    let rows = rows.filter(|row| outliers.binary_search(row).is_err()).map(|row| table.row(row));
+    let points: Vec<_> = rows.clone().map(|(inputs, target)| (across(inputs), target)).collect();
+    let (xs, ys): (Vec<_>, Vec<_>) = points.iter().copied().unzip();
+    let (x_scale, mut y_scale) = (Scale::suiting(&xs), Scale::suiting(&ys));
+    let (low, high) = bounds(&xs);
+    let line = x_scale.steps(low, high, CURVE_POINTS);
+    let line: Vec<_> = line.map(|x| (x, if has_curve { formula.value(&[x]) } else { x })).collect();
+    if line.iter().any(|&(_, y)| y <= 0.0) {
+        y_scale = Scale::Linear;
+    }
 
     let or = |name: &str, default: &str| if name.is_empty() { default } else { name }.to_owned();
     let x_label = if has_curve { or(data.input_names()[0], "x") } else { "formula".to_owned() };
@@ -28,14 +39,14 @@ pub fn charts(data: &Data, table: &Table, formula: &Formula, equation: &str) -> 
     } else {
         equation.to_owned()
     };
-    let fit = vec![
-        Series::new("data", Mark::Dots, rows.clone().map(|(inputs, target)| (across(inputs), target))),
-        Series::new(
-            "formula",
-            Mark::Line,
-            line.map(|x| (x, if has_curve { formula.value(&[x]) } else { x })),
-        ),
-    ];
+    let mut fit = vec![Series::new("data", Mark::Dots, points), Series::new("formula", Mark::Line, line)];
+    if !outliers.is_empty() {
+        // A wild reading would flatten the rest, so it is drawn at their edge.
+        let (bottom, top) = bounds(&ys);
+        let wild = outliers.iter().take(MOST_DOTS).map(|&row| table.row(row));
+        let pinned = wild.map(|(inputs, target)| (across(inputs), target.clamp(bottom, top)));
+        fit.push(Series::new("outliers (at the edge if beyond it)", Mark::Dots, pinned));
+    }
     let residuals = vec![
         Series::new(
             "",
@@ -44,6 +55,20 @@ pub fn charts(data: &Data, table: &Table, formula: &Formula, equation: &str) -> 
         ),
         Series::new("", Mark::Line, [(low, 0.0), (high, 0.0)]),
     ];
-    [(title, or(data.target_name(), "y"), fit), ("Residuals".into(), "data minus formula".into(), residuals)]
-        .map(|(title, y_label, series)| Chart { title, x_label: x_label.clone(), y_label, series })
+    let chart = |title, y_label, y_scale, series| Chart {
+        title,
+        x_label: x_label.clone(),
+        y_label,
+        x_scale,
+        y_scale,
+        series,
+    };
+    [
+        chart(title, or(data.target_name(), "y"), y_scale, fit),
+        chart("Residuals".into(), "data minus formula".into(), Scale::Linear, residuals),
+    ]
+}
+
+fn bounds(values: &[f64]) -> (f64, f64) {
+    values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)))
 }

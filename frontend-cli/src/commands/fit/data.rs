@@ -122,13 +122,8 @@ impl Data {
     }
 
     pub fn table(&self) -> Result<formula::Table<'_>, formula::Error> {
-        formula::Table::new(&self.cells, self.names.len() - 1)
-    }
-
-    /// The standard deviation of each row's target, if a column gives error bars or weights.
-    #[expect(dead_code)]
-    pub fn sigmas(&self) -> Option<&[f64]> {
-        Some(&*self.sigmas).filter(|sigmas| !sigmas.is_empty())
+        let table = formula::Table::new(&self.cells, self.names.len() - 1)?;
+        if self.sigmas.is_empty() { Ok(table) } else { table.with_sigmas(&self.sigmas) }
     }
 
     pub fn input_names(&self) -> Vec<&str> {

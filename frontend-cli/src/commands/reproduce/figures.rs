@@ -54,7 +54,13 @@ pub fn run(input: &Input, problem: &Problem, width: usize, settings: &Settings, 
             lines.iter().map(|(label, setup)| line(label.clone(), &means[setup])).collect();
         series.extend([level("greedy", greedy(cities)), level("best found", best)]);
         let title = format!("Figure {number}: {subject} ({}, mean of {RUNS} runs)", problem.name);
-        let chart = Chart { title, x_label: "EM iterations".into(), y_label: "tour length".into(), series };
+        let chart = Chart {
+            title,
+            x_label: "EM iterations".into(),
+            y_label: "tour length".into(),
+            series,
+            ..Chart::default()
+        };
         output::print(table(&chart))?;
         plot::save(&folder.join(format!("figure-{number}.svg")), &[chart])?;
     }

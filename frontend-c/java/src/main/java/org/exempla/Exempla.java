@@ -93,10 +93,10 @@ public final class Exempla implements AutoCloseable {
      * Searches for a certain kind of formula behind a table.
      *
      * @param table the measurements
-     * @param options the operators and the precision
+     * @param options the operators or the form, and the precision
      * @return the best formula and its neighbours
      * @throws InterruptedException if this thread is interrupted
-     * @throws ExemplaException if the table is unfit, or an operator is unknown
+     * @throws ExemplaException if the table is unfit, an operator is unknown, or the form cannot be read or fitted
      */
     public Fit fit(Table table, FitOptions options) throws InterruptedException {
         Consumer<Request> arguments = table::writeTo;

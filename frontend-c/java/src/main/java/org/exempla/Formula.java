@@ -7,6 +7,7 @@ public final class Formula {
     private final double size;
     private final double rmsError;
     private final double maxError;
+    private final double unseenError;
 
     Formula(Reply reply) {
         handle = new Handle(reply.wide());
@@ -14,6 +15,7 @@ public final class Formula {
         size = reply.real();
         rmsError = reply.real();
         maxError = reply.real();
+        unseenError = reply.real();
     }
 
     /**
@@ -31,14 +33,19 @@ public final class Formula {
         return size;
     }
 
-    /** {@return the root mean square of the errors on the whole table} */
+    /** {@return the root mean square of the errors on the table without its outliers} */
     public double rmsError() {
         return rmsError;
     }
 
-    /** {@return the largest error on the whole table} */
+    /** {@return the largest error on the table without its outliers} */
     public double maxError() {
         return maxError;
+    }
+
+    /** {@return the root mean square error to expect on new rows, which is infinite if no row was spare to tell} */
+    public double unseenError() {
+        return unseenError;
     }
 
     /** {@return a Java class with the formula as a static method, which does not need Exempla} */

@@ -10,11 +10,14 @@ public final class Table {
     private final double[] cells;
 
     private final List<String> names;
+    /** One for each row, or null. */
+    private final double[] sigmas;
 
-    private Table(int inputs, double[] cells, List<String> names) {
+    private Table(int inputs, double[] cells, List<String> names, double[] sigmas) {
         this.inputs = inputs;
         this.cells = cells;
         this.names = names;
+        this.sigmas = sigmas;
     }
 
     /**
@@ -48,7 +51,7 @@ public final class Table {
             System.arraycopy(rows[row], 0, cells, row * (inputs + 1), inputs);
             cells[row * (inputs + 1) + inputs] = targets[row];
         }
-        return new Table(inputs, cells, List.of());
+        return new Table(inputs, cells, List.of(), null);
     }
 
     /**
@@ -57,10 +60,19 @@ public final class Table {
      * @param names one for each input
      */
     public Table withNames(String... names) {
-        return new Table(inputs, cells, List.of(names));
+        return new Table(inputs, cells, List.of(names), sigmas);
+    }
+
+    /**
+     * {@return this table with error bars, which weight its rows}
+     *
+     * @param sigmas the standard deviation of each row's target; only their ratios matter
+     */
+    public Table withSigmas(double... sigmas) {
+        return new Table(inputs, cells, names, sigmas.clone());
     }
 
     void writeTo(Request request) {
-        request.integer(inputs).doubles(cells).list(names, Request::text);
+        request.integer(inputs).doubles(cells).list(names, Request::text).optional(sigmas, Request::doubles);
     }
 }

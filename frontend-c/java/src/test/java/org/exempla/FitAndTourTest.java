@@ -63,7 +63,28 @@ public final class FitAndTourTest {
         Table table = Table.of(X, Arrays.stream(X).map(Math::exp).toArray());
         Fit fit = exempla.fit(table, FitOptions.defaults().withOperators("+ *"));
         assertFalse(fit.best().toString(), fit.isExact() || fit.best().toString().contains("exp"));
-        assertRefused("`tan` is not one of", () -> exempla.fit(table, FitOptions.defaults().withOperators("tan")));
+        assertRefused("`erf` is not one of", () -> exempla.fit(table, FitOptions.defaults().withOperators("erf")));
+    }
+
+    @Test
+    public void fitsAFormWithoutItsOutlier() throws Exception {
+        double[] y = Arrays.stream(X).map(x -> 5 * Math.exp(-0.8 * x) + 1 + 0.01 * Math.sin(900 * x * x)).toArray();
+        y[11] = -127;
+        FitOptions form = FitOptions.defaults().withForm("a * exp(rate * t) + c");
+        Fit fit = exempla.fit(Table.of(X, y).withNames("t"), form);
+        assertArrayEquals(new int[] {11}, fit.outliers());
+        Fit.Constant rate = fit.constants().get(1);
+        assertEquals("rate", rate.name());
+        assertEquals(-0.8, rate.value(), 3 * rate.uncertainty());
+        assertTrue(rate.uncertainty() < 0.01 && fit.best().unseenError() < 0.02 && !fit.explainsNothing());
+        assertTrue(fit.best().source().contains("// Valid for"));
+
+        double[] sigmas = IntStream.range(0, X.length).mapToDouble(row -> row == 11 ? 1000 : 0.01).toArray();
+        Fit weighted = exempla.fit(Table.of(X, y).withNames("t").withSigmas(sigmas), form.withOutliersKept());
+        assertEquals(0, weighted.outliers().length);
+        assertEquals(rate.value(), weighted.constants().get(1).value(), 1e-3);
+        assertRefused("uses no input", () -> exempla.fit(Table.of(X, y), form));
+        assertRefused("1 standard deviations for 30", () -> exempla.fit(Table.of(X, y).withSigmas(1)));
     }
 
     @Test
