@@ -17,6 +17,8 @@ const SCALED_DIVIDENDS: usize = 10;
 const SPECIALS: usize = 20;
 /// The least that the form adds to the cost of its divisor.
 pub(super) const CHEAPEST: Cost = 18;
+/// People mark a special case with an odd number on purpose, so its length says little against it.
+const DEAREST_SENTINEL: Cost = 9;
 /// The cells that must show the division.
 const LEAST_CELLS: usize = 4;
 
@@ -29,7 +31,9 @@ pub(super) fn solve(bench: &mut Bench<'_, '_>, divisor: Id, wanted: &[i32]) -> O
     if cells(false).filter(|&at| wanted[at] != 0).count() < LEAST_CELLS.max(wanted.len() / 3) {
         return None;
     }
-    let constant_cost = cells(true).all(|at| wanted[at] == constant).then(|| costs.of_constant(constant));
+    let constant_cost = cells(true)
+        .all(|at| wanted[at] == constant)
+        .then(|| costs.of_constant(constant).min(DEAREST_SENTINEL));
     let is_special = |&id: &Id| {
         constant_cost.is_none_or(|cost| store.cost(id) < cost)
             && cells(true).all(|at| store.column(id)[at] == wanted[at])
