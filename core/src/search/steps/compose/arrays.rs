@@ -71,6 +71,10 @@ impl Composer<'_> {
     }
 
     fn append(&mut self, id: TermId, array: Array) -> Option<()> {
+        if let ((Step::Concat, [first, second, _]), None) = (self.parts(id), self.stored(id)) {
+            self.append(first, array)?;
+            return self.append(second, array);
+        }
         let mark = self.mark();
         let value = if self.is_sequence(id) { self.open(id)? } else { self.number(id)? };
         self.code.push(array, value);
