@@ -39,7 +39,7 @@ impl Guidance {
         }
     }
 
-    /// Whether it says enough for a scout to follow.
+    /// Whether it says enough for a guided driver to follow.
     pub(crate) fn has_network(&self) -> bool {
         !matches!(self, Self::HandSet | Self::NGrams)
     }

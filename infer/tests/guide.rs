@@ -54,7 +54,7 @@ fn an_easy_task_ends_before_the_large_network_joins() {
 }
 
 #[test]
-fn the_scout_joins_a_hard_task_alike_on_any_number_of_threads() {
+fn the_guided_joins_a_hard_task_alike_on_any_number_of_threads() {
     let examples = examples(|xs| xs.iter().fold(0, |state, &x| (state - x).max(x)).into());
     let [one, three] = [1, 3].map(|threads| solve(&examples, Guidance::Shipped, threads));
     assert!(one.answer.is_some() && one.work != solve(&examples, Guidance::NGrams, 1).work);

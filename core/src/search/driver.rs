@@ -284,7 +284,7 @@ impl<'s, 'm> Driver<'s, 'm> {
             (self.bound, self.found_at) = (cost, self.work);
         }
         let bound = self.bound;
-        self.slots.iter_mut().flatten().for_each(|job| job.examiner.drop_beaten(bound));
+        self.slots.iter_mut().flatten().for_each(|job| job.verifier.drop_beaten(bound));
         let is_open = |job: &Job<'_>| !job.finished && job.floor() < bound;
         // Without an answer, a waiting job starts as soon as nothing else is left to do.
         let earliest = self.slots.iter().flatten().filter(|job| is_open(job)).map(|job| job.delay).min();
@@ -313,7 +313,7 @@ impl<'s, 'm> Driver<'s, 'm> {
         let round = (self.work / 3).clamp(FIRST_ROUND, LONGEST_ROUND);
         // Among very many examples, checking a likely answer comes before searching on.
         let promising =
-            self.slots.iter_mut().flatten().filter_map(|job| Some((job.examiner.promising()?, job)));
+            self.slots.iter_mut().flatten().filter_map(|job| Some((job.verifier.promising()?, job)));
         if let Some((_, job)) = promising.min_by_key(|entry| entry.0) {
             job.quota = round;
             return;

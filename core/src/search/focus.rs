@@ -10,7 +10,7 @@ const IDEAL_SIZE: usize = 8;
 
 /// How much a search likes to have in focus.
 #[derive(Clone, Copy)]
-pub(crate) struct Appetite {
+pub(crate) struct Capacity {
     /// The examples to start with.
     pub(crate) examples: usize,
     /// The total size to start with. Three examples are taken even beyond it.
@@ -31,7 +31,7 @@ impl Focus {
     /// Picks short examples with varied outputs. Nothing if there is room for none.
     pub(crate) fn new(
         task: Task<'_>,
-        appetite: Appetite,
+        capacity: Capacity,
         size_of: impl Fn(Example<'_>) -> usize,
     ) -> Option<Self> {
         // A sample of a huge task serves as well as all of it.
@@ -44,17 +44,17 @@ impl Focus {
             let alike =
                 shortlist.iter().filter(|member| task.example(member.0 as usize).output == example.output);
             if place < MAX_FOCUS
-                && (task.count() <= appetite.examples || 2 * alike.count() < appetite.examples)
+                && (task.count() <= capacity.examples || 2 * alike.count() < capacity.examples)
             {
                 shortlist.truncate(MAX_FOCUS - 1);
                 let _ = shortlist.insert(place, (index as u32, size));
             }
         }
-        let mut focus = Self { room: appetite.room, ..Self::default() };
+        let mut focus = Self { room: capacity.room, ..Self::default() };
         for (index, size) in shortlist {
             let count = focus.members.len();
             let wanted =
-                count < 3 || (count < appetite.examples && focus.size() + size as usize <= appetite.size);
+                count < 3 || (count < capacity.examples && focus.size() + size as usize <= capacity.size);
             if wanted && focus.has_room(size as usize) {
                 focus.members.extend([(index, size)]);
             }

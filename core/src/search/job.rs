@@ -6,12 +6,12 @@ use fearless_simd::Level;
 
 use super::bank::Bank;
 use super::costs::{Cost, Costs, Symbols};
-use super::examiner::{Event, Examiner};
 use super::expression::Expressions;
 use super::lines::{CheapestFirst, Repair};
 use super::sketch::Filler;
 use super::steps::Steps;
 use super::sweep::Sweep;
+use super::verifier::{Event, Verifier};
 use crate::arena::Arena;
 use crate::lang::Program;
 use crate::resume::{Meter, Work};
@@ -107,7 +107,7 @@ pub struct Answer {
 /// A search, with what it needs to run on a thread of its own.
 pub struct Job<'m> {
     search: AnySearch<'m>,
-    pub(crate) examiner: Examiner<'m>,
+    pub(crate) verifier: Verifier<'m>,
     meter: Meter,
     pub(crate) share: u32,
     /// It waits until this much work has been done, so that easy tasks do not pay for its start.
@@ -126,9 +126,9 @@ impl<'m> Job<'m> {
         mut arena: Arena<'m>,
         search: impl FnOnce(Arena<'m>) -> Option<AnySearch<'m>>,
     ) -> Option<Self> {
-        let examiner = Examiner::new(task, least_space, &mut arena)?;
+        let verifier = Verifier::new(task, least_space, &mut arena)?;
         let search = search(arena)?;
-        Some(Self { search, examiner, meter: Meter::default(), share, delay, quota: 0, finished: false })
+        Some(Self { search, verifier, meter: Meter::default(), share, delay, quota: 0, finished: false })
     }
 
     /// The work it has left in this round.
@@ -143,7 +143,7 @@ impl<'m> Job<'m> {
         self.meter.grant(budget);
         let mut found = None;
         while self.meter.has_credit() && !self.finished {
-            match self.examiner.step(self.search.get_mut(), brief, &mut self.meter) {
+            match self.verifier.step(self.search.get_mut(), brief, &mut self.meter) {
                 Event::Paused | Event::Rejected => {}
                 Event::Finished => self.finished = true,
                 Event::Found(answer) => found = Some(answer.clone()),
@@ -180,7 +180,7 @@ impl<'m> Job<'m> {
     }
 
     pub(crate) fn is_checking(&self) -> bool {
-        self.examiner.is_checking()
+        self.verifier.is_checking()
     }
 
     pub(crate) fn candidates(&self) -> u64 {

@@ -3,7 +3,7 @@
 mod bank;
 mod costs;
 mod driver;
-mod examiner;
+
 mod expression;
 mod focus;
 mod idiom;
@@ -17,6 +17,7 @@ mod sketch;
 mod steps;
 mod sweep;
 mod table;
+mod verifier;
 
 pub use costs::{Cost, Costs, Guide, HandSet, MAX_SUGGESTED, Part, Symbol, Symbols, evidence};
 pub use driver::{Config, Driver, Ending, Language, SetupError, Slot};

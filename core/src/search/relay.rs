@@ -7,10 +7,10 @@
 use super::bank::{Bank, Givens};
 use super::costs::{Cost, Costs, evidence};
 use super::driver::{Config, SLACK, SetupError, patience};
-use super::examiner::{Event, Examiner};
 use super::job::{Answer, Brief, Search};
 use super::plan::{Method, Plan, plan};
 use super::sweep::Sweep;
+use super::verifier::{Event, Verifier};
 use crate::arena::{Arena, Block};
 use crate::guide::{Prior, Reading, Trust};
 use crate::resume::{Meter, Status, Work};
@@ -36,13 +36,13 @@ enum Runner<'m> {
 #[derive(Default)]
 pub struct Leg<'m> {
     runner: Option<Runner<'m>>,
-    examiner: Option<Examiner<'m>>,
+    verifier: Option<Verifier<'m>>,
 }
 
 impl<'m> Leg<'m> {
     /// Lets go of the memory, as dropping does.
     pub fn end(&mut self) {
-        (self.runner, self.examiner) = (None, None);
+        (self.runner, self.verifier) = (None, None);
     }
 
     #[inline(never)]
@@ -53,13 +53,13 @@ impl<'m> Leg<'m> {
     /// Nothing if the search does not fit.
     #[inline(never)]
     fn start(&mut self, task: Task<'m>, method: Method, costs: &Costs, mut arena: Arena<'m>) -> Option<()> {
-        self.examiner = Examiner::new(task, 0, &mut arena);
+        self.verifier = Verifier::new(task, 0, &mut arena);
         self.runner = match method {
             Method::Bank(shape) => Bank::new(task, shape, costs, Givens::default(), arena).map(Runner::Bank),
             Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(Runner::Sweep),
             _ => None,
         };
-        (self.examiner.is_some() && self.runner.is_some()).then_some(())
+        (self.verifier.is_some() && self.runner.is_some()).then_some(())
     }
 }
 
@@ -190,9 +190,9 @@ impl<'t> Relay<'t> {
     pub fn step(&mut self, leg: &mut Leg<'_>, budget: Work) -> Status {
         self.granted = self.granted.saturating_add(budget);
         while let Some((start, quota)) = self.leg {
-            let (search, examiner): (&mut dyn Search, _) = match (&mut leg.runner, &mut leg.examiner) {
-                (Some(Runner::Bank(bank)), Some(examiner)) => (bank, examiner),
-                (Some(Runner::Sweep(sweep)), Some(examiner)) => (sweep, examiner),
+            let (search, verifier): (&mut dyn Search, _) = match (&mut leg.runner, &mut leg.verifier) {
+                (Some(Runner::Bank(bank)), Some(verifier)) => (bank, verifier),
+                (Some(Runner::Sweep(sweep)), Some(verifier)) => (sweep, verifier),
                 (Some(Runner::Guide(reading)), _) => {
                     self.read(reading);
                     break;
@@ -203,13 +203,13 @@ impl<'t> Relay<'t> {
             let end = if self.plan.len() == 1 { Work::MAX } else { start.saturating_add(quota) };
             let end = end.min(self.patience());
             let end =
-                if self.work >= end && examiner.is_checking() { end.saturating_add(quota) } else { end };
+                if self.work >= end && verifier.is_checking() { end.saturating_add(quota) } else { end };
             if self.work >= end {
                 self.pass_on(false);
             } else if self.work >= self.granted {
                 break;
             } else {
-                self.run(search, examiner, end.min(self.granted) - self.work);
+                self.run(search, verifier, end.min(self.granted) - self.work);
             }
         }
         self.status()
@@ -238,11 +238,11 @@ impl<'t> Relay<'t> {
         self.work += HANDOVER;
     }
 
-    fn run(&mut self, search: &mut dyn Search, examiner: &mut Examiner<'_>, budget: Work) {
+    fn run(&mut self, search: &mut dyn Search, verifier: &mut Verifier<'_>, budget: Work) {
         let brief = Brief { costs: &self.config.costs, level: self.config.level, bound: self.bound() };
         let mut meter = Meter::default();
         meter.grant(budget);
-        let event = examiner.step(search, &brief, &mut meter);
+        let event = verifier.step(search, &brief, &mut meter);
         self.work += meter.spent();
         match event {
             Event::Paused | Event::Rejected => {}

@@ -1,14 +1,14 @@
 //! Synthesis with a host's memory, threads and clock.
 //!
-//! A search is written as ordinary sequential code in [`course`]. It is an `async` function only so that
+//! A search is written as ordinary sequential code in [`schedule`]. It is an `async` function only so that
 //! it can pause between slices while it holds its drivers; [`Synthesis`] resumes it, without a runtime.
 
-mod course;
+mod guided;
 mod nearest;
-mod pace;
 mod pool;
 mod report;
-mod scout;
+mod schedule;
+mod slicer;
 mod unsigned;
 
 use std::pin::Pin;
@@ -23,8 +23,8 @@ use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, 
 use exempla_core::task::Task;
 pub use report::{Miss, Nearest, Report};
 
-use self::pace::{Board, Pace};
 use self::pool::Pool;
+use self::slicer::{Board, Slicer};
 use crate::{Examples, Guidance, ReserveError, Settings, Stop};
 
 /// What a user knows of a function beyond its examples.
@@ -134,18 +134,19 @@ impl Synthesizer {
             return Err(StartError::ManyConstants(self.hints.constants.len()));
         }
         let (began, mut lease) = (Instant::now(), self.pool.lease(self.settings.memory)?);
-        let pace = Arc::new(Pace::new(self.settings.clone()));
-        let (own, own_source, own_pace) = (self.clone(), source.clone(), Arc::clone(&pace));
-        let course = async move { course::run(&own, own_source.task(), lease.blocks(), &own_pace).await };
+        let slicer = Arc::new(Slicer::new(self.settings.clone()));
+        let (own, own_source, own_slicer) = (self.clone(), source.clone(), Arc::clone(&slicer));
+        let schedule =
+            async move { schedule::run(&own, own_source.task(), lease.blocks(), &own_slicer).await };
         let mut synthesis = Synthesis {
-            course: Some(Box::pin(course)),
+            schedule: Some(Box::pin(schedule)),
             source,
-            pace,
+            slicer,
             hints: self.hints.clone(),
             stop: None,
             elapsed: Duration::ZERO,
         };
-        // The course pauses once its first driver is set up.
+        // The schedule pauses once its first driver is set up.
         synthesis.resume()?;
         synthesis.elapsed = began.elapsed();
         Ok(synthesis)
@@ -167,14 +168,14 @@ impl Source<'_> {
     }
 }
 
-type Course<'a> = Pin<Box<dyn Future<Output = Result<(), SetupError>> + Send + 'a>>;
+type Schedule<'a> = Pin<Box<dyn Future<Output = Result<(), SetupError>> + Send + 'a>>;
 
 /// A search under way. [`Resumable::step`] advances it, and only the time inside steps counts toward
 /// its timeout. However the steps are sliced, the answer is that of [`Synthesizer::solve`].
 pub struct Synthesis<'a> {
-    course: Option<Course<'a>>,
+    schedule: Option<Schedule<'a>>,
     source: Source<'a>,
-    pace: Arc<Pace>,
+    slicer: Arc<Slicer>,
     hints: Hints,
     stop: Option<Stop>,
     elapsed: Duration,
@@ -183,7 +184,7 @@ pub struct Synthesis<'a> {
 impl Synthesis<'_> {
     /// The best fit so far, and the effort. It is cheap, and leaves out the assessment and the nearest program.
     pub fn progress(&self) -> Report {
-        let Board { ref answer, work, candidates, ending, .. } = *self.pace.board();
+        let Board { ref answer, work, candidates, ending, .. } = *self.slicer.board();
         // A search that has not stopped has used up its last step's budget.
         let stop = self.stop.unwrap_or(Stop::OutOfBudget);
         let (answer, elapsed) = (answer.clone(), self.elapsed);
@@ -203,21 +204,21 @@ impl Synthesis<'_> {
     /// Everything that is known so far.
     pub fn report(&self) -> Report {
         let (began, mut report) = (Instant::now(), self.progress());
-        report.complete(&self.pace.board(), self.source.task(), &self.hints);
+        report.complete(&self.slicer.board(), self.source.task(), &self.hints);
         report.elapsed += began.elapsed();
         report
     }
 
     fn advance(&mut self, budget: Work, each_slice: &mut dyn FnMut(&Self)) -> Status {
         let (began, before) = (Instant::now(), self.elapsed);
-        let (start, mut work) = (began.checked_sub(before).unwrap_or(began), self.pace.board().work);
+        let (start, mut work) = (began.checked_sub(before).unwrap_or(began), self.slicer.board().work);
         let until = work.saturating_add(budget);
-        self.pace.allow(until, start);
+        self.slicer.allow(until, start);
         loop {
-            self.stop = self.stop.or_else(|| self.pace.settings.interruption(start, work));
+            self.stop = self.stop.or_else(|| self.slicer.settings.interruption(start, work));
             if self.stop.is_some() {
                 // This hands the memory back.
-                self.course = None;
+                self.schedule = None;
                 return Status::Finished;
             }
             if work >= until {
@@ -226,17 +227,18 @@ impl Synthesis<'_> {
             each_slice(self);
             // Only setting up can fail.
             _ = self.resume();
-            (work, self.elapsed) = (self.pace.board().work, before + began.elapsed());
+            (work, self.elapsed) = (self.slicer.board().work, before + began.elapsed());
         }
     }
 
     fn resume(&mut self) -> Result<(), SetupError> {
         let context = &mut Context::from_waker(Waker::noop());
-        let Some(Poll::Ready(outcome)) = self.course.as_mut().map(|course| course.as_mut().poll(context))
+        let Some(Poll::Ready(outcome)) =
+            self.schedule.as_mut().map(|schedule| schedule.as_mut().poll(context))
         else {
             return Ok(());
         };
-        (self.course, self.stop) = (None, Some(Stop::Finished));
+        (self.schedule, self.stop) = (None, Some(Stop::Finished));
         outcome
     }
 }

@@ -1,6 +1,6 @@
 //! Looks for a program that explains all the examples but a few.
 //!
-//! The doubter searches on parts of the examples, beginning with two halves. A wrong example is absent
+//! It searches on parts of the examples, beginning with two halves. A wrong example is absent
 //! from one of them. When a part's program misses too many others, the part is replaced by two larger
 //! ones, each with half of what it left out. Parts that give nothing are tried again with more work.
 
@@ -15,10 +15,10 @@ use exempla_core::task::Task;
 use rand_core::SeedableRng;
 use rand_xoshiro::SplitMix64;
 
-use super::pace::{Pace, slots};
+use super::slicer::{Slicer, slots};
 use crate::{Examples, Hints, Runner};
 
-/// The doubter starts after this much work by the others, and may do a sixteenth as much as they.
+/// It starts after this much work by the others, and may do a sixteenth as much as they.
 const JOINS: Work = 4_000_000;
 /// A search that lasts this long makes a wrong example likelier, so it may do a third, up to a limit.
 const SUSPICIOUS: Work = 40_000_000;
@@ -79,7 +79,7 @@ struct Part {
     budget: Work,
 }
 
-pub(super) struct Doubter<'a> {
+pub(super) struct NearMisses<'a> {
     task: Task<'a>,
     config: &'a Config<'a>,
     memory: &'a mut [Block],
@@ -92,7 +92,7 @@ pub(super) struct Doubter<'a> {
     found_at: Work,
 }
 
-impl<'a> Doubter<'a> {
+impl<'a> NearMisses<'a> {
     pub fn new(task: Task<'a>, config: &'a Config<'a>, hints: &'a Hints, memory: &'a mut [Block]) -> Self {
         let most = if task.signature().returns == Returns::YesNo { 2 * PART } else { PART };
         let stride = task.count().div_ceil(most).max(2);
@@ -104,11 +104,13 @@ impl<'a> Doubter<'a> {
         Self { task, config, memory, hints, parts, random, near: None, work: 0, found_at: 0 }
     }
 
-    /// Whether it is the doubter's turn, after `work` in all. A long answer may hide an exception, so it
-    /// is doubted too.
+    /// Whether it is its turn, after `work` in all. A long answer may hide an exception, so it
+    /// is looked into too.
     pub fn is_due(&self, main: &Driver<'_, '_>, work: Work) -> bool {
         let others = work - self.work;
-        let eager = (others / 3).min(EAGER_WORK + others / 16);
+        // A user who allows misses expects some.
+        let limit = if self.hints.allowed_misses > 0 { Work::MAX } else { EAGER_WORK + others / 16 };
+        let eager = (others / 3).min(limit);
         let allowance = match (main.answer(), main.status()) {
             (Some(answer), _) if answer.cost <= CHEAPEST + EXCEPTION => 0,
             (None, Status::Finished) => eager.max(SUSPICIOUS),
@@ -136,12 +138,12 @@ impl<'a> Doubter<'a> {
 
     /// Searches on the next part. `exact` is the cost of the best program for all examples. Gives any
     /// other such program that it comes upon.
-    pub async fn try_next(&mut self, exact: Option<Cost>, pace: &Pace) -> Vec<Answer> {
+    pub async fn try_next(&mut self, exact: Option<Cost>, slicer: &Slicer) -> Vec<Answer> {
         let Some(part) = self.parts.pop_front() else { return Vec::new() };
         let tolerable =
             self.near.as_ref().filter(|near| near.is_tolerable(self.hints)).map(|near| near.cost() - 1);
         let bound = exact.into_iter().chain(tolerable).min().map(|cost| (cost + 1).saturating_sub(EXCEPTION));
-        let (answer, status) = self.search(&part, bound, pace).await;
+        let (answer, status) = self.search(&part, bound, slicer).await;
         let Some(mut answer) = answer else {
             if status == Status::Running {
                 self.parts.push_back(Part { budget: part.budget.saturating_mul(GROWTH), ..part });
@@ -170,14 +172,19 @@ impl<'a> Doubter<'a> {
         if 2 * near.missed.len() <= self.task.count()
             && self.near.as_ref().is_none_or(|best| rank(&near) < rank(best))
         {
-            pace.board().near = Some(near.clone());
+            slicer.board().near = Some(near.clone());
             (self.near, self.found_at) = (Some(near), self.work);
         }
         Vec::new()
     }
 
     /// The first program below `bound` that fits a part, and whether there is more to try.
-    async fn search(&mut self, part: &Part, bound: Option<Cost>, pace: &Pace) -> (Option<Answer>, Status) {
+    async fn search(
+        &mut self,
+        part: &Part,
+        bound: Option<Cost>,
+        slicer: &Slicer,
+    ) -> (Option<Answer>, Status) {
         let (examples, mut slots) = (Examples::picked(self.task, part.kept.iter().copied()), slots());
         let sketch = self.hints.sketch.as_deref();
         let driver = examples
@@ -186,7 +193,7 @@ impl<'a> Doubter<'a> {
         let Some(Ok(mut driver)) = driver else { return (None, Status::Finished) };
         driver.tighten(bound.unwrap_or(Cost::MAX));
         while driver.status() == Status::Running && driver.answer().is_none() && driver.work() < part.budget {
-            pace.round(&mut driver, |_, _| {}).await;
+            slicer.round(&mut driver, |_, _| {}).await;
         }
         self.work += driver.work();
         (driver.answer().cloned(), driver.status())

@@ -8,7 +8,7 @@ use exempla_core::search::{Answer, Ending, evidence};
 use exempla_core::task::Task;
 
 use super::nearest::Near;
-use super::pace::Board;
+use super::slicer::Board;
 use super::{Hints, unsigned};
 use crate::trust::{Assessment, assess};
 use crate::{Examples, Runner, Stop, Value};

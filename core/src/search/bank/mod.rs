@@ -38,7 +38,7 @@ use self::rule::Scope;
 use self::solve::Bench;
 use self::store::{BATCH, LEVELS, Store};
 use super::costs::{Cost, Costs, Part, Symbols};
-use super::focus::{Appetite, Focus, MAX_FOCUS};
+use super::focus::{Capacity, Focus, MAX_FOCUS};
 use super::job::{Brief, Move, Search};
 use crate::arena::Arena;
 use crate::resume::{Meter, Status};
@@ -161,14 +161,14 @@ impl<'m> Bank<'m> {
         let room = ((bytes / 1024).clamp(4, MAX_FOCUS), (bytes / 384).min(1 << 15));
         // A yes or no says little, so it takes more examples to tell programs apart.
         let yes_no = task.examples().take(64).all(|example| matches!(example.output, [0 | 1]));
-        let appetite = match shape.aim {
-            Aim::Value | Aim::Recurrence if yes_no => Appetite { examples: 32, size: 512, room },
-            Aim::Map { .. } | Aim::PlainMap | Aim::Filter => Appetite { examples: 16, size: 96, room },
-            _ => Appetite { examples: 16, size: 192, room },
+        let capacity = match shape.aim {
+            Aim::Value | Aim::Recurrence if yes_no => Capacity { examples: 32, size: 512, room },
+            Aim::Map { .. } | Aim::PlainMap | Aim::Filter => Capacity { examples: 16, size: 96, room },
+            _ => Capacity { examples: 16, size: 192, room },
         };
         // Narrow columns let little memory hold more of them.
-        let appetite = Appetite { size: appetite.size.min(bytes / 700), ..appetite };
-        let focus = Focus::new(task, appetite, |example| Layout::size_of(shape.frame, example))?;
+        let capacity = Capacity { size: capacity.size.min(bytes / 700), ..capacity };
+        let focus = Focus::new(task, capacity, |example| Layout::size_of(shape.frame, example))?;
         let mut layout = Layout::new(task, shape.frame, givens, room, &mut arena)?;
         layout.arrange(&focus);
         let goal = Goal::new(task, shape, room, &mut arena)?;

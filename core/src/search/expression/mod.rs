@@ -20,7 +20,7 @@ use self::terms::{Row, Terms};
 use self::tree::Tree;
 use self::vocabulary::{Traits, Vocabulary, WIDE};
 use super::costs::{Cost, Costs, evidence};
-use super::focus::{Appetite, Focus};
+use super::focus::{Capacity, Focus};
 use super::job::{Brief, Move, Search};
 use crate::arena::Arena;
 use crate::lang::{Kind, MAX_PARAMS, Operand, Returns};
@@ -107,7 +107,7 @@ impl<'m> Expressions<'m> {
         let spare_bits = if vocabulary.traits.overflows_in_ring() { SPARE_BITS } else { 0 };
         Some(Self {
             task,
-            focus: Focus::new(task, Appetite { examples: LANES, size: LANES, room: (LANES, LANES) }, |_| 1)?,
+            focus: Focus::new(task, Capacity { examples: LANES, size: LANES, room: (LANES, LANES) }, |_| 1)?,
             vocabulary,
             descent: Descent::new(&mut arena)?,
             terms: Terms::new(spare_bits, &mut arena)?,

@@ -16,7 +16,7 @@ use crate::lang::{Array, Op, Operand, Returns};
 use crate::resume::Meter;
 use crate::search::costs::{Cost, Part};
 use crate::search::driver::Language;
-use crate::search::focus::{Appetite, Focus};
+use crate::search::focus::{Capacity, Focus};
 use crate::search::job::{Brief, Move, Search};
 use crate::search::machine::{Instruction, Machine, link};
 use crate::task::Task;
@@ -77,8 +77,8 @@ impl<'m> Repair<'m> {
         let machine = Machine::new(task.signature(), task.longest(), arena.bytes_left() / 4, &mut arena)?;
         let wanted = arena.take(1 + machine.capacity())?;
         let proposal = Proposal::new(&vocabulary, &mut arena)?;
-        let appetite = Appetite { examples: LANES, size: 192, room: (LANES, 1 << 20) };
-        let focus = Focus::new(task, appetite, |example| machine.size_of(example))?;
+        let capacity = Capacity { examples: LANES, size: 192, room: (LANES, 1 << 20) };
+        let focus = Focus::new(task, capacity, |example| machine.size_of(example))?;
         let (random, (current, best_of_run, elite)) =
             (Xoshiro128PlusPlus::seed_from_u64(seed), Default::default());
         Some(Self {

@@ -7,7 +7,7 @@ use crate::arena::Arena;
 use crate::lang::Returns;
 use crate::resume::Meter;
 use crate::search::driver::Language;
-use crate::search::focus::{Appetite, Focus};
+use crate::search::focus::{Capacity, Focus};
 use crate::search::machine::{Instruction, LaneSet, Machine};
 use crate::task::{Example, Task};
 use crate::vector::{LANES, load};
@@ -31,8 +31,8 @@ pub(super) struct Screen<'m> {
 impl<'m> Screen<'m> {
     pub(super) fn new(task: Task<'m>, language: Language, arena: &mut Arena<'m>) -> Option<Self> {
         let machine = Machine::new(task.signature(), task.longest(), arena.bytes_left() / 4, arena)?;
-        let appetite = Appetite { examples: MOST_EXAMPLES, size: 128, room: (MOST_EXAMPLES, 1 << 20) };
-        let focus = Focus::new(task, appetite, |example| machine.size_of(example))?;
+        let capacity = Capacity { examples: MOST_EXAMPLES, size: 128, room: (MOST_EXAMPLES, 1 << 20) };
+        let focus = Focus::new(task, capacity, |example| machine.size_of(example))?;
         let mut examples: heapless::Vec<_, MOST_EXAMPLES> =
             focus.indices().map(|index| task.example(index)).collect();
         // Many wrong programs give zeros, so the example with the fewest goes first.

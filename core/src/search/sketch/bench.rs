@@ -3,7 +3,7 @@
 use super::filled::{Filled, Role, Values};
 use crate::lang::{Fault, Interpreter, Returns};
 use crate::resume::{Meter, Work};
-use crate::search::focus::{Appetite, Focus};
+use crate::search::focus::{Capacity, Focus};
 use crate::task::{Example, Task};
 
 /// How often the fuel of a run may be doubled.
@@ -36,7 +36,7 @@ impl<'m> Rig<'m> {
     pub(super) fn new(task: Task<'m>, space: &'m mut [i32]) -> Option<Self> {
         let examples = if task.signature().returns == Returns::YesNo { 32 } else { 16 };
         let focus =
-            Focus::new(task, Appetite { examples, size: 400, room: (usize::MAX, usize::MAX) }, size_of)?;
+            Focus::new(task, Capacity { examples, size: 400, room: (usize::MAX, usize::MAX) }, size_of)?;
         Some(Self { task, focus, space, hardest: 0, runs: 0, starved: 0 })
     }
 

@@ -30,7 +30,7 @@ use self::rules::Rules;
 use self::step::Step;
 use self::subtask::{Attempt, Solution};
 use super::costs::{Cost, Costs, Guide, HandSet, Symbols};
-use super::focus::{Appetite, Focus, MAX_FOCUS};
+use super::focus::{Capacity, Focus, MAX_FOCUS};
 use super::job::{Brief, Move, Search};
 use crate::arena::{Arena, Block};
 use crate::lang::{Library, Returns};
@@ -116,12 +116,12 @@ impl<'m> Steps<'m> {
     ) -> Option<Self> {
         // A yes or no says little, so it takes more examples to tell values apart.
         let examples = if task.signature().returns == Returns::YesNo { MAX_FOCUS } else { 20 };
-        let appetite = Appetite { examples, size: 32 * examples, room: (MAX_FOCUS, MOST_CELLS / 2) };
+        let capacity = Capacity { examples, size: 32 * examples, room: (MAX_FOCUS, MOST_CELLS / 2) };
         let (space, subtasks) = (arena.take(SPACE)?, arena.take(MOST_SUBTASKS)?);
         let pool = Pool::new(Arena::new(arena.blocks(arena.bytes_left() / 16 * POOL_MEMORY)?))?;
         Some(Self {
             task,
-            focus: Focus::new(task, appetite, size_of_example)?,
+            focus: Focus::new(task, capacity, size_of_example)?,
             evaluator: Evaluator::new(pool, Rules { library }, HandSet.costs(task).hinted_like(hints), space),
             cursor: Cursor::default(),
             lookahead: Cursor::default(),

@@ -1,4 +1,4 @@
-//! The course of one synthesis: whose turn it is among the main driver, the scout and the doubter.
+//! The schedule of one synthesis: whose turn it is among the main driver, the guided driver and the search for near misses.
 
 use exempla_core::arena::Block;
 use exempla_core::guide::{Beliefs, Trust};
@@ -7,9 +7,9 @@ use exempla_core::search::{Config, Costs, Driver, Ending, Language, Searches, Se
 use exempla_core::task::Task;
 
 use super::Synthesizer;
-use super::nearest::Doubter;
-use super::pace::{self, Board, Pace};
-use super::scout;
+use super::guided;
+use super::nearest::NearMisses;
+use super::slicer::{self, Board, Slicer};
 use crate::Guidance;
 
 /// With less memory than this, all of it goes to the main driver.
@@ -19,7 +19,7 @@ pub(super) async fn run(
     synthesizer: &Synthesizer,
     task: Task<'_>,
     memory: &mut [Block],
-    pace: &Pace,
+    slicer: &Slicer,
 ) -> Result<(), SetupError> {
     let Synthesizer { settings, language, searches, hints, .. } = synthesizer;
     // The guides know whole programs of the full language only.
@@ -34,53 +34,53 @@ pub(super) async fn run(
         level: settings.level,
     };
     let eighth = if settings.memory >= LEAST_MEMORY_TO_SHARE { memory.len() / 8 } else { 0 };
-    let (doubter_memory, memory) = memory.split_at_mut(eighth);
-    let (scout_memory, memory) = memory.split_at_mut(if guidance.has_network() { eighth } else { 0 });
+    let (near_misses_memory, memory) = memory.split_at_mut(eighth);
+    let (guided_memory, memory) = memory.split_at_mut(if guidance.has_network() { eighth } else { 0 });
     let beliefs = guidance.first_beliefs(task);
-    let (main, mut slots) = (config(&beliefs, Trust::CAUTIOUS), pace::slots());
+    let (main, mut slots) = (config(&beliefs, Trust::CAUTIOUS), slicer::slots());
     let mut driver = Driver::with_sketch(task, hints.sketch.as_deref(), main.clone(), &mut slots, memory)?;
-    pace.board().costs = Some(main.costs.clone());
+    slicer.board().costs = Some(main.costs.clone());
     let plain = Searches { steps: false, ..*searches };
-    let doubting = Config { searches: plain, ..main.clone() };
-    pace.board().tried = synthesizer.explains.then(String::new);
-    let mut doubter = Doubter::new(task, &doubting, hints, doubter_memory);
-    let (mut scout_slots, mut scout) = (Vec::new(), None::<(Driver<'_, '_>, Costs)>);
-    let mut scout_room = (!scout_memory.is_empty()).then_some((&mut scout_slots, scout_memory));
+    let on_parts = Config { searches: plain, ..main.clone() };
+    slicer.board().tried = synthesizer.explains.then(String::new);
+    let mut near_misses = NearMisses::new(task, &on_parts, hints, near_misses_memory);
+    let (mut guided_slots, mut guided) = (Vec::new(), None::<(Driver<'_, '_>, Costs)>);
+    let mut guided_room = (!guided_memory.is_empty()).then_some((&mut guided_slots, guided_memory));
     loop {
-        let work = pace.board().work;
-        if doubter.has_settled(&driver, work) {
-            pace.board().ending = Some(Ending::Patience);
+        let work = slicer.board().work;
+        if near_misses.has_settled(&driver, work) {
+            slicer.board().ending = Some(Ending::Patience);
             return Ok(());
         }
-        if let Some((slots, memory)) = scout_room.take_if(|_| scout::is_due(None, &driver)) {
-            *slots = pace::slots();
+        if let Some((slots, memory)) = guided_room.take_if(|_| guided::is_due(None, &driver)) {
+            *slots = slicer::slots();
             let bold = config(guidance.second_beliefs(task).as_ref().unwrap_or(&beliefs), Trust::BOLD);
             let bold = Config { searches: plain, ..bold };
-            scout = Driver::new(task, bold.clone(), slots, memory).ok().map(|scout| (scout, bold.costs));
+            guided = Driver::new(task, bold.clone(), slots, memory).ok().map(|guided| (guided, bold.costs));
         }
-        let found = if doubter.is_due(&driver, work) {
-            doubter.try_next(driver.answer().map(|answer| answer.cost), pace).await
-        } else if let Some((scout, costs)) =
-            scout.as_mut().filter(|(scout, _)| scout::is_due(Some(scout), &driver))
+        let found = if near_misses.is_due(&driver, work) {
+            near_misses.try_next(driver.answer().map(|answer| answer.cost), slicer).await
+        } else if let Some((guided, costs)) =
+            guided.as_mut().filter(|(guided, _)| guided::is_due(Some(guided), &driver))
         {
-            let reprice = |answer| scout::repriced(answer, costs, &main.costs);
-            let post = |board: &mut Board, scout: &Driver<'_, '_>| {
-                let both = driver.answer().cloned().into_iter().chain(scout.answer().cloned().map(reprice));
+            let reprice = |answer| guided::repriced(answer, costs, &main.costs);
+            let post = |board: &mut Board, guided: &Driver<'_, '_>| {
+                let both = driver.answer().cloned().into_iter().chain(guided.answer().cloned().map(reprice));
                 board.answer = both.min_by_key(|answer| answer.cost);
             };
-            pace.round(scout, post).await.into_iter().map(reprice).collect()
+            slicer.round(guided, post).await.into_iter().map(reprice).collect()
         } else if driver.status() == Status::Running {
-            pace.round(&mut driver, post_answer).await
+            slicer.round(&mut driver, post_answer).await
         } else {
-            pace.board().ending = driver.ending();
+            slicer.board().ending = driver.ending();
             return Ok(());
         };
         if let Some(best) = found.iter().min_by_key(|answer| answer.cost)
             && driver.answer().is_none_or(|known| best.cost < known.cost)
         {
-            driver.adopt(best.clone(), scout.as_ref().map_or(0, |scout| scout.0.work()));
+            driver.adopt(best.clone(), guided.as_ref().map_or(0, |guided| guided.0.work()));
         }
-        let mut board = pace.board();
+        let mut board = slicer.board();
         post_answer(&mut board, &driver);
         board.fits.extend(found);
         if let Some(tried) = &mut board.tried {

@@ -35,7 +35,7 @@ pub(super) struct Board {
 }
 
 /// What a search and its caller share.
-pub(super) struct Pace {
+pub(super) struct Slicer {
     pub settings: Settings,
     board: Mutex<Board>,
 }
@@ -53,7 +53,7 @@ pub(super) async fn pause() {
     .await;
 }
 
-impl Pace {
+impl Slicer {
     pub fn new(settings: Settings) -> Self {
         Self { settings, board: Mutex::default() }
     }

@@ -1,4 +1,4 @@
-//! The scout is a driver that follows the network boldly. It looks ahead of the main driver, which
+//! The guided driver follows the network boldly. It looks ahead of the main driver, which
 //! prices what it finds again, so a wrong guess loses little.
 
 use exempla_core::resume::{Status, Work};
@@ -8,20 +8,20 @@ use exempla_core::search::{Answer, Cost, Costs, Driver, Symbol};
 const JOINS: Work = 300_000;
 /// A search that has an answer often ends before this much.
 const JOINS_DESPITE_ANSWER: Work = 1_000_000;
-/// An answer that costs no more than this is not worth scouting beyond.
+/// An answer that costs no more than this is not worth looking beyond.
 const SHORT_ANSWER: Cost = 18;
 /// It may do this many times the main driver's work, up to a limit, and beyond that an eighth as much as it.
 const LEAD: Work = 16;
 const LONGEST_LEAD: Work = 12_000_000;
 
-/// Whether it is the scout's turn, or time to start one.
-pub(super) fn is_due(scout: Option<&Driver<'_, '_>>, main: &Driver<'_, '_>) -> bool {
+/// Whether it is the guided driver's turn, or time to start one.
+pub(super) fn is_due(guided: Option<&Driver<'_, '_>>, main: &Driver<'_, '_>) -> bool {
     let joins = if main.answer().is_some() { JOINS_DESPITE_ANSWER } else { JOINS };
     let allowance = (LEAD * main.work()).min(LONGEST_LEAD + main.work() / 8);
     main.status() == Status::Running
         && main.answer().is_none_or(|answer| answer.cost > SHORT_ANSWER)
-        && scout.map_or(main.work() >= joins, |scout| {
-            scout.status() == Status::Running && scout.work() < allowance
+        && guided.map_or(main.work() >= joins, |guided| {
+            guided.status() == Status::Running && guided.work() < allowance
         })
 }
 

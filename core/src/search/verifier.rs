@@ -18,7 +18,7 @@ struct Trial {
     progress: Progress,
 }
 
-/// Why an examiner stopped.
+/// Why a verifier stopped.
 pub(crate) enum Event<'a> {
     /// The credit is spent.
     Paused,
@@ -30,7 +30,7 @@ pub(crate) enum Event<'a> {
     Found(&'a Answer),
 }
 
-pub(crate) struct Examiner<'m> {
+pub(crate) struct Verifier<'m> {
     task: Task<'m>,
     /// For the interpreter's arrays.
     space: &'m mut [i32],
@@ -39,7 +39,7 @@ pub(crate) struct Examiner<'m> {
     best: Cost,
 }
 
-impl<'m> Examiner<'m> {
+impl<'m> Verifier<'m> {
     /// Takes the interpreter's space, of at least `least_space` numbers.
     pub(crate) fn new(task: Task<'m>, least_space: usize, arena: &mut Arena<'m>) -> Option<Self> {
         // The result and a sorted copy of two arrays, or one sorted copy of all.
