@@ -47,13 +47,9 @@ fn of_numbers(name: &str, a: i32, b: i32, c: i32) -> Option<Vec<i32>> {
         "isqrt" => a.max(0).isqrt(),
         "is_square" => (a >= 0 && a.isqrt().pow(2) == a).into(),
         "power" => a.wrapping_pow(b.max(0) as u32),
-        "power_mod" if c.unsigned_abs() <= i32::MAX.isqrt() as u32 => {
-            i128::from(a).checked_pow(b.try_into().ok()?)?.checked_rem(c.into())? as i32
-        }
+        "power_mod" => i128::from(a).checked_pow(b.try_into().ok()?)?.checked_rem(c.into())? as i32,
         "ilog" => a.checked_ilog(b).unwrap_or(0) as i32,
-        "next_multiple" if b > 0 && a > i32::MIN => {
-            ((wide_a + wide_b - 1).div_euclid(wide_b) * wide_b).try_into().ok()?
-        }
+        "next_multiple" if b > 0 => ((wide_a + wide_b - 1).div_euclid(wide_b) * wide_b).try_into().ok()?,
         "factorial" => (1..=a).fold(1, i32::wrapping_mul),
         "binomial" if !(0..=a).contains(&b) => 0,
         "binomial" if a < 34 => {

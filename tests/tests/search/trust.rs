@@ -114,9 +114,7 @@ fn several_wrong_examples_can_be_allowed() {
     let clean = examples(&[SIGNED], SUM, 16, 5);
     let noisy =
         altered(Examples::default(), &clean, |index, value| value + if index % 7 == 0 { 555 } else { 0 });
-    let mut synthesizer = synthesizer(Hints { allowed_misses: 3, ..Hints::default() });
-    // A part without any of the three is found by random draws, and not under every seed.
-    synthesizer.settings.seed = 4;
+    let synthesizer = synthesizer(Hints { allowed_misses: 3, ..Hints::default() });
     let report = synthesizer.solve(noisy.task().unwrap(), &mut |_| {}).unwrap();
     assert_right("a sum with typos", report.answer.as_ref(), &[SIGNED], SUM);
     let missed: Vec<_> = report.nearest.unwrap().misses.iter().map(|miss| miss.index).collect();
