@@ -175,6 +175,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// Kept out of line: its many callers would each cost firmware a copy.
+    #[inline(never)]
     fn add(&mut self, rule: Rule, cost: Cost) {
         // Two updates and a test leave room for arithmetic alone.
         let cost = if self.grammar.branches && rule.works_on_bits() { NEVER.into() } else { cost };
@@ -182,6 +184,7 @@ impl Writer<'_> {
     }
 
     /// Adds a rule that reads an array, and its dearer twin that may read outside it.
+    #[inline(never)]
     fn add_read(&mut self, rule: Rule, cost: Cost) {
         self.add(rule, cost);
         self.push(Production {
