@@ -1,7 +1,8 @@
 //! Elementary functions of eight rows at once.
 //!
 //! They use only correctly rounded operations and never fuse them, so every vector level and
-//! platform gives the same bits. They are within a few units in the last place of libm.
+//! platform gives the same bits. They are within a few units in the last place of libm. Firmware calls
+//! the long ones, since each copy takes kilobytes of flash.
 
 use core::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_PI_2, LOG2_E};
 
@@ -40,7 +41,8 @@ pub fn splat<S: Simd>(like: f64x8<S>, value: f64) -> f64x8<S> {
 }
 
 /// Sums the even and odd terms apart, which halves the chain of dependent operations.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 fn polynomial<S: Simd, const N: usize>(x: f64x8<S>, coefficients: [f64; N]) -> f64x8<S> {
     let (square, mut even, mut odd) = (x * x, splat(x, coefficients[N - 2]), splat(x, coefficients[N - 1]));
     for pair in (0..N / 2 - 1).rev() {
@@ -50,7 +52,8 @@ fn polynomial<S: Simd, const N: usize>(x: f64x8<S>, coefficients: [f64; N]) -> f
     even + odd * x
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub fn exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let shifted = x * LOG2_E + ROUNDER;
     let doublings = shifted - ROUNDER;
@@ -60,7 +63,8 @@ pub fn exp<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     x.simd_lt(-708.0).select(splat(x, 0.0), x.simd_gt(709.0).select(splat(x, f64::INFINITY), value))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub fn log<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     const ODD: [f64; 10] =
         [1., 1. / 3., 1. / 5., 1. / 7., 1. / 9., 1. / 11., 1. / 13., 1. / 15., 1. / 17., 1. / 19.];
@@ -86,17 +90,20 @@ fn wave<S: Simd>(x: f64x8<S>, half_turns: f64) -> f64x8<S> {
     x.abs().simd_lt(LARGEST_ANGLE).select(signed, splat(x, f64::NAN))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub fn sin<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     wave(x, 0.0)
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub fn cos<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     wave(x, 0.5)
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     const SERIES: [f64; 6] = [1., -1. / 3., 2. / 15., -17. / 315., 62. / 2835., -1382. / 155_925.];
     let decay = exp(x.abs() * -2.0);
@@ -104,7 +111,8 @@ pub fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     x.abs().simd_lt(0.06).select(x * polynomial(x * x, SERIES), large)
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
+#[cfg_attr(target_os = "none", inline(never))]
 pub fn atan<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     const ODD: [f64; 12] = [
         1.,

@@ -1,6 +1,6 @@
 /* The board has more, but the link should fail where a small part would. There is no heap. */
 MEMORY {
-    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 640K
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 512K
     RAM (rw) : ORIGIN = 0x20000000, LENGTH = 64K
 }
 

@@ -1,5 +1,6 @@
 //! Walks through every way to make a node, cheapest first.
 
+use super::HAS_EXTRAS;
 use super::frame::Frame;
 
 use super::rule::{Rule, Scope, Sort, Until, usual_constants};
@@ -118,7 +119,7 @@ impl Cursor {
             _ if node.sort().scope() == Scope::Turn => flag::INPUT | flag::TURN,
             _ => flag::INPUT,
         };
-        if rule == Rule::Given {
+        if HAS_EXTRAS && rule == Rule::Given {
             node.flags |= flag::COMPOUND;
             let places = store.layout.givens.range(budget, node.sort()).skip(self.split).take(store.batch);
             batch.extend(places.map(|at| Node { args: [at as u32, 0, 0], ..node }));

@@ -5,6 +5,7 @@ use core::slice::ChunksExactMut;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
+use super::HAS_EXTRAS;
 use super::frame::Digits;
 use super::grammar::{Grammar, Production};
 use super::layout::{Cell, Layout};
@@ -354,7 +355,7 @@ fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32) -> Opt
     let len = |source: Source| input(source.param).len() as i32;
     Some(match rule {
         Rule::Param(param) => input(param)[0],
-        Rule::Given => layout.given(argument as usize, cell),
+        Rule::Given if HAS_EXTRAS => layout.given(argument as usize, cell),
         Rule::Length(array) => input(array).len() as i32,
         Rule::Field(source) => element(source, if argument < 0 { len(source) + argument } else { argument })?,
         Rule::Whole(op, array) => {

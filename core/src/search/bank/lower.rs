@@ -1,5 +1,6 @@
 //! Turns nodes into ordinary lines and loops.
 
+use super::HAS_EXTRAS;
 use super::frame::{Digits, Header};
 use super::rule::{Fallback, Rule, Scope, Source, Walk, Yield, identity};
 use super::store::{Id, Store};
@@ -343,7 +344,7 @@ impl<'a> Lowerer<'a> {
         Some(match rule {
             Rule::Const => raw[0].into(),
             Rule::Param(param) => Operand::Param(param),
-            Rule::Given => self.given(id)?,
+            Rule::Given => HAS_EXTRAS.then(|| self.given(id))??,
             Rule::Length(array) => Operand::Len(Array::Param(array)),
             Rule::Field(source) => {
                 let array = self.array(source);

@@ -44,6 +44,8 @@ use crate::arena::Arena;
 use crate::resume::{Meter, Status};
 use crate::task::Task;
 
+/// Whether this build has the rarer solvers, and given columns. A microcontroller has no flash for them.
+const HAS_EXTRAS: bool = cfg!(feature = "large-programs");
 /// Less memory than this goes with a slow processor, so there a bank keeps its moves short.
 const LITTLE_MEMORY: usize = 128 << 10;
 
@@ -174,7 +176,7 @@ impl<'m> Bank<'m> {
         let goal = Goal::new(task, shape, room, &mut arena)?;
         let store = Store::new(
             layout,
-            Grammar::new(task, shape, costs, !givens.list.is_empty()),
+            Grammar::new(task, shape, costs, HAS_EXTRAS && !givens.list.is_empty()),
             is_small,
             &mut arena,
         )?;

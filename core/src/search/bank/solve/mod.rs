@@ -19,10 +19,10 @@ use self::constants::Wanted;
 use self::cover::Covers;
 use self::formula::{Formula, MOST_TERMS};
 use self::join::{Agreement, Fence, Join};
-use super::Shape;
 use super::evaluate::hash_of;
 use super::rule::{Rule, Scope, Sort};
 use super::store::{BATCH, Id, Store, flag};
+use super::{HAS_EXTRAS, Shape};
 use crate::arena::Arena;
 use crate::lang::{Op, Returns};
 use crate::resume::{Meter, Status};
@@ -216,7 +216,7 @@ impl<'m> Target<'m> {
     pub(super) fn begin_review(&mut self, level: usize) {
         self.review = match level {
             6 | 8 | 10 => Review::Linear(level > 6),
-            9 | 13 if !self.facts.is_yes_no() => Review::Guards(0),
+            9 | 13 if HAS_EXTRAS && !self.facts.is_yes_no() => Review::Guards(0),
             12.. if level.is_multiple_of(2) => Review::List,
             _ => Review::Done,
         };
@@ -246,7 +246,7 @@ impl<'m> Target<'m> {
                 }
                 if joins { Review::List } else { Review::Done }
             }
-            Review::Guards(place) => {
+            Review::Guards(place) if HAS_EXTRAS => {
                 let divisor = bench.store.ids(Sort::of(self.scope, false)).take(guard::DIVISORS).nth(place);
                 match divisor.filter(|&id| bench.store.cost(id) + guard::CHEAPEST < bench.limit) {
                     Some(id) => {
@@ -269,7 +269,7 @@ impl<'m> Target<'m> {
                 self.adopt(bench, found);
                 if status == Status::Running { Review::Beyond(fence) } else { Review::Fences(fence.next) }
             }
-            Review::Done => Review::Done,
+            Review::Guards(_) | Review::Done => Review::Done,
         };
     }
 
@@ -312,7 +312,7 @@ impl<'m> Target<'m> {
             let found = constants::as_divisor(bench, id, &self.columns[..count], &self.facts);
             self.adopt(bench, found);
         }
-        if self.seen < FOR_PRODUCTS && bench.store.cost(id) + product::CHEAPEST < bench.limit {
+        if HAS_EXTRAS && self.seen < FOR_PRODUCTS && bench.store.cost(id) + product::CHEAPEST < bench.limit {
             let found = product::solve(bench, id, &self.columns[..count]);
             self.adopt(bench, found);
         }
