@@ -95,11 +95,14 @@ pub(super) struct NearMisses<'a> {
 impl<'a> NearMisses<'a> {
     pub fn new(task: Task<'a>, config: &'a Config<'a>, hints: &'a Hints, memory: &'a mut [Block]) -> Self {
         let most = if task.signature().returns == Returns::YesNo { 2 * PART } else { PART };
-        let stride = task.count().div_ceil(most).max(2);
+        // Of more parts than there are wrong examples, one has none.
+        let enough =
+            hints.allowed_misses.saturating_add(1).min(task.count() / LEAST_EXAMPLES).min(MOST_PARTS);
+        let stride = task.count().div_ceil(most).max(2).max(enough);
         let part =
             |first| Part { kept: (first..task.count()).step_by(stride).collect(), budget: FIRST_BUDGET };
         let is_possible = task.count() >= LEAST_EXAMPLES && !memory.is_empty();
-        let parts = (0..if is_possible { stride.min(4) } else { 0 }).map(part).collect();
+        let parts = (0..if is_possible { stride.min(enough.max(4)) } else { 0 }).map(part).collect();
         let random = SplitMix64::seed_from_u64(config.seed);
         Self { task, config, memory, hints, parts, random, near: None, work: 0, found_at: 0 }
     }
