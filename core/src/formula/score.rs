@@ -14,6 +14,9 @@ use super::tree::{Formula, Function, Node};
 const SHORT_ROWS: f32 = 60.0;
 /// What a fitted number costs apart from its digits. A short table gets it free.
 const MAGNITUDE_BITS: f32 = 5.0;
+/// A number that is less significant than this only fits rounding. It pays more than any shape earns.
+const ROUNDING: f64 = 1e-12;
+const ROUNDING_BITS: f32 = 10.0;
 /// What proportional noise costs, as the rarer kind.
 const PROPORTIONAL_BITS: f32 = 4.0;
 /// What hitting the rows exactly earns, and not just to their last digit: once, and for each spare row.
@@ -129,8 +132,10 @@ impl Fitter<'_> {
         let variance = variance(sample, squares, fitted);
         let significances = self.effects(formula).map(|effect| effect * effect / variance);
         let idle = core::iter::repeat_n(0.0, formula.free_numbers().saturating_sub(fitted));
-        let numbers: f32 =
-            significances.chain(idle).map(|significance| number_bits(sample, significance)).sum();
+        let bits = |significance| number_bits(sample, significance);
+        let fitted_bits =
+            |significance| bits(significance) + f32::from(significance < ROUNDING) * ROUNDING_BITS;
+        let numbers: f32 = significances.map(fitted_bits).chain(idle.map(bits)).sum();
         structure
             + shortness(sample) * surcharge(formula, structure)
             + numbers

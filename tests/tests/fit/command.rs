@@ -154,3 +154,11 @@ fn any_listed_formula_can_be_emitted() {
     assert_eq!(other["code"], code);
     fit(&["--pick", "99"], CLEAN).assert_refused("the formulas are 1 to");
 }
+
+#[test]
+fn an_idle_input_gets_no_term_of_rounding_errors() {
+    let temperatures = [19.4, 18.5, 20.1, 21.2, 19.3, 20.1, 18.9, 20.7, 21.9];
+    let row = |(load, temp)| format!("{load},{temp},{:.2}\n", 0.3 + 2.01 * f64::from(load));
+    let table = String::from("Load,Temp,Out\n") + &(1..).zip(temperatures).map(row).collect::<String>();
+    assert_eq!(fit(&[], table).answer(), "Out = 0.3 + 2.01 * Load\n");
+}
