@@ -123,7 +123,7 @@ parts! {
     UnusedParam = 4,
     /// Leaning on an index out of range, a zero divisor or an oversized shift.
     Strain = 6,
-    /// Stands for each name in [`RETIRED`]. No search pays for it.
+    /// Stands for each symbol that only stored models name. No search pays for it.
     Retired = 0,
 }
 
