@@ -150,15 +150,16 @@ impl<'m> Verifier<'m> {
     }
 }
 
+/// Whether `program` reads a parameter.
+pub(super) fn reads(program: &Program, position: usize) -> bool {
+    program.lines().iter().any(|line| {
+        line.operands().any(|operand| operand == Operand::Param(position as u8))
+            || line.arrays().any(|array| array == Array::Param(position as u8))
+    })
+}
+
 /// A number that only repeats an array's length, as C passes it, is used with that array.
 fn unused_params(program: &Program, task: Task<'_>) -> Cost {
-    let is_used = |param: u8| {
-        let mut lines = program.lines().iter();
-        lines.any(|line| {
-            line.operands().any(|read| read == Operand::Param(param))
-                || line.arrays().any(|array| array == Array::Param(param))
-        })
-    };
     let is_length = |param: u8| {
         task.signature().positions(Kind::Array).any(|array| {
             let mut inputs = task.examples().take(16).map(|example| example.inputs);
@@ -166,6 +167,6 @@ fn unused_params(program: &Program, task: Task<'_>) -> Cost {
         })
     };
     (0..program.signature().params().len() as u8)
-        .filter(|&param| !is_used(param) && !is_length(param))
+        .filter(|&param| !reads(program, param.into()) && !is_length(param))
         .count() as Cost
 }

@@ -6,9 +6,10 @@ use super::compose::{Arguments, Composer, Term, TermId};
 use super::forward::{Evaluator, REUSE, add_rule};
 use super::pool::{Id, Pool, flag};
 use super::step::Step;
-use super::subtask::{Binding, Bindings, Outer, Solution, reads};
+use super::subtask::{Binding, Bindings, Outer, Solution};
 use crate::lang::{Line, Program, Returns, Signature};
 use crate::search::costs::Cost;
+use crate::search::verifier::reads;
 
 /// The most values of one program.
 const MOST_VALUES: usize = 48;

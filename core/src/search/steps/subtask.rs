@@ -10,11 +10,12 @@ use super::sheet::{MOST_EXAMPLES, Sheet};
 use super::step::{Role, Segments, Step};
 use super::{cases, recurrence};
 use crate::arena::{Arena, Block};
-use crate::lang::{Array, Kind, MAX_PARAMS, Operand, Program, Returns, Signature};
+use crate::lang::{Kind, MAX_PARAMS, Program, Returns, Signature};
 use crate::resume::{Meter, Work};
 use crate::search::bank::{Aim, Frame, Shape};
 use crate::search::costs::{Cost, Guide, HandSet};
 use crate::search::job::Brief;
+use crate::search::verifier::reads;
 use crate::task::Task;
 
 /// The work of posing a task, or of starting a bank.
@@ -272,14 +273,6 @@ fn contradicts_itself(task: Task<'_>) -> bool {
     const COMPARED: usize = 12;
     task.examples().enumerate().step_by(task.count().div_ceil(COMPARED)).any(|(at, one)| {
         task.examples().skip(at + 1).any(|other| one.output != other.output && one.inputs == other.inputs)
-    })
-}
-
-/// Whether `program` reads a parameter.
-pub(super) fn reads(program: &Program, position: usize) -> bool {
-    program.lines().iter().any(|line| {
-        line.operands().any(|operand| operand == Operand::Param(position as u8))
-            || line.arrays().any(|array| array == Array::Param(position as u8))
     })
 }
 
