@@ -3,7 +3,7 @@
 use exempla_core::arena::{Arena, Block};
 use exempla_core::resume::Resumable;
 use exempla_core::tour::{
-    Atlas, Cities, City, Error, MAX_CITIES, Options, Point, Reals, Route, Search, Space,
+    Cities, City, Error, Instance, MAX_CITIES, Options, Point, Reals, Route, Search, Space,
 };
 
 use crate::context::{enter, exempla_context};
@@ -180,8 +180,8 @@ fn search<'m>(
         order.copy_from_slice(&found.order);
         Ok(())
     });
-    let atlas = Atlas::new(cities, route, arena, &|work| state.must_stop(work))?;
-    let mut search = Search::new(atlas, Options { seed: state.seed, ..Options::default() }, arena)?;
+    let instance = Instance::new(cities, route, arena, &|work| state.must_stop(work))?;
+    let mut search = Search::new(instance, Options { seed: state.seed, ..Options::default() }, arena)?;
     state.drive(|_, slice| Ok((search.step(slice), search.work())))?;
     search.write_tour(order);
     Ok(())

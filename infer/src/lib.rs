@@ -1,6 +1,5 @@
 //! Exempla for hosts: memory, threads, deadlines and vector levels.
 
-mod crew;
 mod examples;
 mod fit;
 mod guidance;
@@ -10,6 +9,7 @@ mod model;
 mod runner;
 mod settings;
 mod synthesis;
+mod threads;
 mod tour;
 mod trust;
 mod value;

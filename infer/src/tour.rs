@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use exempla_core::em::{self, Extraction, Induction};
 use exempla_core::resume::{Resumable, Status, Work};
-use exempla_core::tour::{Atlas, Cities, City, Error, Length, Options, Route, Salesperson, Search, Worker};
+use exempla_core::tour::{
+    Cities, City, Error, Instance, Length, Options, Route, Salesperson, Search, Worker,
+};
 
 use crate::memory::Memory;
 use crate::{Settings, Stop};
@@ -122,26 +124,27 @@ impl Watch<'_> {
 type Outcome = (Vec<City>, Stop, Work);
 
 fn improve(cities: Cities, route: Route, options: Options, watch: &mut Watch) -> Result<Outcome, Error> {
-    let count = Atlas::count_for(cities, route)?;
+    let count = Instance::count_for(cities, route)?;
     let Watch { settings, start, .. } = *watch;
     // The search's share is the same for any number of threads, so that its answer is too.
-    let bytes = (Atlas::bytes_for(count) + Search::bytes_for(count).end()).min(settings.memory / 8 * 7);
+    let bytes = (Instance::bytes_for(count) + Search::bytes_for(count).end()).min(settings.memory / 8 * 7);
     let helpers = (settings.threads.get() - 1).min((settings.memory - bytes) / Worker::bytes_for(count));
     let (mut memory, mut spare) =
         (Memory::new(bytes)?, Memory::new(helpers * Worker::bytes_for(count).next_multiple_of(64))?);
     let (mut arena, mut spare) = (memory.arena(), spare.arena());
-    let atlas = Atlas::new(cities, route, &mut arena, &|work| settings.interruption(start, work).is_some())?;
-    let mut search = Search::new(atlas, options, &mut arena)?;
-    let mut crew = Vec::new();
+    let instance =
+        Instance::new(cities, route, &mut arena, &|work| settings.interruption(start, work).is_some())?;
+    let mut search = Search::new(instance, options, &mut arena)?;
+    let mut workers = Vec::new();
     // Before the first batch, guess at its work.
     let mut batch_work = 10_000 * count as Work;
     loop {
         let wanted = helpers.min(((batch_work / WORK_PER_THREAD) as usize).saturating_sub(1));
-        while crew.len() < wanted {
-            crew.push(Worker::new(&atlas, &mut spare)?);
+        while workers.len() < wanted {
+            workers.push(Worker::new(&instance, &mut spare)?);
         }
         let before = search.work();
-        run_batch(&mut search, &mut crew[..wanted], settings, start);
+        run_batch(&mut search, &mut workers[..wanted], settings, start);
         batch_work = search.work() - before;
         if let Some(stop) = watch.check(search.status(), search.length(), search.work()) {
             let mut order = vec![0; cities.count()];
@@ -151,21 +154,21 @@ fn improve(cities: Cities, route: Route, options: Options, watch: &mut Watch) ->
     }
 }
 
-/// Does a batch's jobs on this thread and one more for each of `crew`. The first job is always
+/// Does a batch's jobs on this thread and one more for each of `workers`. The first job is always
 /// begun, so that even a search with no time has drawn a tour.
-fn run_batch<'m>(search: &mut Search<'m>, crew: &mut [Worker<'m>], settings: &Settings, start: Instant) {
+fn run_batch<'m>(search: &mut Search<'m>, workers: &mut [Worker<'m>], settings: &Settings, start: Instant) {
     let budget = settings.budget.unwrap_or(Work::MAX);
     // A job is stopped only past the budget, where the merge drops it for any number of threads.
     let must_stop = |work| work > budget || settings.interruption(start, 0).is_some();
     let spent = AtomicU64::new(search.work());
     let (own, jobs) = search.batch();
-    let helpers = crew.iter_mut().take(jobs.len().saturating_sub(1));
+    let helpers = workers.iter_mut().take(jobs.len().saturating_sub(1));
     // Jobs are handed out in order, so each is told the work of earlier ones only.
     let jobs = jobs.enumerate().map_while(|(index, job)| {
         let earlier = spent.load(Ordering::Relaxed);
         (index == 0 || !must_stop(earlier)).then_some((job, earlier))
     });
-    crate::crew::share(own, helpers, jobs, |worker, (job, earlier)| {
+    crate::threads::run_jobs(own, helpers, jobs, |worker, (job, earlier)| {
         spent.fetch_add(worker.run(job, |work| must_stop(earlier + work)), Ordering::Relaxed);
     });
     search.merge(budget);

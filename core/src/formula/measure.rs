@@ -22,12 +22,12 @@ pub struct Errors {
 
 /// The scratch space for checking formulas.
 #[derive(Debug)]
-pub struct Gauge<'m> {
+pub struct Evaluator<'m> {
     inputs: Columns<'m>,
     tape: Tape<'m>,
 }
 
-impl<'m> Gauge<'m> {
+impl<'m> Evaluator<'m> {
     /// The most memory it uses. A sixteenth of this is enough.
     pub const BYTES: usize = COLUMNS * MOST_ROWS * size_of::<f64>();
 

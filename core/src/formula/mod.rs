@@ -54,7 +54,7 @@ use crate::random::scramble;
 pub use answer::Answer;
 pub use form::{BadForm, Constant, Form, FormFit, MAX_CONSTANTS};
 pub use judge::Candidate;
-pub use measure::{Errors, Gauge};
+pub use measure::{Errors, Evaluator};
 pub use operators::{Operator, Operators, UnknownOperator};
 pub use outliers::OutlierTest;
 pub use paper::PaperMachine;

@@ -113,7 +113,7 @@ parts! {
     DigitLoop = 4,
     /// A `while` loop.
     WhileLoop = 4,
-    /// A register that is stirred once for each element.
+    /// A register that is updated once for each element.
     Register = 11,
     /// One line of a program that was built line by line.
     Line = 2,

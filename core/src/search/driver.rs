@@ -10,26 +10,17 @@ use fearless_simd::Level;
 use super::bank::{Bank, Givens};
 use super::costs::{Cost, Costs, evidence};
 use super::expression::Expressions;
-use super::job::{Answer, AnySearch, Brief, Job};
+use super::job::{Answer, AnySearch, Env, Job};
 use super::lines::{CheapestFirst, Repair, suits_paper};
 use super::plan::{Method, Searches, plan, plan_filling};
 use super::sketch::{self, Filler};
 use super::steps::{self, Steps};
 use super::sweep::Sweep;
+use super::tuning::{self, Patience};
 use crate::arena::{Arena, Block};
 use crate::lang::{Library, MAX_SCRATCH, Op, Sketch};
 use crate::resume::{Resumable, Status, Work};
 use crate::task::Task;
-
-const FIRST_ROUND: Work = 60_000;
-const LONGEST_ROUND: Work = 24_000_000;
-/// Until this much work, and beside an answer that costs this much less than the outputs hold, the steps'
-/// share is so many times smaller.
-const BANKS_FIRST: Work = 3_000_000;
-const CONVINCING: Cost = 20;
-const WAITING: Work = 8;
-/// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
-pub(super) const SLACK: Cost = 28;
 
 /// Which programs to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -200,7 +191,7 @@ impl<'s, 'm> Driver<'s, 'm> {
             slots,
             evidence,
             best: None,
-            bound: evidence + SLACK,
+            bound: evidence + tuning::SLACK,
             work: 0,
             found_at: 0,
             unlocked: 0,
@@ -262,13 +253,13 @@ impl<'s, 'm> Driver<'s, 'm> {
     /// Lends the jobs to `run`, which may step them in any order or at once and returns their
     /// answers with their slot numbers. If it spends every quota, the effect is that of
     /// `step(self.round_left())`.
-    pub fn lend_round<Found>(&mut self, run: impl FnOnce(&mut [Slot<'m>], &Brief<'_>) -> Found)
+    pub fn lend_round<Found>(&mut self, run: impl FnOnce(&mut [Slot<'m>], &Env<'_>) -> Found)
     where
         Found: IntoIterator<Item = (Answer, usize)>,
     {
         let before = self.round_left();
-        let brief = Brief { costs: &self.config.costs, level: self.config.level, bound: self.bound };
-        for found in run(self.slots, &brief) {
+        let env = Env { costs: &self.config.costs, level: self.config.level, bound: self.bound };
+        for found in run(self.slots, &env) {
             if self.best.as_ref().is_none_or(|best| (found.0.cost, found.1) < (best.0.cost, best.1)) {
                 self.best = Some(found);
             }
@@ -294,10 +285,12 @@ impl<'s, 'm> Driver<'s, 'm> {
         let is_live = |job: &Job<'_>| is_open(job) && job.delay <= now;
         let checking = self.slots.iter().flatten().any(Job::is_checking);
         // Steps seldom beat a convincing answer, and the banks alone settle most tasks at once.
-        let is_convinced = self.best.is_some() && self.evidence >= bound + CONVINCING;
-        let steps_wait = is_convinced || self.work < BANKS_FIRST;
-        let share =
-            |job: &Job<'_>| Work::from(job.share) / if job.takes_steps() && steps_wait { WAITING } else { 1 };
+        let is_convinced = self.best.is_some() && self.evidence >= bound + tuning::CONVINCING_MARGIN;
+        let steps_wait = is_convinced || self.work < tuning::BANKS_FIRST;
+        let share = |job: &Job<'_>| {
+            Work::from(job.share)
+                / if job.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }
+        };
         let shares: Work = self.slots.iter().flatten().filter(|job| is_live(job)).map(share).sum();
         let lacks_memory = || self.is_cramped || self.slots.iter().flatten().any(Job::is_full);
         let has_waited = !checking && self.work >= patience(self.evidence, bound, self.found_at);
@@ -310,7 +303,7 @@ impl<'s, 'm> Driver<'s, 'm> {
         if self.ending.is_some() {
             return;
         }
-        let round = (self.work / 3).clamp(FIRST_ROUND, LONGEST_ROUND);
+        let round = (self.work / tuning::ROUND_DIVISOR).clamp(tuning::FIRST_ROUND, tuning::LONGEST_ROUND);
         // Among very many examples, checking a likely answer comes before searching on.
         let promising =
             self.slots.iter_mut().flatten().filter_map(|job| Some((job.verifier.promising()?, job)));
@@ -328,12 +321,12 @@ impl Resumable for Driver<'_, '_> {
     fn step(&mut self, mut budget: Work) -> Status {
         while budget > 0 && self.ending.is_none() {
             let before = self.work;
-            self.lend_round(|slots, brief| {
+            self.lend_round(|slots, env| {
                 let (number, job) = slots
                     .iter_mut()
                     .enumerate()
                     .find_map(|(number, slot)| Some((number, slot.as_mut().filter(|job| job.quota > 0)?)))?;
-                Some((job.step(brief, budget)?, number))
+                Some((job.step(env, budget)?, number))
             });
             budget -= self.work - before;
         }
@@ -341,18 +334,13 @@ impl Resumable for Driver<'_, '_> {
     }
 }
 
-/// The work after which a cheaper answer is not worth waiting for. The less an answer's cost
-/// falls short of what the outputs hold, the likelier it is a coincidence.
+/// The work after which a cheaper answer is not worth waiting for.
 pub(super) fn patience(evidence: Cost, bound: Cost, found_at: Work) -> Work {
     let margin = evidence.saturating_sub(bound);
-    let (least, times): (Work, Work) = match margin {
-        0..8 => (1_000_000_000, 16),
-        8..20 => (100_000_000, 8),
-        20..40 => (30_000_000, 4),
-        _ => (700_000, 2),
-    };
-    // A long answer has had more chances to be a patchwork.
-    (least << (bound.saturating_sub(18) / 3).min(5))
-        .min(least.max(200_000_000))
+    let [rows @ .., last] = &tuning::PATIENCE;
+    let Patience { least, times, .. } = *rows.iter().find(|row| margin >= row.margin).unwrap_or(last);
+    let doublings = bound.saturating_sub(tuning::SHORT_ANSWER) / tuning::BITS_PER_PATIENCE_DOUBLING;
+    (least << doublings.min(tuning::MOST_PATIENCE_DOUBLINGS))
+        .min(least.max(tuning::LONGEST_DOUBLED_PATIENCE))
         .max(found_at.saturating_mul(times))
 }

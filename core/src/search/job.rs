@@ -19,7 +19,7 @@ use crate::task::Task;
 
 /// What the driver tells every search. It changes only between rounds.
 #[derive(Clone, Copy, Debug)]
-pub struct Brief<'a> {
+pub struct Env<'a> {
     pub(crate) costs: &'a Costs,
     pub(crate) level: Level,
     /// Only cheaper programs are of interest.
@@ -42,7 +42,7 @@ pub(crate) trait Search {
     fn name(&self) -> &'static str;
 
     /// Works while `meter` has credit, or until it has something to say.
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move;
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move;
 
     /// Learns that its last proposal failed, and on which example.
     fn reject(&mut self, missed: Option<usize>);
@@ -137,13 +137,13 @@ impl<'m> Job<'m> {
     }
 
     /// Spends up to `budget` of its quota. Returns its best new answer.
-    pub fn step(&mut self, brief: &Brief<'_>, budget: Work) -> Option<Answer> {
+    pub fn step(&mut self, env: &Env<'_>, budget: Work) -> Option<Answer> {
         let budget = budget.min(self.quota);
         self.quota -= budget;
         self.meter.grant(budget);
         let mut found = None;
         while self.meter.has_credit() && !self.finished {
-            match self.verifier.step(self.search.get_mut(), brief, &mut self.meter) {
+            match self.verifier.step(self.search.get_mut(), env, &mut self.meter) {
                 Event::Paused | Event::Rejected => {}
                 Event::Finished => self.finished = true,
                 Event::Found(answer) => found = Some(answer.clone()),

@@ -3,7 +3,6 @@
 mod bank;
 mod costs;
 mod driver;
-
 mod expression;
 mod focus;
 mod idiom;
@@ -17,12 +16,13 @@ mod sketch;
 mod steps;
 mod sweep;
 mod table;
+pub mod tuning;
 mod verifier;
 
 pub use costs::{Cost, Costs, Guide, HandSet, MAX_SUGGESTED, Part, Symbol, Symbols, evidence};
 pub use driver::{Config, Driver, Ending, Language, SetupError, Slot};
 pub use idiom::Idiom;
-pub use job::{Answer, Brief, Job};
+pub use job::{Answer, Env, Job};
 pub use lines::{PAPER_LINES, PAPER_OPTIONS, TopN, paper_line, paper_program};
 pub use plan::{MAX_JOBS, Searches};
 pub use relay::{Leg, Relay};

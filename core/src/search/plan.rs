@@ -6,15 +6,13 @@ use super::driver::{Config, Language};
 use super::expression::Outlook;
 use super::sketch::Climb;
 use super::sweep::Place;
+use super::tuning::{self, bank_share};
 use crate::lang::{Kind, MAX_PARAMS, Returns, Sketch};
 use crate::resume::Work;
 use crate::task::{Example, Task};
 
 /// The most searches that any task gets.
 pub const MAX_JOBS: usize = 20;
-
-/// The banks' shares add up to about a hundred.
-const STEPS_SHARE: u32 = 300;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
@@ -51,24 +49,24 @@ impl Method {
 
     /// The memory below which the search is not worth having, given a task's longest array.
     pub(crate) fn least_memory(self, longest: usize) -> usize {
-        let kib = match self {
-            Self::Bank(_) => 22,
-            Self::Steps => super::steps::LEAST_MEMORY >> 10,
-            Self::Expression(_) => 256,
-            Self::Repair { .. } | Self::Sketch { .. } => 14,
-            Self::Sweep { .. } | Self::Enumeration => 8,
+        let bytes = match self {
+            Self::Bank(_) => tuning::LEAST_BANK_MEMORY,
+            Self::Steps => super::steps::LEAST_MEMORY,
+            Self::Expression(_) => tuning::LEAST_EXPRESSION_MEMORY,
+            Self::Repair { .. } | Self::Sketch { .. } => tuning::LEAST_REPAIR_MEMORY,
+            Self::Sweep { .. } | Self::Enumeration => tuning::LEAST_SWEEP_MEMORY,
         };
-        (kib << 10) + 32 * longest
+        bytes + tuning::MEMORY_PER_ELEMENT * longest
     }
 
     /// The work that the searches with a quicker start get to themselves.
     pub(crate) fn delay(self) -> Work {
         match self {
-            Self::Bank(Shape { aim: Aim::PlainMap, .. }) => 5_000_000,
+            Self::Bank(Shape { aim: Aim::PlainMap, .. }) => tuning::LONG_DELAY,
             Self::Bank(_) | Self::Sketch { .. } => 0,
-            Self::Sweep { .. } | Self::Steps | Self::Expression(Outlook::Likely) => 500_000,
-            Self::Expression(Outlook::Possible) => 2_000_000,
-            Self::Enumeration | Self::Repair { .. } => 5_000_000,
+            Self::Sweep { .. } | Self::Steps | Self::Expression(Outlook::Likely) => tuning::SHORT_DELAY,
+            Self::Expression(Outlook::Possible) => tuning::MEDIUM_DELAY,
+            Self::Enumeration | Self::Repair { .. } => tuning::LONG_DELAY,
         }
     }
 }
@@ -114,18 +112,19 @@ pub(crate) fn plan(task: Task<'_>, config: &Config<'_>) -> Plan {
         _ => planner.for_number(),
     }
     if let (Language::Full, Some(data)) = (config.language, task.signature().positions(Kind::Array).next()) {
-        Place::all(task, data).for_each(|place| planner.add(Method::Sweep { data, place }, 24));
+        Place::all(task, data)
+            .for_each(|place| planner.add(Method::Sweep { data, place }, tuning::SWEEP_SHARE));
     }
     if let (Language::Full, Some(outlook)) = (config.language, Outlook::of(task)) {
         planner.add(Method::Expression(outlook), outlook.share());
     }
     if config.language == Language::Full {
-        planner.add(Method::Steps, STEPS_SHARE);
+        planner.add(Method::Steps, tuning::STEPS_SHARE);
     }
     // The searches over lines win no task that the bank misses, so they run only without the bank.
     if !config.searches.bank || config.language == Language::Paper {
-        planner.add(Method::Enumeration, 4);
-        (0..2).for_each(|stream| planner.add(Method::Repair { stream }, 4));
+        planner.add(Method::Enumeration, tuning::LINES_SHARE);
+        (0..2).for_each(|stream| planner.add(Method::Repair { stream }, tuning::LINES_SHARE));
     }
     planner.plan
 }
@@ -144,8 +143,8 @@ pub(crate) fn banks(task: Task<'_>, costs: &Costs) -> heapless::Vec<(Shape, u32)
 
 /// The plan that replaces the usual one when there is a sketch.
 pub(crate) fn plan_filling(sketch: &Sketch) -> Plan {
-    let courses = [false, true].into_iter().filter(|&climbs| !climbs || Climb::suits(sketch));
-    courses.map(|climbs| (Method::Sketch { climbs }, 1)).collect()
+    let strategies = [false, true].into_iter().filter(|&climbs| !climbs || Climb::suits(sketch));
+    strategies.map(|climbs| (Method::Sketch { climbs }, 1)).collect()
 }
 
 impl Planner<'_> {
@@ -154,7 +153,8 @@ impl Planner<'_> {
         let parts = Part::ALL.iter().filter(|&&part| method.symbols().has(part));
         let likelier: i32 =
             parts.map(|&part| i32::from(part.hand_set_cost()) - self.costs.of(part) as i32).sum();
-        let share = share << (3 + likelier.clamp(-3, 4));
+        let doublings = likelier.clamp(-tuning::MOST_SHARE_HALVINGS, tuning::MOST_SHARE_DOUBLINGS);
+        let share = share << (tuning::MOST_SHARE_HALVINGS + doublings);
 
         let place = self.plan.partition_point(|entry| entry.1 >= share);
         let allowed = match method {
@@ -219,44 +219,65 @@ impl Planner<'_> {
         let recurrence = costs.of(Part::Recurrence);
         let is_record = self.task.has_fixed_lengths();
         for &array in &arrays {
-            self.bank(Frame::each(array), Aim::Value, 0, 48 / arrays.len() as u32);
+            self.bank(Frame::each(array), Aim::Value, 0, bank_share::EACH / arrays.len() as u32);
         }
         if let [a, b, ..] = arrays[..] {
-            self.bank(Frame::Zip { arrays: [a, b] }, Aim::Value, 2, 16);
+            self.bank(Frame::Zip { arrays: [a, b] }, Aim::Value, 2, bank_share::ZIP);
         }
         if let Some(&array) = arrays.first() {
             let trimmed = costs.of(Part::TrimmedLoop);
-            self.bank(Frame::each(array), Aim::Recurrence, recurrence, 24);
-            self.bank(Frame::Each { array, front: 1, back: 0 }, Aim::Value, trimmed, 10);
-            self.bank(Frame::Each { array, front: 1, back: 1 }, Aim::Value, trimmed + 1, 6);
-            self.bank(Frame::Each { array, front: 2, back: 0 }, Aim::Value, trimmed + 1, 2);
-            self.bank(Frame::Pairs { array }, Aim::Value, costs.of(Part::PairLoop), 4);
-            self.bank(Frame::Chunks { array }, Aim::Value, costs.of(Part::ChunkLoop), 3);
+            self.bank(Frame::each(array), Aim::Recurrence, recurrence, bank_share::RECURRENCE);
+            self.bank(
+                Frame::Each { array, front: 1, back: 0 },
+                Aim::Value,
+                trimmed,
+                bank_share::WITHOUT_FIRST,
+            );
+            self.bank(
+                Frame::Each { array, front: 1, back: 1 },
+                Aim::Value,
+                trimmed + 1,
+                bank_share::WITHOUT_ENDS,
+            );
+            self.bank(
+                Frame::Each { array, front: 2, back: 0 },
+                Aim::Value,
+                trimmed + 1,
+                bank_share::WITHOUT_FIRST_TWO,
+            );
+            self.bank(Frame::Pairs { array }, Aim::Value, costs.of(Part::PairLoop), bank_share::PAIRS);
+            self.bank(Frame::Chunks { array }, Aim::Value, costs.of(Part::ChunkLoop), bank_share::CHUNKS);
         }
-        self.bank(
-            Frame::Straight,
-            Aim::Value,
-            0,
-            if arrays.is_empty() {
-                30
-            } else if is_record {
-                40
-            } else {
-                10
-            },
-        );
+        let straight = match arrays[..] {
+            [] => bank_share::STRAIGHT,
+            _ if is_record => bank_share::STRAIGHT_ON_RECORD,
+            _ => bank_share::STRAIGHT_ON_ARRAY,
+        };
+        self.bank(Frame::Straight, Aim::Value, 0, straight);
         if !arrays.is_empty() {
             return;
         }
         let frames = self.number_frames();
         for &(frame, cost) in &frames {
-            let share = if matches!(frame, Frame::Count { .. }) { 60 } else { 20 } / frames.len() as u32;
+            let whole =
+                if matches!(frame, Frame::Count { .. }) { bank_share::COUNT } else { bank_share::DIGITS };
+            let share = whole / frames.len() as u32;
             self.bank(frame, Aim::Value, cost, share);
-            self.bank(frame, Aim::Recurrence, cost + recurrence, share.div_ceil(3));
+            self.bank(
+                frame,
+                Aim::Recurrence,
+                cost + recurrence,
+                share.div_ceil(bank_share::NUMBER_RECURRENCE_DIVISOR),
+            );
         }
         if !frames.is_empty() {
-            self.bank(Frame::Probe, Aim::Recurrence, costs.of(Part::WhileLoop).saturating_sub(1), 14);
-            self.bank(Frame::Probe, Aim::Branching, 0, 48);
+            self.bank(
+                Frame::Probe,
+                Aim::Recurrence,
+                costs.of(Part::WhileLoop).saturating_sub(1),
+                bank_share::WHILE,
+            );
+            self.bank(Frame::Probe, Aim::Branching, 0, bank_share::BRANCHING);
         }
     }
 
@@ -264,17 +285,21 @@ impl Planner<'_> {
         let (costs, arrays) = (self.costs, self.arrays());
         let (trimmed, sorted) = (costs.of(Part::TrimmedLoop), Order::of_outputs(self.task).is_some());
         let mut loops = heapless::Vec::<(Frame, Cost, u32), { 3 * MAX_PARAMS }>::new();
-        loops.extend(arrays.iter().map(|&array| (Frame::each(array), 0, 40)));
+        loops.extend(arrays.iter().map(|&array| (Frame::each(array), 0, bank_share::ARRAY_EACH)));
         if let [a, b, ..] = arrays[..] {
-            loops.extend([(Frame::Zip { arrays: [a, b] }, 0, 20)]);
+            loops.extend([(Frame::Zip { arrays: [a, b] }, 0, bank_share::ARRAY_ZIP)]);
         }
         if let Some(&array) = arrays.first() {
             loops.extend([
-                (Frame::Each { array, front: 1, back: 0 }, trimmed, 8),
-                (Frame::Each { array, front: 1, back: 1 }, trimmed + 2, 4),
+                (Frame::Each { array, front: 1, back: 0 }, trimmed, bank_share::ARRAY_WITHOUT_FIRST),
+                (Frame::Each { array, front: 1, back: 1 }, trimmed + 2, bank_share::ARRAY_WITHOUT_ENDS),
             ]);
         } else {
-            loops.extend(self.number_frames().iter().map(|&(frame, cost)| (frame, cost, 12)));
+            loops.extend(
+                self.number_frames()
+                    .iter()
+                    .map(|&(frame, cost)| (frame, cost, bank_share::ARRAY_FROM_NUMBER)),
+            );
         }
         let mut has_own_loop = false;
         for (frame, cost, share) in loops {
@@ -285,32 +310,34 @@ impl Planner<'_> {
                     frame,
                     Aim::Map { per_turn: ratio as u8 },
                     cost + 2 * (ratio as Cost - 1),
-                    share.max(30),
+                    share.max(bank_share::MAP),
                 );
                 if ratio == 1 && cost == 0 && !core::mem::replace(&mut has_own_loop, true) {
-                    self.bank(frame, Aim::PlainMap, 0, 28);
+                    self.bank(frame, Aim::PlainMap, 0, bank_share::PLAIN_MAP);
                 }
             }
             if ratio.is_none()
                 && cost == 0
                 && self.always(|example| example.output.len() <= 2 * frame.turns(example))
             {
-                self.bank(frame, Aim::Expand, 0, 3);
+                self.bank(frame, Aim::Expand, 0, bank_share::EXPAND);
             }
             let filters =
                 ratio.is_none() && self.always(|example| example.output.len() <= frame.turns(example));
             if filters || ratio == Some(1) {
-                self.bank(frame, Aim::Filter, cost, if filters || sorted { share } else { share / 8 + 1 });
+                let share =
+                    if filters || sorted { share } else { share / bank_share::IDLE_FILTER_DIVISOR + 1 };
+                self.bank(frame, Aim::Filter, cost, share);
             }
         }
         if !has_own_loop {
-            self.bank(Frame::Output, Aim::Map { per_turn: 1 }, 0, 30);
+            self.bank(Frame::Output, Aim::Map { per_turn: 1 }, 0, bank_share::MAP);
         }
         self.bank(
             arrays.first().map_or(Frame::Straight, |&array| Frame::each(array)),
             Aim::Pieces,
             0,
-            if has_own_loop { 6 } else { 12 },
+            if has_own_loop { bank_share::PIECES_BESIDE_MAP } else { bank_share::PIECES },
         );
     }
 }

@@ -6,10 +6,11 @@
 
 use super::bank::{Bank, Givens};
 use super::costs::{Cost, Costs, evidence};
-use super::driver::{Config, SLACK, SetupError, patience};
-use super::job::{Answer, Brief, Search};
+use super::driver::{Config, SetupError, patience};
+use super::job::{Answer, Env, Search};
 use super::plan::{Method, Plan, plan};
 use super::sweep::Sweep;
+use super::tuning::SLACK;
 use super::verifier::{Event, Verifier};
 use crate::arena::{Arena, Block};
 use crate::guide::{Prior, Reading, Trust};
@@ -239,10 +240,10 @@ impl<'t> Relay<'t> {
     }
 
     fn run(&mut self, search: &mut dyn Search, verifier: &mut Verifier<'_>, budget: Work) {
-        let brief = Brief { costs: &self.config.costs, level: self.config.level, bound: self.bound() };
+        let env = Env { costs: &self.config.costs, level: self.config.level, bound: self.bound() };
         let mut meter = Meter::default();
         meter.grant(budget);
-        let event = verifier.step(search, &brief, &mut meter);
+        let event = verifier.step(search, &env, &mut meter);
         self.work += meter.spent();
         match event {
             Event::Paused | Event::Rejected => {}

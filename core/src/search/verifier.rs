@@ -1,7 +1,7 @@
 //! Runs a search, and checks what it proposes on every example.
 
 use super::costs::{Cost, Part, Symbols};
-use super::job::{Answer, Brief, Move, Search};
+use super::job::{Answer, Env, Move, Search};
 use super::simplify::shorten;
 use crate::arena::Arena;
 use crate::lang::{Array, Fault, Interpreter, Kind, Operand, Program, Progress};
@@ -49,12 +49,7 @@ impl<'m> Verifier<'m> {
     }
 
     /// Works while `meter` has credit, or until it has something to say.
-    pub(crate) fn step(
-        &mut self,
-        search: &mut dyn Search,
-        brief: &Brief<'_>,
-        meter: &mut Meter,
-    ) -> Event<'_> {
+    pub(crate) fn step(&mut self, search: &mut dyn Search, env: &Env<'_>, meter: &mut Meter) -> Event<'_> {
         if !self.is_checking() {
             self.trial = None;
         }
@@ -66,13 +61,13 @@ impl<'m> Verifier<'m> {
                 }
                 return self.trial.as_ref().map_or(Event::Rejected, |trial| Event::Found(&trial.answer));
             }
-            let brief = Brief { bound: brief.bound.min(self.best), ..*brief };
-            match &search.step(&brief, meter) {
+            let env = Env { bound: env.bound.min(self.best), ..*env };
+            match &search.step(&env, meter) {
                 Move::Paused => {}
                 Move::Finished => return Event::Finished,
                 Move::Propose(program, cost, symbols) => {
                     meter.spend(2000);
-                    self.admit(search, &brief, program, *cost, *symbols);
+                    self.admit(search, &env, program, *cost, *symbols);
                 }
             }
         }
@@ -102,19 +97,19 @@ impl<'m> Verifier<'m> {
     fn admit(
         &mut self,
         search: &mut dyn Search,
-        brief: &Brief<'_>,
+        env: &Env<'_>,
         program: &Program,
         cost: Cost,
         symbols: Symbols,
     ) {
         let answer = Answer { program: program.clone(), cost, symbols, search: search.name() };
         let answer = &mut self.trial.insert(Trial { answer, passed: 0, progress: Progress::START }).answer;
-        if shorten(&mut answer.program).is_err() || !brief.costs.allows(&answer.program) {
+        if shorten(&mut answer.program).is_err() || !env.costs.allows(&answer.program) {
             self.trial = None;
             return search.reject(None);
         }
-        answer.cost += unused_params(&answer.program, self.task) * brief.costs.of(Part::UnusedParam);
-        if answer.cost >= brief.bound {
+        answer.cost += unused_params(&answer.program, self.task) * env.costs.of(Part::UnusedParam);
+        if answer.cost >= env.bound {
             self.trial = None;
         }
     }

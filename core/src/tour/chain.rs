@@ -4,7 +4,7 @@
 //! there, which frees another end. The path is only a short list of spans of the unchanged tour, so a
 //! chain that fails has nothing to undo.
 
-use super::atlas::Atlas;
+use super::instance::Instance;
 use super::ring::{Piece, Ring};
 use super::{City, Length};
 use crate::resume::Work;
@@ -72,7 +72,7 @@ struct Step {
 
 /// The search for a chain from one edge.
 pub(super) struct Chain<'a> {
-    atlas: &'a Atlas<'a>,
+    instance: &'a Instance<'a>,
     ring: Ring<'a>,
     /// The fixed end, at offset 0, and its position.
     anchor: City,
@@ -86,17 +86,17 @@ pub(super) struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     /// Opens the tour between `city`, the free end, and the city before it or after it.
-    pub fn new(atlas: &'a Atlas<'a>, ring: Ring<'a>, city: City, before: bool) -> Self {
+    pub fn new(instance: &'a Instance<'a>, ring: Ring<'a>, city: City, before: bool) -> Self {
         let anchor = ring.beside(city)[usize::from(!before)];
         let best = Path::new(&[], 0);
-        Self { atlas, ring, anchor, origin: ring.position(anchor), mirrored: before, best, work: 10 }
+        Self { instance, ring, anchor, origin: ring.position(anchor), mirrored: before, best, work: 10 }
     }
 
     /// By how much the chain found shortens the tour; zero if there is none.
     pub fn search(&mut self) -> Length {
         let last = self.ring.count() - 1;
-        let opened = Path::new(&[[0, last]], self.atlas.distance(self.anchor, self.city(last)));
-        for near in self.atlas.neighbours(self.city(last)) {
+        let opened = Path::new(&[[0, last]], self.instance.distance(self.anchor, self.city(last)));
+        for near in self.instance.neighbours(self.city(last)) {
             let gain = opened.gain - near.distance;
             if gain <= 0 || self.best.gain > 0 {
                 break;
@@ -107,7 +107,7 @@ impl<'a> Chain<'a> {
                 path.take(step);
                 self.branch(&path);
                 if self.best.gain == 0 && joined > 0 {
-                    self.insert(joined, gain + self.atlas.distance(near.city, self.city(joined - 1)));
+                    self.insert(joined, gain + self.instance.distance(near.city, self.city(joined - 1)));
                 }
             }
         }
@@ -150,7 +150,7 @@ impl<'a> Chain<'a> {
         self.work += 14;
         let joined = self.offset(city);
         let (span, freed) = path.after(joined).filter(|&(_, freed)| freed != path.free_end())?;
-        Some(Step { span, joined, freed, gain: gain + self.atlas.distance(city, self.city(freed)) })
+        Some(Step { span, joined, freed, gain: gain + self.instance.distance(city, self.city(freed)) })
     }
 
     /// Notes the tour that closing `path` gives, and returns the free end.
@@ -158,7 +158,7 @@ impl<'a> Chain<'a> {
     fn close(&mut self, path: &Path) -> City {
         self.work += 20;
         let end = self.city(path.free_end());
-        let gain = path.gain - self.atlas.distance(end, self.anchor);
+        let gain = path.gain - self.instance.distance(end, self.anchor);
         if gain > self.best.gain {
             self.best = Path { gain, ..*path };
         }
@@ -169,13 +169,13 @@ impl<'a> Chain<'a> {
     /// `joined`, which made a loop of the path's tail. Opens that loop again at a neighbour.
     fn insert(&mut self, joined: u32, gain: Length) {
         let (last, stub) = (self.ring.count() - 1, [0, joined - 1]);
-        for near in self.atlas.neighbours(self.city(joined - 1)) {
+        for near in self.instance.neighbours(self.city(joined - 1)) {
             if gain <= near.distance || self.best.gain > 0 {
                 break;
             }
             self.work += 5;
             let entry = self.offset(near.city);
-            let gain = |exit| gain - near.distance + self.atlas.distance(near.city, self.city(exit));
+            let gain = |exit| gain - near.distance + self.instance.distance(near.city, self.city(exit));
             let paths = [
                 (entry > joined)
                     .then(|| Path::new(&[stub, [entry, last], [joined, entry - 1]], gain(entry - 1))),
@@ -189,7 +189,7 @@ impl<'a> Chain<'a> {
     /// Tries several second steps.
     fn branch(&mut self, path: &Path) {
         let end = self.close(path);
-        for near in self.atlas.neighbours(end) {
+        for near in self.instance.neighbours(end) {
             if path.gain - near.distance <= self.best.gain {
                 break;
             }
@@ -212,7 +212,7 @@ impl<'a> Chain<'a> {
                 return;
             }
             let mut best: Option<Step> = None;
-            for near in self.atlas.neighbours(end) {
+            for near in self.instance.neighbours(end) {
                 if path.gain - near.distance <= self.best.gain {
                     break;
                 }

@@ -1,7 +1,7 @@
 //! Local improvement: applies chains until no city has one.
 
-use super::atlas::Atlas;
 use super::chain::Chain;
+use super::instance::Instance;
 use super::ring::{self, Ring};
 use super::{City, Length};
 use crate::arena::Arena;
@@ -41,7 +41,7 @@ impl<'m> Improver<'m> {
     /// nothing once the queue is empty.
     pub fn advance(
         &mut self,
-        atlas: &Atlas,
+        instance: &Instance,
         cells: &mut [u32],
         scratch: &mut [City],
     ) -> Option<(Length, Work)> {
@@ -51,7 +51,7 @@ impl<'m> Improver<'m> {
         self.is_queued[city as usize] = 0;
         let (ring, mut work) = (Ring::new(cells), 0);
         for before in [false, true] {
-            let mut chain = Chain::new(atlas, ring, city, before);
+            let mut chain = Chain::new(instance, ring, city, before);
             let gain = chain.search();
             work += chain.work;
             if gain > 0 {

@@ -3,11 +3,11 @@
 //! [`Search`] is the default: it draws tours from a bigram model, improves them, and learns from the
 //! improved tours. [`Salesperson`] is the paper's machine, which leaves everything to EM.
 
-mod atlas;
 mod chain;
 mod cities;
 mod cycles;
 mod improve;
+mod instance;
 mod kdtree;
 mod population;
 mod reals;
@@ -24,10 +24,10 @@ mod worker;
 #[cfg(test)]
 mod tests;
 
-pub use atlas::Atlas;
 pub use cities::{
     Cities, City, Error, Length, MAX_CITIES, MAX_COORDINATE, MAX_MATRIX, Metric, Point, legs, on_sphere,
 };
+pub use instance::Instance;
 pub use reals::Reals;
 pub use route::Route;
 pub use salesperson::Salesperson;

@@ -1,6 +1,6 @@
 //! The improved tours, and the bigram model of their edges.
 
-use super::atlas::Atlas;
+use super::instance::Instance;
 use super::ring::{self, Ring};
 use super::{City, Error, Learning, Length, legs};
 use crate::arena::Arena;
@@ -37,14 +37,14 @@ impl<'m> Population<'m> {
         Model::bytes_for(ENTRIES_PER_CITY * count) + members * (8 * count + 12)
     }
 
-    /// Room for `members`, of which the champion holds the atlas's own order.
+    /// Room for `members`, of which the champion holds the instance's own order.
     pub fn new(
-        atlas: &Atlas,
+        instance: &Instance,
         members: usize,
         learning: Learning,
         arena: &mut Arena<'m>,
     ) -> Result<Self, Error> {
-        let count = atlas.count();
+        let count = instance.count();
         let table = arena.blocks(Model::bytes_for(ENTRIES_PER_CITY * count)).ok_or(Error::OutOfMemory)?;
         let smoothing = Smoothing { trust: [0.0, 1.0, 0.0, 0.0, 0.0], caution: 3.0 };
         let model = Model::new(table, count as u32, 2, smoothing)?;
@@ -55,7 +55,7 @@ impl<'m> Population<'m> {
         crowding.iter_mut().enumerate().for_each(|(uses, own)| *own = (term(uses + 1) - term(uses)) as f32);
         (0..).zip(&mut tours[..count]).for_each(|(city, own)| *own = city);
         ring::index(&mut tours[..2 * count]);
-        lengths[CHAMPION as usize] = atlas.length(&tours[..count]);
+        lengths[CHAMPION as usize] = instance.length(&tours[..count]);
         Ok(Self { tours, lengths, model, learning, crowding })
     }
 

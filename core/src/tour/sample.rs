@@ -1,18 +1,18 @@
 //! Draws a tour from the model.
 
-use super::atlas::Atlas;
+use super::instance::Instance;
 use super::population::Population;
 use super::reduction::TIE;
 use super::{City, Random, below};
 use crate::arena::Arena;
 use crate::resume::Work;
 
-/// How many unvisited cities to consider on each side, in the atlas's order, at a dead end.
+/// How many unvisited cities to consider on each side, in the instance's order, at a dead end.
 const LOOKAROUND: usize = 48;
 /// The prior of each unvisited neighbour, as a share of the next nearer one's.
 const PRIOR_RATIO: f32 = 0.6;
 
-/// The unvisited cities, as a circular list in the atlas's order.
+/// The unvisited cities, as a circular list in the instance's order.
 #[derive(Debug)]
 pub(super) struct Sampler<'m> {
     links: &'m mut [[City; 2]],
@@ -30,7 +30,7 @@ impl<'m> Sampler<'m> {
     /// the nearer ones, and a tie is always followed.
     pub fn draw(
         &mut self,
-        atlas: &Atlas,
+        instance: &Instance,
         population: &Population,
         order: &mut [City],
         random: &mut Random,
@@ -46,22 +46,23 @@ impl<'m> Sampler<'m> {
             self.is_visited[city as usize] = 1;
             let [before, after] = self.links[city as usize];
             (self.links[before as usize][1], self.links[after as usize][0]) = (after, before);
-            let open = atlas.neighbours(city).iter().filter(|near| self.is_visited[near.city as usize] == 0);
+            let open =
+                instance.neighbours(city).iter().filter(|near| self.is_visited[near.city as usize] == 0);
             let drawn = match open.clone().next() {
                 Some(tied) if tied.distance == TIE => Some(tied.city),
                 _ => population.after(city).sample(open.map(|near| near.city).zip(priors.clone()), random),
             };
             work += if drawn.is_some() { 60 } else { 8 * LOOKAROUND as Work };
-            city = drawn.unwrap_or_else(|| self.nearest_unvisited(atlas, city));
+            city = drawn.unwrap_or_else(|| self.nearest_unvisited(instance, city));
         }
         work
     }
 
-    fn nearest_unvisited(&self, atlas: &Atlas, from: City) -> City {
+    fn nearest_unvisited(&self, instance: &Instance, from: City) -> City {
         let side = |side: usize| {
             let next = move |&city: &City| Some(self.links[city as usize][side]);
-            core::iter::successors(next(&from), next).take(LOOKAROUND.min(atlas.count() / 4 + 1))
+            core::iter::successors(next(&from), next).take(LOOKAROUND.min(instance.count() / 4 + 1))
         };
-        side(0).chain(side(1)).min_by_key(|&city| atlas.distance(from, city)).unwrap_or(from)
+        side(0).chain(side(1)).min_by_key(|&city| instance.distance(from, city)).unwrap_or(from)
     }
 }

@@ -4,8 +4,8 @@ use rand_core::{Rng, SeedableRng};
 
 use super::population::{CHAMPION, Population};
 use super::ring::Ring;
-use super::worker::{Job, Stage, Ticket, Worker};
-use super::{Atlas, City, Error, Length, Random, below};
+use super::worker::{Job, JobRecord, Stage, Worker};
+use super::{City, Error, Instance, Length, Random, below};
 use crate::arena::{Arena, Block};
 use crate::em::rank_weight;
 use crate::resume::{Meter, Resumable, Status, Work};
@@ -87,11 +87,11 @@ struct Verdict {
 /// workers and then [merge](Search::merge) them. The tours are the same.
 #[derive(Debug)]
 pub struct Search<'m> {
-    atlas: Atlas<'m>,
+    instance: Instance<'m>,
     options: Options,
     population: Population<'m>,
     worker: Worker<'m>,
-    tickets: &'m mut [Ticket],
+    records: &'m mut [JobRecord],
     /// The jobs' tours, one after another.
     results: &'m mut [u32],
     jobs: usize,
@@ -111,21 +111,21 @@ impl<'m> Search<'m> {
     }
 
     fn bytes_with(count: usize, size: usize) -> usize {
-        let jobs = (size + 1) * (size_of::<Ticket>() + 2 * count * size_of::<u32>());
+        let jobs = (size + 1) * (size_of::<JobRecord>() + 2 * count * size_of::<u32>());
         Worker::bytes_for(count) + Population::bytes_for(count, size + 1) + jobs + 6 * size_of::<Block>()
     }
 
     /// Sets up a search in what is left of `arena`, which it touches only as its populations grow.
-    pub fn new(atlas: Atlas<'m>, options: Options, arena: &mut Arena<'m>) -> Result<Self, Error> {
-        let count = atlas.count();
+    pub fn new(instance: Instance<'m>, options: Options, arena: &mut Arena<'m>) -> Result<Self, Error> {
+        let count = instance.count();
         let fits = |&size: &usize| Self::bytes_with(count, size) <= arena.bytes_left();
         let members = 1 + (FIRST_SIZE..=LARGEST_SIZE).rfind(fits).ok_or(Error::OutOfMemory)?;
         let mut search = Self {
-            atlas,
+            instance,
             options,
-            population: Population::new(&atlas, members, options.learning, arena)?,
-            worker: Worker::new(&atlas, arena)?,
-            tickets: arena.take(members).ok_or(Error::OutOfMemory)?,
+            population: Population::new(&instance, members, options.learning, arena)?,
+            worker: Worker::new(&instance, arena)?,
+            records: arena.take(members).ok_or(Error::OutOfMemory)?,
             results: arena.take(members * 2 * count).ok_or(Error::OutOfMemory)?,
             jobs: 0,
             jobs_done: 0,
@@ -133,17 +133,17 @@ impl<'m> Search<'m> {
             verdict: Verdict::default(),
             status: if count <= 3 { Status::Finished } else { Status::Running },
             random: Random::seed_from_u64(options.seed),
-            work: atlas.work,
+            work: instance.work,
             meter: Meter::default(),
         };
-        search.meter.spend(atlas.work);
+        search.meter.spend(instance.work);
         search.plan();
         Ok(search)
     }
 
     /// Writes the shortest tour so far to `order`, which has a slot for each of the problem's own cities.
     pub fn write_tour(&self, order: &mut [City]) {
-        self.atlas.write_tour(Ring::new(self.shortest().1), order);
+        self.instance.write_tour(Ring::new(self.shortest().1), order);
     }
 
     /// The length of that tour, counting nothing between cities at one place.
@@ -153,15 +153,15 @@ impl<'m> Search<'m> {
 
     /// The champion, unless a job that is not merged yet has done better.
     fn shortest(&self) -> (Length, &[u32]) {
-        let lengths = self.tickets[..self.jobs].iter().map(|ticket| ticket.length);
+        let lengths = self.records[..self.jobs].iter().map(|record| record.length);
         let champion = (self.population.length(CHAMPION), self.population.tour(CHAMPION));
-        let results = lengths.zip(self.results.chunks(2 * self.atlas.count()));
+        let results = lengths.zip(self.results.chunks(2 * self.instance.count()));
         results.fold(champion, |best, other| if other.0 < best.0 { other } else { best })
     }
 
-    /// The work of preparing the atlas and of all jobs.
+    /// The work of preparing the instance and of all jobs.
     pub fn work(&self) -> Work {
-        self.work + self.tickets[..self.jobs].iter().map(|ticket| ticket.work).sum::<Work>()
+        self.work + self.records[..self.jobs].iter().map(|record| record.work).sum::<Work>()
     }
 
     /// Whether more batches can change the tour.
@@ -171,9 +171,12 @@ impl<'m> Search<'m> {
 
     /// The search's own worker, and the jobs to do before the next merge.
     pub fn batch(&mut self) -> (&mut Worker<'m>, impl ExactSizeIterator<Item = Job<'_>> + Send) {
-        let (atlas, population, stage) = (&self.atlas, &self.population, self.round.stage);
-        let slots = self.tickets[..self.jobs].iter_mut().zip(self.results.chunks_mut(2 * atlas.count()));
-        (&mut self.worker, slots.map(move |(ticket, cells)| Job { atlas, population, stage, ticket, cells }))
+        let (instance, population, stage) = (&self.instance, &self.population, self.round.stage);
+        let slots = self.records[..self.jobs].iter_mut().zip(self.results.chunks_mut(2 * instance.count()));
+        (
+            &mut self.worker,
+            slots.map(move |(record, cells)| Job { instance, population, stage, record, cells }),
+        )
     }
 
     /// Takes in the batch's results in a fixed order, and plans the next batch. A job that was left
@@ -186,8 +189,8 @@ impl<'m> Search<'m> {
             return;
         }
         let mut work = self.work;
-        let dropped = self.tickets[..self.jobs].iter().enumerate().position(|(index, ticket)| {
-            work += ticket.work;
+        let dropped = self.records[..self.jobs].iter().enumerate().position(|(index, record)| {
+            work += record.work;
             index > 0 && work > budget
         });
         self.jobs = dropped.unwrap_or(self.jobs);
@@ -195,17 +198,17 @@ impl<'m> Search<'m> {
         if !self.options.exchange {
             self.population.vacate(RETENTION);
         }
-        let tickets = &self.tickets[..self.jobs];
-        for (ticket, cells) in tickets.iter().zip(self.results.chunks(2 * self.atlas.count())) {
-            self.work += ticket.work;
-            if ticket.length < self.population.length(ticket.member) {
-                let rank = || tickets.iter().filter(|other| other.length < ticket.length).count();
+        let records = &self.records[..self.jobs];
+        for (record, cells) in records.iter().zip(self.results.chunks(2 * self.instance.count())) {
+            self.work += record.work;
+            if record.length < self.population.length(record.member) {
+                let rank = || records.iter().filter(|other| other.length < record.length).count();
                 let weight =
                     if self.options.exchange { 1.0 } else { DRAWS as f32 * rank_weight(rank(), ELITE) };
-                self.work += self.population.replace(ticket.member, cells, ticket.length, weight);
-                if ticket.member != CHAMPION && (self.options.exchange || ticket.length < self.round.shortest)
+                self.work += self.population.replace(record.member, cells, record.length, weight);
+                if record.member != CHAMPION && (self.options.exchange || record.length < self.round.shortest)
                 {
-                    (self.round.idle, self.round.shortest) = (0, self.round.shortest.min(ticket.length));
+                    (self.round.idle, self.round.shortest) = (0, self.round.shortest.min(record.length));
                 }
             }
         }
@@ -221,7 +224,7 @@ impl<'m> Search<'m> {
 
     /// Whether no tour has been drawn yet. The first is drawn even without credit, as there must be an answer.
     fn is_untried(&self) -> bool {
-        self.work() == self.atlas.work
+        self.work() == self.instance.work
     }
 
     fn advance_round(&mut self) {
@@ -253,15 +256,15 @@ impl<'m> Search<'m> {
         if shortest == length {
             (verdict.agreeing, verdict.support) = (verdict.agreeing + 1, verdict.support + size);
         }
-        let further = if self.atlas.is_reduced() { REDUCED_SUPPORT } else { 0 };
-        let needed = FIRST_SIZE + self.atlas.count() / 3 + further;
+        let further = if self.instance.is_reduced() { REDUCED_SUPPORT } else { 0 };
+        let needed = FIRST_SIZE + self.instance.count() / 3 + further;
         let is_confirmed = verdict.agreeing >= 2 && verdict.support >= needed;
         if is_confirmed || verdict.fruitless >= PATIENCE {
             self.status = Status::Finished;
         } else {
             self.population.vacate(0.0);
-            self.work += 8 * self.atlas.count() as Work;
-            self.round = Round::new((2 * size).min(self.tickets.len() - 1));
+            self.work += 8 * self.instance.count() as Work;
+            self.round = Round::new((2 * size).min(self.records.len() - 1));
         }
     }
 
@@ -270,21 +273,21 @@ impl<'m> Search<'m> {
         let (first, jobs) = match stage {
             _ if self.status == Status::Finished => (0, 0),
             Stage::Draw if self.options.exchange => (1 + drawn, DRAWS.min(size - drawn)),
-            Stage::Draw => (1, DRAWS.min(self.tickets.len() - 1)),
+            Stage::Draw => (1, DRAWS.min(self.records.len() - 1)),
             Stage::Exchange | Stage::Widen => (0, 1 + size),
         };
-        let tickets = &mut self.tickets[..jobs];
-        for (ticket, member) in tickets.iter_mut().zip(first as u32..) {
+        let records = &mut self.records[..jobs];
+        for (record, member) in records.iter_mut().zip(first as u32..) {
             let length = if stage == Stage::Draw { Length::MAX } else { self.population.length(member) };
-            *ticket = Ticket { member, donor: member, seed: self.random.next_u64(), length, work: 0 };
+            *record = JobRecord { member, donor: member, seed: self.random.next_u64(), length, work: 0 };
         }
         if stage != Stage::Draw && jobs > 0 {
             // Sattolo's shuffle: every member gives to one other, and none to itself.
             for index in (2..jobs).rev() {
                 let other = 1 + below(&mut self.random, index as u32 - 1) as usize;
-                (tickets[index].donor, tickets[other].donor) = (tickets[other].donor, tickets[index].donor);
+                (records[index].donor, records[other].donor) = (records[other].donor, records[index].donor);
             }
-            tickets[CHAMPION as usize].donor = 1 + below(&mut self.random, size as u32);
+            records[CHAMPION as usize].donor = 1 + below(&mut self.random, size as u32);
         }
         (self.jobs, self.jobs_done) = (jobs, 0);
     }
@@ -296,7 +299,7 @@ impl Resumable for Search<'_> {
         self.meter.grant(budget);
         while self.status == Status::Running && (self.meter.has_credit() || self.is_untried()) {
             let index = self.jobs_done;
-            let before = self.tickets[index].work;
+            let before = self.records[index].work;
             let meter = self.meter;
             let must_stop = |work: Work| {
                 let mut meter = meter;
@@ -311,7 +314,7 @@ impl Resumable for Search<'_> {
                 worker.finish(&mut job, must_stop)
             });
             drop(jobs);
-            self.meter.spend(self.tickets[index].work - before);
+            self.meter.spend(self.records[index].work - before);
             self.jobs_done += usize::from(is_done);
             if self.jobs_done == self.jobs {
                 self.merge(Work::MAX);

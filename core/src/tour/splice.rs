@@ -3,7 +3,7 @@
 //! Exchanging an alternating cycle may break the tour into loops, which are joined again by the
 //! cheapest 2-opt moves. The tour itself is not touched.
 
-use super::atlas::{Atlas, Neighbour};
+use super::instance::{Instance, Neighbour};
 use super::ring::{Piece, Ring};
 use super::{City, Length};
 use crate::arena::Arena;
@@ -59,22 +59,22 @@ impl<'m> Splice<'m> {
     /// Exchanges `cycles` and rejoins the tour. Gives nothing unless the tour gets shorter.
     pub fn exchange<'c>(
         &mut self,
-        atlas: &Atlas,
+        instance: &Instance,
         ring: Ring,
         cycles: impl IntoIterator<Item = &'c [City]>,
     ) -> Option<()> {
         self.cuts[..self.len].iter().for_each(|&position| self.cut_after[position as usize] = UNCUT);
         (self.len, self.gain, self.work) = (0, 0, 20);
         for cycle in cycles {
-            self.cut_along(atlas, ring, cycle)?;
+            self.cut_along(instance, ring, cycle)?;
         }
         while let Some(smallest) = self.trace(ring) {
-            self.join(atlas, ring, smallest)?;
+            self.join(instance, ring, smallest)?;
         }
         (self.gain > 0).then_some(())
     }
 
-    fn cut_along(&mut self, atlas: &Atlas, ring: Ring, cycle: &[City]) -> Option<()> {
+    fn cut_along(&mut self, instance: &Instance, ring: Ring, cycle: &[City]) -> Option<()> {
         let (removed, _) = cycle.as_chunks();
         if self.len + removed.len() > MAX_CUTS {
             return None;
@@ -90,7 +90,7 @@ impl<'m> Splice<'m> {
                     return None;
                 }
                 self.mate(other, end);
-                self.gain += atlas.distance(a, b) - atlas.distance(city, a);
+                self.gain += instance.distance(a, b) - instance.distance(city, a);
             }
         }
         Some(())
@@ -181,7 +181,7 @@ impl<'m> Splice<'m> {
     }
 
     /// Joins the loop of these pieces to another, if that can keep a gain.
-    fn join(&mut self, atlas: &Atlas, ring: Ring, pieces: core::ops::Range<usize>) -> Option<()> {
+    fn join(&mut self, instance: &Instance, ring: Ring, pieces: core::ops::Range<usize>) -> Option<()> {
         let pieces = &self.pieces[pieces];
         mark(self.is_inside, ring, pieces, 1);
         let (mut least, mut best, mut work) = (self.gain, None, 0);
@@ -189,13 +189,13 @@ impl<'m> Splice<'m> {
             work += 5 * run.len() as Work;
             for &a in run {
                 let is_inside = |near: &Neighbour| self.is_inside[near.city as usize];
-                if atlas.neighbours(a).iter().fold(1, |all, near| all & is_inside(near)) == 1 {
+                if instance.neighbours(a).iter().fold(1, |all, near| all & is_inside(near)) == 1 {
                     continue;
                 }
                 work += 25;
                 let [before, after] = self.beside(ring, a);
-                let own = [(before, atlas.distance(a, before)), (after, atlas.distance(a, after))];
-                for near in atlas.neighbours(a) {
+                let own = [(before, instance.distance(a, before)), (after, instance.distance(a, after))];
+                for near in instance.neighbours(a) {
                     // Such a long edge seldom pays for itself at the move's other end.
                     if near.distance - own[0].1.max(own[1].1) >= least.max(0) {
                         break;
@@ -205,9 +205,9 @@ impl<'m> Splice<'m> {
                     }
                     work += 25;
                     for (far_side, d) in self.beside(ring, near.city).into_iter().enumerate() {
-                        let opening = near.distance - atlas.distance(near.city, d);
+                        let opening = near.distance - instance.distance(near.city, d);
                         for (side, (b, saved)) in own.into_iter().enumerate() {
-                            let cost = opening - saved + atlas.distance(b, d);
+                            let cost = opening - saved + instance.distance(b, d);
                             if cost < least {
                                 (least, best) = (cost, Some([(a, side), (near.city, far_side)]));
                             }

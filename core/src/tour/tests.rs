@@ -1,6 +1,6 @@
 use rand_core::SeedableRng;
 
-use super::atlas::NEIGHBOURS;
+use super::instance::NEIGHBOURS;
 use super::*;
 use crate::arena::{Arena, Block};
 use crate::resume::{Resumable, Status};
@@ -18,12 +18,12 @@ fn travel(
     spare: usize,
     use_it: impl FnOnce(&mut Search),
 ) -> Vec<City> {
-    let count = Atlas::count_for(cities, route).unwrap();
-    let bytes = Atlas::bytes_for(count) + Search::bytes_for(count).start() + spare;
+    let count = Instance::count_for(cities, route).unwrap();
+    let bytes = Instance::bytes_for(count) + Search::bytes_for(count).start() + spare;
     let mut memory = vec![Block([0xA5; 64]); bytes.div_ceil(64)];
     let mut arena = Arena::new(&mut memory);
-    let atlas = Atlas::new(cities, route, &mut arena, &|_| false).unwrap();
-    let mut search = Search::new(atlas, options, &mut arena).unwrap();
+    let instance = Instance::new(cities, route, &mut arena, &|_| false).unwrap();
+    let mut search = Search::new(instance, options, &mut arena).unwrap();
     use_it(&mut search);
     let mut tour = vec![0; cities.count()];
     search.write_tour(&mut tour);
@@ -218,15 +218,15 @@ fn the_least_memory_and_interrupted_jobs_still_give_a_tour() {
 
 #[test]
 fn memory_grows_linearly() {
-    let bytes = |count| Atlas::bytes_for(count) + Search::bytes_for(count).start();
+    let bytes = |count| Instance::bytes_for(count) + Search::bytes_for(count).start();
     assert!(bytes(100_000) < 10 * bytes(10_000) && bytes(10_000) < 8 << 20);
 }
 
 #[test]
 fn neighbour_lists_start_with_the_truly_nearest() {
     let points = random_points(700, 1 << 20, 6);
-    let mut memory = vec![Block::ZERO; Atlas::bytes_for(700).div_ceil(64)];
-    let atlas = Atlas::new(
+    let mut memory = vec![Block::ZERO; Instance::bytes_for(700).div_ceil(64)];
+    let instance = Instance::new(
         Cities::Points(Metric::Euclidean, &points),
         Route::default(),
         &mut Arena::new(&mut memory),
@@ -235,9 +235,9 @@ fn neighbour_lists_start_with_the_truly_nearest() {
     .unwrap();
     for city in 0..700 {
         let mut all: Vec<_> =
-            (0..700).filter(|&other| other != city).map(|other| atlas.distance(city, other)).collect();
+            (0..700).filter(|&other| other != city).map(|other| instance.distance(city, other)).collect();
         all.sort_unstable();
-        let listed: Vec<_> = atlas.neighbours(city).iter().map(|near| near.distance).collect();
+        let listed: Vec<_> = instance.neighbours(city).iter().map(|near| near.distance).collect();
         assert_eq!(listed[..NEIGHBOURS - 3], all[..NEIGHBOURS - 3]);
     }
 }

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 use rand_core::SeedableRng;
 
-use super::atlas::Atlas;
 use super::cycles::Cycles;
 use super::improve::Improver;
+use super::instance::Instance;
 use super::kdtree::keep_least;
 use super::population::Population;
 use super::ring::{self, Piece, Ring};
@@ -29,7 +29,7 @@ const CITIES_PER_EXCHANGE: usize = 2000;
 /// What a job is to do, and what came of it.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Ticket {
+pub(super) struct JobRecord {
     pub member: u32,
     /// The member to take edges from.
     pub donor: u32,
@@ -53,10 +53,10 @@ pub(super) enum Stage {
 /// One tour to draw or to improve. Its result depends on no other job of its batch.
 #[derive(Debug)]
 pub struct Job<'a> {
-    pub(super) atlas: &'a Atlas<'a>,
+    pub(super) instance: &'a Instance<'a>,
     pub(super) population: &'a Population<'a>,
     pub(super) stage: Stage,
-    pub(super) ticket: &'a mut Ticket,
+    pub(super) record: &'a mut JobRecord,
     /// Where the resulting tour goes.
     pub(super) cells: &'a mut [u32],
 }
@@ -83,9 +83,9 @@ impl<'m> Worker<'m> {
         count * (per_city + size_of::<City>()) + fixed
     }
 
-    /// A worker for searches of `atlas`.
-    pub fn new(atlas: &Atlas, arena: &mut Arena<'m>) -> Result<Self, Error> {
-        let count = atlas.count();
+    /// A worker for searches of `instance`.
+    pub fn new(instance: &Instance, arena: &mut Arena<'m>) -> Result<Self, Error> {
+        let count = instance.count();
         let mut assemble = || {
             Some(Self {
                 sampler: Sampler::new(count, arena)?,
@@ -104,35 +104,35 @@ impl<'m> Worker<'m> {
     pub fn run(&mut self, mut job: Job, must_stop: impl Fn(Work) -> bool) -> Work {
         self.begin(&mut job);
         self.finish(&mut job, must_stop);
-        job.ticket.work
+        job.record.work
     }
 
     /// Does the part of a job that cannot be interrupted.
     pub(super) fn begin(&mut self, job: &mut Job) {
-        let mut random = Random::seed_from_u64(job.ticket.seed);
+        let mut random = Random::seed_from_u64(job.record.seed);
         if job.stage != Stage::Draw {
             return self.exchange(job, &mut random);
         }
-        let Job { atlas, population, ticket, cells, .. } = job;
-        let order = &mut cells[..atlas.count()];
-        ticket.work = self.sampler.draw(atlas, population, order, &mut random);
-        ticket.length = atlas.length(order);
+        let Job { instance, population, record, cells, .. } = job;
+        let order = &mut cells[..instance.count()];
+        record.work = self.sampler.draw(instance, population, order, &mut random);
+        record.length = instance.length(order);
         self.improver.start(order);
         ring::index(cells);
     }
 
     /// Goes on with the job that this worker began last. True once it is done.
     pub(super) fn finish(&mut self, job: &mut Job, must_stop: impl Fn(Work) -> bool) -> bool {
-        let Job { atlas, ticket, cells, stage: Stage::Draw, .. } = job else { return true };
-        let mut next_poll = ticket.work + POLL;
-        while let Some((gain, work)) = self.improver.advance(atlas, cells, self.scratch) {
-            ticket.length -= gain;
-            ticket.work += work;
-            if ticket.work >= next_poll {
-                if must_stop(ticket.work) {
+        let Job { instance, record, cells, stage: Stage::Draw, .. } = job else { return true };
+        let mut next_poll = record.work + POLL;
+        while let Some((gain, work)) = self.improver.advance(instance, cells, self.scratch) {
+            record.length -= gain;
+            record.work += work;
+            if record.work >= next_poll {
+                if must_stop(record.work) {
                     return false;
                 }
-                next_poll = ticket.work + POLL;
+                next_poll = record.work + POLL;
             }
         }
         true
@@ -140,32 +140,32 @@ impl<'m> Worker<'m> {
 
     /// Makes the best of a few exchanges, several times over if the tour is long.
     fn exchange(&mut self, job: &mut Job, random: &mut Random) {
-        let Job { atlas, population, ticket, cells, stage } = job;
-        let own = population.tour(ticket.member);
-        ticket.work = self.cycles.compare(Ring::new(own), Ring::new(population.tour(ticket.donor)));
+        let Job { instance, population, record, cells, stage } = job;
+        let own = population.tour(record.member);
+        record.work = self.cycles.compare(Ring::new(own), Ring::new(population.tour(record.donor)));
         cells.copy_from_slice(own);
         if *stage == Stage::Widen {
             while self.cycles.find(random).is_some() {}
         }
-        for _ in 0..1 + atlas.count() / CITIES_PER_EXCHANGE {
+        for _ in 0..1 + instance.count() / CITIES_PER_EXCHANGE {
             let ring = Ring::new(cells);
             let (mut best_merit, mut gain, mut pieces) = (0.0, 0, 0);
             for _ in 0..if *stage == Stage::Widen { WIDE_TRIALS } else { TRIALS } {
-                let Some(chosen) = self.choose(atlas, *stage, random) else { break };
+                let Some(chosen) = self.choose(instance, *stage, random) else { break };
                 let cycles = chosen.iter().map(|&(_, index)| self.cycles.get(index));
-                if self.splice.exchange(atlas, ring, cycles).is_some() {
-                    let merit = population.merit(ticket.member, self.splice.gain, self.splice.changes(ring));
-                    ticket.work += 30 * self.splice.pieces().len() as Work;
+                if self.splice.exchange(instance, ring, cycles).is_some() {
+                    let merit = population.merit(record.member, self.splice.gain, self.splice.changes(ring));
+                    record.work += 30 * self.splice.pieces().len() as Work;
                     if merit > best_merit {
                         (best_merit, gain, pieces) = (merit, self.splice.gain, self.splice.pieces().len());
                         self.best[..pieces].copy_from_slice(self.splice.pieces());
                     }
                 }
-                ticket.work += self.splice.work;
+                record.work += self.splice.work;
             }
             if gain > 0 {
-                ticket.work += ring::rearrange(cells, &self.best[..pieces], self.scratch) as Work / 2;
-                ticket.length -= gain;
+                record.work += ring::rearrange(cells, &self.best[..pieces], self.scratch) as Work / 2;
+                record.length -= gain;
             }
         }
     }
@@ -173,7 +173,7 @@ impl<'m> Worker<'m> {
     /// The cycles of the next trial: a new one, or the few that are nearest to a random city.
     fn choose(
         &mut self,
-        atlas: &Atlas,
+        instance: &Instance,
         stage: Stage,
         random: &mut Random,
     ) -> Option<Vec<(Length, usize), WIDEST>> {
@@ -186,7 +186,7 @@ impl<'m> Worker<'m> {
         let mut chosen = Vec::new();
         for index in 0..found {
             let distances =
-                self.cycles.get(index).iter().step_by(2).map(|&city| atlas.distance(centre, city));
+                self.cycles.get(index).iter().step_by(2).map(|&city| instance.distance(centre, city));
             keep_least(&mut chosen, (distances.min()?, index));
         }
         chosen.truncate(2 + below(random, WIDEST as u32 - 1) as usize);

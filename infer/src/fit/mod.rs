@@ -175,7 +175,7 @@ impl<P: FnMut(f32)> Run<'_, P> {
 
     /// Makes the same moves in the same order on any number of threads.
     fn drive(&mut self, search: &mut Search, settings: &Settings) -> Stop {
-        let (mut crew, mut outcomes) = (None, Vec::new().into_iter());
+        let (mut spare, mut outcomes) = (None, Vec::new().into_iter());
         loop {
             if search.status() == Status::Finished {
                 return Stop::Finished;
@@ -185,9 +185,9 @@ impl<P: FnMut(f32)> Run<'_, P> {
             }
             let (problem, jobs) = search.pending();
             if outcomes.len() == 0 && jobs.len() > 1 && search.work() > WORK_BEFORE_THREADS {
-                let crew = crew.get_or_insert_with(|| Crew::new(problem, settings));
+                let spare = spare.get_or_insert_with(|| WorkerMemory::new(problem, settings));
                 outcomes =
-                    crew.run(problem, jobs, &|| settings.interruption(self.start, 0).is_some()).into_iter();
+                    spare.run(problem, jobs, &|| settings.interruption(self.start, 0).is_some()).into_iter();
             }
             match outcomes.next() {
                 Some(outcome) => search.absorb(&outcome),
@@ -199,9 +199,9 @@ impl<P: FnMut(f32)> Run<'_, P> {
 }
 
 /// The memory of the threads that run a batch of jobs.
-struct Crew(Vec<Memory>);
+struct WorkerMemory(Vec<Memory>);
 
-impl Crew {
+impl WorkerMemory {
     /// It is empty unless at least two threads are allowed and have room beside the search.
     fn new(problem: &Problem, settings: &Settings) -> Self {
         let (bytes, spare) = (Worker::bytes_for(problem), settings.memory.saturating_sub(problem.bytes()));
@@ -221,8 +221,9 @@ impl Crew {
             workers.map(|memory| Worker::new(problem, &mut memory.arena()).expect("the memory it asked for"));
         let Some(own) = workers.next() else { return Vec::new() };
         let jobs = jobs.iter().enumerate().take_while(|_| !is_interrupted());
-        let mut outcomes =
-            crate::crew::share(own, workers, jobs, |worker, (index, job)| (index, worker.run(problem, job)));
+        let mut outcomes = crate::threads::run_jobs(own, workers, jobs, |worker, (index, job)| {
+            (index, worker.run(problem, job))
+        });
         outcomes.sort_unstable_by_key(|&(index, _)| index);
         outcomes.into_iter().map(|(_, outcome)| outcome).collect()
     }

@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use exempla_core::em::{self, Extraction, Induction, Instruction};
-use exempla_core::formula::{Answer, Error, Formula, Gauge, Number, PaperMachine, Table};
+use exempla_core::formula::{Answer, Error, Evaluator, Formula, Number, PaperMachine, Table};
 use exempla_core::resume::Resumable;
 
 use super::drive;
-use super::report::{Checker, FitReport, Fitted, ROUNDING, gauge, largest_target};
+use super::report::{Checker, FitReport, Fitted, ROUNDING, evaluator, largest_target};
 use crate::Settings;
 use crate::memory::Memory;
 
@@ -66,7 +66,7 @@ pub fn fit_paper_machine(
         .and_then(|found| Some((found.program, found.dominant_ratio, PaperMachine::formula(found.program)?)));
     let (program, dominant_ratio, formula) =
         found.unwrap_or((&[], 0.0, Formula::constant(Number::fixed(0.0))));
-    let errors = gauge(settings.level, &mut Memory::new(Gauge::BYTES)?).errors(&formula, table);
+    let errors = evaluator(settings.level, &mut Memory::new(Evaluator::BYTES)?).errors(&formula, table);
     let is_exact = errors.largest <= ROUNDING * largest;
     let answer = Answer { is_exact, ..induction.machine().answer(&formula) };
     let fitted = Fitted {

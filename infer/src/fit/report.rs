@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use exempla_core::Level;
 use exempla_core::formula::{
-    Answer, Constant, Domain, Error, Errors, Formula, Gauge, Noise, OutlierTest, Proof, Table,
+    Answer, Constant, Domain, Error, Errors, Evaluator, Formula, Noise, OutlierTest, Proof, Table,
 };
 use exempla_core::resume::Work;
 
@@ -104,8 +104,8 @@ pub(super) struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// `best` decides which rows are outliers.
     pub(super) fn new(table: &Table<'a>, best: &Answer, settings: &Settings) -> Result<Self, Error> {
-        let (mut scratch, mut outliers) = (Memory::new(Gauge::BYTES)?, Vec::new());
-        gauge(settings.level, &mut scratch).for_each_value(&best.formula, table, |row, value| {
+        let (mut scratch, mut outliers) = (Memory::new(Evaluator::BYTES)?, Vec::new());
+        evaluator(settings.level, &mut scratch).for_each_value(&best.formula, table, |row, value| {
             outliers.extend(best.outliers.rejects(table, row, value).then_some(row));
         });
         if 2 * outliers.len() >= table.rows() {
@@ -123,7 +123,7 @@ impl<'a> Checker<'a> {
     /// Nothing if it is not finite on some row, or lacks the proof that it needs.
     pub(super) fn check(&mut self, answer: &Answer, size: f32) -> Option<Fitted> {
         let &Answer { formula, domain, unseen_rms, is_exact, .. } = answer;
-        let errors = gauge(self.level, &mut self.scratch)
+        let errors = evaluator(self.level, &mut self.scratch)
             .errors(&formula, &Table::new(&self.cells, self.inputs).ok()?);
         let fitted =
             Fitted { formula, size, errors, unseen_rms: unseen_rms.map(|rms| rms.max(errors.rms)), domain };
@@ -168,8 +168,8 @@ pub(super) fn ranked(chosen: &Fitted, mut others: Vec<Fitted>) -> (Vec<Fitted>, 
     (others, index)
 }
 
-pub(super) fn gauge(level: Level, memory: &mut Memory) -> Gauge<'_> {
-    Gauge::new(level, &mut memory.arena()).expect("the memory it asked for")
+pub(super) fn evaluator(level: Level, memory: &mut Memory) -> Evaluator<'_> {
+    Evaluator::new(level, &mut memory.arena()).expect("the memory it asked for")
 }
 
 pub(super) fn largest_target(cells: &[f64], inputs: usize) -> f64 {

@@ -24,7 +24,7 @@ use exempla_core::task::Task;
 pub use report::{Miss, Nearest, Report};
 
 use self::pool::Pool;
-use self::slicer::{Board, Slicer};
+use self::slicer::{Slicer, Snapshot};
 use crate::{Examples, Guidance, ReserveError, Settings, Stop};
 
 /// What a user knows of a function beyond its examples.
@@ -184,7 +184,7 @@ pub struct Synthesis<'a> {
 impl Synthesis<'_> {
     /// The best fit so far, and the effort. It is cheap, and leaves out the assessment and the nearest program.
     pub fn progress(&self) -> Report {
-        let Board { ref answer, work, candidates, ending, .. } = *self.slicer.board();
+        let Snapshot { ref answer, work, candidates, ending, .. } = *self.slicer.snapshot();
         // A search that has not stopped has used up its last step's budget.
         let stop = self.stop.unwrap_or(Stop::OutOfBudget);
         let (answer, elapsed) = (answer.clone(), self.elapsed);
@@ -204,14 +204,14 @@ impl Synthesis<'_> {
     /// Everything that is known so far.
     pub fn report(&self) -> Report {
         let (began, mut report) = (Instant::now(), self.progress());
-        report.complete(&self.slicer.board(), self.source.task(), &self.hints);
+        report.complete(&self.slicer.snapshot(), self.source.task(), &self.hints);
         report.elapsed += began.elapsed();
         report
     }
 
     fn advance(&mut self, budget: Work, each_slice: &mut dyn FnMut(&Self)) -> Status {
         let (began, before) = (Instant::now(), self.elapsed);
-        let (start, mut work) = (began.checked_sub(before).unwrap_or(began), self.slicer.board().work);
+        let (start, mut work) = (began.checked_sub(before).unwrap_or(began), self.slicer.snapshot().work);
         let until = work.saturating_add(budget);
         self.slicer.allow(until, start);
         loop {
@@ -227,7 +227,7 @@ impl Synthesis<'_> {
             each_slice(self);
             // Only setting up can fail.
             _ = self.resume();
-            (work, self.elapsed) = (self.slicer.board().work, before + began.elapsed());
+            (work, self.elapsed) = (self.slicer.snapshot().work, before + began.elapsed());
         }
     }
 

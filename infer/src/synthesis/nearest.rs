@@ -175,7 +175,7 @@ impl<'a> NearMisses<'a> {
         if 2 * near.missed.len() <= self.task.count()
             && self.near.as_ref().is_none_or(|best| rank(&near) < rank(best))
         {
-            slicer.board().near = Some(near.clone());
+            slicer.snapshot().near = Some(near.clone());
             (self.near, self.found_at) = (Some(near), self.work);
         }
         Vec::new()

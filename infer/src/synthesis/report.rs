@@ -8,7 +8,7 @@ use exempla_core::search::{Answer, Ending, evidence};
 use exempla_core::task::Task;
 
 use super::nearest::Near;
-use super::slicer::Board;
+use super::slicer::Snapshot;
 use super::{Hints, unsigned};
 use crate::trust::{Assessment, assess};
 use crate::{Examples, Runner, Stop, Value};
@@ -68,12 +68,12 @@ impl Report {
     }
 
     /// Adds the nearest program and the assessment.
-    pub(super) fn complete(&mut self, board: &Board, task: Task<'_>, hints: &Hints) {
+    pub(super) fn complete(&mut self, snapshot: &Snapshot, task: Task<'_>, hints: &Hints) {
         let (allowed_misses, sketch) = (hints.allowed_misses, hints.sketch.as_deref());
         let beats_answer = |near: &&Near| {
             self.answer.as_ref().is_none_or(|answer| near.is_tolerable(hints) && near.cost() <= answer.cost)
         };
-        let near = board.near.as_ref().filter(beats_answer);
+        let near = snapshot.near.as_ref().filter(beats_answer);
         // Dividing by 0 is a special case that people do write, so an example of it is no typo.
         let is_guarded = self.answer.is_some() && near.is_some_and(|near| near.strains);
         self.nearest = near
@@ -84,8 +84,9 @@ impl Report {
             Some(_) => answer.clone(),
             None => Answer { program: unsigned::converted(&answer.program, task), ..answer.clone() },
         };
-        self.explanation = board.tried.as_ref().map(|tried| tried.clone() + &ranking(&board.fits, task));
-        let Some(costs) = &board.costs else { return };
+        self.explanation =
+            snapshot.tried.as_ref().map(|tried| tried.clone() + &ranking(&snapshot.fits, task));
+        let Some(costs) = &snapshot.costs else { return };
         if let Some(near) = near.filter(|near| near.missed.len() <= allowed_misses) {
             let explained = (0..task.count()).filter(|index| near.missed.binary_search(index).is_err());
             let explained = Examples::picked(task, explained);
@@ -96,7 +97,7 @@ impl Report {
             self.answer = None;
         } else if let Some(answer) = &mut self.answer {
             *answer = convert(answer, task);
-            let fits: Vec<_> = board.fits.iter().map(|fit| convert(fit, task)).collect();
+            let fits: Vec<_> = snapshot.fits.iter().map(|fit| convert(fit, task)).collect();
             self.assessment = Some(assess(answer, &fits, near.is_some(), task, (costs, sketch)));
         }
     }

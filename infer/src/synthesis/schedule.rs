@@ -9,7 +9,7 @@ use exempla_core::task::Task;
 use super::Synthesizer;
 use super::guided;
 use super::nearest::NearMisses;
-use super::slicer::{self, Board, Slicer};
+use super::slicer::{self, Slicer, Snapshot};
 use crate::Guidance;
 
 /// With less memory than this, all of it goes to the main driver.
@@ -39,17 +39,17 @@ pub(super) async fn run(
     let beliefs = guidance.first_beliefs(task);
     let (main, mut slots) = (config(&beliefs, Trust::CAUTIOUS), slicer::slots());
     let mut driver = Driver::with_sketch(task, hints.sketch.as_deref(), main.clone(), &mut slots, memory)?;
-    slicer.board().costs = Some(main.costs.clone());
+    slicer.snapshot().costs = Some(main.costs.clone());
     let plain = Searches { steps: false, ..*searches };
     let on_parts = Config { searches: plain, ..main.clone() };
-    slicer.board().tried = synthesizer.explains.then(String::new);
+    slicer.snapshot().tried = synthesizer.explains.then(String::new);
     let mut near_misses = NearMisses::new(task, &on_parts, hints, near_misses_memory);
     let (mut guided_slots, mut guided) = (Vec::new(), None::<(Driver<'_, '_>, Costs)>);
     let mut guided_room = (!guided_memory.is_empty()).then_some((&mut guided_slots, guided_memory));
     loop {
-        let work = slicer.board().work;
+        let work = slicer.snapshot().work;
         if near_misses.has_settled(&driver, work) {
-            slicer.board().ending = Some(Ending::Patience);
+            slicer.snapshot().ending = Some(Ending::Patience);
             return Ok(());
         }
         if let Some((slots, memory)) = guided_room.take_if(|_| guided::is_due(None, &driver)) {
@@ -64,15 +64,15 @@ pub(super) async fn run(
             guided.as_mut().filter(|(guided, _)| guided::is_due(Some(guided), &driver))
         {
             let reprice = |answer| guided::repriced(answer, costs, &main.costs);
-            let post = |board: &mut Board, guided: &Driver<'_, '_>| {
+            let post = |snapshot: &mut Snapshot, guided: &Driver<'_, '_>| {
                 let both = driver.answer().cloned().into_iter().chain(guided.answer().cloned().map(reprice));
-                board.answer = both.min_by_key(|answer| answer.cost);
+                snapshot.answer = both.min_by_key(|answer| answer.cost);
             };
             slicer.round(guided, post).await.into_iter().map(reprice).collect()
         } else if driver.status() == Status::Running {
             slicer.round(&mut driver, post_answer).await
         } else {
-            slicer.board().ending = driver.ending();
+            slicer.snapshot().ending = driver.ending();
             return Ok(());
         };
         if let Some(best) = found.iter().min_by_key(|answer| answer.cost)
@@ -80,16 +80,16 @@ pub(super) async fn run(
         {
             driver.adopt(best.clone(), guided.as_ref().map_or(0, |guided| guided.0.work()));
         }
-        let mut board = slicer.board();
-        post_answer(&mut board, &driver);
-        board.fits.extend(found);
-        if let Some(tried) = &mut board.tried {
+        let mut snapshot = slicer.snapshot();
+        post_answer(&mut snapshot, &driver);
+        snapshot.fits.extend(found);
+        if let Some(tried) = &mut snapshot.tried {
             tried.clear();
             _ = driver.explain(tried);
         }
     }
 }
 
-fn post_answer(board: &mut Board, driver: &Driver<'_, '_>) {
-    board.answer = driver.answer().cloned();
+fn post_answer(snapshot: &mut Snapshot, driver: &Driver<'_, '_>) {
+    snapshot.answer = driver.answer().cloned();
 }

@@ -6,10 +6,10 @@ use std::task::Poll;
 use std::time::Instant;
 
 use exempla_core::resume::{Status, Work};
-use exempla_core::search::{Answer, Brief, Costs, Driver, Ending, Job, MAX_JOBS, Slot};
+use exempla_core::search::{Answer, Costs, Driver, Ending, Env, Job, MAX_JOBS, Slot};
 
 use super::nearest::Near;
-use crate::{Settings, crew};
+use crate::{Settings, threads};
 
 /// The work between two looks at the clock.
 const SLICE: Work = 500_000;
@@ -18,7 +18,7 @@ const THREADED_ROUND: Work = 500_000;
 
 /// What a search has to show.
 #[derive(Default)]
-pub(super) struct Board {
+pub(super) struct Snapshot {
     pub work: Work,
     pub candidates: u64,
     /// The costs that answers are ranked by.
@@ -37,7 +37,7 @@ pub(super) struct Board {
 /// What a search and its caller share.
 pub(super) struct Slicer {
     pub settings: Settings,
-    board: Mutex<Board>,
+    snapshot: Mutex<Snapshot>,
 }
 
 pub(super) fn slots<'m>() -> Vec<Slot<'m>> {
@@ -55,15 +55,15 @@ pub(super) async fn pause() {
 
 impl Slicer {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, board: Mutex::default() }
+        Self { settings, snapshot: Mutex::default() }
     }
 
-    pub fn board(&self) -> MutexGuard<'_, Board> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
+        self.snapshot.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn allow(&self, until: Work, start: Instant) {
-        self.board().allowance = Some((until.min(self.settings.budget.unwrap_or(Work::MAX)), start));
+        self.snapshot().allowance = Some((until.min(self.settings.budget.unwrap_or(Work::MAX)), start));
     }
 
     /// Runs the rest of `driver`'s round, with a pause before each slice and a call of `post` after it.
@@ -72,43 +72,43 @@ impl Slicer {
     pub async fn round(
         &self,
         driver: &mut Driver<'_, '_>,
-        post: impl Fn(&mut Board, &Driver<'_, '_>),
+        post: impl Fn(&mut Snapshot, &Driver<'_, '_>),
     ) -> Vec<Answer> {
         let mut found = BTreeMap::new();
         let end = driver.work() + driver.round_left();
         while driver.work() < end && driver.status() == Status::Running {
             pause().await;
-            let mut board = self.board();
-            let Some((until, start)) = board.allowance else { continue };
-            let (left, round) = (until.saturating_sub(board.work), driver.round_left());
+            let mut snapshot = self.snapshot();
+            let Some((until, start)) = snapshot.allowance else { continue };
+            let (left, round) = (until.saturating_sub(snapshot.work), driver.round_left());
             let (work, candidates) = (driver.work(), driver.candidates());
-            driver.lend_round(|slots, brief| {
+            driver.lend_round(|slots, env| {
                 let jobs =
                     slots.iter_mut().enumerate().filter_map(|(number, slot)| Some((number, slot.as_mut()?)));
                 let jobs = jobs.filter(|(_, job)| job.quota() > 0).collect();
                 let answers = if self.settings.threads.get() > 1 && (THREADED_ROUND..=left).contains(&round) {
-                    self.run_on_threads(jobs, brief, start)
+                    self.run_on_threads(jobs, env, start)
                 } else {
-                    run_in_turn(jobs, brief, left.min(SLICE))
+                    run_in_turn(jobs, env, left.min(SLICE))
                 };
                 found.extend(answers.iter().map(|(answer, number)| (*number, answer.clone())));
                 answers
             });
-            board.work += driver.work() - work;
-            board.candidates += driver.candidates().saturating_sub(candidates);
-            post(&mut board, driver);
+            snapshot.work += driver.work() - work;
+            snapshot.candidates += driver.candidates().saturating_sub(candidates);
+            post(&mut snapshot, driver);
         }
         found.into_values().collect()
     }
 
     /// Each thread takes the largest job that is left.
-    fn run_on_threads(&self, jobs: Jobs<'_, '_>, brief: &Brief<'_>, start: Instant) -> Vec<(Answer, usize)> {
+    fn run_on_threads(&self, jobs: Jobs<'_, '_>, env: &Env<'_>, start: Instant) -> Vec<(Answer, usize)> {
         let helpers = self.settings.threads.get().min(jobs.len()).saturating_sub(1);
         let found =
-            crew::share((), std::iter::repeat_n((), helpers), jobs.into_iter(), |(), (number, job)| {
+            threads::run_jobs((), std::iter::repeat_n((), helpers), jobs.into_iter(), |(), (number, job)| {
                 let mut best = None;
                 while job.quota() > 0 && self.settings.interruption(start, 0).is_none() {
-                    best = job.step(brief, SLICE).or(best);
+                    best = job.step(env, SLICE).or(best);
                 }
                 best.map(|answer| (answer, number))
             });
@@ -119,11 +119,11 @@ impl Slicer {
 /// The jobs that have work left, with their numbers.
 type Jobs<'s, 'm> = Vec<(usize, &'s mut Job<'m>)>;
 
-fn run_in_turn(jobs: Jobs<'_, '_>, brief: &Brief<'_>, mut budget: Work) -> Vec<(Answer, usize)> {
+fn run_in_turn(jobs: Jobs<'_, '_>, env: &Env<'_>, mut budget: Work) -> Vec<(Answer, usize)> {
     let run = |(number, job): (usize, &mut Job<'_>)| {
         let share = budget.min(job.quota());
         budget -= share;
-        Some((job.step(brief, share)?, number))
+        Some((job.step(env, share)?, number))
     };
     jobs.into_iter().filter_map(run).collect()
 }

@@ -3,7 +3,7 @@
 
 use super::lower::Lowerer;
 use super::rule::{Scope, Sort};
-use super::solve::{Bench, Solution};
+use super::solve::{Solution, Workspace};
 use super::store::{Id, Store};
 use crate::lang::Line;
 use crate::resume::Status;
@@ -35,41 +35,41 @@ impl Expand {
     }
 
     /// Tries tests for as long as there is credit.
-    pub(super) fn search(&mut self, bench: &mut Bench<'_, '_>) -> Status {
+    pub(super) fn search(&mut self, workspace: &mut Workspace<'_, '_>) -> Status {
         let Some(tried) = self.tried.take() else { return Status::Finished };
-        bench.tighten(self.best.map(|best| best.cost));
-        for (at, test) in bench.store.ids(Sort::TurnTest).take(TRIED).enumerate().skip(tried) {
-            if !bench.meter.has_credit() {
+        workspace.tighten(self.best.map(|best| best.cost));
+        for (at, test) in workspace.store.ids(Sort::TurnTest).take(TRIED).enumerate().skip(tried) {
+            if !workspace.meter.has_credit() {
                 self.tried = Some(at);
                 return Status::Running;
             }
-            self.try_test(bench, test);
+            self.try_test(workspace, test);
         }
         Status::Finished
     }
 
-    fn try_test(&mut self, bench: &mut Bench<'_, '_>, test: Id) {
-        bench.meter.spend(30);
+    fn try_test(&mut self, workspace: &mut Workspace<'_, '_>, test: Id) {
+        workspace.meter.spend(30);
         for others in 0..2 {
-            let (layout, column) = (&bench.store.layout, bench.store.column(test));
+            let (layout, column) = (&workspace.store.layout, workspace.store.column(test));
             let length = |lane| {
                 layout.cells_of(lane).map(|at| if column[at] != 0 { 2 } else { others }).sum::<usize>()
             };
             if (0..layout.count(Scope::Example)).all(|lane| length(lane) == layout.output(lane).len())
-                && let Some(found) = fill(bench, test, others)
+                && let Some(found) = fill(workspace, test, others)
             {
-                (self.best, bench.limit) = (Some(found), found.cost);
+                (self.best, workspace.limit) = (Some(found), found.cost);
             }
         }
     }
 }
 
-fn fill(bench: &mut Bench<'_, '_>, test: Id, others: usize) -> Option<Expansion> {
-    let base = bench.store.cost(test) + bench.costs.of(Part::Expand);
-    let (first, second) = (slot(bench, test, others, Some(0))?, slot(bench, test, others, Some(1))?);
-    let other = if others == 0 { None } else { Some(slot(bench, test, others, None)?) };
+fn fill(workspace: &mut Workspace<'_, '_>, test: Id, others: usize) -> Option<Expansion> {
+    let base = workspace.store.cost(test) + workspace.costs.of(Part::Expand);
+    let (first, second) = (slot(workspace, test, others, Some(0))?, slot(workspace, test, others, Some(1))?);
+    let other = if others == 0 { None } else { Some(slot(workspace, test, others, None)?) };
     let cost = base + first.cost + second.cost + other.map_or(0, |other| other.cost);
-    (cost < bench.limit && bench.store.keep_drafts()).then_some(Expansion {
+    (cost < workspace.limit && workspace.store.keep_drafts()).then_some(Expansion {
         test,
         pair: [first.id, second.id],
         other: other.map(|other| other.id),
@@ -78,16 +78,21 @@ fn fill(bench: &mut Bench<'_, '_>, test: Id, others: usize) -> Option<Expansion>
 }
 
 /// The cheapest value for a place of the pair, or for the other turns.
-fn slot(bench: &mut Bench<'_, '_>, test: Id, others: usize, place: Option<usize>) -> Option<Solution> {
-    let store = &*bench.store;
-    let mut values = store.ids(Sort::TurnNumber).take(TRIED).inspect(|_| bench.meter.spend(15));
+fn slot(
+    workspace: &mut Workspace<'_, '_>,
+    test: Id,
+    others: usize,
+    place: Option<usize>,
+) -> Option<Solution> {
+    let store = &*workspace.store;
+    let mut values = store.ids(Sort::TurnNumber).take(TRIED).inspect(|_| workspace.meter.spend(15));
     let found = values
         .find(|&id| wanted(store, test, others, place).all(|(at, value)| store.column(id)[at] == value));
     let found = found.map(|id| Solution { id, cost: store.cost(id) });
     let first = wanted(store, test, others, place).next()?.1;
     let is_constant = wanted(store, test, others, place).all(|(_, value)| value == first);
     if is_constant && found.is_none_or(|found| found.cost > constant_cost(first)) {
-        return Some(Solution { id: bench.store.draft_constant(first), cost: constant_cost(first) });
+        return Some(Solution { id: workspace.store.draft_constant(first), cost: constant_cost(first) });
     }
     found
 }

@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use super::lower::Lowerer;
 use super::rule::{Scope, Sort};
-use super::solve::Bench;
+use super::solve::Workspace;
 use super::store::Id;
 use crate::lang::{Array, Line, Op, Operand, Span};
 use crate::search::costs::{Cost, Costs, Part};
@@ -72,15 +72,15 @@ impl Filter {
         }
     }
 
-    pub(super) fn consider(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
-        let store = &*bench.store;
+    pub(super) fn consider(&mut self, workspace: &mut Workspace<'_, '_>, id: Id) {
+        let store = &*workspace.store;
         match store.node(id).sort() {
             Sort::TurnNumber => {
-                self.tests.clone().into_iter().for_each(|test| self.try_pair(bench, test, id))
+                self.tests.clone().into_iter().for_each(|test| self.try_pair(workspace, test, id))
             }
             Sort::TurnTest => {
                 let (layout, column) = (&store.layout, store.column(id));
-                bench.meter.spend(20);
+                workspace.meter.spend(20);
                 let count = |lane| layout.cells_of(lane).map(|at| column[at] as usize).sum::<usize>();
                 if lanes(layout).any(|lane| count(lane) != layout.output(lane).len()) {
                     return;
@@ -88,26 +88,26 @@ impl Filter {
                 if !store.is_draft(id) {
                     let _ = self.tests.push(Some(id));
                 }
-                let affordable = bench.limit.saturating_sub(store.cost(id));
+                let affordable = workspace.limit.saturating_sub(store.cost(id));
                 for value in store.ids(Sort::TurnNumber).take(VALUES_TRIED) {
-                    if bench.store.cost(value) >= affordable {
+                    if workspace.store.cost(value) >= affordable {
                         break;
                     }
-                    self.try_pair(bench, Some(id), value);
+                    self.try_pair(workspace, Some(id), value);
                 }
             }
             Sort::Number | Sort::Test => {}
         }
     }
 
-    fn try_pair(&mut self, bench: &mut Bench<'_, '_>, test: Option<Id>, value: Id) {
-        let limit = bench.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
-        let base = bench.store.cost(value)
-            + test.map_or(0, |test| bench.store.cost(test) + bench.costs.of(Part::Filter));
+    fn try_pair(&mut self, workspace: &mut Workspace<'_, '_>, test: Option<Id>, value: Id) {
+        let limit = workspace.limit.min(self.best.map_or(Cost::MAX, |best| best.cost));
+        let base = workspace.store.cost(value)
+            + test.map_or(0, |test| workspace.store.cost(test) + workspace.costs.of(Part::Filter));
         for order in [Order::Kept].into_iter().chain(self.sorted).chain([Order::Reversed]) {
-            let selection = Selection { test, value, order, cost: base + order.cost(bench.costs) };
-            bench.meter.spend(12);
-            if selection.cost < limit && selection.fits(bench) && bench.store.keep_drafts() {
+            let selection = Selection { test, value, order, cost: base + order.cost(workspace.costs) };
+            workspace.meter.spend(12);
+            if selection.cost < limit && selection.fits(workspace) && workspace.store.keep_drafts() {
                 self.best = Some(selection);
                 return;
             }
@@ -120,9 +120,9 @@ fn lanes(layout: &Layout<'_>) -> core::ops::Range<usize> {
 }
 
 impl Selection {
-    fn fits(&self, bench: &Bench<'_, '_>) -> bool {
-        let (layout, values) = (&bench.store.layout, bench.store.column(self.value));
-        let test = self.test.map(|test| bench.store.column(test));
+    fn fits(&self, workspace: &Workspace<'_, '_>) -> bool {
+        let (layout, values) = (&workspace.store.layout, workspace.store.column(self.value));
+        let test = self.test.map(|test| workspace.store.column(test));
         lanes(layout).all(|lane| {
             let kept = layout
                 .cells_of(lane)

@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::lower::{Lowerer, Used};
 use super::pieces::Pieces;
 use super::rule::Scope;
-use super::solve::{Bench, Target};
+use super::solve::{Target, Workspace};
 use super::store::{Id, Store};
 use super::{Aim, Shape};
 use crate::arena::Arena;
@@ -75,16 +75,16 @@ impl<'m> Goal<'m> {
     }
 
     #[inline]
-    pub(super) fn consider(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
+    pub(super) fn consider(&mut self, workspace: &mut Workspace<'_, '_>, id: Id) {
         match self {
-            Self::Filter(filter) => filter.consider(bench, id),
-            _ => self.each_target(bench, |target, bench| target.consider(bench, id)),
+            Self::Filter(filter) => filter.consider(workspace, id),
+            _ => self.each_target(workspace, |target, workspace| target.consider(workspace, id)),
         }
     }
 
     #[inline]
-    pub(super) fn end_batch(&mut self, bench: &mut Bench<'_, '_>) {
-        self.each_target(bench, Target::end_batch);
+    pub(super) fn end_batch(&mut self, workspace: &mut Workspace<'_, '_>) {
+        self.each_target(workspace, Target::end_batch);
     }
 
     /// Readies the solvers that look at many nodes at once, now that `level` is complete.
@@ -98,13 +98,15 @@ impl<'m> Goal<'m> {
     }
 
     /// Makes a move of those solvers, if they have one left.
-    pub(super) fn review(&mut self, bench: &mut Bench<'_, '_>) -> Status {
+    pub(super) fn review(&mut self, workspace: &mut Workspace<'_, '_>) -> Status {
         match self {
-            Self::Pieces(pieces) => pieces.search(bench),
-            Self::Expand(expand) => expand.search(bench),
+            Self::Pieces(pieces) => pieces.search(workspace),
+            Self::Expand(expand) => expand.search(workspace),
             _ => {
-                let is_busy =
-                    self.targets().find(|target| target.is_reviewing()).map(|target| target.review(bench));
+                let is_busy = self
+                    .targets()
+                    .find(|target| target.is_reviewing())
+                    .map(|target| target.review(workspace));
                 is_busy.map_or(Status::Finished, |()| Status::Running)
             }
         }
@@ -164,13 +166,13 @@ impl<'m> Goal<'m> {
     #[inline]
     fn each_target(
         &mut self,
-        bench: &mut Bench<'_, '_>,
-        mut visit: impl FnMut(&mut Target<'m>, &mut Bench<'_, '_>),
+        workspace: &mut Workspace<'_, '_>,
+        mut visit: impl FnMut(&mut Target<'m>, &mut Workspace<'_, '_>),
     ) {
-        let limit = bench.limit;
+        let limit = workspace.limit;
         for target in self.targets() {
-            visit(target, bench);
-            bench.limit = limit;
+            visit(target, workspace);
+            workspace.limit = limit;
         }
     }
 

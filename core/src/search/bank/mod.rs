@@ -35,11 +35,11 @@ use self::grammar::Grammar;
 use self::layout::Layout;
 use self::lower::Used;
 use self::rule::Scope;
-use self::solve::Bench;
+use self::solve::Workspace;
 use self::store::{BATCH, LEVELS, Store};
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::focus::{Capacity, Focus, MAX_FOCUS};
-use super::job::{Brief, Move, Search};
+use super::job::{Env, Move, Search};
 use crate::arena::Arena;
 use crate::resume::{Meter, Status};
 use crate::task::Task;
@@ -209,37 +209,37 @@ impl<'m> Bank<'m> {
 
     /// Makes the next batch of nodes and shows the new ones to the goal.
     #[inline(never)]
-    fn grow(&mut self, brief: &Brief<'_>, meter: &mut Meter) {
+    fn grow(&mut self, env: &Env<'_>, meter: &mut Meter) {
         let mut batch = Batch::new();
-        if !self.cursor.fill(&self.store, brief.costs, &mut batch, meter) {
+        if !self.cursor.fill(&self.store, env.costs, &mut batch, meter) {
             self.reviewing = true;
             return self.goal.begin_review(self.cursor.level - 1);
         }
         if batch.is_empty() {
             return;
         }
-        let mut bench = Bench::new(&mut self.store, self.shape, brief, meter);
+        let mut workspace = Workspace::new(&mut self.store, self.shape, env, meter);
         let mut hashes = [None; BATCH];
-        let work = evaluate::evaluate(brief.level, bench.store, &mut batch, &mut hashes);
-        bench.meter.spend(work + 10 * batch.len() as u64);
+        let work = evaluate::evaluate(env.level, workspace.store, &mut batch, &mut hashes);
+        workspace.meter.spend(work + 10 * batch.len() as u64);
         self.candidates += batch.len() as u64;
-        bench.store.table.touch(hashes.iter().flatten().copied());
+        workspace.store.table.touch(hashes.iter().flatten().copied());
         for (&node, hash) in batch.iter().zip(hashes) {
-            if let Some(hash) = hash.filter(|&hash| bench.store.table.get(hash).is_none()) {
-                let id = bench.store.add(node, hash);
-                bench.meter.spend(15 + bench.store.column(id).len() as u64 / 4);
-                self.goal.consider(&mut bench, id);
+            if let Some(hash) = hash.filter(|&hash| workspace.store.table.get(hash).is_none()) {
+                let id = workspace.store.add(node, hash);
+                workspace.meter.spend(15 + workspace.store.column(id).len() as u64 / 4);
+                self.goal.consider(&mut workspace, id);
             }
         }
-        self.goal.end_batch(&mut bench);
-        bench.store.drop_drafts();
+        self.goal.end_batch(&mut workspace);
+        workspace.store.drop_drafts();
     }
 
     /// Goes on with the solvers that look at many nodes at once.
     #[inline(never)]
-    fn review(&mut self, brief: &Brief<'_>, meter: &mut Meter) {
-        let mut bench = Bench::new(&mut self.store, self.shape, brief, meter);
-        self.reviewing = self.goal.review(&mut bench) == Status::Running;
+    fn review(&mut self, env: &Env<'_>, meter: &mut Meter) {
+        let mut workspace = Workspace::new(&mut self.store, self.shape, env, meter);
+        self.reviewing = self.goal.review(&mut workspace) == Status::Running;
         if !self.reviewing {
             self.store.drop_drafts();
         }
@@ -271,22 +271,22 @@ impl Search for Bank<'_> {
         "bank"
     }
 
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
         if core::mem::take(&mut self.fresh) {
             if !self.store.clear() {
                 return Move::Finished;
             }
-            self.goal.restart(&self.store, brief.level);
+            self.goal.restart(&self.store, env.level);
             (self.cursor, self.proposed) = (Cursor::default(), Cost::MAX);
             meter.spend(5000 + 50 * self.store.layout.widest() as u64);
         }
         while meter.has_credit() {
             if self.reviewing {
-                self.review(brief, meter);
-            } else if self.is_sated() || self.cursor.level >= LEVELS || self.floor() >= brief.bound {
+                self.review(env, meter);
+            } else if self.is_sated() || self.cursor.level >= LEVELS || self.floor() >= env.bound {
                 return Move::Finished;
             } else {
-                self.grow(brief, meter);
+                self.grow(env, meter);
             }
             let cost = self.goal.cost().map(|cost| cost + self.shape.cost);
             if let Some(cost) = cost.filter(|&cost| cost < self.proposed && !self.reviewing) {

@@ -9,7 +9,7 @@ use super::evaluate::hash_of;
 use super::lower::Lowerer;
 use super::rule::{Scope, Sort, Source};
 use super::solve::constants::{self, Wanted};
-use super::solve::{Bench, Solution};
+use super::solve::{Solution, Workspace};
 use super::store::Id;
 use crate::arena::Arena;
 use crate::lang::{Array, Kind, MAX_PARAMS, Span};
@@ -118,24 +118,24 @@ impl<'m> Pieces<'m> {
     }
 
     /// Makes a move of the search.
-    pub(super) fn search(&mut self, bench: &mut Bench<'_, '_>) -> Status {
-        bench.tighten(self.best);
+    pub(super) fn search(&mut self, workspace: &mut Workspace<'_, '_>) -> Status {
+        workspace.tighten(self.best);
         self.stage = match self.stage {
-            Stage::Start => self.start(bench),
-            Stage::Pick => self.pick(bench),
-            Stage::Slices(tried) => self.add_slices(bench, self.from, tried),
+            Stage::Start => self.start(workspace),
+            Stage::Pick => self.pick(workspace),
+            Stage::Slices(tried) => self.add_slices(workspace, self.from, tried),
             Stage::Loops => {
-                self.add_maps(bench, self.from);
+                self.add_maps(workspace, self.from);
                 Stage::Number(0, None)
             }
-            Stage::Number(tried, best) => self.add_number(bench, self.from, tried, best),
+            Stage::Number(tried, best) => self.add_number(workspace, self.from, tried, best),
             Stage::Done => return Status::Finished,
         };
         Status::Running
     }
 
-    fn start(&mut self, bench: &mut Bench<'_, '_>) -> Stage {
-        let layout = &bench.store.layout;
+    fn start(&mut self, workspace: &mut Workspace<'_, '_>) -> Stage {
+        let layout = &workspace.store.layout;
         self.lanes = layout.count(Scope::Example);
         let longest = (0..self.lanes).flat_map(|lane| {
             (0..4).map(move |param| {
@@ -143,18 +143,20 @@ impl<'m> Pieces<'m> {
             })
         });
         let longest = longest.max().unwrap_or(0) as i32;
-        let in_range = |&id: &Id| bench.store.column(id).iter().all(|value| (-1..=longest).contains(value));
-        self.bounds = bench.store.ids(Sort::Number).take(20 * BOUNDS).filter(in_range).take(BOUNDS).collect();
-        bench.meter.spend(8 * bench.store.count().min(20 * BOUNDS) as u64);
+        let in_range =
+            |&id: &Id| workspace.store.column(id).iter().all(|value| (-1..=longest).contains(value));
+        self.bounds =
+            workspace.store.ids(Sort::Number).take(20 * BOUNDS).filter(in_range).take(BOUNDS).collect();
+        workspace.meter.spend(8 * workspace.store.count().min(20 * BOUNDS) as u64);
         self.progress[..self.lanes].fill(0);
         (self.states[0], self.count) = (State { estimate: 1, ..State::zeroed() }, 1);
         self.expansions = 0;
         Stage::Pick
     }
 
-    fn pick(&mut self, bench: &Bench<'_, '_>) -> Stage {
-        let open =
-            (0..self.count).filter(|&at| self.states[at].estimate != 0 && self.states[at].cost < bench.limit);
+    fn pick(&mut self, workspace: &Workspace<'_, '_>) -> Stage {
+        let open = (0..self.count)
+            .filter(|&at| self.states[at].estimate != 0 && self.states[at].cost < workspace.limit);
         match open.min_by_key(|&at| self.states[at].estimate) {
             Some(from) if self.expansions < EXPANSIONS => {
                 (self.from, self.expansions, self.states[from].estimate) = (from, self.expansions + 1, 0);
@@ -198,15 +200,15 @@ impl<'m> Pieces<'m> {
     }
 
     /// What a state leaves unexplained of one example's output.
-    fn rest<'t>(&self, bench: &Bench<'_, 't>, state: usize, lane: usize) -> &'t [i32] {
-        &bench.store.layout.output(lane)[self.progress[state * self.lanes + lane] as usize..]
+    fn rest<'t>(&self, workspace: &Workspace<'_, 't>, state: usize, lane: usize) -> &'t [i32] {
+        &workspace.store.layout.output(lane)[self.progress[state * self.lanes + lane] as usize..]
     }
 
     /// Tries each array, direction and start, for as long as there is credit.
-    fn add_slices(&mut self, bench: &mut Bench<'_, '_>, from: usize, tried: usize) -> Stage {
+    fn add_slices(&mut self, workspace: &mut Workspace<'_, '_>, from: usize, tried: usize) -> Stage {
         let rests: heapless::Vec<&[i32], MAX_FOCUS> =
-            (0..self.lanes).map(|lane| self.rest(bench, from, lane)).collect();
-        let arrays = bench.store.layout.task.signature().positions(Kind::Array);
+            (0..self.lanes).map(|lane| self.rest(workspace, from, lane)).collect();
+        let arrays = workspace.store.layout.task.signature().positions(Kind::Array);
         let joined = arrays.clone().nth(1).map(|_| Source { param: Source::JOINED, sorted: true });
         let sources: heapless::Vec<Source, { 2 * MAX_PARAMS + 1 }> = arrays
             .flat_map(|param| [false, true].map(|sorted| Source { param, sorted }))
@@ -214,33 +216,33 @@ impl<'m> Pieces<'m> {
             .collect();
         let starts = self.bounds.len();
         for at in tried..2 * sources.len() * starts {
-            if !bench.meter.has_credit() {
+            if !workspace.meter.has_credit() {
                 return Stage::Slices(at);
             }
             let (source, kind) = (sources[at / starts / 2], [FORWARD, BACKWARD][at / starts % 2]);
-            self.add_slices_at(bench, from, &rests, (source, kind, self.bounds[at % starts]));
+            self.add_slices_at(workspace, from, &rests, (source, kind, self.bounds[at % starts]));
         }
         Stage::Loops
     }
 
     fn add_slices_at(
         &mut self,
-        bench: &mut Bench<'_, '_>,
+        workspace: &mut Workspace<'_, '_>,
         from: usize,
         rests: &[&[i32]],
         (source, kind, start): (Source, u8, Id),
     ) {
         let (mut runs, mut stuck) = ([0; MAX_FOCUS], 0);
         for (lane, (run, rest)) in runs.iter_mut().zip(rests).enumerate() {
-            let input = bench.store.layout.input(source, lane as u32);
-            let at = usize::try_from(bench.store.column(start)[lane]).ok();
+            let input = workspace.store.layout.input(source, lane as u32);
+            let at = usize::try_from(workspace.store.column(start)[lane]).ok();
             let (before, after) = at.and_then(|at| input.split_at_checked(at)).unwrap_or_default();
             let same = |pair: &(&i32, &i32)| pair.0 == pair.1;
             *run = match kind {
                 FORWARD => after.iter().zip(*rest).take_while(same).count(),
                 _ => before.iter().rev().zip(*rest).take_while(same).count(),
             } as u32;
-            bench.meter.spend(6);
+            workspace.meter.spend(6);
             stuck += usize::from(*run == 0 && !rest.is_empty());
             if 2 * stuck > self.lanes {
                 return;
@@ -249,27 +251,27 @@ impl<'m> Pieces<'m> {
         if runs[..self.lanes].iter().all(|&run| run == 0) {
             return;
         }
-        let extra = if source.sorted { bench.costs.of(Part::Sorted) } else { 0 }
-            + if kind == BACKWARD { bench.costs.of(Part::Reversed) } else { 0 };
+        let extra = if source.sorted { workspace.costs.of(Part::Sorted) } else { 0 }
+            + if kind == BACKWARD { workspace.costs.of(Part::Reversed) } else { 0 };
         for at in 0..self.bounds.len() {
             let (a, b) = if kind == FORWARD { (start, self.bounds[at]) } else { (self.bounds[at], start) };
             let piece = Piece { param: source.param, sorted: source.sorted.into(), ..Piece::new(kind, a, b) };
-            let (low, high) = (bench.store.column(a), bench.store.column(b));
-            bench.meter.spend(10);
+            let (low, high) = (workspace.store.column(a), workspace.store.column(b));
+            workspace.meter.spend(10);
             if let Some(lengths) = self.within(&runs, |lane| high[lane] - low[lane]) {
                 // A slice that reaches an end of its array has one bound fewer to choose.
-                let cost = (bench.store.cost(a) + bench.store.cost(b)).saturating_sub(3) + extra;
-                self.reach(bench, from, piece, cost, &lengths);
+                let cost = (workspace.store.cost(a) + workspace.store.cost(b)).saturating_sub(3) + extra;
+                self.reach(workspace, from, piece, cost, &lengths);
             }
         }
     }
 
-    fn add_maps(&mut self, bench: &mut Bench<'_, '_>, from: usize) {
-        let store = &*bench.store;
+    fn add_maps(&mut self, workspace: &mut Workspace<'_, '_>, from: usize) {
+        let store = &*workspace.store;
         let mut lengths = [0; MAX_FOCUS];
         for (lane, length) in lengths[..self.lanes].iter_mut().enumerate() {
             *length = store.layout.cells_of(lane).len() as u32;
-            if *length as usize > self.rest(bench, from, lane).len() {
+            if *length as usize > self.rest(workspace, from, lane).len() {
                 return;
             }
         }
@@ -278,63 +280,69 @@ impl<'m> Pieces<'m> {
                 store
                     .layout
                     .cells_of(lane)
-                    .zip(self.rest(bench, from, lane))
+                    .zip(self.rest(workspace, from, lane))
                     .all(|(at, &wanted)| store.column(id)[at] == wanted)
             })
         };
         let found = store.ids(Sort::TurnNumber).take(MAPS).find(gives);
-        bench.meter.spend(12 * store.count().min(MAPS) as u64);
+        workspace.meter.spend(12 * store.count().min(MAPS) as u64);
         if let Some(id) = found {
-            self.reach(bench, from, Piece::new(MAPPED, id, 0), bench.store.cost(id) + 2, &lengths);
+            self.reach(workspace, from, Piece::new(MAPPED, id, 0), workspace.store.cost(id) + 2, &lengths);
         }
     }
 
     /// Looks for the cheapest number that comes next in each example, for as long as there is credit.
     fn add_number(
         &mut self,
-        bench: &mut Bench<'_, '_>,
+        workspace: &mut Workspace<'_, '_>,
         from: usize,
         tried: usize,
         mut best: Option<Solution>,
     ) -> Stage {
-        let next = |lane: usize| self.rest(bench, from, lane).first().copied();
+        let next = |lane: usize| self.rest(workspace, from, lane).first().copied();
         let Some(any) = (0..self.lanes).find_map(next) else { return Stage::Pick };
         let mut wanted = [next(0).unwrap_or(any); MAX_FOCUS];
         (1..self.lanes).for_each(|lane| wanted[lane] = next(lane).unwrap_or(any));
-        let padded = &wanted[..bench.store.layout.width(Scope::Example)];
+        let padded = &wanted[..workspace.store.layout.width(Scope::Example)];
         if tried == 0 {
-            let stored = bench.store.table.get(hash_of(bench.level, Sort::Number, padded));
+            let stored = workspace.store.table.get(hash_of(workspace.level, Sort::Number, padded));
             best = stored
-                .filter(|&id| bench.store.column(id) == padded)
-                .map(|id| Solution { id, cost: bench.store.cost(id) });
+                .filter(|&id| workspace.store.column(id) == padded)
+                .map(|id| Solution { id, cost: workspace.store.cost(id) });
         }
         let wanted = &wanted[..self.lanes];
         if best.is_none() && wanted.iter().all(|&value| value == any) {
-            best = Some(Solution { id: bench.store.draft_constant(any), cost: constant_cost(any) });
+            best = Some(Solution { id: workspace.store.draft_constant(any), cost: constant_cost(any) });
         } else {
-            let (facts, limit) = (Wanted::new(wanted), bench.limit);
-            for (at, id) in bench.store.ids(Sort::Number).take(NUMBERS).enumerate().skip(tried) {
-                if !bench.meter.has_credit() {
+            let (facts, limit) = (Wanted::new(wanted), workspace.limit);
+            for (at, id) in workspace.store.ids(Sort::Number).take(NUMBERS).enumerate().skip(tried) {
+                if !workspace.meter.has_credit() {
                     return Stage::Number(at, best);
                 }
-                bench.limit = best.map_or(limit, |best| best.cost);
-                best = constants::solve(bench, id, wanted, &facts, at < NUMBERS / 2).or(best);
+                workspace.limit = best.map_or(limit, |best| best.cost);
+                best = constants::solve(workspace, id, wanted, &facts, at < NUMBERS / 2).or(best);
             }
-            bench.limit = limit;
+            workspace.limit = limit;
         }
-        best.into_iter().for_each(|number| self.add_repeats(bench, from, number, wanted));
+        best.into_iter().for_each(|number| self.add_repeats(workspace, from, number, wanted));
         Stage::Pick
     }
 
     /// Adds `number`, which is `wanted` in each example, once and as often as a node says.
-    fn add_repeats(&mut self, bench: &mut Bench<'_, '_>, from: usize, number: Solution, wanted: &[i32]) {
-        let everywhere = (0..self.lanes).all(|lane| !self.rest(bench, from, lane).is_empty());
+    fn add_repeats(
+        &mut self,
+        workspace: &mut Workspace<'_, '_>,
+        from: usize,
+        number: Solution,
+        wanted: &[i32],
+    ) {
+        let everywhere = (0..self.lanes).all(|lane| !self.rest(workspace, from, lane).is_empty());
         if everywhere {
-            self.reach(bench, from, Piece::new(NUMBER, number.id, 0), number.cost, &[1; MAX_FOCUS]);
+            self.reach(workspace, from, Piece::new(NUMBER, number.id, 0), number.cost, &[1; MAX_FOCUS]);
         }
         let mut runs = [0; MAX_FOCUS];
         for (lane, run) in runs[..self.lanes].iter_mut().enumerate() {
-            *run = self.rest(bench, from, lane).iter().take_while(|&&value| value == wanted[lane]).count()
+            *run = self.rest(workspace, from, lane).iter().take_while(|&&value| value == wanted[lane]).count()
                 as u32;
         }
         if runs.iter().all(|&run| run <= 1) {
@@ -342,13 +350,13 @@ impl<'m> Pieces<'m> {
         }
         for at in 0..self.bounds.len() {
             let count = self.bounds[at];
-            let counts = bench.store.column(count);
+            let counts = workspace.store.column(count);
             if let Some(lengths) = self.within(&runs, |lane| counts[lane]) {
                 self.reach(
-                    bench,
+                    workspace,
                     from,
                     Piece::new(REPEAT, number.id, count),
-                    number.cost + bench.store.cost(count) + 2,
+                    number.cost + workspace.store.cost(count) + 2,
                     &lengths,
                 );
             }
@@ -364,16 +372,23 @@ impl<'m> Pieces<'m> {
     }
 
     /// Records the state that `piece` leads to.
-    fn reach(&mut self, bench: &mut Bench<'_, '_>, from: usize, piece: Piece, cost: Cost, lengths: &Lengths) {
-        let (lanes, cost) = (self.lanes, self.states[from].cost + cost + bench.costs.of(Part::Piece));
-        if cost >= bench.limit {
+    fn reach(
+        &mut self,
+        workspace: &mut Workspace<'_, '_>,
+        from: usize,
+        piece: Piece,
+        cost: Cost,
+        lengths: &Lengths,
+    ) {
+        let (lanes, cost) = (self.lanes, self.states[from].cost + cost + workspace.costs.of(Part::Piece));
+        if cost >= workspace.limit {
             return;
         }
-        bench.meter.spend(60 + 2 * self.count as u64);
+        workspace.meter.spend(60 + 2 * self.count as u64);
         let (mut progress, mut left) = ([0; MAX_FOCUS], 0);
         for lane in 0..lanes {
             progress[lane] = self.progress[from * lanes + lane] + lengths[lane];
-            left += self.rest(bench, from, lane).len() as u32 - lengths[lane];
+            left += self.rest(workspace, from, lane).len() as u32 - lengths[lane];
         }
         let state = State {
             piece,
@@ -382,7 +397,7 @@ impl<'m> Pieces<'m> {
             estimate: 1 + cost + left * BITS_A_CELL / lanes as u32,
         };
         if left == 0 {
-            return self.choose(bench, state);
+            return self.choose(workspace, state);
         }
         let same = self.progress[..self.count * lanes]
             .chunks_exact(lanes)
@@ -404,14 +419,14 @@ impl<'m> Pieces<'m> {
         self.progress[at * lanes..][..lanes].copy_from_slice(&progress[..lanes]);
     }
 
-    fn choose(&mut self, bench: &mut Bench<'_, '_>, last: State) {
+    fn choose(&mut self, workspace: &mut Workspace<'_, '_>, last: State) {
         let path = core::iter::successors(Some(last), |state| {
             (state.parent != 0).then(|| self.states[state.parent as usize])
         });
-        if path.clone().count() <= MOST_PIECES && bench.store.keep_drafts() {
+        if path.clone().count() <= MOST_PIECES && workspace.store.keep_drafts() {
             self.chosen_count =
                 self.chosen.iter_mut().zip(path).map(|(slot, state)| *slot = state.piece).count();
-            (self.best, bench.limit) = (Some(last.cost), last.cost);
+            (self.best, workspace.limit) = (Some(last.cost), last.cost);
         }
     }
 }

@@ -8,7 +8,7 @@
 use bytemuck::Zeroable;
 use fearless_simd::Level;
 
-use super::beam::{Beam, Lead};
+use super::beam::{Beam, Candidate};
 use super::goal::{Goal, Kind, Samples};
 use super::link::{DEPTH, Id, Link, Other, Path};
 use super::scan::{self, Covers, Divides, Gives, Hits};
@@ -38,7 +38,7 @@ const LEAST_REACH_FOR_TWOS: Reach = 4096;
 
 /// The most factors and covers on one path.
 const GENERATIONS: usize = 4;
-/// The most leads of one generation and kind, and of one goal and operator.
+/// The most candidates of one generation and kind, and of one goal and operator.
 const BEAM_WIDTH: usize = 128;
 const LEADS_A_GOAL: usize = 4;
 /// A factor or a cover must explain this many bits, and each node of its path counts against it.
@@ -127,11 +127,11 @@ pub(super) struct Descent<'m> {
     outputs: Goal,
     reach: Reach,
     stack: heapless::Vec<Frame, DEPTH>,
-    /// The leads that are being followed, and those found on the way: products, then covers.
+    /// The candidates that are being followed, and those found on the way: products, then covers.
     followed: [Beam<'m>; 2],
     collected: [Beam<'m>; 2],
     generation: usize,
-    /// How many leads of this generation have been taken, and the bits that the current one explains.
+    /// How many candidates of this generation have been taken, and the bits that the current one explains.
     taken: usize,
     explained: i32,
     pub(super) goals: u64,
@@ -139,7 +139,7 @@ pub(super) struct Descent<'m> {
 
 impl<'m> Descent<'m> {
     pub(super) fn new(arena: &mut Arena<'m>) -> Option<Self> {
-        let width = (arena.bytes_left() / 32 / size_of::<Lead>()).clamp(1, BEAM_WIDTH);
+        let width = (arena.bytes_left() / 32 / size_of::<Candidate>()).clamp(1, BEAM_WIDTH);
         let mut beam = || Beam::new(width, arena);
         Some(Self {
             outputs: Goal::new([0; LANES]),
@@ -238,11 +238,11 @@ impl<'m> Descent<'m> {
         found?
     }
 
-    /// Takes products and covers by turns, and then goes on to the leads that they gave.
+    /// Takes products and covers by turns, and then goes on to the candidates that they gave.
     fn follow_lead(&mut self, context: &mut Context<'_, '_>) -> Option<Find> {
         let rank = self.taken / 2;
         let reach = self.reach / (PER_LEAD * ((1 + rank as Reach) << (self.generation.max(1) - 1)));
-        if self.followed.iter().all(|beam| rank >= beam.leads().len()) || reach < LEAST_REACH {
+        if self.followed.iter().all(|beam| rank >= beam.candidates().len()) || reach < LEAST_REACH {
             core::mem::swap(&mut self.followed, &mut self.collected);
             self.collected.iter_mut().for_each(Beam::clear);
             self.generation += 1;
@@ -251,7 +251,7 @@ impl<'m> Descent<'m> {
         }
         let beam = &self.followed[self.taken % 2];
         self.taken += 1;
-        let Lead { path, score, .. } = *beam.leads().get(rank)?;
+        let Candidate { path, score, .. } = *beam.candidates().get(rank)?;
         self.explained = score + BITS_A_NODE * path.size() as i32;
         let undo =
             |goal: Goal, &link: &Link| goal.undo(link, &context.terms.other_row(link), context.samples);
@@ -324,7 +324,7 @@ impl Frame {
             {
                 let cells = rest.value.iter().chain(&rest.mask);
                 let hash = cells.fold(0, |hash, &cell| scramble(hash ^ u64::from(cell as u32)));
-                beam.add(Lead { path, score, hash: (hash >> 32) as u32 });
+                beam.add(Candidate { path, score, hash: (hash >> 32) as u32 });
             }
         }
     }

@@ -21,7 +21,8 @@ use self::tree::Tree;
 use self::vocabulary::{Traits, Vocabulary, WIDE};
 use super::costs::{Cost, Costs, evidence};
 use super::focus::{Capacity, Focus};
-use super::job::{Brief, Move, Search};
+use super::job::{Env, Move, Search};
+use super::tuning;
 use crate::arena::Arena;
 use crate::lang::{Kind, MAX_PARAMS, Operand, Returns};
 use crate::resume::{Meter, Work};
@@ -72,8 +73,8 @@ impl Outlook {
     /// The search's share of the work. The other searches for a number have about 500 together.
     pub(crate) fn share(self) -> u32 {
         match self {
-            Self::Possible => 90,
-            Self::Likely => 3000,
+            Self::Possible => tuning::POSSIBLE_EXPRESSION_SHARE,
+            Self::Likely => tuning::LIKELY_EXPRESSION_SHARE,
         }
     }
 }
@@ -125,7 +126,7 @@ impl<'m> Expressions<'m> {
     }
 
     /// Lays out the examples in focus. Those that tell most terms apart come first.
-    fn restart(&mut self, brief: &Brief<'_>, meter: &mut Meter) {
+    fn restart(&mut self, env: &Env<'_>, meter: &mut Meter) {
         let count = self.task.signature().params().len();
         let length = |value: i32| i32::BITS - value.unsigned_abs().leading_zeros();
         let lengths = |example: Example<'m>| (0..count).map(move |at| length(example.inputs[at][0]));
@@ -143,7 +144,7 @@ impl<'m> Expressions<'m> {
             let longest = lengths(example(lane)).max().unwrap_or(0);
             if longest > WIDE.ilog2() { -1 } else { (4 << longest) - 1 }
         });
-        self.terms.restart(brief.level, &params, meter);
+        self.terms.restart(env.level, &params, meter);
         self.descent.begin(Goal::new(self.outputs), 0);
         self.reach = FIRST_REACH;
         self.work = 0;
@@ -151,16 +152,16 @@ impl<'m> Expressions<'m> {
     }
 
     /// Makes one move of the current lap, or toward the next.
-    fn advance(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Option<Find> {
+    fn advance(&mut self, env: &Env<'_>, meter: &mut Meter) -> Option<Find> {
         if !self.descent.is_over() {
             let mut context = Context {
                 terms: &self.terms,
                 vocabulary: &self.vocabulary,
                 samples: &self.samples,
-                forbidden: brief.costs.forbidden(),
-                level: brief.level,
+                forbidden: env.costs.forbidden(),
+                level: env.level,
                 meter,
-                largest: self.smallest.min((self.bound(brief) / BITS_A_NODE) as usize),
+                largest: self.smallest.min((self.bound(env) / BITS_A_NODE) as usize),
             };
             return self
                 .descent
@@ -168,7 +169,7 @@ impl<'m> Expressions<'m> {
                 .filter(|find| find.size(&self.terms) <= context.largest);
         }
         if self.terms.can_grow() && Reach::from(self.terms.count()) < self.reach {
-            self.terms.grow(brief.level, &self.vocabulary.rules, meter);
+            self.terms.grow(env.level, &self.vocabulary.rules, meter);
         } else {
             self.descent.begin(Goal::new(self.outputs), self.reach);
             self.reach *= GROWTH;
@@ -176,21 +177,21 @@ impl<'m> Expressions<'m> {
         None
     }
 
-    fn bound(&self, brief: &Brief<'_>) -> Cost {
-        brief.bound.min(self.evidence)
+    fn bound(&self, env: &Env<'_>) -> Cost {
+        env.bound.min(self.evidence)
     }
 
     fn propose(
         &self,
         (tree, root): (Tree, Operand),
         is_sum: bool,
-        brief: &Brief<'_>,
+        env: &Env<'_>,
         meter: &mut Meter,
     ) -> Option<Move> {
         meter.spend(1000);
-        let (cost, symbols) = tree.price(root, brief.costs);
+        let (cost, symbols) = tree.price(root, env.costs);
         let cost = cost + if is_sum || self.vocabulary.traits.overflows_in_ring() { 0 } else { SURCHARGE };
-        let program = (cost < self.bound(brief)).then(|| tree.program(root, self.task.signature()))??;
+        let program = (cost < self.bound(env)).then(|| tree.program(root, self.task.signature()))??;
         Some(Move::Propose(program, cost, symbols))
     }
 }
@@ -200,15 +201,15 @@ impl Search for Expressions<'_> {
         "expression"
     }
 
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
         if let Some(size) = self.proposed.take() {
             self.smallest = size;
         }
         if self.reach == 0 {
-            self.restart(brief, meter);
+            self.restart(env, meter);
         }
         while meter.has_credit() {
-            if self.reach > LAST_REACH || self.floor() >= self.bound(brief) {
+            if self.reach > LAST_REACH || self.floor() >= self.bound(env) {
                 return Move::Finished;
             }
             let before = meter.spent();
@@ -216,10 +217,10 @@ impl Search for Expressions<'_> {
             let (found, size) = if is_sum {
                 (self.sums.advance(self.task, meter), None)
             } else {
-                let find = self.advance(brief, meter);
+                let find = self.advance(env, meter);
                 (find.and_then(|find| Tree::of(&find, &self.terms)), find.map(|find| find.size(&self.terms)))
             };
-            let proposal = found.and_then(|found| self.propose(found, is_sum, brief, meter));
+            let proposal = found.and_then(|found| self.propose(found, is_sum, env, meter));
             *if is_sum { &mut self.work_on_sums } else { &mut self.work } += meter.spent() - before;
             if let Some(proposal) = proposal {
                 self.proposed = size;

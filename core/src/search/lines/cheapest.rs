@@ -2,7 +2,7 @@
 //!
 //! It keeps only the current program and a sorted menu of lines, so it suits small memories.
 
-use super::prune::{Dish, Prefix};
+use super::prune::{Prefix, RankedLine};
 use super::screen::{Passed, Screen};
 use super::vocabulary::{Choice, MOST_CHOICES, Shape, Vocabulary};
 use crate::arena::Arena;
@@ -10,7 +10,7 @@ use crate::lang::Returns;
 use crate::resume::Meter;
 use crate::search::costs::{Cost, Costs, Part};
 use crate::search::driver::Language;
-use crate::search::job::{Brief, Move, Search};
+use crate::search::job::{Env, Move, Search};
 use crate::search::machine::{Instruction, link};
 use crate::task::Task;
 use crate::vector::LANES;
@@ -22,7 +22,7 @@ pub(crate) struct CheapestFirst<'m> {
     vocabulary: Vocabulary,
     screen: Screen<'m>,
     /// Cheapest first. Empty until the first step, since easy tasks never get that far.
-    menu: &'m mut [Dish],
+    menu: &'m mut [RankedLine],
     /// Where each cost starts on the menu.
     starts: [u16; DEAREST_LINE + 2],
     /// The cost of the programs being tried.
@@ -41,7 +41,7 @@ pub(crate) struct CheapestFirst<'m> {
 impl<'m> CheapestFirst<'m> {
     pub(crate) fn new(task: Task<'m>, language: Language, mut arena: Arena<'m>) -> Option<Self> {
         let screen = Screen::new(task, language, &mut arena)?;
-        let menu = arena.take((arena.bytes_left() / size_of::<Dish>()).min(u16::MAX.into()))?;
+        let menu = arena.take((arena.bytes_left() / size_of::<RankedLine>()).min(u16::MAX.into()))?;
         let (vocabulary, starts) = (Vocabulary::new(language, task.signature()), [0; DEAREST_LINE + 2]);
         let (path, batch, passed) = Default::default();
         Some(Self {
@@ -62,23 +62,23 @@ impl<'m> CheapestFirst<'m> {
     /// Fills the menu by counting sort. If it is too small, the dearest lines are left off.
     fn write_menu(&mut self, costs: &Costs, meter: &mut Meter) {
         let vocabulary = &self.vocabulary;
-        let dishes = || {
+        let lines = || {
             vocabulary.choices().filter_map(|choice| {
                 let (line, cost) = (vocabulary.line(choice)?, vocabulary.cost(choice, costs));
-                Dish::new(choice, line, cost as u8).filter(|_| cost as usize <= DEAREST_LINE)
+                RankedLine::new(choice, line, cost as u8).filter(|_| cost as usize <= DEAREST_LINE)
             })
         };
         let mut places = [0; DEAREST_LINE + 2];
-        dishes().for_each(|dish| places[usize::from(dish.cost) + 1] += 1);
+        lines().for_each(|ranked| places[usize::from(ranked.cost) + 1] += 1);
         for cost in 1..places.len() {
             places[cost] += places[cost - 1];
         }
         self.starts = places.map(|place: usize| place.min(self.menu.len()) as u16);
-        for dish in dishes() {
-            if let Some(slot) = self.menu.get_mut(places[usize::from(dish.cost)]) {
-                *slot = dish;
+        for ranked in lines() {
+            if let Some(slot) = self.menu.get_mut(places[usize::from(ranked.cost)]) {
+                *slot = ranked;
             }
-            places[usize::from(dish.cost)] += 1;
+            places[usize::from(ranked.cost)] += 1;
             meter.spend(80);
         }
     }
@@ -108,7 +108,7 @@ impl<'m> CheapestFirst<'m> {
     }
 
     /// Runs the prefix with the next sixteen last lines that bring it to the current cost.
-    fn try_last_lines(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Option<()> {
+    fn try_last_lines(&mut self, env: &Env<'_>, meter: &mut Meter) -> Option<()> {
         let (prefix, returns) = (self.prefix(), self.vocabulary.signature.returns);
         let left = self.cost - prefix.cost;
         let places = self.next.max(self.start(left))..self.start(left + 1);
@@ -116,18 +116,18 @@ impl<'m> CheapestFirst<'m> {
         self.batch.clear();
         meter.spend(10 + places.len() as u64);
         for place in places {
-            let dish = self.menu[place];
-            if prefix.unread & !dish.reads() & !dish.sets() != 0 || prefix.owed & !dish.sets() != 0 {
+            let ranked = self.menu[place];
+            if prefix.unread & !ranked.reads() & !ranked.sets() != 0 || prefix.owed & !ranked.sets() != 0 {
                 continue;
             }
-            let shape = self.vocabulary.shape(dish.choice);
-            let returned = if returns == Returns::Array { 0 } else { dish.sets() };
+            let shape = self.vocabulary.shape(ranked.choice);
+            let returned = if returns == Returns::Array { 0 } else { ranked.sets() };
             let matters = !shape.is_control() && (returns == Returns::Array || returned != 0);
             if matters
                 && prefix
-                    .then(dish, shape)
+                    .then(ranked, shape)
                     .is_some_and(|whole| whole.unread & !returned == 0 && whole.owed == 0)
-                && self.batch.push(dish.choice).is_err()
+                && self.batch.push(ranked.choice).is_err()
             {
                 (self.next, self.extending) = (place, false);
                 break;
@@ -150,14 +150,14 @@ impl<'m> CheapestFirst<'m> {
         meter.spend(12 * code.len() as u64);
         self.candidates += self.batch.len() as u64;
         self.passed =
-            self.screen.run(brief.level, &code, u16::MAX >> (LANES - self.batch.len()), &results, meter);
+            self.screen.run(env.level, &code, u16::MAX >> (LANES - self.batch.len()), &results, meter);
         Some(())
     }
 
     /// Moves to the next prefix: one line longer if there is room, and otherwise a sibling.
     fn next_prefix(&mut self, meter: &mut Meter) {
         let prefix = self.prefix();
-        let cheapest_last = self.menu.first().map_or(0, |dish| Cost::from(dish.cost) + 2);
+        let cheapest_last = self.menu.first().map_or(0, |ranked| Cost::from(ranked.cost) + 2);
         let places = self.next..self.start((self.cost - prefix.cost + 1).saturating_sub(cheapest_last));
         let ends = |longer: &Prefix| {
             if self.vocabulary.language == Language::Paper { longer.depth.into() } else { 0 }
@@ -187,9 +187,9 @@ impl Search for CheapestFirst<'_> {
         "enumeration"
     }
 
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
         if self.cost == 0 {
-            self.write_menu(brief.costs, meter);
+            self.write_menu(env.costs, meter);
             self.cost = 1;
         }
         while meter.has_credit() {
@@ -197,18 +197,18 @@ impl Search for CheapestFirst<'_> {
                 let lane = self.passed.lanes.trailing_zeros() as usize;
                 self.passed.lanes &= self.passed.lanes - 1;
                 let cost =
-                    self.cost + Cost::from(self.passed.strained >> lane & 1) * brief.costs.of(Part::Strain);
+                    self.cost + Cost::from(self.passed.strained >> lane & 1) * env.costs.of(Part::Strain);
                 if let Some(program) =
-                    self.vocabulary.program(&self.choices(self.batch[lane])).filter(|_| cost < brief.bound)
+                    self.vocabulary.program(&self.choices(self.batch[lane])).filter(|_| cost < env.bound)
                 {
                     return super::propose(program, cost);
                 }
-            } else if self.cost >= brief.bound {
+            } else if self.cost >= env.bound {
                 return Move::Finished;
             } else if self.extending {
                 self.next_prefix(meter);
             } else {
-                self.try_last_lines(brief, meter);
+                self.try_last_lines(env, meter);
             }
         }
         Move::Paused

@@ -14,14 +14,14 @@ const MOST_CHANGES: u8 = 2;
 /// A line on the menu.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Dish {
+pub(super) struct RankedLine {
     pub(super) choice: Choice,
     pub(super) cost: u8,
     /// The variables that it reads, and in the upper half those that it sets.
     vars: u8,
 }
 
-impl Dish {
+impl RankedLine {
     /// Nothing if the line is of no use anywhere.
     pub(super) fn new(choice: Choice, line: Line, cost: u8) -> Option<Self> {
         let pointless = match line {
@@ -80,10 +80,10 @@ pub(super) struct Prefix {
 impl Prefix {
     /// The prefix with one more line, unless that is ruled out.
     #[inline]
-    pub(super) fn then(mut self, dish: Dish, shape: Shape) -> Option<Self> {
-        self.follow_variables(dish, shape)?;
+    pub(super) fn then(mut self, ranked: RankedLine, shape: Shape) -> Option<Self> {
+        self.follow_variables(ranked, shape)?;
         self.follow_blocks(shape)?;
-        self.cost += Cost::from(dish.cost);
+        self.cost += Cost::from(ranked.cost);
         self.changes += u8::from(matches!(shape, Shape::Push | Shape::Store(..)));
         let reads_nothing = shape == Shape::Load(Array::Out) && self.changes == 0 && self.loops == 0;
         (!reads_nothing && self.changes <= MOST_CHANGES).then_some(self)
@@ -100,8 +100,8 @@ impl Prefix {
     }
 
     #[inline]
-    fn follow_variables(&mut self, dish: Dish, shape: Shape) -> Option<()> {
-        let (reads, sets) = (dish.reads(), dish.sets());
+    fn follow_variables(&mut self, ranked: RankedLine, shape: Shape) -> Option<()> {
+        let (reads, sets) = (ranked.reads(), ranked.sets());
         let (named, unset) = (self.named | reads | sets, reads & !self.named);
         let in_loop = self.loops != 0 || matches!(shape, Shape::While(_));
         // A new value takes a new variable, as long as there is one.

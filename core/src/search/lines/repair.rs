@@ -17,7 +17,7 @@ use crate::resume::Meter;
 use crate::search::costs::{Cost, Part};
 use crate::search::driver::Language;
 use crate::search::focus::{Capacity, Focus};
-use crate::search::job::{Brief, Move, Search};
+use crate::search::job::{Env, Move, Search};
 use crate::search::machine::{Instruction, Machine, link};
 use crate::task::Task;
 use crate::vector::{LANES, Lanes, load};
@@ -116,13 +116,13 @@ impl<'m> Repair<'m> {
         crate::random::below(&mut self.random, bound as u32) as usize
     }
 
-    fn score(&mut self, choices: [Choice; MOST_CHOICES], brief: &Brief<'_>, meter: &mut Meter) -> Candidate {
+    fn score(&mut self, choices: [Choice; MOST_CHOICES], env: &Env<'_>, meter: &mut Meter) -> Candidate {
         if self.stale {
             self.load_examples(meter);
         }
         let (mut code, mut cost) = (heapless::Vec::<Instruction, { 2 * MOST_CHOICES }>::new(), 0);
         self.vocabulary.balance(&choices, |at, line| {
-            cost += choices.get(at).map_or(0, |&choice| self.vocabulary.cost(choice, brief.costs));
+            cost += choices.get(at).map_or(0, |&choice| self.vocabulary.cost(choice, env.costs));
             self.stale |= matches!(line.changed_array(), Some(Array::Param(_)));
             code.extend(self.machine.compile(line));
         });
@@ -131,16 +131,16 @@ impl<'m> Repair<'m> {
         self.candidates += 1;
         self.machine.reset(self.vocabulary.language == Language::Paper);
         self.machine.refuel();
-        let ending = self.machine.run(brief.level, &code, meter);
+        let ending = self.machine.run(env.level, &code, meter);
         let error = if ending.failed == 0 {
-            self.error(brief.level, self.vocabulary.result(&choices).0)
+            self.error(env.level, self.vocabulary.result(&choices).0)
         } else {
             2 * ALL_WRONG
         };
         Candidate {
             choices,
             error,
-            cost: cost + if ending.strained != 0 { brief.costs.of(Part::Strain) } else { 0 },
+            cost: cost + if ending.strained != 0 { env.costs.of(Part::Strain) } else { 0 },
         }
     }
 
@@ -221,7 +221,7 @@ impl<'m> Repair<'m> {
     }
 
     /// The E and M steps, and the start of the next run.
-    fn start_run(&mut self, brief: &Brief<'_>, meter: &mut Meter) {
+    fn start_run(&mut self, env: &Env<'_>, meter: &mut Meter) {
         let found = self.best_of_run;
         if found.cost > 0 {
             self.elite.retain(|known| known.error != found.error || known.cost < found.cost);
@@ -240,11 +240,11 @@ impl<'m> Repair<'m> {
             self.proposal.learn(&self.vocabulary, weighted);
         }
         if self.adapts || self.elite.is_empty() {
-            self.proposal.tabulate(&self.vocabulary, brief.costs, meter);
+            self.proposal.tabulate(&self.vocabulary, env.costs, meter);
         }
         let pick = self.below(2 * ELITE);
         let choices = self.elite.get(pick).map(|known| known.choices).unwrap_or_else(|| self.seed());
-        self.current = self.score(choices, brief, meter);
+        self.current = self.score(choices, env, meter);
         (self.best_of_run, self.moves) = (self.current, MOVES_A_RUN);
     }
 
@@ -284,14 +284,14 @@ impl Search for Repair<'_> {
         "repair"
     }
 
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
         while meter.has_credit() {
             if self.moves == 0 {
-                self.start_run(brief, meter);
+                self.start_run(env, meter);
             }
             self.moves -= 1;
             let choices = self.mutated();
-            let next = self.score(choices, brief, meter);
+            let next = self.score(choices, env, meter);
             // The leading zeros of a random word are geometric, which makes this Metropolis' rule.
             let allowance = self.random.next_u32().leading_zeros() * TEMPERATURE
                 + self.below(TEMPERATURE as usize) as u32;
@@ -302,7 +302,7 @@ impl Search for Repair<'_> {
                 self.moves = if next.error < self.best_of_run.error { MOVES_A_RUN } else { self.moves };
                 self.best_of_run = next;
             }
-            if next.error == 0 && next.cost < self.proposed.min(brief.bound) {
+            if next.error == 0 && next.cost < self.proposed.min(env.bound) {
                 self.proposed = next.cost;
                 if let Some(program) = self.vocabulary.program(&next.choices) {
                     return super::propose(program, next.cost);

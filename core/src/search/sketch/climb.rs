@@ -3,7 +3,7 @@
 //! The shapes of several holes together are too many to list. But a right condition gives right lengths
 //! before the values are right, and one right line of two often fits some examples.
 
-use super::bench::{BIT, Score};
+use super::evaluator::{BIT, Score};
 use super::guess::Guesser;
 use super::shapes::{Nodes, Shapes, excess};
 use crate::lang::Sketch;

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::bench::{Bench, Cell};
+use super::evaluator::{Cell, Evaluator};
 use super::filled::{MOST_UNKNOWNS, Values};
 use super::guess::{Guesser, members};
 use crate::solve::squares::Triangle;
@@ -21,10 +21,10 @@ pub(super) struct Squares {
 }
 
 /// How far each of an even sample of cells is too low. One of the wrong length is not a number.
-fn shortfalls(bench: &mut Bench<'_, '_>, values: &Values) -> [f64; CELLS] {
-    let cells: usize = bench.rig.examples().map(|example| example.output.len().max(1)).sum();
+fn shortfalls(evaluator: &mut Evaluator<'_, '_>, values: &Values) -> [f64; CELLS] {
+    let cells: usize = evaluator.tests.examples().map(|example| example.output.len().max(1)).sum();
     let (mut column, mut at, stride) = ([f64::NAN; CELLS], 0, cells.div_ceil(CELLS));
-    bench.each_cell(values, |cell| {
+    evaluator.each_cell(values, |cell| {
         column[at / stride] = cell.got.map_or(f64::NAN, |got| f64::from(cell.wanted) - f64::from(got));
         at += 1;
     });
@@ -32,12 +32,17 @@ fn shortfalls(bench: &mut Bench<'_, '_>, values: &Values) -> [f64; CELLS] {
 }
 
 /// How much each cell grows with one constant. The step must be wide enough to show through rounding.
-fn slope(bench: &mut Bench<'_, '_>, values: &Values, unknown: usize, before: &[f64; CELLS]) -> Column {
+fn slope(
+    evaluator: &mut Evaluator<'_, '_>,
+    values: &Values,
+    unknown: usize,
+    before: &[f64; CELLS],
+) -> Column {
     let (mut probe, mut column) = (*values, [0.0; CELLS]);
     let mut step = 1 + values[unknown].unsigned_abs() as i32 / 64;
     for _ in 0..5 {
         probe[unknown] = values[unknown].wrapping_add(step);
-        let (after, mut largest) = (shortfalls(bench, &probe), 0.0f64);
+        let (after, mut largest) = (shortfalls(evaluator, &probe), 0.0f64);
         for ((slope, before), after) in column.iter_mut().zip(before).zip(after) {
             let change = Some(before - after).filter(|change| change.is_finite()).unwrap_or(0.0);
             (*slope, largest) = ((change / f64::from(step)) as f32, largest.max(change.abs()));
@@ -53,15 +58,15 @@ fn slope(bench: &mut Bench<'_, '_>, values: &Values, unknown: usize, before: &[f
 /// One Gauss-Newton step on the `chosen` constants. If it `is_robust`, cells that are much further off than
 /// most count for less: they are likely on the wrong side of a threshold.
 pub(super) fn least_squares(
-    bench: &mut Bench<'_, '_>,
+    evaluator: &mut Evaluator<'_, '_>,
     mut values: Values,
     chosen: u32,
     is_robust: bool,
     Squares { slopes, sums }: &mut Squares,
 ) -> Values {
-    let short = shortfalls(bench, &values);
+    let short = shortfalls(evaluator, &values);
     let mut order: heapless::Vec<usize, MOST_UNKNOWNS> = members(chosen).collect();
-    order.iter().for_each(|&unknown| slopes[unknown] = slope(bench, &values, unknown, &short));
+    order.iter().for_each(|&unknown| slopes[unknown] = slope(evaluator, &values, unknown, &short));
     // The constant that moves the results most is rounded first, and the others make up for it.
     let reach = |unknown: usize| slopes[unknown].iter().map(|slope| slope.abs()).sum::<f32>();
     order.sort_unstable_by_key(|&unknown| (reach(unknown).to_bits(), unknown));
@@ -80,7 +85,7 @@ pub(super) fn least_squares(
         fit.add_row(&core::array::from_fn::<_, { MOST_UNKNOWNS + 1 }, _>(term), weight);
     }
     fit.factorise();
-    bench.meter.spend((1000 + 3 * cells.len() * count * (count + 1)) as u64);
+    evaluator.meter.spend((1000 + 3 * cells.len() * count * (count + 1)) as u64);
     for (&unknown, change) in order.iter().zip(fit.solve_whole(1.0, 0)) {
         values[unknown] = values[unknown].saturating_add(change as i32);
     }
@@ -111,18 +116,18 @@ pub(super) fn edge(start: i32, direction: i32, mut holds: impl FnMut(i32) -> boo
 /// Picks a wrong cell, and moves one constant just far enough that it is no longer wrong in that direction.
 /// This finds a threshold on a value that the program computes, which no example shows.
 pub(super) fn repair(
-    bench: &mut Bench<'_, '_>,
+    evaluator: &mut Evaluator<'_, '_>,
     mut values: Values,
     unknown: usize,
     guesser: &mut Guesser,
 ) -> Option<Values> {
     let (mut chosen, mut wrong) = (None, 0);
-    bench.each_cell(&values, |cell| {
+    evaluator.each_cell(&values, |cell| {
         wrong += usize::from(cell.miss != 0);
         chosen = if cell.miss != 0 && guesser.one_in(wrong) { Some(cell) } else { chosen };
     });
     let Cell { place, at, miss, .. } = chosen?;
-    let (example, start) = (bench.rig.example(place), values[unknown]);
+    let (example, start) = (evaluator.tests.example(place), values[unknown]);
     let mut nearest: Option<i32> = None;
     for direction in [1, -1] {
         let last = edge(start, direction, |value| {
@@ -130,8 +135,8 @@ pub(super) fn repair(
                 return false;
             }
             values[unknown] = value;
-            bench.filled.set(&values);
-            bench.run(&example, 0, |result| {
+            evaluator.filled.set(&values);
+            evaluator.run(&example, 0, |result| {
                 Cell::new(&example, place, at, result).miss.signum() == miss.signum()
             })
         });

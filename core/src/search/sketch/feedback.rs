@@ -1,6 +1,6 @@
 //! The constant that a shift register feeds back, read off the examples.
 
-use super::bench::Rig;
+use super::evaluator::TestSet;
 use crate::lang::{Kind, Returns};
 use crate::resume::Meter;
 use crate::solve::polynomial::{Polynomial, Register};
@@ -35,14 +35,14 @@ fn factor(
 }
 
 /// Gives `found` each feedback constant that would explain the examples.
-pub(super) fn each_divisor(rig: &Rig<'_>, meter: &mut Meter, found: &mut dyn FnMut(i32)) {
-    let signature = rig.task.signature();
+pub(super) fn each_divisor(tests: &TestSet<'_>, meter: &mut Meter, found: &mut dyn FnMut(i32)) {
+    let signature = tests.task.signature();
     let Some(data) = signature.positions(Kind::Array).next().filter(|_| signature.returns == Returns::Number)
     else {
         return;
     };
     let frame = |example: Example<'_>| example.inputs[usize::from(data)].len() <= Word::LONGEST_MESSAGE;
-    let frames = rig.examples().filter(|&example| frame(example));
+    let frames = tests.examples().filter(|&example| frame(example));
     let frames = frames.map(|example| (example.inputs[usize::from(data)], example.output[0]));
     let bits = frames.clone().fold(1, |bits, frame| bits | frame.1 as u32).ilog2() as usize + 1;
     let widths = [Some(bits), Some(bits.next_multiple_of(8)).filter(|&width| width != bits)];

@@ -3,7 +3,7 @@
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
-use super::bench::Rig;
+use super::evaluator::TestSet;
 use super::feedback;
 use super::filled::Role;
 use crate::lang::{Expr, Op, Operand, Sketch};
@@ -21,8 +21,8 @@ pub(super) struct Guesser {
 }
 
 impl Guesser {
-    pub(super) fn new(seed: u64, rig: &Rig<'_>) -> Self {
-        let outputs = rig.examples().flat_map(|example| example.output).copied();
+    pub(super) fn new(seed: u64, tests: &TestSet<'_>) -> Self {
+        let outputs = tests.examples().flat_map(|example| example.output).copied();
         let bits = outputs.clone().fold(1, |bits, output| bits | output);
         Self {
             random: Xoshiro128PlusPlus::seed_from_u64(seed),
@@ -32,14 +32,20 @@ impl Guesser {
         }
     }
 
-    pub(super) fn gather_clues(&mut self, sketch: &Sketch, rig: &Rig<'_>, costs: &Costs, meter: &mut Meter) {
+    pub(super) fn gather_clues(
+        &mut self,
+        sketch: &Sketch,
+        tests: &TestSet<'_>,
+        costs: &Costs,
+        meter: &mut Meter,
+    ) {
         self.clues.extend(costs.suggested().iter().copied());
         let halves_or_doubles = |expr: Expr| match expr.op {
             Op::Mul | Op::Div => expr.b == Operand::Const(2),
             op => op.shifts() && !matches!(expr.b, Operand::Const(2..)),
         };
         if sketch.operations().any(halves_or_doubles) {
-            feedback::each_divisor(rig, meter, &mut |clue| {
+            feedback::each_divisor(tests, meter, &mut |clue| {
                 if !self.clues.contains(&clue) {
                     let _ = self.clues.push(clue);
                 }
@@ -61,7 +67,7 @@ impl Guesser {
         members(set).nth(chosen)
     }
 
-    pub(super) fn draw(&mut self, role: Role, rig: &Rig<'_>) -> i32 {
+    pub(super) fn draw(&mut self, role: Role, tests: &TestSet<'_>) -> i32 {
         if !self.clues.is_empty() && role != Role::Count && self.one_in(3) {
             let chosen = self.below(self.clues.len());
             return self.clues[chosen];
@@ -73,7 +79,7 @@ impl Guesser {
             (Role::Floor, 0..3) => self.outputs.0,
             (Role::Ceiling, 0..3) => self.outputs.1,
             (Role::Threshold | Role::Floor | Role::Ceiling, 0..=5) | (Role::Amount | Role::Bits, 0) => {
-                self.seen(rig)
+                self.seen(tests)
             }
             (Role::Modulus, 0..3) => {
                 let gap = self.up_to_bits(self.outputs.1.max(4).ilog2());
@@ -113,8 +119,9 @@ impl Guesser {
     }
 
     /// A number of the examples, or one beside it.
-    fn seen(&mut self, rig: &Rig<'_>) -> i32 {
-        let (example, params) = (rig.example(self.below(rig.count())), rig.task.signature().params().len());
+    fn seen(&mut self, tests: &TestSet<'_>) -> i32 {
+        let (example, params) =
+            (tests.example(self.below(tests.count())), tests.task.signature().params().len());
         let field = example.inputs[..params].get(self.below(params + 1)).copied().unwrap_or(example.output);
         let value = field.get(self.below(field.len())).copied().unwrap_or(0);
         value.wrapping_add([0, 0, 0, 0, 1, -1][self.below(6)])

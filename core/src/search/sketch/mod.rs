@@ -5,9 +5,9 @@
 //! the solver in every pass, with twice the attempts of two passes before. Where there are several holes, a
 //! second job climbs toward a fit one hole at a time.
 
-mod bench;
 mod climb;
 mod descent;
+mod evaluator;
 mod exact;
 mod feedback;
 mod filled;
@@ -16,8 +16,8 @@ mod menu;
 mod shapes;
 mod solver;
 
-use self::bench::{Bench, MOST_DOUBLINGS, Rig};
 pub(crate) use self::climb::Climb;
+use self::evaluator::{Evaluator, MOST_DOUBLINGS, TestSet};
 use self::filled::{Filled, Values};
 use self::guess::Guesser;
 use self::menu::{Menu, Piece};
@@ -25,7 +25,7 @@ use self::shapes::{Node, Shapes, Step, excess};
 use self::solver::Solver;
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::SetupError;
-use super::job::{Brief, Move, Search};
+use super::job::{Env, Move, Search};
 use crate::arena::Arena;
 use crate::lang::sketch::Gap;
 use crate::lang::{MAX_SCRATCH, Sketch};
@@ -37,17 +37,17 @@ const REFUELLING: Cost = 4;
 
 pub(crate) struct Filler<'m> {
     sketch: &'m Sketch,
-    rig: Rig<'m>,
+    tests: TestSet<'m>,
     solver: Solver<'m>,
     shapes: Shapes,
-    course: Course,
+    strategy: Strategy,
     /// The attempts that the solver gets on the current shape; 0 once it is done with it.
     attempts: u32,
     has_clues: bool,
 }
 
 #[expect(clippy::large_enum_variant, reason = "there is no allocator to box with")]
-enum Course {
+enum Strategy {
     /// Up to the pass with the limit `last`, a shape that was already met deserves another try.
     Listing {
         limit: Cost,
@@ -56,7 +56,7 @@ enum Course {
     Climbing(Climb),
 }
 
-impl Course {
+impl Strategy {
     fn new(climbs: bool) -> Self {
         if climbs { Self::Climbing(Climb::default()) } else { Self::Listing { limit: 0, last: 0 } }
     }
@@ -104,10 +104,10 @@ impl<'m> Filler<'m> {
         space: usize,
         mut arena: Arena<'m>,
     ) -> Option<Self> {
-        let rig = Rig::new(task, arena.take(space)?)?;
-        let solver = Solver::new(Guesser::new(seed ^ u64::from(climbs), &rig), &mut arena)?;
-        let (shapes, course) = (Shapes::default(), Course::new(climbs));
-        Some(Self { sketch, rig, solver, shapes, course, attempts: 0, has_clues: false })
+        let tests = TestSet::new(task, arena.take(space)?)?;
+        let solver = Solver::new(Guesser::new(seed ^ u64::from(climbs), &tests), &mut arena)?;
+        let (shapes, strategy) = (Shapes::default(), Strategy::new(climbs));
+        Some(Self { sketch, tests, solver, shapes, strategy, attempts: 0, has_clues: false })
     }
 
     /// Makes one move, and says so if it must be heard.
@@ -115,8 +115,12 @@ impl<'m> Filler<'m> {
         if self.attempts > 0 {
             return self.solve(terms, meter);
         }
-        match self.shapes.advance(self.sketch, &terms.menu, self.course.limit().min(terms.most_excess), meter)
-        {
+        match self.shapes.advance(
+            self.sketch,
+            &terms.menu,
+            self.strategy.limit().min(terms.most_excess),
+            meter,
+        ) {
             Step::Shape => self.meet(terms, meter),
             Step::Paused => None,
             Step::Done => (!self.next_pass(terms)).then_some(Move::Finished),
@@ -125,12 +129,12 @@ impl<'m> Filler<'m> {
 
     /// False if no other pass could find anything.
     fn next_pass(&mut self, terms: &Terms<'_>) -> bool {
-        match &mut self.course {
-            Course::Climbing(climb) => {
+        match &mut self.strategy {
+            Strategy::Climbing(climb) => {
                 self.shapes = climb.next_sweep(self.sketch);
                 climb.limit() <= terms.most_excess
             }
-            Course::Listing { limit, last } => {
+            Strategy::Listing { limit, last } => {
                 let has_more = *limit < *last || self.shapes.is_cut && *limit < terms.most_excess;
                 (*limit, self.shapes) = (*limit + 1, Shapes::default());
                 has_more
@@ -140,10 +144,10 @@ impl<'m> Filler<'m> {
 
     /// Runs a new shape, or hands it to the solver.
     fn meet(&mut self, terms: &Terms<'_>, meter: &mut Meter) -> Option<Move> {
-        let (nodes, age) = (self.shapes.current()?, self.course.limit() - self.shapes.excess());
+        let (nodes, age) = (self.shapes.current()?, self.strategy.limit() - self.shapes.excess());
         let has_unknowns = nodes.iter().any(|node| terms.menu.item(node.item).piece == Piece::Unknown);
-        let is_retry = age > 0 && matches!(self.course, Course::Listing { .. });
-        let is_starving = self.rig.starved > 0 && age.is_multiple_of(REFUELLING) && age <= MOST_DOUBLINGS;
+        let is_retry = age > 0 && matches!(self.strategy, Strategy::Listing { .. });
+        let is_starving = self.tests.starved > 0 && age.is_multiple_of(REFUELLING) && age <= MOST_DOUBLINGS;
         if is_retry && !has_unknowns && !is_starving {
             return None;
         }
@@ -155,18 +159,19 @@ impl<'m> Filler<'m> {
             return None;
         }
         let (mut filled, values) = (Filled::new(self.sketch, &terms.menu, &nodes)?, Values::default());
-        let starved = self.rig.starved;
-        let mut bench = Bench::new(&mut self.rig, &mut filled, if is_retry { age } else { 0 }, meter);
-        if let Course::Climbing(climb) = &mut self.course {
-            let score = bench.score(&values, climb.cutoff());
+        let starved = self.tests.starved;
+        let mut evaluator =
+            Evaluator::new(&mut self.tests, &mut filled, if is_retry { age } else { 0 }, meter);
+        if let Strategy::Climbing(climb) = &mut self.strategy {
+            let score = evaluator.score(&values, climb.cutoff());
             climb.consider(nodes.clone(), score, &mut self.solver.guesser);
             if score > 0 {
                 return None;
             }
         }
-        let proposal = terms.propose(&mut bench, &nodes, &values);
-        if self.rig.starved > starved {
-            self.course.go_on_for(REFUELLING);
+        let proposal = terms.propose(&mut evaluator, &nodes, &values);
+        if self.tests.starved > starved {
+            self.strategy.go_on_for(REFUELLING);
         }
         proposal
     }
@@ -177,16 +182,16 @@ impl<'m> Filler<'m> {
         let nodes = self.shapes.current()?;
         let room = terms.most_excess.checked_sub(excess(&nodes))?;
         let mut filled = Filled::new(self.sketch, &terms.menu, &nodes)?;
-        let mut bench = Bench::new(&mut self.rig, &mut filled, self.solver.doublings(), meter);
-        let found = self.solver.advance(&mut bench, terms.costs, room);
+        let mut evaluator = Evaluator::new(&mut self.tests, &mut filled, self.solver.doublings(), meter);
+        let found = self.solver.advance(&mut evaluator, terms.costs, room);
         self.attempts = if self.solver.attempts() < attempts { attempts } else { 0 };
-        self.course.go_on_for(1);
-        if let (Course::Climbing(climb), 0) = (&mut self.course, self.attempts) {
+        self.strategy.go_on_for(1);
+        if let (Strategy::Climbing(climb), 0) = (&mut self.strategy, self.attempts) {
             climb.consider(nodes.clone(), self.solver.score(), &mut self.solver.guesser);
         }
-        // The move may have used up its bench.
-        let mut bench = Bench::new(&mut self.rig, &mut filled, self.solver.doublings(), meter);
-        terms.propose(&mut bench, &nodes, &found?)
+        // The move may have used up its evaluator.
+        let mut evaluator = Evaluator::new(&mut self.tests, &mut filled, self.solver.doublings(), meter);
+        terms.propose(&mut evaluator, &nodes, &found?)
     }
 }
 
@@ -201,26 +206,26 @@ struct Terms<'a> {
 
 impl<'a> Terms<'a> {
     /// Nothing if no shape is below the bound.
-    fn new(sketch: &Sketch, brief: &Brief<'a>) -> Option<Self> {
-        let menu = Menu::new(sketch, brief.costs);
+    fn new(sketch: &Sketch, env: &Env<'a>) -> Option<Self> {
+        let menu = Menu::new(sketch, env.costs);
         // Hints can forbid all that would fill a hole.
         let least = sketch.holes.iter().map(|hole| menu.least(hole.gap)).fold(0, Cost::saturating_add);
         Some(Self {
-            costs: brief.costs,
+            costs: env.costs,
             menu,
             least,
-            most_excess: brief.bound.checked_sub(least)?.checked_sub(1)?,
+            most_excess: env.bound.checked_sub(least)?.checked_sub(1)?,
         })
     }
 
-    fn propose(&self, bench: &mut Bench<'_, '_>, nodes: &[Node], values: &Values) -> Option<Move> {
-        if !bench.fits(values) {
+    fn propose(&self, evaluator: &mut Evaluator<'_, '_>, nodes: &[Node], values: &Values) -> Option<Move> {
+        if !evaluator.fits(values) {
             return None;
         }
-        let strain = if bench.is_strained { self.costs.of(Part::Strain) } else { 0 };
-        let excess = excess(nodes) + bench.filled.surcharge(values, self.costs) + strain;
+        let strain = if evaluator.is_strained { self.costs.of(Part::Strain) } else { 0 };
+        let excess = excess(nodes) + evaluator.filled.surcharge(values, self.costs) + strain;
         (excess <= self.most_excess)
-            .then(|| Move::Propose(bench.filled.tidied(), self.least + excess, Symbols::default()))
+            .then(|| Move::Propose(evaluator.filled.tidied(), self.least + excess, Symbols::default()))
     }
 }
 
@@ -229,10 +234,10 @@ impl Search for Filler<'_> {
         "sketch"
     }
 
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
-        let Some(terms) = Terms::new(self.sketch, brief) else { return Move::Finished };
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
+        let Some(terms) = Terms::new(self.sketch, env) else { return Move::Finished };
         if !core::mem::replace(&mut self.has_clues, true) {
-            self.solver.guesser.gather_clues(self.sketch, &self.rig, brief.costs, meter);
+            self.solver.guesser.gather_clues(self.sketch, &self.tests, env.costs, meter);
         }
         while meter.has_credit() {
             if let Some(news) = self.advance(&terms, meter) {
@@ -243,7 +248,7 @@ impl Search for Filler<'_> {
     }
 
     fn reject(&mut self, missed: Option<usize>) {
-        if missed.is_some_and(|index| self.rig.admit(index)) {
+        if missed.is_some_and(|index| self.tests.admit(index)) {
             self.solver.doubt_best();
             // The shape has come near, so it gets more time.
             self.attempts = self.attempts.saturating_add(if self.attempts > 0 { 2 } else { 0 });
@@ -255,6 +260,6 @@ impl Search for Filler<'_> {
     }
 
     fn candidates(&self) -> u64 {
-        self.rig.runs
+        self.tests.runs
     }
 }

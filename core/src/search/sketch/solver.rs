@@ -2,8 +2,8 @@
 
 use rand_core::Rng;
 
-use super::bench::{Bench, MOST_DOUBLINGS, Score};
 use super::descent::{self, Squares};
+use super::evaluator::{Evaluator, MOST_DOUBLINGS, Score};
 use super::exact::{self, Basis, MOST_LIFTED, MOST_LINEAR};
 use super::filled::{Role, Values};
 use super::guess::{Guesser, members};
@@ -69,22 +69,27 @@ impl<'m> Solver<'m> {
 
     /// Makes one move. Gives constants that fit the focus, rounded as far as they can be. Guesses keep to
     /// constants whose surcharge is at most `room`.
-    pub(super) fn advance(&mut self, bench: &mut Bench<'_, '_>, costs: &Costs, room: Cost) -> Option<Values> {
-        let before = bench.meter.spent();
+    pub(super) fn advance(
+        &mut self,
+        evaluator: &mut Evaluator<'_, '_>,
+        costs: &Costs,
+        room: Cost,
+    ) -> Option<Values> {
+        let before = evaluator.meter.spent();
         let found = if self.progress.owed > 0 {
-            let found = self.guess(bench, costs, room);
-            self.progress.owed = self.progress.owed.saturating_sub(bench.meter.spent() - before);
+            let found = self.guess(evaluator, costs, room);
+            self.progress.owed = self.progress.owed.saturating_sub(evaluator.meter.spent() - before);
             found
         } else {
-            let found = self.attempt(bench);
+            let found = self.attempt(evaluator);
             self.progress.attempts = self.progress.attempts.saturating_add(1);
             // Nothing solves for counts.
-            let halves = if bench.filled.roles.iter().all(|&role| role == Role::Count) { 16 } else { 1 };
-            self.progress.owed = (bench.meter.spent() - before) * halves / 2;
+            let halves = if evaluator.filled.roles.iter().all(|&role| role == Role::Count) { 16 } else { 1 };
+            self.progress.owed = (evaluator.meter.spent() - before) * halves / 2;
             found
         };
-        let values = round_off(bench, found?, costs);
-        self.remember(0, bench.filled.surcharge(&values, costs), values);
+        let values = round_off(evaluator, found?, costs);
+        self.remember(0, evaluator.filled.surcharge(&values, costs), values);
         Some(values)
     }
 
@@ -94,22 +99,23 @@ impl<'m> Solver<'m> {
         }
     }
 
-    fn draw(&mut self, bench: &mut Bench<'_, '_>) -> Values {
+    fn draw(&mut self, evaluator: &mut Evaluator<'_, '_>) -> Values {
         let mut values = Values::default();
-        for (value, &role) in values.iter_mut().zip(&bench.filled.roles) {
-            *value = self.guesser.draw(role, bench.rig);
+        for (value, &role) in values.iter_mut().zip(&evaluator.filled.roles) {
+            *value = self.guesser.draw(role, evaluator.tests);
         }
-        bench.meter.spend(40 * bench.filled.roles.len() as Work);
+        evaluator.meter.spend(40 * evaluator.filled.roles.len() as Work);
         values
     }
 
     /// Tries likely values, and in between counts through all values of each constant.
-    fn guess(&mut self, bench: &mut Bench<'_, '_>, costs: &Costs, room: Cost) -> Option<Values> {
-        let (end, wide) = (bench.meter.spent() + self.progress.owed.min(MOST_GUESSING), bench.playing(WIDE));
-        let sweepable = !bench.playing(&[Role::Count]) & ((1 << bench.filled.roles.len()) - 1);
+    fn guess(&mut self, evaluator: &mut Evaluator<'_, '_>, costs: &Costs, room: Cost) -> Option<Values> {
+        let (end, wide) =
+            (evaluator.meter.spent() + self.progress.owed.min(MOST_GUESSING), evaluator.playing(WIDE));
+        let sweepable = !evaluator.playing(&[Role::Count]) & ((1 << evaluator.filled.roles.len()) - 1);
         let mut is_sweeping = false;
-        while bench.meter.spent() < end {
-            let mut values = self.draw(bench);
+        while evaluator.meter.spent() < end {
+            let mut values = self.draw(evaluator);
             if is_sweeping && sweepable != 0 {
                 let mut place = self.progress.swept;
                 let mut digit = |base: u32| {
@@ -125,7 +131,7 @@ impl<'m> Solver<'m> {
                 (values[swept], self.progress.swept) = (place as i32, self.progress.swept + 1);
             }
             is_sweeping = !is_sweeping || !self.progress.swept.is_multiple_of(3) && sweepable != 0;
-            if bench.filled.surcharge(&values, costs) <= room && bench.fits(&values) {
+            if evaluator.filled.surcharge(&values, costs) <= room && evaluator.fits(&values) {
                 return Some(values);
             }
         }
@@ -133,8 +139,8 @@ impl<'m> Solver<'m> {
     }
 
     /// Starts from new values or from near the best, and solves for as many as it can.
-    fn attempt(&mut self, bench: &mut Bench<'_, '_>) -> Option<Values> {
-        let (mut values, mut free) = (self.draw(bench), (1 << bench.filled.roles.len()) - 1);
+    fn attempt(&mut self, evaluator: &mut Evaluator<'_, '_>) -> Option<Values> {
+        let (mut values, mut free) = (self.draw(evaluator), (1 << evaluator.filled.roles.len()) - 1);
         if let Some((_, _, best)) = self.progress.best.filter(|_| self.progress.attempts.is_multiple_of(2)) {
             let changed = self.guesser.member(free)?;
             let (old, spread) =
@@ -148,47 +154,54 @@ impl<'m> Solver<'m> {
             values[changed] = new;
             free &= !(1 << changed);
         } else if let Some(counted) =
-            self.guesser.member(bench.playing(WIDE)).filter(|_| self.progress.attempts % 4 == 3)
+            self.guesser.member(evaluator.playing(WIDE)).filter(|_| self.progress.attempts % 4 == 3)
         {
             // One constant counts up, for the sake of those that can be solved once it is right.
             (values[counted], free) = ((self.progress.attempts / 4) as i32, free & !(1 << counted));
         }
-        let task = bench.rig.task;
+        let task = evaluator.tests.task;
         let is_exact = task.tolerance() == 0 && task.signature().returns != Returns::YesNo;
-        let (starved, score) = (bench.rig.starved, bench.score(&values, Score::MAX));
-        if bench.rig.starved - starved == bench.rig.count() as u64 {
+        let (starved, score) = (evaluator.tests.starved, evaluator.score(&values, Score::MAX));
+        if evaluator.tests.starved - starved == evaluator.tests.count() as u64 {
             // These values may loop forever, or any values may need more fuel. It grows ever more slowly.
             let most = (3 * (self.progress.attempts + 1).ilog2()).min(MOST_DOUBLINGS);
             self.progress.doublings +=
                 u32::from(self.progress.doublings < most && self.progress.best.is_none());
             return None;
         }
-        let found = self.descend(bench, (score, values), free);
-        found.or_else(|| if is_exact { self.solve_exactly(bench, values, free) } else { None })
+        let found = self.descend(evaluator, (score, values), free);
+        found.or_else(|| if is_exact { self.solve_exactly(evaluator, values, free) } else { None })
     }
 
-    fn solve_exactly(&mut self, bench: &mut Bench<'_, '_>, mut values: Values, free: u32) -> Option<Values> {
-        if let Some(modulus) = self.guesser.member(free & bench.playing(&[Role::Modulus]))
-            && let Some(found) = exact::find_modulus(bench, values, modulus)
+    fn solve_exactly(
+        &mut self,
+        evaluator: &mut Evaluator<'_, '_>,
+        mut values: Values,
+        free: u32,
+    ) -> Option<Values> {
+        if let Some(modulus) = self.guesser.member(free & evaluator.playing(&[Role::Modulus]))
+            && let Some(found) = exact::find_modulus(evaluator, values, modulus)
         {
             return Some(found);
         }
-        let (wide, is_first) = (free & bench.playing(WIDE), self.progress.attempts == 0);
+        let (wide, is_first) = (free & evaluator.playing(WIDE), self.progress.attempts == 0);
         if wide == 0 {
             return None;
         }
         let order = if is_first || self.guesser.one_in(2) { 0 } else { self.guesser.random.next_u32() };
-        if let Some(found) = exact::lift(bench, values, self.some_of(wide, MOST_LIFTED), order) {
+        if let Some(found) = exact::lift(evaluator, values, self.some_of(wide, MOST_LIFTED), order) {
             return Some(found);
         }
         let uses_bits = |line: &Line| matches!(line, Line::Assign { value, .. } if value.op.works_on_bits());
-        if !bench.filled.program.lines().iter().any(uses_bits) {
+        if !evaluator.filled.program.lines().iter().any(uses_bits) {
             return None;
         }
         let mut linear = 0u32;
         for unknown in members(self.some_of(wide, MOST_LINEAR + 1)) {
             let more = linear | 1 << unknown;
-            if more.count_ones() <= MOST_LINEAR && exact::is_linear(bench, &values, more, &mut self.guesser) {
+            if more.count_ones() <= MOST_LINEAR
+                && exact::is_linear(evaluator, &values, more, &mut self.guesser)
+            {
                 linear = more;
             }
         }
@@ -198,7 +211,7 @@ impl<'m> Solver<'m> {
             (values[unknown], linear) =
                 (self.guesser.random.next_u32() as i32 & self.guesser.width, 1 << unknown);
         }
-        exact::flip_bits(bench, values, linear, self.basis)
+        exact::flip_bits(evaluator, values, linear, self.basis)
     }
 
     fn some_of(&mut self, mut set: u32, most: u32) -> u32 {
@@ -209,19 +222,24 @@ impl<'m> Solver<'m> {
     }
 
     /// Takes steps for as long as they help.
-    fn descend(&mut self, bench: &mut Bench<'_, '_>, start: (Score, Values), free: u32) -> Option<Values> {
+    fn descend(
+        &mut self,
+        evaluator: &mut Evaluator<'_, '_>,
+        start: (Score, Values),
+        free: u32,
+    ) -> Option<Values> {
         const MOST_ROUNDS: usize = 6;
-        let divisors = free & bench.playing(&[Role::Divisor]);
-        let mut smooth = free & bench.playing(&[Role::Amount]);
+        let divisors = free & evaluator.playing(&[Role::Divisor]);
+        let mut smooth = free & evaluator.playing(&[Role::Amount]);
         if smooth == 0 || self.guesser.one_in(3) {
             smooth |= divisors;
         }
-        let is_smooth = smooth != 0 && bench.rig.task.signature().returns != Returns::YesNo;
+        let is_smooth = smooth != 0 && evaluator.tests.task.signature().returns != Returns::YesNo;
         let (mut score, mut values) = start;
         for round in 0..MOST_ROUNDS {
             let (before, mut probe) = (score, values);
-            let mut consider = |bench: &mut Bench<'_, '_>, values: &mut Values, probe: Values| {
-                let new = bench.score(&probe, score);
+            let mut consider = |evaluator: &mut Evaluator<'_, '_>, values: &mut Values, probe: Values| {
+                let new = evaluator.score(&probe, score);
                 if new <= score {
                     (score, *values) = (new, probe);
                 }
@@ -230,37 +248,37 @@ impl<'m> Solver<'m> {
             let mut fits = before == 0;
             for step in 0..if is_smooth { 3 } else { 0 } {
                 let last = probe;
-                probe = descent::least_squares(bench, probe, smooth, round + step > 0, self.squares);
-                fits = fits || probe != last && consider(bench, &mut values, probe);
+                probe = descent::least_squares(evaluator, probe, smooth, round + step > 0, self.squares);
+                fits = fits || probe != last && consider(evaluator, &mut values, probe);
                 if fits || probe == last {
                     break;
                 }
             }
             for unknown in members(free) {
                 fits = fits
-                    || descent::repair(bench, values, unknown, &mut self.guesser)
-                        .is_some_and(|probe| consider(bench, &mut values, probe));
+                    || descent::repair(evaluator, values, unknown, &mut self.guesser)
+                        .is_some_and(|probe| consider(evaluator, &mut values, probe));
             }
             if fits || 16 * u64::from(score) > 15 * u64::from(before) {
                 break;
             }
         }
         self.remember(score, Cost::MAX, values);
-        bench.fits(&values).then_some(values)
+        evaluator.fits(&values).then_some(values)
     }
 }
 
 /// Replaces each constant by the cheapest that fits as well.
-fn round_off(bench: &mut Bench<'_, '_>, mut values: Values, costs: &Costs) -> Values {
+fn round_off(evaluator: &mut Evaluator<'_, '_>, mut values: Values, costs: &Costs) -> Values {
     let plainness = |value: i32| (costs.of_constant(value), value % 10 != 0, value.unsigned_abs());
     // A mask is plainer the fewer runs of equal bits it has.
     let runs = |value: i32| (value ^ value << 1).count_ones();
-    for unknown in 0..bench.filled.roles.len() {
+    for unknown in 0..evaluator.filled.roles.len() {
         let (value, mut probe, is_bits) =
-            (values[unknown], values, bench.filled.roles[unknown] == Role::Bits);
+            (values[unknown], values, evaluator.filled.roles[unknown] == Role::Bits);
         let mut fits = |value: i32| {
             probe[unknown] = value;
-            bench.fits(&probe)
+            evaluator.fits(&probe)
         };
         let middle = roundest(descent::edge(value, -1, &mut fits), descent::edge(value, 1, &mut fits));
         // Bits that never show may be cleared, set, or made to copy the sign.

@@ -11,7 +11,7 @@ use crate::lang::{Interpreter, MAX_PARAMS, Program};
 use crate::resume::{Meter, Work};
 use crate::search::bank::{Aim, Bank, Frame, Given, Givens, Shape};
 use crate::search::costs::Cost;
-use crate::search::job::{Brief, Move, Search};
+use crate::search::job::{Env, Move, Search};
 use crate::search::plan::banks;
 use crate::task::{Example, Task};
 
@@ -84,13 +84,13 @@ impl<'a> Banks<'a> {
         task: Task<'_>,
         rows: &[u8],
         budget: Work,
-        brief: &Brief<'_>,
+        env: &Env<'_>,
         meter: &mut Meter,
     ) -> Option<Found> {
-        let mut shapes = banks(task, brief.costs);
+        let mut shapes = banks(task, env.costs);
         shapes.retain(|entry| self.giver.attempt.wants(self.giver.pool, entry.0));
         let shares: Work = shapes.iter().map(|entry| Work::from(entry.1)).sum();
-        let (mut brief, mut best) = (*brief, None);
+        let (mut env, mut best) = (*env, None);
         for (place, &(shape, share)) in shapes.iter().enumerate() {
             let budget = budget * Work::from(share) / shares;
             if budget < LEAST_WORK && place > 0 {
@@ -101,15 +101,15 @@ impl<'a> Banks<'a> {
                 if self.takes_givens { ((budget / WORK_A_GIVEN) as usize).min(MOST_GIVEN / 2) } else { 0 };
             let givens = self.giver.givens(shape, rows, most, self.list, self.places);
             meter.spend(SETUP + 20 * givens.list.len() as Work);
-            let Some(mut bank) = Bank::new(task, shape, brief.costs, givens, Arena::new(self.memory)) else {
+            let Some(mut bank) = Bank::new(task, shape, env.costs, givens, Arena::new(self.memory)) else {
                 continue;
             };
             let mut own = Meter::default();
             own.grant(budget.max(LEAST_WORK));
             while own.has_credit() {
-                let (program, cost) = match bank.step(&brief, &mut own) {
+                let (program, cost) = match bank.step(&env, &mut own) {
                     Move::Finished => break,
-                    Move::Propose(program, cost, _) if cost < brief.bound => (program, cost),
+                    Move::Propose(program, cost, _) if cost < env.bound => (program, cost),
                     Move::Paused | Move::Propose(..) => continue,
                 };
                 let used = bank.givens_used().iter().map(|&at| givens.list[at as usize]);
@@ -121,7 +121,7 @@ impl<'a> Banks<'a> {
                     })
                 };
                 match task.examples().zip(rows).position(&mut misses) {
-                    None if brief.costs.allows(&found.program) => (brief.bound, best) = (cost, Some(found)),
+                    None if env.costs.allows(&found.program) => (env.bound, best) = (cost, Some(found)),
                     missed => bank.reject(missed),
                 }
                 own.spend(TEMPLATE);

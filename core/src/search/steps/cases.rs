@@ -9,7 +9,7 @@ use super::sheet::{MOST_EXAMPLES, Sheet};
 use crate::lang::{Argument, Array, Builder, Kind, Line, MAX_PARAMS, Operand, Program, Returns, Signature};
 use crate::resume::Meter;
 use crate::search::costs::{Cost, Part, evidence};
-use crate::search::job::Brief;
+use crate::search::job::Env;
 use crate::search::sort_few;
 use crate::task::Task;
 
@@ -38,7 +38,7 @@ struct Splitter<'a, 'b> {
     rows: &'a [u8],
     spare: Sheet<'a>,
     /// Its bound is what the parts that remain may cost.
-    brief: Brief<'a>,
+    env: Env<'a>,
     meter: &'a mut Meter,
 }
 
@@ -48,22 +48,22 @@ pub(super) fn solve<'a>(
     sheet: &'a Sheet<'_>,
     spare: Sheet<'a>,
     task: Task<'a>,
-    brief: &Brief<'a>,
+    env: &Env<'a>,
     meter: &'a mut Meter,
 ) -> Option<Found> {
-    let mut splitter = Splitter { banks, task, rows: sheet.rows(), spare, brief: *brief, meter };
+    let mut splitter = Splitter { banks, task, rows: sheet.rows(), spare, env: *env, meter };
     let mut cases = splitter.cases()?;
     let (mut left, mut branches) = (splitter.all(), heapless::Vec::<(Found, Found), MOST_CASES>::new());
     // The rarest case is likeliest to be the special one.
     sort_few(&mut cases, |case| case.right.count_ones());
     while cases.len() > 1 {
         let (at, test) = (0..cases.len()).find_map(|at| Some((at, splitter.test(&cases, at, left)?)))?;
-        splitter.pay(test.price + brief.costs.of(Part::Choice))?;
+        splitter.pay(test.price + env.costs.of(Part::Choice))?;
         left &= !splitter.examples_where(&test, |_, result| result != [0]);
         branches.push((test, cases.remove(at).value)).ok()?;
     }
     let (program, givens) = join(task.signature(), &branches, &cases.pop()?.value)?;
-    Some(Found { program, givens, price: brief.bound - splitter.brief.bound })
+    Some(Found { program, givens, price: env.bound - splitter.env.bound })
 }
 
 impl Splitter<'_, '_> {
@@ -72,7 +72,7 @@ impl Splitter<'_, '_> {
     }
 
     fn pay(&mut self, price: Cost) -> Option<()> {
-        self.brief.bound = self.brief.bound.checked_sub(price)?;
+        self.env.bound = self.env.bound.checked_sub(price)?;
         Some(())
     }
 
@@ -97,7 +97,7 @@ impl Splitter<'_, '_> {
 
     /// The input or the constant that is the output in most of `examples`, if that is enough of them.
     fn plain_value(&mut self, examples: Set, must_be_all: bool) -> Option<Found> {
-        let (task, costs) = (self.task, self.brief.costs);
+        let (task, costs) = (self.task, self.env.costs);
         let inputs = task.signature().positions(Kind::Number).map(Operand::Param);
         let constants = members(examples).map(|at| Operand::Const(task.example(at).output[0]));
         let count = |operand: &Operand| {
@@ -149,8 +149,8 @@ impl Splitter<'_, '_> {
             self.spare.task(Signature::new(signature.params(), returns)?)?.within(self.task.tolerance());
         let budget = self.banks.budget() / SEARCHES;
         // A part that costs more than its outputs hold only memorises them.
-        let brief = Brief { bound: self.brief.bound.min(evidence(task) + SLACK), ..self.brief };
-        self.banks.search(task, self.spare.rows(), budget, &brief, self.meter)
+        let env = Env { bound: self.env.bound.min(evidence(task) + SLACK), ..self.env };
+        self.banks.search(task, self.spare.rows(), budget, &env, self.meter)
     }
 
     fn examples_where(&mut self, found: &Found, test: impl Fn(usize, &[i32]) -> bool) -> Set {

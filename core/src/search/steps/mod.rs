@@ -31,7 +31,7 @@ use self::step::Step;
 use self::subtask::{Attempt, Solution};
 use super::costs::{Cost, Costs, Guide, HandSet, Symbols};
 use super::focus::{Capacity, Focus, MAX_FOCUS};
-use super::job::{Brief, Move, Search};
+use super::job::{Env, Move, Search};
 use crate::arena::{Arena, Block};
 use crate::lang::{Library, Returns};
 use crate::resume::{Meter, Status, Work};
@@ -286,7 +286,7 @@ impl<'m> Steps<'m> {
     }
 
     /// Makes the most urgent attempt. `Finished` if there is none.
-    fn attempt(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Status {
+    fn attempt(&mut self, env: &Env<'_>, meter: &mut Meter) -> Status {
         let subtasks = &mut self.subtasks[..self.subtask_count];
         meter.spend(subtasks.len() as Work);
         let Some(at) = (0..subtasks.len()).min_by_key(|&at| subtasks[at].urgency) else {
@@ -303,8 +303,8 @@ impl<'m> Steps<'m> {
             budget: FIRST_ATTEMPT * GROWTH.pow(attempts.into()),
         };
         let bound =
-            brief.bound.saturating_sub(goal.price + STEPS).min(goal.best.map_or(Cost::MAX, |best| best.1));
-        let outcome = attempt.run(&mut self.evaluator, self.memory, &Brief { bound, ..*brief }, meter);
+            env.bound.saturating_sub(goal.price + STEPS).min(goal.best.map_or(Cost::MAX, |best| best.1));
+        let outcome = attempt.run(&mut self.evaluator, self.memory, &Env { bound, ..*env }, meter);
         let subtask = &mut self.subtasks[at];
         subtask.attempts += 1;
         // A goal that is met needs less work than one that is not.
@@ -314,7 +314,7 @@ impl<'m> Steps<'m> {
             self.subtasks.swap(at, self.subtask_count);
         }
         if let Some(solution) = outcome.and_then(|outcome| outcome.solution) {
-            self.adopt(goal_id, subject, &solution, brief.bound);
+            self.adopt(goal_id, subject, &solution, env.bound);
         }
         Status::Running
     }
@@ -346,7 +346,7 @@ impl Search for Steps<'_> {
         "steps"
     }
 
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
         if core::mem::take(&mut self.fresh) && self.restart().is_none() {
             return Move::Finished;
         }
@@ -354,13 +354,13 @@ impl Search for Steps<'_> {
             let before = meter.spent();
             let is_pools_turn =
                 |work: &Work| (16 - POOL_WORK) * work <= POOL_WORK * self.attempt_work + POOL_LEAD;
-            let attempted = self.pool_work.filter(is_pools_turn).is_none()
-                && self.attempt(brief, meter) == Status::Running;
+            let attempted =
+                self.pool_work.filter(is_pools_turn).is_none() && self.attempt(env, meter) == Status::Running;
             if attempted {
                 self.attempt_work += meter.spent() - before;
             } else if let Some(work) = self.pool_work {
                 let goes_on = self.grow(meter) == Status::Running;
-                self.survey(brief.bound, meter);
+                self.survey(env.bound, meter);
                 self.pool_work = goes_on.then_some(work + meter.spent() - before);
             } else {
                 return Move::Finished;

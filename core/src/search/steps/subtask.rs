@@ -14,7 +14,7 @@ use crate::lang::{Kind, MAX_PARAMS, Program, Returns, Signature};
 use crate::resume::{Meter, Work};
 use crate::search::bank::{Aim, Frame, Shape};
 use crate::search::costs::{Cost, Guide, HandSet};
-use crate::search::job::Brief;
+use crate::search::job::Env;
 use crate::search::verifier::reads;
 use crate::task::Task;
 
@@ -67,12 +67,12 @@ pub(super) struct Outcome {
 }
 
 impl Attempt<'_> {
-    /// Nothing if the task cannot be posed. The bound of `brief` is for the answer with its subject.
+    /// Nothing if the task cannot be posed. The bound of `env` is for the answer with its subject.
     pub(super) fn run(
         &self,
         evaluator: &mut Evaluator<'_>,
         memory: &mut [Block],
-        brief: &Brief<'_>,
+        env: &Env<'_>,
         meter: &mut Meter,
     ) -> Option<Outcome> {
         if self.question == Question::Linear {
@@ -102,16 +102,16 @@ impl Attempt<'_> {
         };
         let subject = outer.map_or(self.subject, |outer| outer.1[0]);
         let paid = outer_price + if subject == NONE { 0 } else { pool.value(subject).price - REUSE };
-        let brief = Brief { costs: &costs, bound: brief.bound.checked_sub(paid)?, ..*brief };
+        let env = Env { costs: &costs, bound: env.bound.checked_sub(paid)?, ..*env };
         // A turn that its own inputs do not decide needs a number that was folded from the whole sequence.
         let takes_givens = outer.is_none() || contradicts_itself(task);
         let spare = Sheet::new(&mut arena)?;
         let mut banks = Banks::new(self, evaluator, takes_givens, arena)?;
         let found = match self.question {
             Question::Cases | Question::ElementCases => {
-                cases::solve(&mut banks, &sheet, spare, task, &brief, meter)
+                cases::solve(&mut banks, &sheet, spare, task, &env, meter)
             }
-            _ => banks.search(task, sheet.rows(), self.budget, &brief, meter),
+            _ => banks.search(task, sheet.rows(), self.budget, &env, meter),
         };
         let solution = found.map(|Found { program, givens, price }| {
             let price = (price + outer_price).saturating_sub(REUSE * used_values(&program, &bindings));

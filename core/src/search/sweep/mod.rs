@@ -1,7 +1,7 @@
-//! A loop shape whose holes are constants: a register that is stirred once for each element.
+//! A loop shape whose holes are constants: a register that is updated once for each element.
 //!
-//! The stirring constant and the starting value are swept across lanes, or solved for where the
-//! stirring allows it. The constant that is mixed into the result is always solved for.
+//! The update constant and the starting value are swept across lanes, or solved for where the
+//! update allows it. The constant that is mixed into the result is always solved for.
 
 mod place;
 mod taps;
@@ -11,7 +11,7 @@ pub(crate) use place::Place;
 
 use self::template::{Sieve, Template};
 use super::costs::{Cost, Part, Symbols};
-use super::job::{Brief, Move, Search};
+use super::job::{Env, Move, Search};
 use super::machine::{ALL_LANES, Instruction, LaneSet, Machine, link};
 use crate::arena::Arena;
 use crate::lang::Builder;
@@ -146,14 +146,14 @@ impl<'m> Sweep<'m> {
 
     /// Runs the pass on its next example. False if it is over.
     #[inline(never)]
-    fn run(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> bool {
+    fn run(&mut self, env: &Env<'_>, meter: &mut Meter) -> bool {
         let Some(pass) = self.pass.as_mut().filter(|pass| pass.lanes != 0) else { return false };
         let Some(example) = pass.examples.next().map(|at| &self.examples[at]) else { return false };
         let (template, register) = pass.open;
         let bits = if let Purpose::Lift(bits) = pass.purpose { bits } else { -1 };
         self.machine.load_all(example);
         (*self.machine.row_mut(CONSTANT.0), *self.machine.row_mut(START.0)) = pass.holes.into();
-        self.machine.run(brief.level, &self.code, meter);
+        self.machine.run(env.level, &self.code, meter);
         let finishers =
             self.machine.row(register.0).map(|value| template.finisher(value, self.place.read(example)));
         let firsts = pass.finishers.get_or_insert(finishers);
@@ -165,17 +165,17 @@ impl<'m> Sweep<'m> {
     }
 
     /// Tries sixteen starts with the first sieved constant.
-    fn sweep_starts(&mut self, open: (Template, Var), brief: &Brief<'_>) {
+    fn sweep_starts(&mut self, open: (Template, Var), env: &Env<'_>) {
         let (template, mask) = (open.0, open.0.mask());
         let constant = (self.constant - LANES as u32 + self.sieved.trailing_zeros()) as i32;
         // The count begins at -1, which is all ones.
         let starts = core::array::from_fn(|lane| (self.start as i32 + lane as i32 - 1) & mask);
         self.start += LANES as u32;
-        let base = template.cost(brief.costs) + brief.costs.of_constant(constant);
+        let base = template.cost(env.costs) + env.costs.of_constant(constant);
         let usual_only = matches!(template.sieve, Sieve::FromZeros | Sieve::FromOnes);
         if usual_only
             || self.start >= template.starts()
-            || base + if self.start > LANES as u32 { 7 } else { 0 } >= brief.bound
+            || base + if self.start > LANES as u32 { 7 } else { 0 } >= env.bound
         {
             (self.start, self.sieved) = (0, self.sieved & (self.sieved - 1));
         }
@@ -219,7 +219,7 @@ impl<'m> Sweep<'m> {
 
     /// Proposes the cheapest lane whose constant and start explain the examples.
     #[inline(never)]
-    fn propose(&self, pass: &Pass, brief: &Brief<'_>) -> Option<Move> {
+    fn propose(&self, pass: &Pass, env: &Env<'_>) -> Option<Move> {
         let (template, mask, [constants, starts]) = (pass.open.0, pass.open.0.mask(), pass.holes);
         let (lanes, finishers) = (pass.lanes, pass.finishers?);
         let extra = |value: i32| {
@@ -228,17 +228,17 @@ impl<'m> Sweep<'m> {
             } else if value == mask {
                 2
             } else {
-                2 + brief.costs.of_constant(value)
+                2 + env.costs.of_constant(value)
             }
         };
         let cost = |lane: usize| {
-            template.cost(brief.costs)
-                + brief.costs.of_constant(constants[lane])
+            template.cost(env.costs)
+                + env.costs.of_constant(constants[lane])
                 + extra(starts[lane])
                 + extra(finishers[lane])
         };
         let lane = (0..LANES)
-            .filter(|&lane| lanes >> lane & 1 == 1 && cost(lane) < brief.bound)
+            .filter(|&lane| lanes >> lane & 1 == 1 && cost(lane) < env.bound)
             .min_by_key(|&lane| cost(lane))?;
         let mut code = Builder::default();
         let register =
@@ -257,7 +257,7 @@ impl<'m> Sweep<'m> {
         ))
     }
 
-    /// Sieves the next sixteen stirring constants.
+    /// Sieves the next sixteen update constants.
     fn sweep_constants(&mut self, open: (Template, Var)) {
         let template = open.0;
         let constants = core::array::from_fn(|lane| self.constant as i32 + lane as i32);
@@ -274,7 +274,7 @@ impl<'m> Sweep<'m> {
 
     fn keep_sieved(&mut self, template: Template, lanes: LaneSet) {
         let in_range = !ALL_LANES.unbounded_shl(template.constants() - self.constant);
-        // A constant of 0 does not stir.
+        // A constant of 0 changes nothing.
         self.sieved = lanes & in_range & !LaneSet::from(self.constant == 0);
         self.constant += LANES as u32;
     }
@@ -285,9 +285,9 @@ impl Search for Sweep<'_> {
         "sweep"
     }
 
-    fn step(&mut self, brief: &Brief<'_>, meter: &mut Meter) -> Move {
+    fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
         while meter.has_credit() {
-            if self.run(brief, meter) {
+            if self.run(env, meter) {
                 continue;
             }
             if let Some(pass) = self.pass.take() {
@@ -295,20 +295,20 @@ impl Search for Sweep<'_> {
                     Purpose::Sieve => self.keep_sieved(pass.open.0, pass.lanes),
                     Purpose::Lift(_) => self.lift.follow(pass.lanes),
                     Purpose::Propose if pass.lanes == 0 => {}
-                    Purpose::Propose => return self.propose(&pass, brief).unwrap_or(Move::Paused),
+                    Purpose::Propose => return self.propose(&pass, env).unwrap_or(Move::Paused),
                 }
                 continue;
             }
             match self.template {
                 Some(open) if open.0.can_be_lifted() => self.lift(open),
                 Some(open) if open.0.has_wide_feedback() => self.solve_taps(open, meter),
-                Some(open) if self.sieved != 0 => self.sweep_starts(open, brief),
+                Some(open) if self.sieved != 0 => self.sweep_starts(open, env),
                 Some(open) if self.constant < open.0.constants() => self.sweep_constants(open),
                 _ => {
                     self.template = self.open_template(meter);
                     if self
                         .template
-                        .is_none_or(|open| brief.costs.of(Part::Register) + open.0.trim.2 + 3 >= brief.bound)
+                        .is_none_or(|open| env.costs.of(Part::Register) + open.0.trim.2 + 3 >= env.bound)
                     {
                         return Move::Finished;
                     }

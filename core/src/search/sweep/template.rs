@@ -1,4 +1,4 @@
-//! The ways to stir a register, in the order that they are tried.
+//! The ways to update a register, in the order that they are tried.
 
 use crate::lang::Builder;
 use crate::lang::{Array, Op, Operand, Span, Var};
@@ -10,7 +10,7 @@ const MOST_VALUES: u32 = 1 << 16;
 const MOST_PAIRS: u64 = 1 << 21;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stir {
+enum Update {
     Rotate,
     Multiply,
     /// Shifts one bit out `turns` times, and flips the constant's bits whenever that bit was set.
@@ -20,18 +20,18 @@ enum Stir {
     },
 }
 
-const STIRS: [Stir; 6] = [
-    Stir::Rotate,
-    Stir::Multiply,
-    Stir::Feedback { leftward: true, turns: 8 },
-    Stir::Feedback { leftward: false, turns: 8 },
-    Stir::Feedback { leftward: true, turns: 1 },
-    Stir::Feedback { leftward: false, turns: 1 },
+const UPDATES: [Update; 6] = [
+    Update::Rotate,
+    Update::Multiply,
+    Update::Feedback { leftward: true, turns: 8 },
+    Update::Feedback { leftward: false, turns: 8 },
+    Update::Feedback { leftward: true, turns: 1 },
+    Update::Feedback { leftward: false, turns: 1 },
 ];
 /// How many elements the loop leaves out at each end, and what that costs.
 const TRIMS: [(i32, i32, Cost); 5] = [(0, 0, 0), (1, 0, 4), (0, 1, 5), (2, 0, 5), (1, 1, 6)];
 
-/// Which stirring constants go on to have their starting value swept.
+/// Which update constants go on to have their starting value swept.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sieve {
     /// Those that explain two examples from a start of all zeros.
@@ -44,7 +44,7 @@ pub(super) enum Sieve {
 
 #[derive(Clone, Copy)]
 pub(super) struct Template {
-    stir: Stir,
+    update: Update,
     pub(super) mix: Op,
     mixes_first: bool,
     bits: i32,
@@ -60,31 +60,31 @@ impl Template {
             index /= base;
             digit
         };
-        let (mix, mixes_first, stir) =
-            ([Op::Xor, Op::Add][digit(2)], digit(2) == 0, STIRS[digit(STIRS.len())]);
+        let (mix, mixes_first, update) =
+            ([Op::Xor, Op::Add][digit(2)], digit(2) == 0, UPDATES[digit(UPDATES.len())]);
         let (bits, sieve) = (
             [bits, 32][digit(if bits < 32 { 2 } else { 1 })],
             [Sieve::FromZeros, Sieve::FromOnes, Sieve::AnyStart, Sieve::All][digit(4)],
         );
-        Some(Self { stir, mix, mixes_first, bits, sieve, trim: *TRIMS.get(index)? })
+        Some(Self { update, mix, mixes_first, bits, sieve, trim: *TRIMS.get(index)? })
     }
 
     /// What it costs without its constants. A rotation is also a doubling until a bit wraps around.
     pub(super) fn cost(&self, costs: &Costs) -> Cost {
-        costs.of(Part::Register) + self.trim.2 + if self.stir == Stir::Rotate { 4 } else { 0 }
+        costs.of(Part::Register) + self.trim.2 + if self.update == Update::Rotate { 4 } else { 0 }
     }
 
     /// Whether the register's low bits depend only on the low bits of the constants.
     pub(super) fn can_be_lifted(&self) -> bool {
-        self.stir == Stir::Multiply
+        self.update == Update::Multiply
     }
 
     pub(super) fn has_wide_feedback(&self) -> bool {
-        matches!(self.stir, Stir::Feedback { .. }) && self.bits == 32
+        matches!(self.update, Update::Feedback { .. }) && self.bits == 32
     }
 
     pub(super) fn is_leftward(&self) -> bool {
-        matches!(self.stir, Stir::Feedback { leftward: true, .. })
+        matches!(self.update, Update::Feedback { leftward: true, .. })
     }
 
     pub(super) fn mask(&self) -> i32 {
@@ -92,28 +92,28 @@ impl Template {
     }
 
     pub(super) fn constants(&self) -> u32 {
-        if self.stir == Stir::Rotate { self.bits as u32 } else { self.starts() }
+        if self.update == Update::Rotate { self.bits as u32 } else { self.starts() }
     }
 
     pub(super) fn starts(&self) -> u32 {
         (self.mask() as u32).saturating_add(1).min(MOST_VALUES)
     }
 
-    /// If stirring distributes over mixing, the start cancels between inputs of the same length.
+    /// If the update distributes over mixing, the start cancels between inputs of the same length.
     pub(super) fn is_linear(&self) -> bool {
-        (self.stir == Stir::Multiply) == (self.mix == Op::Add)
+        (self.update == Update::Multiply) == (self.mix == Op::Add)
     }
 
     pub(super) fn is_worth_trying(&self, twins: bool, output_bits: i32) -> bool {
-        let plausible = match self.stir {
-            Stir::Feedback { turns, .. } => {
+        let plausible = match self.update {
+            Update::Feedback { turns, .. } => {
                 self.mix == Op::Xor
                     && self.bits == output_bits
                     && (self.mixes_first || turns == 1)
                     && (self.bits < 32 || turns == 8)
             }
-            Stir::Rotate => self.bits == output_bits,
-            Stir::Multiply => self.bits == output_bits || self.mix == Op::Add,
+            Update::Rotate => self.bits == output_bits,
+            Update::Multiply => self.bits == output_bits || self.mix == Op::Add,
         };
         let pairs = u64::from(self.constants()) * u64::from(self.starts());
         let start_cancels = twins && self.is_linear();
@@ -134,7 +134,7 @@ impl Template {
         let end = code.op(Op::Sub, Operand::Len(data), self.trim.1);
         let index = code.open_for(self.trim.0, end, Span::Up);
         let mut element = code.load(data, index);
-        if self.stir == (Stir::Feedback { leftward: true, turns: 8 }) {
+        if self.update == (Update::Feedback { leftward: true, turns: 8 }) {
             element = code.op(Op::Shl, element, self.bits - 8);
         }
         let mix = |code: &mut Builder| {
@@ -145,16 +145,16 @@ impl Template {
         if self.mixes_first {
             mix(code);
         }
-        let repeats = matches!(self.stir, Stir::Feedback { turns: 2.., .. });
-        let stirred = match self.stir {
-            Stir::Multiply => code.op(Op::Mul, register, constant),
-            Stir::Rotate => {
+        let repeats = matches!(self.update, Update::Feedback { turns: 2.., .. });
+        let updated = match self.update {
+            Update::Multiply => code.op(Op::Mul, register, constant),
+            Update::Rotate => {
                 let (left, rest) =
                     (code.op(Op::Shl, register, constant), code.op(Op::Sub, self.bits, constant));
                 let right = code.op(Op::Ushr, register, rest);
                 code.op(Op::Or, left, right)
             }
-            Stir::Feedback { leftward, turns } => {
+            Update::Feedback { leftward, turns } => {
                 if repeats {
                     code.open_for(0, i32::from(turns), Span::Up);
                 }
@@ -164,9 +164,9 @@ impl Template {
                 code.select(falling, flipped, shifted)
             }
         };
-        let overflows = !matches!(self.stir, Stir::Feedback { leftward: false, .. })
+        let overflows = !matches!(self.update, Update::Feedback { leftward: false, .. })
             && (self.mixes_first || self.mix == Op::Xor);
-        let kept = code.op(Op::And, stirred, if overflows { mask } else { -1 });
+        let kept = code.op(Op::And, updated, if overflows { mask } else { -1 });
         code.set(register, kept);
         if repeats {
             code.close();

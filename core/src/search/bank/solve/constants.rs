@@ -5,7 +5,7 @@
 use core::cell::Cell;
 
 use super::formula::{Chain, Formula};
-use super::{Bench, Solution, linear};
+use super::{Solution, Workspace, linear};
 use crate::lang::Op;
 use crate::resume::Work;
 use crate::search::bank::rule::Rule;
@@ -119,35 +119,35 @@ pub(super) type Pairs = [(i32, i32); ANCHORS];
 
 /// The cheapest way to get `wanted` from a node and constants. `slow` adds the dearer solvers.
 pub(in crate::search::bank) fn solve(
-    bench: &mut Bench<'_, '_>,
+    workspace: &mut Workspace<'_, '_>,
     id: Id,
     wanted: &[i32],
     facts: &Wanted,
     slow: bool,
 ) -> Option<Solution> {
-    if bench.store.cost(id) + 3 >= bench.limit {
+    if workspace.store.cost(id) + 3 >= workspace.limit {
         return None;
     }
-    let (found, work) = chains(bench, &bench.store.column(id)[..wanted.len()], wanted, facts, slow);
-    bench.meter.spend(work);
+    let (found, work) = chains(workspace, &workspace.store.column(id)[..wanted.len()], wanted, facts, slow);
+    workspace.meter.spend(work);
     let (term, finish) = found?;
     // `7 * x - 12` is found from `x`, and reads better than `7 * (x - 2) + 2`.
-    let shifts_by_constant = match bench.store.rule(id) {
+    let shifts_by_constant = match workspace.store.rule(id) {
         Rule::Op(Op::Add | Op::Sub) => {
-            bench.store.arguments(id).iter().any(|&one| !bench.store.node(one).has(flag::INPUT))
+            workspace.store.arguments(id).iter().any(|&one| !workspace.store.node(one).has(flag::INPUT))
         }
         rule => matches!(rule, Rule::Idiom(Idiom::Next | Idiom::Before)),
     };
     if shifts_by_constant && !term.is_empty() && !finish.is_empty() {
         return None;
     }
-    bench.realise(&Formula::single(id, term, finish), wanted)
+    workspace.realise(&Formula::single(id, term, finish), wanted)
 }
 
 /// The cheapest term and finish that turn `column` into `wanted`, and the work done.
 #[inline]
 pub(super) fn chains(
-    bench: &Bench<'_, '_>,
+    workspace: &Workspace<'_, '_>,
     column: &[i32],
     wanted: &[i32],
     facts: &Wanted,
@@ -156,8 +156,8 @@ pub(super) fn chains(
     if facts.distinct < 2 {
         return (None, 0);
     }
-    let (costs, pairs) = (bench.costs, facts.pairs(column));
-    let (mut best, limit, mut work) = (None, Cell::new(bench.limit), 12);
+    let (costs, pairs) = (workspace.costs, facts.pairs(column));
+    let (mut best, limit, mut work) = (None, Cell::new(workspace.limit), 12);
     let mut propose = |term: Chain, finish: Chain| {
         let gives = |from: i32, to: i32| finish.apply(term.apply(from)) == to;
         if pairs.iter().all(|&(from, to)| gives(from, to)) {
@@ -188,7 +188,7 @@ pub(super) fn chains(
             unsigned(&pairs, &mut finish);
         }
         // A nearly straight column passes many factors, which would make one move too long for a device.
-        let factors_left = Cell::new(if bench.store.is_small { 50 } else { u32::MAX });
+        let factors_left = Cell::new(if workspace.store.is_small { 50 } else { u32::MAX });
         // Nor can a narrow column tell large divisors apart.
         let span = pairs[0].0.abs_diff(pairs[usize::from(facts.distinct) - 1].0);
         let is_worth_trying = |factor: i32, by: i32| {
@@ -204,7 +204,7 @@ pub(super) fn chains(
                 division + Chain::EMPTY.then(Op::Mul, factor).cost(costs)
             };
             let is_round = !(17..255).contains(&by) || by % 10 == 0 || by.count_ones() == 1;
-            (!bench.store.is_small || is_round && by as u32 / 8 <= span) && cost() < limit.get()
+            (!workspace.store.is_small || is_round && by as u32 / 8 <= span) && cost() < limit.get()
         };
         work += scales(column, wanted, &pairs[..facts.distinct.into()], is_worth_trying, &mut finish);
     }
@@ -213,18 +213,18 @@ pub(super) fn chains(
 
 /// `A * x / node`, where `x` is one of the cheapest nodes.
 pub(super) fn as_divisor(
-    bench: &mut Bench<'_, '_>,
+    workspace: &mut Workspace<'_, '_>,
     id: Id,
     wanted: &[i32],
     facts: &Wanted,
 ) -> Option<Solution> {
     const DIVIDENDS: usize = 10;
-    let store = &*bench.store;
+    let store = &*workspace.store;
     let divisors = facts.pairs(store.column(id));
     if facts.distinct < 4 || divisors.iter().any(|pair| pair.0 == 0) {
         return None;
     }
-    bench.meter.spend(30 * DIVIDENDS as u64);
+    workspace.meter.spend(30 * DIVIDENDS as u64);
     let formula = store.ids(store.node(id).sort()).take(DIVIDENDS).find_map(|dividend| {
         let cells = facts.pairs(store.column(dividend)).into_iter().zip(divisors).rev();
         let sizes = cells.map(|((x, _), (by, y))| [x, by, y].map(|value| u64::from(value.unsigned_abs())));
@@ -233,7 +233,7 @@ pub(super) fn as_divisor(
         formula.terms[0].1 = Chain::EMPTY.then(Op::Mul, roundest(low, high));
         formula.gives(store, wanted).then_some(formula)
     });
-    bench.realise(&formula?, wanted)
+    workspace.realise(&formula?, wanted)
 }
 
 /// The least and the greatest `A` from 2 up for which `A * x / by` is `y`, for each `[x, by, y]` of 32 bits.

@@ -2,7 +2,7 @@
 
 use super::constants::Wanted;
 use super::formula::Formula;
-use super::{Bench, Solution};
+use super::{Solution, Workspace};
 use crate::lang::Op;
 use crate::search::bank::store::Id;
 
@@ -15,12 +15,12 @@ pub(super) struct Covers([heapless::Vec<Id, MOST_KEPT>; 2]);
 impl Covers {
     pub(super) fn add(
         &mut self,
-        bench: &mut Bench<'_, '_>,
+        workspace: &mut Workspace<'_, '_>,
         id: Id,
         wanted: &[i32],
         facts: &Wanted,
     ) -> Option<Solution> {
-        let pairs = facts.pairs(bench.store.column(id));
+        let pairs = facts.pairs(workspace.store.column(id));
         let (missing, surplus) =
             pairs.iter().fold((0, 0), |bits, (has, wants)| (bits.0 | wants & !has, bits.1 | has & !wants));
         let (op, kept) = match (missing, surplus) {
@@ -28,13 +28,13 @@ impl Covers {
             (_, 0) => (Op::Or, &mut self.0[1]),
             _ => return None,
         };
-        bench.meter.spend(4 * kept.len() as u64);
+        workspace.meter.spend(4 * kept.len() as u64);
         let found = kept.iter().find_map(|&other| {
-            let partners = facts.pairs(bench.store.column(other));
+            let partners = facts.pairs(workspace.store.column(other));
             let fits = pairs.iter().zip(partners).all(|(&(a, wants), (b, _))| op.apply(a, b) == wants);
-            fits.then(|| bench.realise(&Formula::pair(op, id, other), wanted))?
+            fits.then(|| workspace.realise(&Formula::pair(op, id, other), wanted))?
         });
-        if !bench.store.is_draft(id) {
+        if !workspace.store.is_draft(id) {
             let _ = kept.push(id);
         }
         found

@@ -4,7 +4,7 @@
 
 use super::constants::factors;
 use super::formula::{Chain, Formula};
-use super::{Bench, Solution};
+use super::{Solution, Workspace};
 use crate::lang::Op;
 use crate::search::bank::rule::{Rule, Sort};
 use crate::search::bank::store::Id;
@@ -22,11 +22,11 @@ const DEAREST_SENTINEL: Cost = 9;
 /// The cells that must show the division.
 const LEAST_CELLS: usize = 4;
 
-pub(super) fn solve(bench: &mut Bench<'_, '_>, divisor: Id, wanted: &[i32]) -> Option<Solution> {
-    let (store, costs) = (&*bench.store, bench.costs);
+pub(super) fn solve(workspace: &mut Workspace<'_, '_>, divisor: Id, wanted: &[i32]) -> Option<Solution> {
+    let (store, costs) = (&*workspace.store, workspace.costs);
     let (by, sort) = (&store.column(divisor)[..wanted.len()], store.node(divisor).sort());
     let cells = |is_zero: bool| (0..wanted.len()).filter(move |&at| (by[at] == 0) == is_zero);
-    bench.meter.spend(60 + wanted.len() as u64 / 4);
+    workspace.meter.spend(60 + wanted.len() as u64 / 4);
     let constant = wanted[cells(true).next()?];
     if cells(false).filter(|&at| wanted[at] != 0).count() < LEAST_CELLS.max(wanted.len() / 3) {
         return None;
@@ -42,7 +42,7 @@ pub(super) fn solve(bench: &mut Bench<'_, '_>, divisor: Id, wanted: &[i32]) -> O
     let special = store.ids(sort).take(if cells(true).count() > 1 { SPECIALS } else { 4 }).find(is_special);
     let special_cost = special.map(|id| store.cost(id)).or(constant_cost)?;
     let guard_cost = costs.of(Part::Choice) + costs.of(Op::Eq) + costs.of_constant(0) + special_cost;
-    let limit = bench.limit.checked_sub(guard_cost)?;
+    let limit = workspace.limit.checked_sub(guard_cost)?;
 
     let mut work = 100;
     let dividends =
@@ -62,10 +62,10 @@ pub(super) fn solve(bench: &mut Bench<'_, '_>, divisor: Id, wanted: &[i32]) -> O
         formula.terms[0].1 = Chain::EMPTY.then(Op::Mul, factor);
         Some(formula).filter(|formula| formula.cost(store, costs) < limit)
     });
-    bench.meter.spend(work);
+    workspace.meter.spend(work);
     let formula = formula?;
     let cost = guard_cost + formula.cost(store, costs);
-    let store = &mut *bench.store;
+    let store = &mut *workspace.store;
     let test = store.draft_with(Op::Eq, divisor, 0);
     let special = special.unwrap_or_else(|| store.draft_constant(constant));
     let quotient = formula.draft(store, costs);

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use super::constants::{Wanted, chains};
 use super::formula::Formula;
-use super::{Bench, Solution};
+use super::{Solution, Workspace};
 use crate::arena::Arena;
 use crate::lang::Op;
 use crate::resume::Status;
@@ -97,31 +97,36 @@ pub(super) struct Fence {
 
 impl Fence {
     /// Tries more nodes, until one works or the credit ends. `Finished` when none is left.
-    pub(super) fn solve(&mut self, bench: &mut Bench<'_, '_>, wanted: &[i32]) -> (Status, Option<Solution>) {
+    pub(super) fn solve(
+        &mut self,
+        workspace: &mut Workspace<'_, '_>,
+        wanted: &[i32],
+    ) -> (Status, Option<Solution>) {
         const MOST_CELLS: usize = 64;
         let Branch { test, holds, value } = self.branch;
-        let base = bench.store.cost(value) + bench.store.cost(test) + bench.costs.of(Part::Choice);
-        let others = (0..wanted.len()).filter(|&at| (bench.store.column(test)[at] != 0) != holds);
+        let base =
+            workspace.store.cost(value) + workspace.store.cost(test) + workspace.costs.of(Part::Choice);
+        let others = (0..wanted.len()).filter(|&at| (workspace.store.column(test)[at] != 0) != holds);
         let others: heapless::Vec<usize, MOST_CELLS> = others.take(MOST_CELLS).collect();
         let pick =
             |column: &[i32]| others.iter().map(|&at| column[at]).collect::<heapless::Vec<i32, MOST_CELLS>>();
-        let (rest, sort) = (pick(wanted), Sort::of(bench.store.node(test).sort().scope(), false));
-        let (facts, limit) = (Wanted::new(&rest), bench.limit.saturating_sub(base));
-        for id in bench.store.ids(sort).take(if rest.len() > 2 { 150 } else { 0 }).skip(self.tried) {
-            if !bench.meter.has_credit() {
+        let (rest, sort) = (pick(wanted), Sort::of(workspace.store.node(test).sort().scope(), false));
+        let (facts, limit) = (Wanted::new(&rest), workspace.limit.saturating_sub(base));
+        for id in workspace.store.ids(sort).take(if rest.len() > 2 { 150 } else { 0 }).skip(self.tried) {
+            if !workspace.meter.has_credit() {
                 return (Status::Running, None);
-            } else if bench.store.cost(id) + 4 >= limit {
+            } else if workspace.store.cost(id) + 4 >= limit {
                 break;
             }
             self.tried += 1;
-            let (found, work) = chains(bench, &pick(bench.store.column(id)), &rest, &facts, true);
-            bench.meter.spend(rest.len() as u64 + work);
+            let (found, work) = chains(workspace, &pick(workspace.store.column(id)), &rest, &facts, true);
+            workspace.meter.spend(rest.len() as u64 + work);
             let Some((term, finish)) = found else { continue };
             let formula = Formula::single(id, term, finish);
-            let cost = formula.cost(bench.store, bench.costs);
+            let cost = formula.cost(workspace.store, workspace.costs);
             if cost < limit {
-                let other = formula.draft(bench.store, bench.costs);
-                let id = draft(bench.store, &[self.branch], other);
+                let other = formula.draft(workspace.store, workspace.costs);
+                let id = draft(workspace.store, &[self.branch], other);
                 return (Status::Running, Some(Solution { id, cost: base + cost }));
             }
         }
@@ -154,78 +159,89 @@ impl<'m> Join<'m> {
     }
 
     /// Looks for two known values that this test chooses between.
-    pub(super) fn add_test(&mut self, bench: &mut Bench<'_, '_>, id: Id, wanted: &[i32]) -> Option<Solution> {
-        let column = bench.store.column(id);
+    pub(super) fn add_test(
+        &mut self,
+        workspace: &mut Workspace<'_, '_>,
+        id: Id,
+        wanted: &[i32],
+    ) -> Option<Solution> {
+        let column = workspace.store.column(id);
         let mut cells = Cells::default();
-        dispatch!(bench.level, simd => {
+        dispatch!(workspace.level, simd => {
             for (at, chunk) in column.chunks_exact(LANES).take(16).enumerate() {
                 cells.set_lanes(at * LANES, load(simd, chunk).simd_ne(0).to_bitmask());
             }
         });
-        let test = entry(bench.store, id, cells.and(self.all), 0);
-        if self.test_count < self.tests.len() && !bench.store.is_draft(id) {
+        let test = entry(workspace.store, id, cells.and(self.all), 0);
+        if self.test_count < self.tests.len() && !workspace.store.is_draft(id) {
             self.tests[self.test_count] = test;
             self.test_count += 1;
         }
         // The larger side is the harder to cover, so it goes first.
         let holds = 2 * u32::from(test.count) >= self.all.count();
-        bench.meter.spend(self.value_count as u64 / 2);
+        workspace.meter.spend(self.value_count as u64 / 2);
         let first = self.cheapest_cover(self.side(&test, holds))?;
         let second = self.cheapest_cover(self.side(&test, !holds))?;
-        build(bench, &[Branch { test: id, holds, value: first.id }], second.id, wanted)
+        build(workspace, &[Branch { test: id, holds, value: first.id }], second.id, wanted)
     }
 
     /// Looks for a known value, and a test or a `min` or `max`, that completes this value.
     pub(super) fn add_value(
         &mut self,
-        bench: &mut Bench<'_, '_>,
+        workspace: &mut Workspace<'_, '_>,
         id: Id,
         agreement: Agreement,
         wanted: &[i32],
     ) -> Option<Solution> {
         let bounds =
             u8::from(agreement.never_above) * NEVER_ABOVE + u8::from(agreement.never_below) * NEVER_BELOW;
-        let value = entry(bench.store, id, agreement.cells.and(self.all), bounds);
+        let value = entry(workspace.store, id, agreement.cells.and(self.all), bounds);
         let known = &self.values[..self.value_count];
         if u32::from(value.count) < self.bar
             || (value.count < 2 && value.cost > 7)
-            || Cost::from(value.cost) + 5 >= bench.limit
+            || Cost::from(value.cost) + 5 >= workspace.limit
         {
             return None;
         }
         let covering =
             known.iter().position(|other| value.cells.within(&other.cells) && bounds & !other.bounds == 0);
-        bench.meter.spend(covering.unwrap_or(2 * known.len()) as u64);
+        workspace.meter.spend(covering.unwrap_or(2 * known.len()) as u64);
         if covering.is_some() {
             return None;
         }
         let (rest, mut best) = (self.all.without(value.cells), None);
         for other in known.iter().filter(|other| rest.within(&other.cells)) {
-            if let Some(found) = self.pair(bench, &value, other, wanted) {
+            if let Some(found) = self.pair(workspace, &value, other, wanted) {
                 best = Some(best.filter(|best: &Solution| best.cost <= found.cost).unwrap_or(found));
             }
         }
-        if !bench.store.is_draft(id) {
+        if !workspace.store.is_draft(id) {
             self.remember(value);
         }
         best
     }
 
     /// Joins two values that together cover every cell.
-    fn pair(&self, bench: &mut Bench<'_, '_>, a: &Entry, b: &Entry, wanted: &[i32]) -> Option<Solution> {
+    fn pair(
+        &self,
+        workspace: &mut Workspace<'_, '_>,
+        a: &Entry,
+        b: &Entry,
+        wanted: &[i32],
+    ) -> Option<Solution> {
         if a.bounds & b.bounds != 0 {
             let op = if a.bounds & b.bounds & NEVER_ABOVE != 0 { Op::Max } else { Op::Min };
-            return bench.realise(&Formula::pair(op, a.id, b.id), wanted);
+            return workspace.realise(&Formula::pair(op, a.id, b.id), wanted);
         }
-        let limit = bench
+        let limit = workspace
             .limit
-            .saturating_sub(Cost::from(a.cost) + Cost::from(b.cost) + bench.costs.of(Part::Choice));
+            .saturating_sub(Cost::from(a.cost) + Cost::from(b.cost) + workspace.costs.of(Part::Choice));
         let (only_a, only_b) = (self.all.without(b.cells), self.all.without(a.cells));
         for test in self.tests[..self.test_count].iter().take_while(|test| Cost::from(test.cost) < limit) {
-            bench.meter.spend(2);
+            workspace.meter.spend(2);
             let holds = test.cells.within(&a.cells) && only_a.within(&test.cells);
             if holds || (test.cells.within(&b.cells) && only_b.within(&test.cells)) {
-                return build(bench, &[Branch { test: test.id, holds, value: a.id }], b.id, wanted);
+                return build(workspace, &[Branch { test: test.id, holds, value: a.id }], b.id, wanted);
             }
         }
         None
@@ -234,7 +250,7 @@ impl<'m> Join<'m> {
     /// Chains up to four tests, each time taking the branch that explains most for its cost.
     pub(super) fn decision_list(
         &self,
-        bench: &mut Bench<'_, '_>,
+        workspace: &mut Workspace<'_, '_>,
         wanted: &[i32],
         bits_per_cell: Cost,
     ) -> Option<Solution> {
@@ -242,16 +258,16 @@ impl<'m> Join<'m> {
         const CHEAPEST_LIST: Cost = 24;
         let values = &self.values[..self.value_count];
         let unexplained = values.iter().fold(self.all, |rest, value| rest.without(value.cells));
-        if bench.limit <= CHEAPEST_LIST || unexplained != Cells::default() {
+        if workspace.limit <= CHEAPEST_LIST || unexplained != Cells::default() {
             return None;
         }
         let (mut rest, mut branches) = (self.all, heapless::Vec::<Branch, 4>::new());
         loop {
             if let Some(last) = self.cheapest_cover(rest) {
-                return build(bench, &branches, last.id, wanted);
+                return build(workspace, &branches, last.id, wanted);
             }
             let tests = &self.tests[..self.test_count.min(TESTS_TRIED)];
-            bench.meter.spend((tests.len() * (values.len() + 16)) as u64);
+            workspace.meter.spend((tests.len() * (values.len() + 16)) as u64);
             let options =
                 tests.iter().flat_map(|test| [(test, true), (test, false)]).filter_map(|(test, holds)| {
                     let cells = self.side(test, holds).and(rest);
@@ -268,7 +284,7 @@ impl<'m> Join<'m> {
 
     /// The first partial match from `first` on that is worth fencing in, with the test that does so most
     /// closely. Only a match with more cells than every cheaper one is worth the work.
-    pub(super) fn fence(&self, bench: &mut Bench<'_, '_>, first: usize) -> Option<Fence> {
+    pub(super) fn fence(&self, workspace: &mut Workspace<'_, '_>, first: usize) -> Option<Fence> {
         let mut most = 2;
         let records = self.values[..self.value_count].iter().enumerate().filter(|(_, value)| {
             let is_record = value.count > most;
@@ -277,7 +293,7 @@ impl<'m> Join<'m> {
         });
         records.filter(|&(at, _)| at >= first).find_map(|(at, value)| {
             let tests = self.tests[..self.test_count.min(400)].iter();
-            bench.meter.spend(5 * tests.len() as u64);
+            workspace.meter.spend(5 * tests.len() as u64);
             let sides = tests.flat_map(|test| [(test, true), (test, false)]);
             let fences = sides.filter(|&(test, holds)| self.side(test, holds).within(&value.cells));
             let (test, holds) = fences.min_by_key(|&(test, holds)| {
@@ -319,16 +335,22 @@ fn entry(store: &Store<'_>, id: Id, cells: Cells, bounds: u8) -> Entry {
 }
 
 /// Drafts `branches` in order, then `last`, if that is cheap enough and right in every cell.
-fn build(bench: &mut Bench<'_, '_>, branches: &[Branch], last: Id, wanted: &[i32]) -> Option<Solution> {
-    let store = &mut *bench.store;
-    let branch_cost =
-        |branch: &Branch| bench.costs.of(Part::Choice) + store.cost(branch.test) + store.cost(branch.value);
+fn build(
+    workspace: &mut Workspace<'_, '_>,
+    branches: &[Branch],
+    last: Id,
+    wanted: &[i32],
+) -> Option<Solution> {
+    let store = &mut *workspace.store;
+    let branch_cost = |branch: &Branch| {
+        workspace.costs.of(Part::Choice) + store.cost(branch.test) + store.cost(branch.value)
+    };
     let cost = branches.iter().map(branch_cost).sum::<Cost>() + store.cost(last);
     let gives = |(at, &wanted): (usize, &i32)| {
         let taken = branches.iter().find(|branch| (store.column(branch.test)[at] != 0) == branch.holds);
         store.column(taken.map_or(last, |branch| branch.value))[at] == wanted
     };
-    if cost >= bench.limit || !wanted.iter().enumerate().all(gives) {
+    if cost >= workspace.limit || !wanted.iter().enumerate().all(gives) {
         return None;
     }
     Some(Solution { id: draft(store, branches, last), cost })

@@ -27,7 +27,7 @@ use crate::arena::Arena;
 use crate::lang::{Op, Returns};
 use crate::resume::{Meter, Status};
 use crate::search::costs::{Cost, Costs};
-use crate::search::job::Brief;
+use crate::search::job::Env;
 use crate::vector::{self, LANES, load, scramble};
 
 /// A node, usually a draft, that gives the wanted cells.
@@ -38,7 +38,7 @@ pub(super) struct Solution {
 }
 
 /// What solvers work with.
-pub(super) struct Bench<'a, 'm> {
+pub(super) struct Workspace<'a, 'm> {
     pub(super) store: &'a mut Store<'m>,
     pub(super) costs: &'a Costs,
     pub(super) level: Level,
@@ -47,20 +47,9 @@ pub(super) struct Bench<'a, 'm> {
     pub(super) limit: Cost,
 }
 
-impl<'a, 'm> Bench<'a, 'm> {
-    pub(super) fn new(
-        store: &'a mut Store<'m>,
-        shape: Shape,
-        brief: &Brief<'a>,
-        meter: &'a mut Meter,
-    ) -> Self {
-        Self {
-            store,
-            costs: brief.costs,
-            level: brief.level,
-            meter,
-            limit: brief.bound.saturating_sub(shape.cost),
-        }
+impl<'a, 'm> Workspace<'a, 'm> {
+    pub(super) fn new(store: &'a mut Store<'m>, shape: Shape, env: &Env<'a>, meter: &'a mut Meter) -> Self {
+        Self { store, costs: env.costs, level: env.level, meter, limit: env.bound.saturating_sub(shape.cost) }
     }
 
     /// Lowers the limit to the cost of the best solution, if there is one.
@@ -179,37 +168,38 @@ impl<'m> Target<'m> {
     }
 
     /// Tries every way of finishing a new node.
-    pub(super) fn consider(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
-        let node = *bench.store.node(id);
+    pub(super) fn consider(&mut self, workspace: &mut Workspace<'_, '_>, id: Id) {
+        let node = *workspace.store.node(id);
         if node.sort().scope() != self.scope || node.has(flag::STATE) {
             return;
         }
-        bench.tighten(self.best.map(|best| best.cost));
+        workspace.tighten(self.best.map(|best| best.cost));
         let cost = Cost::from(node.cost);
-        if cost >= bench.limit {
+        if cost >= workspace.limit {
             return;
         }
-        let (count, width) = (bench.store.layout.count(self.scope), bench.store.layout.width(self.scope));
-        bench.meter.spend(25 + width as u64 / 6);
+        let (count, width) =
+            (workspace.store.layout.count(self.scope), workspace.store.layout.width(self.scope));
+        workspace.meter.spend(25 + width as u64 / 6);
         if node.sort().is_test() {
-            let found = self.join.add_test(bench, id, &self.columns[..count]);
-            self.adopt(bench, found);
+            let found = self.join.add_test(workspace, id, &self.columns[..count]);
+            self.adopt(workspace, found);
             if !self.facts.is_yes_no() {
                 return;
             }
         }
-        let (agreement, projections) = compare(bench.level, bench.store.column(id), self.columns);
+        let (agreement, projections) = compare(workspace.level, workspace.store.column(id), self.columns);
         if agreement.never_above && agreement.never_below {
-            return self.adopt(bench, Some(Solution { id, cost }));
+            return self.adopt(workspace, Some(Solution { id, cost }));
         }
         if !node.sort().is_test() && node.has(flag::INPUT) {
             self.seen += 1;
-            self.solve_constants(bench, id);
-            self.find_partner(bench, id, projections);
-            self.come_near(bench, id);
+            self.solve_constants(workspace, id);
+            self.find_partner(workspace, id, projections);
+            self.come_near(workspace, id);
         }
-        let found = self.join.add_value(bench, id, agreement, &self.columns[..count]);
-        self.adopt(bench, found);
+        let found = self.join.add_value(workspace, id, agreement, &self.columns[..count]);
+        self.adopt(workspace, found);
     }
 
     /// Readies the solvers that look at many nodes at once, now that `level` is complete.
@@ -227,31 +217,32 @@ impl<'m> Target<'m> {
     }
 
     /// Makes a move of those solvers.
-    pub(super) fn review(&mut self, bench: &mut Bench<'_, '_>) {
-        bench.tighten(self.best.map(|best| best.cost));
-        let count = bench.store.layout.count(self.scope);
+    pub(super) fn review(&mut self, workspace: &mut Workspace<'_, '_>) {
+        workspace.tighten(self.best.map(|best| best.cost));
+        let count = workspace.store.layout.count(self.scope);
         self.review = match self.review {
             _ if count == 0 => Review::Done,
             Review::Linear(joins) => {
-                let basis = self.basis(bench.store);
-                self.solve_linear(bench, &basis);
+                let basis = self.basis(workspace.store);
+                self.solve_linear(workspace, &basis);
                 for terms in 3..=basis.len().min(near::MOST_TERMS) {
-                    self.solve_near(bench, &basis[..terms]);
+                    self.solve_near(workspace, &basis[..terms]);
                 }
                 Review::Bits(joins)
             }
             Review::Bits(joins) => {
                 if self.facts.is_bit_pattern() {
-                    self.move_bits(bench, &self.basis(bench.store));
+                    self.move_bits(workspace, &self.basis(workspace.store));
                 }
                 if joins { Review::List } else { Review::Done }
             }
             Review::Guards(place) if HAS_EXTRAS => {
-                let divisor = bench.store.ids(Sort::of(self.scope, false)).take(guard::DIVISORS).nth(place);
-                match divisor.filter(|&id| bench.store.cost(id) + guard::CHEAPEST < bench.limit) {
+                let divisor =
+                    workspace.store.ids(Sort::of(self.scope, false)).take(guard::DIVISORS).nth(place);
+                match divisor.filter(|&id| workspace.store.cost(id) + guard::CHEAPEST < workspace.limit) {
                     Some(id) => {
-                        let found = guard::solve(bench, id, &self.columns[..count]);
-                        self.adopt(bench, found);
+                        let found = guard::solve(workspace, id, &self.columns[..count]);
+                        self.adopt(workspace, found);
                         Review::Guards(place + 1)
                     }
                     None => Review::Done,
@@ -259,14 +250,14 @@ impl<'m> Target<'m> {
             }
             Review::List => {
                 let found =
-                    self.join.decision_list(bench, &self.columns[..count], self.facts.bits_per_cell());
-                self.adopt(bench, found);
+                    self.join.decision_list(workspace, &self.columns[..count], self.facts.bits_per_cell());
+                self.adopt(workspace, found);
                 Review::Fences(0)
             }
-            Review::Fences(first) => self.join.fence(bench, first).map_or(Review::Done, Review::Beyond),
+            Review::Fences(first) => self.join.fence(workspace, first).map_or(Review::Done, Review::Beyond),
             Review::Beyond(mut fence) => {
-                let (status, found) = fence.solve(bench, &self.columns[..count]);
-                self.adopt(bench, found);
+                let (status, found) = fence.solve(workspace, &self.columns[..count]);
+                self.adopt(workspace, found);
                 if status == Status::Running { Review::Beyond(fence) } else { Review::Fences(fence.next) }
             }
             Review::Guards(_) | Review::Done => Review::Done,
@@ -289,98 +280,110 @@ impl<'m> Target<'m> {
     }
 
     /// Makes a solution the best if it is cheap enough and its drafts are whole.
-    fn adopt(&mut self, bench: &mut Bench<'_, '_>, found: Option<Solution>) {
+    fn adopt(&mut self, workspace: &mut Workspace<'_, '_>, found: Option<Solution>) {
         if let Some(solution) =
-            found.filter(|solution| solution.cost < bench.limit && bench.store.keep_drafts())
+            found.filter(|solution| solution.cost < workspace.limit && workspace.store.keep_drafts())
         {
-            (self.best, bench.limit) = (Some(solution), solution.cost);
+            (self.best, workspace.limit) = (Some(solution), solution.cost);
         }
     }
 
-    fn try_formula(&mut self, bench: &mut Bench<'_, '_>, formula: Option<Formula>) {
-        let wanted = &self.columns[..bench.store.layout.count(self.scope)];
-        let found = formula.and_then(|formula| bench.realise(&formula, wanted));
-        self.adopt(bench, found);
+    fn try_formula(&mut self, workspace: &mut Workspace<'_, '_>, formula: Option<Formula>) {
+        let wanted = &self.columns[..workspace.store.layout.count(self.scope)];
+        let found = formula.and_then(|formula| workspace.realise(&formula, wanted));
+        self.adopt(workspace, found);
     }
 
-    fn solve_constants(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
-        let count = bench.store.layout.count(self.scope);
-        let found =
-            constants::solve(bench, id, &self.columns[..count], &self.facts, self.seen < FOR_SLOW_SOLVERS);
-        self.adopt(bench, found);
+    fn solve_constants(&mut self, workspace: &mut Workspace<'_, '_>, id: Id) {
+        let count = workspace.store.layout.count(self.scope);
+        let found = constants::solve(
+            workspace,
+            id,
+            &self.columns[..count],
+            &self.facts,
+            self.seen < FOR_SLOW_SOLVERS,
+        );
+        self.adopt(workspace, found);
         if self.seen < FOR_DIVISORS {
-            let found = constants::as_divisor(bench, id, &self.columns[..count], &self.facts);
-            self.adopt(bench, found);
+            let found = constants::as_divisor(workspace, id, &self.columns[..count], &self.facts);
+            self.adopt(workspace, found);
         }
-        if HAS_EXTRAS && self.seen < FOR_PRODUCTS && bench.store.cost(id) + product::CHEAPEST < bench.limit {
-            let found = product::solve(bench, id, &self.columns[..count]);
-            self.adopt(bench, found);
+        if HAS_EXTRAS
+            && self.seen < FOR_PRODUCTS
+            && workspace.store.cost(id) + product::CHEAPEST < workspace.limit
+        {
+            let found = product::solve(workspace, id, &self.columns[..count]);
+            self.adopt(workspace, found);
         }
-        if self.has_plateau && self.seen < FOR_PLATEAUS && bench.store.cost(id) + 12 < bench.limit {
-            let found = saturate::solve(bench, id, &self.columns[..count], &self.facts);
-            self.adopt(bench, found);
+        if self.has_plateau && self.seen < FOR_PLATEAUS && workspace.store.cost(id) + 12 < workspace.limit {
+            let found = saturate::solve(workspace, id, &self.columns[..count], &self.facts);
+            self.adopt(workspace, found);
         }
         if self.facts.is_bit_pattern() {
-            let found = self.covers.add(bench, id, &self.columns[..count], &self.facts);
-            self.adopt(bench, found);
+            let found = self.covers.add(workspace, id, &self.columns[..count], &self.facts);
+            self.adopt(workspace, found);
         }
         if self.seen < FOR_BIT_SOLVERS
             && self.facts.is_bit_pattern()
-            && bench.store.cost(id) + 14 < bench.limit
+            && workspace.store.cost(id) + 14 < workspace.limit
         {
-            self.move_bits(bench, &[id]);
-            let formula =
-                bits::xor_shifts(id, &bench.store.column(id)[..count], &self.columns[..count], bench.meter);
-            self.try_formula(bench, formula);
+            self.move_bits(workspace, &[id]);
+            let formula = bits::xor_shifts(
+                id,
+                &workspace.store.column(id)[..count],
+                &self.columns[..count],
+                workspace.meter,
+            );
+            self.try_formula(workspace, formula);
         }
     }
 
     /// Fits a line through a new node, and an early one's plane with each of the first nodes.
-    fn come_near(&mut self, bench: &mut Bench<'_, '_>, id: Id) {
+    fn come_near(&mut self, workspace: &mut Workspace<'_, '_>, id: Id) {
         const PARTNERS: usize = 6;
-        if bench.store.layout.task.tolerance() == 0 {
+        if workspace.store.layout.task.tolerance() == 0 {
             return;
         }
-        self.solve_near(bench, &[id]);
+        self.solve_near(workspace, &[id]);
         if self.seen < FOR_DIVISORS {
-            let store = &*bench.store;
+            let store = &*workspace.store;
             let inputs = store.ids(store.node(id).sort()).filter(|&other| store.node(other).has(flag::INPUT));
             for other in inputs.take(PARTNERS).collect::<heapless::Vec<Id, PARTNERS>>() {
-                self.solve_near(bench, &[id, other]);
+                self.solve_near(workspace, &[id, other]);
             }
         }
     }
 
-    fn solve_near(&mut self, bench: &mut Bench<'_, '_>, ids: &[Id]) {
-        let (task, count) = (bench.store.layout.task, bench.store.layout.count(self.scope));
+    fn solve_near(&mut self, workspace: &mut Workspace<'_, '_>, ids: &[Id]) {
+        let (task, count) = (workspace.store.layout.task, workspace.store.layout.count(self.scope));
         let is_length = self.scope == Scope::Example && task.signature().returns == Returns::Array;
         if task.tolerance() > 0 && !is_length {
-            let found = near::solve(bench, ids, &self.columns[..count], task.tolerance());
-            self.adopt(bench, found);
+            let found = near::solve(workspace, ids, &self.columns[..count], task.tolerance());
+            self.adopt(workspace, found);
         }
     }
 
-    fn move_bits(&mut self, bench: &mut Bench<'_, '_>, ids: &[Id]) {
+    fn move_bits(&mut self, workspace: &mut Workspace<'_, '_>, ids: &[Id]) {
         let formula = bits::move_bits(
-            bench.store,
+            workspace.store,
             ids,
-            &self.columns[..bench.store.layout.count(self.scope)],
-            bench.meter,
+            &self.columns[..workspace.store.layout.count(self.scope)],
+            workspace.meter,
         );
-        self.try_formula(bench, formula);
+        self.try_formula(workspace, formula);
     }
 
-    fn solve_linear(&mut self, bench: &mut Bench<'_, '_>, ids: &[Id]) {
+    fn solve_linear(&mut self, workspace: &mut Workspace<'_, '_>, ids: &[Id]) {
         for mask in self.facts.moduli() {
-            let wanted = &self.columns[..bench.store.layout.count(self.scope)];
-            let formula = linear::solve(bench.store, ids, wanted, mask, bench.meter);
-            self.try_formula(bench, formula);
+            let wanted = &self.columns[..workspace.store.layout.count(self.scope)];
+            let formula = linear::solve(workspace.store, ids, wanted, mask, workspace.meter);
+            self.try_formula(workspace, formula);
         }
     }
 
     /// Looks for an earlier node that gives the target together with this one.
-    fn find_partner(&mut self, bench: &mut Bench<'_, '_>, id: Id, projections: [i32; 3]) {
-        if bench.store.cost(id) + 4 >= bench.limit {
+    fn find_partner(&mut self, workspace: &mut Workspace<'_, '_>, id: Id, projections: [i32; 3]) {
+        if workspace.store.cost(id) + 4 >= workspace.limit {
             return;
         }
         // With the target and the constants projected away, two columns that make the target as
@@ -389,62 +392,62 @@ impl<'m> Target<'m> {
             [0, 1, 2].map(|at| (i64::from(projections[at]), i64::from(self.projections[at])));
         let (rise, run) = ((a1 * b0).wrapping_sub(a0 * b1), (a2 * b0).wrapping_sub(a0 * b2));
         if rise != 0 && run != 0 {
-            bench.meter.spend(15);
+            workspace.meter.spend(15);
             let key = scramble((rise as f64 / run as f64).to_bits() ^ self.salt);
-            self.defer(bench, id, key, Op::Copy);
+            self.defer(workspace, id, key, Op::Copy);
         }
         if self.facts.is_bit_pattern() {
-            self.look_up(bench, id, Op::Xor, Op::Xor);
+            self.look_up(workspace, id, Op::Xor, Op::Xor);
         }
         // Projections of large values wrap, and the slope misses them.
         if self.facts.is_large() {
-            self.look_up(bench, id, Op::Sub, Op::Add);
+            self.look_up(workspace, id, Op::Sub, Op::Add);
         }
-        if self.facts.may_be_multiple_of(bench.store.column(id)) {
-            self.look_up(bench, id, Op::Div, Op::Mul);
+        if self.facts.may_be_multiple_of(workspace.store.column(id)) {
+            self.look_up(workspace, id, Op::Div, Op::Mul);
         }
     }
 
     /// Looks for the column `target undo node`, which `redo` turns into the target.
-    fn look_up(&mut self, bench: &mut Bench<'_, '_>, id: Id, undo: Op, redo: Op) {
-        let column = bench.store.column(id);
+    fn look_up(&mut self, workspace: &mut Workspace<'_, '_>, id: Id, undo: Op, redo: Op) {
+        let column = workspace.store.column(id);
         let (wanted, rest) = self.columns.split_at_mut(column.len());
         let rest = &mut rest[..column.len()];
-        bench.meter.spend(25 + column.len() as u64 / 8);
-        dispatch!(bench.level, simd => {
+        workspace.meter.spend(25 + column.len() as u64 / 8);
+        dispatch!(workspace.level, simd => {
             for at in (0..column.len()).step_by(LANES) {
                 vector::store(vector::apply_apart(undo, load(simd, &wanted[at..]), load(simd, &column[at..])), &mut rest[at..]);
             }
         });
-        let hash = hash_of(bench.level, Sort::of(self.scope, false), rest);
-        self.defer(bench, id, hash, redo);
+        let hash = hash_of(workspace.level, Sort::of(self.scope, false), rest);
+        self.defer(workspace, id, hash, redo);
     }
 
-    fn defer(&mut self, bench: &mut Bench<'_, '_>, id: Id, hash: u64, join: Op) {
+    fn defer(&mut self, workspace: &mut Workspace<'_, '_>, id: Id, hash: u64, join: Op) {
         if self.waiting == self.lookups.len() {
-            self.end_batch(bench);
+            self.end_batch(workspace);
         }
         self.lookups[self.waiting] = Lookup { hash, id, join: join as u32 };
         self.waiting += 1;
     }
 
     /// Does the lookups that are waiting.
-    pub(super) fn end_batch(&mut self, bench: &mut Bench<'_, '_>) {
-        bench.tighten(self.best.map(|best| best.cost));
-        bench.store.table.touch(self.lookups[..self.waiting].iter().map(|lookup| lookup.hash));
+    pub(super) fn end_batch(&mut self, workspace: &mut Workspace<'_, '_>) {
+        workspace.tighten(self.best.map(|best| best.cost));
+        workspace.store.table.touch(self.lookups[..self.waiting].iter().map(|lookup| lookup.hash));
         for at in 0..core::mem::take(&mut self.waiting) {
-            let (Lookup { hash, id, join }, store) = (self.lookups[at], &mut *bench.store);
+            let (Lookup { hash, id, join }, store) = (self.lookups[at], &mut *workspace.store);
             let join = Some(Op::ALL[join as usize]).filter(|&op| op != Op::Copy);
             match (store.table.get(hash), join) {
                 (None, None) if !store.is_draft(id) => store.table.insert(hash, id),
                 (None, _) => {}
                 (Some(other), _)
                     if store.node(other).sort().scope() != self.scope
-                        || store.cost(id) + store.cost(other) + 2 >= bench.limit => {}
-                (Some(other), Some(op)) => self.try_formula(bench, Some(Formula::pair(op, id, other))),
+                        || store.cost(id) + store.cost(other) + 2 >= workspace.limit => {}
+                (Some(other), Some(op)) => self.try_formula(workspace, Some(Formula::pair(op, id, other))),
                 (Some(other), None) if self.facts.are_proportional(store.column(id), store.column(other)) => {
                 }
-                (Some(other), None) => self.solve_linear(bench, &[id, other]),
+                (Some(other), None) => self.solve_linear(workspace, &[id, other]),
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Solves `wanted = (A * a + B * b + ...) / D + K` to within a tolerance.
 
 use super::formula::{Chain, Formula};
-use super::{Bench, Solution};
+use super::{Solution, Workspace};
 use crate::lang::Op;
 use crate::search::bank::store::Id;
 use crate::search::costs::roundest;
@@ -14,18 +14,18 @@ const LARGE_DIVISORS: [i32; 12] = [20, 25, 32, 50, 64, 100, 255, 256, 1000, 1024
 
 /// The cheapest rounding of the least-squares fit that stays within `tolerance` in every cell.
 pub(super) fn solve(
-    bench: &mut Bench<'_, '_>,
+    workspace: &mut Workspace<'_, '_>,
     ids: &[Id],
     wanted: &[i32],
     tolerance: u32,
 ) -> Option<Solution> {
     let cells = wanted.len().min(MOST_CELLS);
-    bench.meter.spend((50 + 4 * cells * ids.len().pow(2)) as u64);
-    let columns = ids.iter().map(|&id| &bench.store.column(id)[..cells]);
+    workspace.meter.spend((50 + 4 * cells * ids.len().pow(2)) as u64);
+    let columns = ids.iter().map(|&id| &workspace.store.column(id)[..cells]);
     let slopes =
         slopes(&columns.collect::<heapless::Vec<_, MOST_TERMS>>(), &wanted[..cells], tolerance.into())?;
     let mut best: Option<Formula> = None;
-    let mut limit = bench.limit;
+    let mut limit = workspace.limit;
     for (by, is_round) in (1..=16).chain(LARGE_DIVISORS).flat_map(|by| [(by, true), (by, false)]) {
         let mut formula = Formula::new(Op::Add);
         formula.terms.extend(ids.iter().zip(&slopes).filter_map(|(&id, &(slope, leeway))| {
@@ -38,27 +38,26 @@ pub(super) fn solve(
             (factor != 0).then(|| (id, Chain::EMPTY.then(Op::Mul, factor)))
         }));
         formula.finish = Chain::EMPTY.then(Op::Div, by);
-        bench.meter.spend(200);
-        if formula.terms.is_empty() || formula.cost(bench.store, bench.costs) >= limit {
+        workspace.meter.spend(200);
+        if formula.terms.is_empty() || formula.cost(workspace.store, workspace.costs) >= limit {
             continue;
         }
-        bench.meter.spend((6 * wanted.len() * ids.len()) as u64);
-        let mut offsets = wanted
-            .iter()
-            .enumerate()
-            .map(|(at, &wanted)| i64::from(wanted) - i64::from(formula.value(bench.store, at).unwrap_or(0)));
+        workspace.meter.spend((6 * wanted.len() * ids.len()) as u64);
+        let mut offsets = wanted.iter().enumerate().map(|(at, &wanted)| {
+            i64::from(wanted) - i64::from(formula.value(workspace.store, at).unwrap_or(0))
+        });
         let room = offsets.try_fold((i32::MIN.into(), i32::MAX.into()), |(low, high): (i64, i64), offset| {
             let within = (low.max(offset - i64::from(tolerance)), high.min(offset + i64::from(tolerance)));
             (within.0 <= within.1).then_some(within)
         });
         let Some((low, high)) = room else { continue };
         formula.finish = formula.finish.then(Op::Add, roundest(low as i32, high as i32));
-        let cost = formula.cost(bench.store, bench.costs);
+        let cost = formula.cost(workspace.store, workspace.costs);
         if cost < limit {
             (best, limit) = (Some(formula), cost);
         }
     }
-    Some(Solution { id: best?.draft(bench.store, bench.costs), cost: limit })
+    Some(Solution { id: best?.draft(workspace.store, workspace.costs), cost: limit })
 }
 
 /// Each column's least-squares slope, and how far the tolerance lets it move. Nothing if the columns

@@ -1,7 +1,7 @@
 //! Solves for a product that overflows 32 bits before it is divided or shifted.
 
 use super::constants::{DIVISORS, factors};
-use super::{Bench, Solution};
+use super::{Solution, Workspace};
 use crate::lang::{Op, Product};
 use crate::search::bank::rule::Rule;
 use crate::search::bank::store::Id;
@@ -22,8 +22,8 @@ enum Part {
 
 /// The cheapest exact product of the node `id` that gives `wanted`: with a constant or an early node, over
 /// a constant or an early node.
-pub(super) fn solve(bench: &mut Bench<'_, '_>, id: Id, wanted: &[i32]) -> Option<Solution> {
-    let (store, costs) = (&*bench.store, bench.costs);
+pub(super) fn solve(workspace: &mut Workspace<'_, '_>, id: Id, wanted: &[i32]) -> Option<Solution> {
+    let (store, costs) = (&*workspace.store, workspace.costs);
     let column = store.column(id);
     if !wanted.iter().chain(column).any(|value| value.unsigned_abs() >= LEAST_LARGE) {
         return None;
@@ -36,7 +36,7 @@ pub(super) fn solve(bench: &mut Bench<'_, '_>, id: Id, wanted: &[i32]) -> Option
         Part::Node(id) => store.cost(id),
         Part::Const(value) => costs.of_constant(value),
     };
-    let (mut best, mut limit) = (None, bench.limit);
+    let (mut best, mut limit) = (None, workspace.limit);
     let mut work = 0;
     let signed = (Product::MulDiv, Product::MulShift);
     let unsigned = costs.is_unsigned().then_some((Product::UmulDiv, Product::UmulShift));
@@ -89,12 +89,12 @@ pub(super) fn solve(bench: &mut Bench<'_, '_>, id: Id, wanted: &[i32]) -> Option
         }
         work += 3000;
     }
-    bench.meter.spend(work);
+    workspace.meter.spend(work);
     let (op, parts) = best?;
     let [b, c] = parts.map(|part| match part {
         Part::Node(id) => id,
-        Part::Const(value) => bench.store.draft_constant(value),
+        Part::Const(value) => workspace.store.draft_constant(value),
     });
-    let sort = bench.store.node(id).sort();
-    Some(Solution { id: bench.store.draft(Rule::Product(op), sort, [id, b, c]), cost: limit })
+    let sort = workspace.store.node(id).sort();
+    Some(Solution { id: workspace.store.draft(Rule::Product(op), sort, [id, b, c]), cost: limit })
 }

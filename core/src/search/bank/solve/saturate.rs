@@ -2,7 +2,7 @@
 
 use super::constants::{Wanted, chains};
 use super::formula::Formula;
-use super::{Bench, Solution};
+use super::{Solution, Workspace};
 use crate::lang::Op;
 use crate::search::bank::store::Id;
 
@@ -16,17 +16,22 @@ pub(super) fn has_plateau(wanted: &[i32], facts: &Wanted) -> bool {
     low.max(high) >= 2 && low + high + LEAST_CELLS <= wanted.len()
 }
 
-pub(super) fn solve(bench: &mut Bench<'_, '_>, id: Id, wanted: &[i32], facts: &Wanted) -> Option<Solution> {
+pub(super) fn solve(
+    workspace: &mut Workspace<'_, '_>,
+    id: Id,
+    wanted: &[i32],
+    facts: &Wanted,
+) -> Option<Solution> {
     let [low, high] = facts.extremes();
     let (mut from, mut to, mut count) = ([0; MOST_CELLS], [0; MOST_CELLS], 0);
-    let cells = bench.store.column(id).iter().zip(wanted).filter(|cell| low < *cell.1 && *cell.1 < high);
+    let cells = workspace.store.column(id).iter().zip(wanted).filter(|cell| low < *cell.1 && *cell.1 < high);
     for (&value, &result) in cells.take(MOST_CELLS) {
         (from[count], to[count], count) = (value, result, count + 1);
     }
-    let (found, work) = chains(bench, &from[..count], &to[..count], &Wanted::new(&to[..count]), true);
-    bench.meter.spend(work + 150);
+    let (found, work) = chains(workspace, &from[..count], &to[..count], &Wanted::new(&to[..count]), true);
+    workspace.meter.spend(work + 150);
     let (term, finish) = found?;
     let floored = finish.then(Op::Max, low);
     let limited = [floored, finish.then(Op::Min, high), floored.then(Op::Min, high)];
-    limited.into_iter().find_map(|finish| bench.realise(&Formula::single(id, term, finish), wanted))
+    limited.into_iter().find_map(|finish| workspace.realise(&Formula::single(id, term, finish), wanted))
 }

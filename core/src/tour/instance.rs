@@ -31,7 +31,7 @@ pub(super) struct Neighbour {
 /// The distinct places of a problem, numbered so that near ones are near in memory, each with its
 /// neighbours. Inside this module's searches, a "city" is such a place, or a node of its reduction.
 #[derive(Clone, Copy, Debug)]
-pub struct Atlas<'m> {
+pub struct Instance<'m> {
     places: Cities<'m>,
     reduction: Reduction,
     route: Route,
@@ -45,13 +45,13 @@ pub struct Atlas<'m> {
     pub(super) work: Work,
 }
 
-impl<'m> Atlas<'m> {
-    /// Checks a problem, and gives the most nodes that its atlas can have.
+impl<'m> Instance<'m> {
+    /// Checks a problem, and gives the most nodes that its instance can have.
     pub fn count_for(cities: Cities, route: Route) -> Result<usize, Error> {
         Ok(reduction(cities, route)?.nodes())
     }
 
-    /// The memory that [`Atlas::new`] takes at most for so many nodes.
+    /// The memory that [`Instance::new`] takes at most for so many nodes.
     pub fn bytes_for(count: usize) -> usize {
         let per_city = 3 * size_of::<u32>() + size_of::<Point>() + NEIGHBOURS * size_of::<Neighbour>();
         let table = count.min(TABULATED).pow(2) * size_of::<i32>();
@@ -106,12 +106,12 @@ impl<'m> Atlas<'m> {
             reduction.places == 1 || matches!(reduction.ends, [Some(start), Some(end)] if start == end);
         reduction.has_depot &= !returns;
         let width = NEIGHBOURS.min(reduction.nodes() - 1);
-        let mut atlas =
+        let mut instance =
             Self { places, reduction, route, originals, residents, neighbours: &[], width, work: 0 };
         let lists: &mut [Neighbour] = arena.take(reduction.nodes() * width)?;
-        atlas.work = atlas.list_neighbours(lists, tree, must_stop);
-        atlas.neighbours = lists;
-        Some(atlas)
+        instance.work = instance.list_neighbours(lists, tree, must_stop);
+        instance.neighbours = lists;
+        Some(instance)
     }
 
     fn list_neighbours(

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 /// Calls `run` on each job, in order of `jobs`, on this thread with the tool `own` and on one more
 /// thread for each of `others`. Gives what the calls returned, in no fixed order.
-pub(crate) fn share<Tool: Send, Job, Done: Send>(
+pub(crate) fn run_jobs<Tool: Send, Job, Done: Send>(
     own: Tool,
     others: impl Iterator<Item = Tool>,
     jobs: impl Iterator<Item = Job> + Send,

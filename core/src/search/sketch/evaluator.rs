@@ -17,7 +17,7 @@ pub(super) type Score = u32;
 pub(super) const BIT: Score = 16;
 
 /// What lasts from one program to the next.
-pub(super) struct Rig<'m> {
+pub(super) struct TestSet<'m> {
     pub(super) task: Task<'m>,
     focus: Focus,
     space: &'m mut [i32],
@@ -32,7 +32,7 @@ fn size_of(example: Example<'_>) -> usize {
     example.inputs.iter().map(|input| input.len()).sum::<usize>() + example.output.len()
 }
 
-impl<'m> Rig<'m> {
+impl<'m> TestSet<'m> {
     pub(super) fn new(task: Task<'m>, space: &'m mut [i32]) -> Option<Self> {
         let examples = if task.signature().returns == Returns::YesNo { 32 } else { 16 };
         let focus =
@@ -57,9 +57,9 @@ impl<'m> Rig<'m> {
     }
 }
 
-/// One move's use of the rig.
-pub(super) struct Bench<'a, 'm> {
-    pub(super) rig: &'a mut Rig<'m>,
+/// One move's use of the test set.
+pub(super) struct Evaluator<'a, 'm> {
+    pub(super) tests: &'a mut TestSet<'m>,
     pub(super) filled: &'a mut Filled,
     pub(super) meter: &'a mut Meter,
     /// Whether the last test for a fit leaned on a forgiving rule of the language.
@@ -69,16 +69,16 @@ pub(super) struct Bench<'a, 'm> {
     end: Work,
 }
 
-impl<'a, 'm> Bench<'a, 'm> {
+impl<'a, 'm> Evaluator<'a, 'm> {
     pub(super) fn new(
-        rig: &'a mut Rig<'m>,
+        tests: &'a mut TestSet<'m>,
         filled: &'a mut Filled,
         doublings: u32,
         meter: &'a mut Meter,
     ) -> Self {
         let end =
-            meter.spent() + (LONGEST_MOVE.0 + 2000 * size_of(rig.example(0)) as Work).min(LONGEST_MOVE.1);
-        Self { rig, filled, meter, is_strained: false, doublings, end }
+            meter.spent() + (LONGEST_MOVE.0 + 2000 * size_of(tests.example(0)) as Work).min(LONGEST_MOVE.1);
+        Self { tests, filled, meter, is_strained: false, doublings, end }
     }
 
     /// The unknowns that play one of `roles`, as a bit set.
@@ -96,15 +96,15 @@ impl<'a, 'm> Bench<'a, 'm> {
         if self.meter.spent() > self.end {
             return read(None);
         }
-        let rig = &mut *self.rig;
-        let mut interpreter = Interpreter::new(rig.space);
+        let tests = &mut *self.tests;
+        let mut interpreter = Interpreter::new(tests.space);
         interpreter.fuel =
             (512 + 128 * size_of(*example) as u64) << (self.doublings + bonus).min(MOST_DOUBLINGS);
         let outcome = interpreter.run(&self.filled.program, &example.inputs);
-        rig.starved += u64::from(outcome == Err(Fault::OutOfFuel));
+        tests.starved += u64::from(outcome == Err(Fault::OutOfFuel));
         self.is_strained |= outcome.is_ok_and(|outcome| outcome.strained);
         let result = read(outcome.ok().map(|outcome| outcome.value));
-        rig.runs += 1;
+        tests.runs += 1;
         self.meter.spend(60 + 3 * interpreter.steps());
         result
     }
@@ -113,12 +113,12 @@ impl<'a, 'm> Bench<'a, 'm> {
     pub(super) fn always(&mut self, values: &Values, holds: impl Fn(&Example<'_>, &[i32]) -> bool) -> bool {
         self.filled.set(values);
         self.is_strained = false;
-        let (count, is_yes_no) = (self.rig.count(), self.rig.task.signature().returns == Returns::YesNo);
-        let first = self.rig.hardest;
+        let (count, is_yes_no) = (self.tests.count(), self.tests.task.signature().returns == Returns::YesNo);
+        let first = self.tests.hardest;
         (0..count).all(|passed| {
-            self.rig.hardest = (first + passed) % count;
+            self.tests.hardest = (first + passed) % count;
             let (example, bonus) =
-                (self.rig.example(self.rig.hardest), if is_yes_no { passed / 2 } else { 2 * passed });
+                (self.tests.example(self.tests.hardest), if is_yes_no { passed / 2 } else { 2 * passed });
             self.run(&example, bonus as u32, |result| result.is_some_and(|result| holds(&example, result)))
         })
     }
@@ -130,11 +130,11 @@ impl<'a, 'm> Bench<'a, 'm> {
     /// Gives `visit` each wanted number in turn, with what the program has in its place.
     pub(super) fn each_cell(&mut self, values: &Values, mut visit: impl FnMut(Cell)) {
         self.filled.set(values);
-        (0..self.rig.count()).for_each(|place| self.cells_of(place, &mut visit));
+        (0..self.tests.count()).for_each(|place| self.cells_of(place, &mut visit));
     }
 
     fn cells_of(&mut self, place: usize, mut visit: impl FnMut(Cell)) {
-        let example = self.rig.example(place);
+        let example = self.tests.example(place);
         self.run(&example, 0, |result| {
             (0..example.output.len().max(1)).for_each(|at| visit(Cell::new(&example, place, at, result)));
         });
@@ -146,7 +146,7 @@ impl<'a, 'm> Bench<'a, 'm> {
     pub(super) fn score(&mut self, values: &Values, cutoff: Score) -> Score {
         self.filled.set(values);
         let mut score: Score = 0;
-        for place in 0..self.rig.count() {
+        for place in 0..self.tests.count() {
             self.cells_of(place, |cell| {
                 let miss = cell.miss.unsigned_abs();
                 let bits = |log| BIT * (log + 2) + ((miss * u64::from(BIT)) >> log) as Score;

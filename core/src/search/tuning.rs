@@ -1,0 +1,164 @@
+//! The numbers that tune the searches, each with its reason. None of them decides whether an answer is
+//! right: they only say what is tried when, and for how long.
+
+use super::costs::Cost;
+use crate::resume::Work;
+
+// Rounds
+
+/// The least work of a round. The simplest tasks are solved within it.
+pub const FIRST_ROUND: Work = 60_000;
+/// A round is the work so far divided by this, which limits what the jobs spend under a stale bound.
+pub const ROUND_DIVISOR: Work = 3;
+/// The most work of a round. It is enough to keep threads busy.
+pub const LONGEST_ROUND: Work = 24_000_000;
+
+// Shares of the work and the memory, under hand-set costs. A task's banks add up to about a hundred.
+
+/// A share doubles for each bit by which the guide finds its search likelier, and halves for each bit the other
+/// way, up to these. So no wrong guess starves the right search.
+pub const MOST_SHARE_DOUBLINGS: i32 = 4;
+/// See [`MOST_SHARE_DOUBLINGS`].
+pub const MOST_SHARE_HALVINGS: i32 = 3;
+/// Steps reach what no bank can, and run banks of their own.
+pub const STEPS_SHARE: u32 = 300;
+/// The expression search, where the outputs could be one expression of numbers.
+pub const POSSIBLE_EXPRESSION_SHARE: u32 = 90;
+/// The same where wide inputs leave the other searches little chance.
+pub const LIKELY_EXPRESSION_SHARE: u32 = 3000;
+/// Each place where a checksum could stand.
+pub const SWEEP_SHARE: u32 = 24;
+/// Each search over lines.
+pub const LINES_SHARE: u32 = 4;
+
+/// The banks' shares. They follow how often tasks have each shape.
+pub mod bank_share {
+    /// A number from a loop over an array. Arrays of different lengths split it.
+    pub const EACH: u32 = 48;
+    /// A number from two arrays of different lengths.
+    pub const ZIP: u32 = 16;
+    /// A number from a loop over an array that reads its own state.
+    pub const RECURRENCE: u32 = 24;
+    /// A number from a loop that starts at the second element, to compare neighbours.
+    pub const WITHOUT_FIRST: u32 = 10;
+    /// The same with a neighbour on each side.
+    pub const WITHOUT_ENDS: u32 = 6;
+    /// The same with two earlier neighbours.
+    pub const WITHOUT_FIRST_TWO: u32 = 2;
+    /// A number from all pairs of elements.
+    pub const PAIRS: u32 = 4;
+    /// A number from two elements a turn.
+    pub const CHUNKS: u32 = 3;
+    /// A number from numbers, with no loop.
+    pub const STRAIGHT: u32 = 30;
+    /// The same from arrays of fixed lengths, which are likely records with fields.
+    pub const STRAIGHT_ON_RECORD: u32 = 40;
+    /// The same from arrays of varying lengths, which likely need a loop.
+    pub const STRAIGHT_ON_ARRAY: u32 = 10;
+    /// A number from counting up to a parameter. All loops on numbers split it.
+    pub const COUNT: u32 = 60;
+    /// A number from a parameter's digits. All loops on numbers split it.
+    pub const DIGITS: u32 = 20;
+    /// A recurrence on a number's loop gets that loop's share divided by this.
+    pub const NUMBER_RECURRENCE_DIVISOR: u32 = 3;
+    /// A number from a loop that runs until its state is 0 or 1.
+    pub const WHILE: u32 = 14;
+    /// The same with a choice of two updates, which has many more candidates.
+    pub const BRANCHING: u32 = 48;
+
+    /// An array from a loop over an array.
+    pub const ARRAY_EACH: u32 = 40;
+    /// An array from two arrays of different lengths.
+    pub const ARRAY_ZIP: u32 = 20;
+    /// An array from a loop that starts at the second element.
+    pub const ARRAY_WITHOUT_FIRST: u32 = 8;
+    /// The same with a neighbour on each side.
+    pub const ARRAY_WITHOUT_ENDS: u32 = 4;
+    /// An array from a loop on a number.
+    pub const ARRAY_FROM_NUMBER: u32 = 12;
+    /// The least for a map, since lengths that match in every example are strong evidence.
+    pub const MAP: u32 = 30;
+    /// A map of each element by itself, which reaches longer expressions.
+    pub const PLAIN_MAP: u32 = 28;
+    /// Two outputs for some elements.
+    pub const EXPAND: u32 = 3;
+    /// A filter's share is divided by this if it would have to keep every element, in no sorted order.
+    pub const IDLE_FILTER_DIVISOR: u32 = 8;
+    /// Slices and repeats, one after another.
+    pub const PIECES: u32 = 12;
+    /// The same where a map explains the lengths.
+    pub const PIECES_BESIDE_MAP: u32 = 6;
+}
+
+// Delays: the work before a search joins, so that easy tasks do not pay for its start.
+
+/// Searches that often win once the banks have had a first look.
+pub const SHORT_DELAY: Work = 500_000;
+/// The expression search, where it is merely possible.
+pub const MEDIUM_DELAY: Work = 2_000_000;
+/// Searches that only find long programs.
+pub const LONG_DELAY: Work = 5_000_000;
+/// Until this much work, steps get a reduced share: the banks alone settle most tasks at once.
+pub const BANKS_FIRST: Work = 3_000_000;
+/// Steps also get a reduced share beside an answer with this margin, which they seldom beat.
+pub const CONVINCING_MARGIN: Cost = 20;
+/// What the steps' share is then divided by.
+pub const WAITING_STEPS_DIVISOR: Work = 8;
+
+// The bytes below which a search holds too few candidates to be worth running.
+
+/// A value bank.
+pub const LEAST_BANK_MEMORY: usize = 22 << 10;
+/// The expression search.
+pub const LEAST_EXPRESSION_MEMORY: usize = 256 << 10;
+/// Repair, or the filling of a sketch.
+pub const LEAST_REPAIR_MEMORY: usize = 14 << 10;
+/// The sweep, or enumeration.
+pub const LEAST_SWEEP_MEMORY: usize = 8 << 10;
+/// What each needs besides, for each element of the longest array, to check its proposals.
+pub const MEMORY_PER_ELEMENT: usize = 32;
+
+// Patience. An answer's margin is by how much it costs less than the outputs hold.
+
+/// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
+pub const SLACK: Cost = 28;
+
+/// How long a cheaper answer is waited for.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// The least margin for which this holds.
+    pub margin: Cost,
+    /// The least work in all.
+    pub least: Work,
+    /// The work in all, as a multiple of the work to the answer.
+    pub times: Work,
+}
+
+/// Widest margin first. The smaller an answer's margin, the likelier it is a coincidence.
+pub const PATIENCE: [Patience; 4] = [
+    Patience { margin: 40, least: 700_000, times: 2 },
+    Patience { margin: 20, least: 30_000_000, times: 4 },
+    Patience { margin: 8, least: 100_000_000, times: 8 },
+    Patience { margin: 0, least: 1_000_000_000, times: 16 },
+];
+/// An answer that costs no more than this is too short to be a patchwork of special cases.
+pub const SHORT_ANSWER: Cost = 18;
+/// A longer one has had more chances to be one, so the least work doubles for each so many bits more.
+pub const BITS_PER_PATIENCE_DOUBLING: Cost = 3;
+/// It doubles at most this often.
+pub const MOST_PATIENCE_DOUBLINGS: Cost = 5;
+/// Doubling does not take it beyond this, about half a second.
+pub const LONGEST_DOUBLED_PATIENCE: Work = 200_000_000;
+
+// A host's second driver, which follows the network boldly.
+
+/// It joins after this much work, so that an easy task does not wait for the large network to load.
+pub const GUIDED_DELAY: Work = 300_000;
+/// Its delay beside an answer. Such a search often ends before this much.
+pub const GUIDED_DELAY_BESIDE_ANSWER: Work = 1_000_000;
+/// It may do this many times the main driver's work, since a good guess pays off early.
+pub const GUIDED_LEAD: Work = 16;
+/// The limit of that lead.
+pub const LONGEST_GUIDED_LEAD: Work = 12_000_000;
+/// Beyond it, it gets the main driver's work divided by this.
+pub const GUIDED_DIVISOR: Work = 8;
