@@ -3,6 +3,7 @@
 //!
 //! Build it with `--profile train`.
 
+pub mod corpus;
 pub mod grow;
 pub mod guide;
 pub mod network;

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use exempla_core::lang::{Program, Signature, text};
 use serde::{Deserialize, Serialize};
 
-use super::exclude::Exclusions;
 use super::inputs::{Examples, Style, run};
 use super::shapes::{Shapes, Tree};
+use crate::corpus::Exclusions;
 use crate::grow::{Breed, Growth, grow};
 use crate::random::{Rng, fingerprint, stream};
 

@@ -10,10 +10,10 @@ use exempla_core::search::{
 };
 
 use super::corpus::Entry;
-use super::exclude::Exclusions;
 use super::inputs::Examples;
 use super::model::Model;
 use super::samples::examples;
+use crate::corpus::Exclusions;
 use crate::random::stream;
 use crate::refactor::Finder;
 

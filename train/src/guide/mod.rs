@@ -1,7 +1,6 @@
 //! The shipped guide: the same pipeline as the paper's, for the full language.
 
 mod corpus;
-mod exclude;
 mod finder;
 mod inputs;
 mod model;
@@ -21,11 +20,11 @@ use exempla_core::resume::Work;
 use rand::seq::SliceRandom;
 pub use teach::Teach;
 
-use self::exclude::Exclusions;
 use self::finder::Refactoring;
 use self::model::Model;
 use self::samples::Samples;
 use self::shapes::Shapes;
+use crate::corpus::Exclusions;
 use crate::network::{Network, Sizes};
 use crate::random::{fingerprint, stream};
 use crate::refactor::refactor;

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use exempla_core::lang::{Interpreter, Kind, Program, Returns};
+use exempla_core::lang::{Interpreter, Kind, MAX_PARAMS, Program, Returns};
 use serde::Deserialize;
 
 const SUFFIX: &str = ".tests.json";
@@ -17,6 +17,7 @@ enum Written {
     YesNo(bool),
     Number(i64),
     Array(Vec<i64>),
+    Text(String),
 }
 
 #[derive(Debug, Hash, Deserialize)]
@@ -28,6 +29,7 @@ impl From<Written> for Field {
         match written {
             Written::YesNo(yes) => Self(Kind::Number, vec![yes.into()]),
             Written::Number(number) => Self(Kind::Number, vec![number as i32]),
+            Written::Text(text) => Self(Kind::Array, text.bytes().map(i32::from).collect()),
             Written::Array(array) => {
                 Self(Kind::Array, array.into_iter().map(|number| number as i32).collect())
             }
@@ -69,7 +71,7 @@ impl Exclusions {
 
     /// Whether `program` passes all tests of a task, with the task's inputs in any order or in part.
     pub fn cover(&self, program: &Program) -> bool {
-        let mut space = [0; 1024];
+        let mut space = [0; 4096];
         let mut interpreter = Interpreter::new(&mut space);
         interpreter.fuel = FUEL;
         let gives_array = program.signature().returns == Returns::Array;
@@ -98,7 +100,7 @@ impl Tests {
         let Some(&kind) = program.signature().params().get(sources.len()) else {
             return self.examples.iter().all(|test| {
                 let input = |at: usize| test.inputs.get(*sources.get(at)?).map(|field| &field.1[..]);
-                let inputs = [0, 1, 2, 3].map(|at| input(at).unwrap_or(&[0]));
+                let inputs: [_; MAX_PARAMS] = std::array::from_fn(|at| input(at).unwrap_or(&[0]));
                 interpreter.run(program, &inputs).is_ok_and(|outcome| outcome.value == test.output.1)
             });
         };
