@@ -66,6 +66,29 @@ impl<'m> Interpreter<'m> {
         self.advance(function, None, inputs, &mut Progress::new())
     }
 
+    /// Runs `program`, and before each step shows `watch` the next line of each function that is running,
+    /// outermost first, and the innermost one's variables.
+    pub fn trace(
+        &mut self,
+        program: &Program,
+        inputs: &[&[i32]],
+        mut watch: impl FnMut(&[usize], &[i32]),
+    ) -> Result<(), Fault> {
+        let (mut progress, fuel) = (Progress::new(), self.fuel);
+        let outcome = loop {
+            self.fuel = fuel.min(progress.steps() + 1);
+            match self.resume(program, inputs, &mut progress) {
+                Err(Fault::OutOfFuel) if progress.steps() < fuel => {}
+                outcome => break outcome.map(drop),
+            }
+            let frames = || progress.frames.iter().flatten();
+            let places: heapless::Vec<_, MAX_CALL_DEPTH> = frames().map(|frame| frame.place.0).collect();
+            watch(&places, frames().last().map_or(&[], |frame| &frame.vars));
+        };
+        self.fuel = fuel;
+        outcome
+    }
+
     /// Goes on with a run that ran out of fuel, in the same space. Its earlier steps count against the fuel.
     pub(crate) fn resume(
         &mut self,

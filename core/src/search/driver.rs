@@ -13,6 +13,7 @@ use super::expression::Expressions;
 use super::job::{Answer, AnySearch, Env, Job};
 use super::lines::{CheapestFirst, Repair, suits_paper};
 use super::plan::{Method, Searches, plan, plan_filling};
+use super::ranker::{Ranker, Word};
 use super::sketch::{self, Filler};
 use super::steps::{self, Steps};
 use super::sweep::Sweep;
@@ -43,6 +44,8 @@ pub struct Config<'l> {
     pub library: Library<'l>,
     /// What each piece of a program costs.
     pub costs: Costs,
+    /// What orders the steps and shares out the work, in place of hand-set odds.
+    pub ranker: Option<&'l dyn Ranker>,
     /// The seed of every random choice.
     pub seed: u64,
     /// The vector instructions to use. They do not change the answer.
@@ -111,6 +114,8 @@ pub struct Driver<'s, 'm> {
     unlocked: Work,
     /// Whether a search was left out for want of memory.
     is_cramped: bool,
+    /// Whether the ranker has set the jobs' shares.
+    is_ranked: bool,
     ending: Option<Ending>,
 }
 
@@ -165,7 +170,8 @@ impl<'s, 'm> Driver<'s, 'm> {
                 Method::Bank(shape) => {
                     Bank::new(task, shape, &config.costs, Givens::default(), arena).map(AnySearch::Bank)
                 }
-                Method::Steps => Steps::new(task, config.library, &config.costs, arena).map(AnySearch::Steps),
+                Method::Steps => Steps::new(task, config.library, &config.costs, config.ranker, arena)
+                    .map(AnySearch::Steps),
                 Method::Expression(_) => {
                     Expressions::new(task, &config.costs, arena).map(AnySearch::Expression)
                 }
@@ -196,6 +202,7 @@ impl<'s, 'm> Driver<'s, 'm> {
             found_at: 0,
             unlocked: 0,
             is_cramped,
+            is_ranked: false,
             ending: None,
         };
         driver.next_round();
@@ -218,6 +225,11 @@ impl<'s, 'm> Driver<'s, 'm> {
     /// The cheapest program so far that fits every example.
     pub fn answer(&self) -> Option<&Answer> {
         self.best.as_ref().map(|best| &best.0)
+    }
+
+    /// The job that found the answer.
+    pub fn winner(&self) -> Option<&Job<'m>> {
+        self.slots.get(self.best.as_ref()?.1)?.as_ref()
     }
 
     /// The work handed out so far.
@@ -270,6 +282,20 @@ impl<'s, 'm> Driver<'s, 'm> {
         }
     }
 
+    /// Once, moves most of the work to the jobs that the ranker expects to win.
+    fn rank_jobs(&mut self) {
+        let Some(ranker) = self.config.ranker.filter(|_| !self.is_ranked) else { return };
+        let total = self.slots.iter().flatten().map(|job| job.share).sum::<u32>() as f32;
+        let chance =
+            |job: &Job<'_>| ranker.rate(Word::of(job)).map_or(job.share as f32 / total, |rate| rate.here);
+        let chances: f32 = self.slots.iter().flatten().map(chance).sum();
+        for job in self.slots.iter_mut().flatten() {
+            let ranked = (1.0 - tuning::UNRANKED_PART) * total * chance(job) / chances;
+            job.share = (ranked + tuning::UNRANKED_PART * job.share as f32) as u32 + 1;
+        }
+        self.is_ranked = true;
+    }
+
     fn next_round(&mut self) {
         if let Some(cost) = self.answer().map(|answer| answer.cost).filter(|&cost| cost < self.bound) {
             (self.bound, self.found_at) = (cost, self.work);
@@ -286,7 +312,10 @@ impl<'s, 'm> Driver<'s, 'm> {
         let checking = self.slots.iter().flatten().any(Job::is_checking);
         // Steps seldom beat a convincing answer, and the banks alone settle most tasks at once.
         let is_convinced = self.best.is_some() && self.evidence >= bound + tuning::CONVINCING_MARGIN;
-        let steps_wait = is_convinced || self.work < tuning::BANKS_FIRST;
+        if cfg!(feature = "large-programs") && !is_convinced && self.work >= tuning::RANKER_DELAY {
+            self.rank_jobs();
+        }
+        let steps_wait = is_convinced || (self.work < tuning::BANKS_FIRST && !self.is_ranked);
         let share = |job: &Job<'_>| {
             Work::from(job.share)
                 / if job.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }

@@ -117,6 +117,14 @@ pub struct Job<'m> {
     pub(crate) finished: bool,
 }
 
+/// Its name, which is also its [`Word`](super::Word).
+impl fmt::Display for Job<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.search.get().name())?;
+        if let AnySearch::Bank(bank) = &self.search { write!(f, " for {}", bank.shape()) } else { Ok(()) }
+    }
+}
+
 impl<'m> Job<'m> {
     /// Takes the interpreter's space, of at least `least_space` numbers, from `arena` and gives the rest to the search.
     pub(crate) fn new(
@@ -167,11 +175,7 @@ impl<'m> Job<'m> {
 
     /// Writes whole lines on what it has tried.
     pub(crate) fn explain(&self, f: &mut dyn fmt::Write) -> fmt::Result {
-        write!(f, "{}", self.search.get().name())?;
-        if let AnySearch::Bank(bank) = &self.search {
-            write!(f, " for {}", bank.shape())?;
-        }
-        writeln!(f, ": {} candidates, to about {} bits", self.candidates(), self.search.get().floor())?;
+        writeln!(f, "{self}: {} candidates, to about {} bits", self.candidates(), self.search.get().floor())?;
         if let AnySearch::Steps(steps) = &self.search { steps.explain(f) } else { Ok(()) }
     }
 

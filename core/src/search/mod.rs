@@ -10,6 +10,7 @@ mod job;
 mod lines;
 mod machine;
 mod plan;
+mod ranker;
 mod relay;
 mod simplify;
 mod sketch;
@@ -25,6 +26,7 @@ pub use idiom::Idiom;
 pub use job::{Answer, Env, Job};
 pub use lines::{PAPER_LINES, PAPER_OPTIONS, TopN, paper_line, paper_program};
 pub use plan::{MAX_JOBS, Searches};
+pub use ranker::{CHOICE_WORDS, Choice, FACT_UNIT, FACTS, Ranker, Rate, Taken, Word};
 pub use relay::{Leg, Relay};
 pub use simplify::simplify;
 

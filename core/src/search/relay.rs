@@ -73,7 +73,7 @@ impl<'m> Leg<'m> {
 /// # let signature = Signature::new(&[Kind::Number], Returns::Number).unwrap();
 /// # let task = Task::new(signature, &[1, 30, 2, 60, 7, 210, 40, 1200], &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap();
 /// # let (searches, costs, level) = (Searches::default(), HandSet.costs(task), Level::baseline());
-/// # let config = Config { language: Language::Full, searches, library: exempla_core::lang::Library::STANDARD, costs, seed: 0, level };
+/// # let config = Config { language: Language::Full, searches, library: exempla_core::lang::Library::STANDARD, costs, ranker: None, seed: 0, level };
 /// let mut memory = [Block::ZERO; 512];
 /// let mut relay = Relay::new(task, config, None);
 /// while relay.status() == Status::Running {

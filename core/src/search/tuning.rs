@@ -105,6 +105,11 @@ pub const CONVINCING_MARGIN: Cost = 20;
 /// What the steps' share is then divided by.
 pub const WAITING_STEPS_DIVISOR: Work = 8;
 
+/// A ranker sets the shares after this much work, so that an easy task does not wait for its network to load.
+pub const RANKER_DELAY: Work = 500_000;
+/// This part of the work keeps its planned shares, so no wrong guess starves the right search.
+pub const UNRANKED_PART: f32 = 0.2;
+
 // The bytes below which a search holds too few candidates to be worth running.
 
 /// A value bank.

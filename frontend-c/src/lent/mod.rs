@@ -118,6 +118,7 @@ impl Lent {
         // SAFETY: `add` and `room`'s callers end the search first.
         let mut room = unsafe { self.room() };
         let config = Config {
+            ranker: None,
             language: Language::Full,
             searches: Searches::default(),
             library: Library::STANDARD,

@@ -26,6 +26,7 @@ pub(super) async fn run(
     let is_guided = *language == Language::Full && hints.sketch.is_none();
     let guidance = if is_guided { &synthesizer.guidance } else { &Guidance::HandSet };
     let config = |beliefs: &Beliefs, trust| Config {
+        ranker: None,
         language: *language,
         searches: *searches,
         library: hints.library(),

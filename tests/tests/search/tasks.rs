@@ -56,6 +56,7 @@ pub fn assert_right(name: &str, answer: Option<&Answer>, draws: &[Draw], functio
 pub fn config(task: Task<'_>) -> Config<'static> {
     let level = Settings::default().level;
     Config {
+        ranker: None,
         library: exempla_core::lang::Library::STANDARD,
         language: Language::Full,
         searches: Searches::default(),

@@ -35,6 +35,7 @@ impl Searcher {
         budget: Work,
     ) -> Option<(Answer, Work)> {
         let config = Config {
+            ranker: None,
             library: exempla_core::lang::Library::STANDARD,
             language: Language::Full,
             // The guide learns from the symbols of whole programs, which steps do not report.

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::compose::{Arguments, Composer, Term, TermId};
 use super::forward::{Evaluator, REUSE, add_rule};
 use super::pool::{Id, Pool, flag};
+use super::rank::Question;
 use super::step::Step;
 use super::subtask::{Binding, Bindings, Outer, Solution};
 use crate::lang::{Line, Program, Returns, Signature};
@@ -15,6 +16,7 @@ use crate::search::verifier::reads;
 const MOST_VALUES: usize = 48;
 
 struct Record {
+    question: Question,
     lines: Range<usize>,
     /// Nothing for a parameter that it does not read.
     bindings: heapless::Vec<Option<Binding>, { crate::lang::MAX_PARAMS }>,
@@ -31,7 +33,10 @@ pub(super) struct Answers {
 
 impl Answers {
     /// Gives the answer's number, if there is room for it.
-    pub(super) fn add(&mut self, Solution { program, bindings, outer, .. }: &Solution) -> Option<i32> {
+    pub(super) fn add(
+        &mut self,
+        Solution { question, program, bindings, outer, .. }: &Solution,
+    ) -> Option<i32> {
         let lines = self.lines.len()..self.lines.len() + program.lines().len();
         let used = |bindings: &Bindings| {
             bindings.iter().enumerate().map(|(at, &binding)| reads(program, at).then_some(binding)).collect()
@@ -39,7 +44,13 @@ impl Answers {
         let gives_array = program.signature().returns == Returns::Array;
         (!self.records.is_full()).then_some(())?;
         self.lines.extend_from_slice(program.lines()).ok()?;
-        self.records.extend([Record { lines, bindings: used(bindings), outer: *outer, gives_array }]);
+        self.records.extend([Record {
+            question: *question,
+            lines,
+            bindings: used(bindings),
+            outer: *outer,
+            gives_array,
+        }]);
         Some(self.records.len() as i32 - 1)
     }
 
@@ -73,8 +84,20 @@ impl Answers {
         arguments
     }
 
+    /// Tells the guide how a value was made.
+    pub(super) fn note(&self, evaluator: &Evaluator<'_>, root: Id) -> Option<()> {
+        let path = self.parts(evaluator, root)?.0.into_iter();
+        let path = path.map(|id| (id, self.record(evaluator, id).map(|record| record.question)));
+        evaluator.guide.as_ref().map(|guide| guide.note(&evaluator.pool, evaluator.rules, path))
+    }
+
     /// The price of a value. What it uses twice is paid for once.
     pub(super) fn price(&self, evaluator: &Evaluator<'_>, root: Id) -> Option<Cost> {
+        self.parts(evaluator, root).map(|parts| parts.1)
+    }
+
+    /// A value and all that it is made from, and their price.
+    fn parts(&self, evaluator: &Evaluator<'_>, root: Id) -> Option<(heapless::Vec<Id, MOST_VALUES>, Cost)> {
         let mut values = heapless::Vec::<Id, MOST_VALUES>::from([root]);
         let (mut price, mut next) = (0, 0);
         while let Some(&id) = values.get(next) {
@@ -88,7 +111,7 @@ impl Answers {
             }
             next += 1;
         }
-        Some(price)
+        Some((values, price))
     }
 
     pub(super) fn program(

@@ -5,6 +5,7 @@ use core::fmt::{self, Display, Formatter};
 use super::backward::{GoalId, Part};
 use super::pool::{Id, NONE};
 use super::rank::Question;
+use super::rules::Rules;
 use super::step::{Cut, Scalar, Segments, Selection, Step};
 use super::{Steps, Subtask};
 use crate::lang::Form;
@@ -67,14 +68,14 @@ impl Steps<'_> {
                 let (a, b) = arguments.next().zip(arguments.next()).ok_or(fmt::Error)?;
                 return write!(f, "({a} {} {b})", op.spelling());
             }
-            Step::Apply(scalar) => write!(f, "{}(", Shown(self, scalar))?,
+            Step::Apply(scalar) => write!(f, "{}(", ScalarName(self.evaluator.rules, scalar))?,
             Step::Fold(scalar)
             | Step::Scan(scalar)
             | Step::Adjacent(scalar)
             | Step::Pairs(scalar)
             | Step::Cross(scalar)
             | Step::Chains { relation: scalar, .. } => {
-                write!(f, "{}({}, ", step_name(rule.step), Shown(self, scalar))?;
+                write!(f, "{}({}, ", step_name(rule.step), ScalarName(self.evaluator.rules, scalar))?;
             }
             Step::Range { low: Some(low), .. } => write!(f, "{}({low}, ", step_name(rule.step))?,
             step => write!(f, "{}(", step_name(step))?,
@@ -115,12 +116,14 @@ impl Display for Shown<'_, '_, Part> {
     }
 }
 
-impl Display for Shown<'_, '_, Scalar> {
+pub(super) struct ScalarName<'a>(pub(super) Rules<'a>, pub(super) Scalar);
+
+impl Display for ScalarName<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.1 {
             Scalar::Op(op) => f.write_str(op.spelling()),
             Scalar::Idiom(idiom) => write!(f, "{idiom:?}"),
-            Scalar::Call(at) => f.write_str(self.0.evaluator.rules.library.function(at).name()),
+            Scalar::Call(at) => f.write_str(self.0.library.function(at).name()),
             Scalar::Fields(bits) => write!(f, "fields_{bits}"),
             Scalar::Index => f.write_str("element"),
         }
@@ -149,7 +152,7 @@ impl Display for Shown<'_, '_, Subtask> {
     }
 }
 
-fn step_name(step: Step) -> &'static str {
+pub(super) fn step_name(step: Step) -> &'static str {
     match step {
         Step::Len => "len",
         Step::First | Step::FirstOr(_) => "first",
@@ -190,7 +193,7 @@ fn step_name(step: Step) -> &'static str {
     }
 }
 
-fn segments_name(segments: Segments) -> &'static str {
+pub(super) fn segments_name(segments: Segments) -> &'static str {
     match segments {
         Segments::Earlier => "earlier",
         Segments::Prefixes => "prefix",

@@ -1,6 +1,7 @@
 //! Forward steps: every way to make a value from the inputs, likeliest first.
 
 use super::compose::{Composer, Term, TermId};
+use super::guided::{self, Guide};
 use super::pool::{Id, LEVELS, NONE, Pool, Value, flag};
 use super::rules::{LAST_STEP, Pick, Rule, RuleId, Rules};
 use super::step::{Role, Scalar, Step};
@@ -39,6 +40,7 @@ pub(super) struct Evaluator<'m> {
     pub(super) pool: Pool<'m>,
     pub(super) rules: Rules<'m>,
     pub(super) costs: Costs,
+    pub(super) guide: Option<Guide<'m>>,
     /// For the interpreter's arrays.
     pub(super) space: &'m mut [i32],
     /// The longest row of an input, and the magnitude from which a number looks like an overflow.
@@ -65,7 +67,12 @@ pub(super) fn add_rule(composer: &mut Composer<'_>, rule: &Rule, arguments: &[Te
 
 impl<'m> Evaluator<'m> {
     pub(super) fn new(pool: Pool<'m>, rules: Rules<'m>, costs: Costs, space: &'m mut [i32]) -> Self {
-        Self { pool, rules, costs, space, longest: 0, huge: 0, candidates: 0 }
+        Self { pool, rules, costs, guide: None, space, longest: 0, huge: 0, candidates: 0 }
+    }
+
+    /// By how much limits that are set in levels move.
+    pub(super) fn slack(&self) -> usize {
+        if self.guide.is_some() { guided::SLACK } else { 0 }
     }
 
     /// Starts over from the inputs of these examples, and the constants.
@@ -101,6 +108,7 @@ impl<'m> Evaluator<'m> {
             self.keep_leaf(self.rules.find(Step::Const)?, marker, MARKER, flag::CONSTANT, true);
         }
         self.list_numbers(task.signature());
+        self.pool.end_leaves();
         Some(())
     }
 
@@ -238,7 +246,14 @@ impl<'m> Evaluator<'m> {
     }
 
     /// Lists the draft, unless it is known or says nothing.
-    fn consider(&mut self, id: RuleId, rule: &Rule, arguments: [Id; 3], level: usize, is_sequence: bool) {
+    fn consider(
+        &mut self,
+        (id, rule): (RuleId, &Rule),
+        arguments: [Id; 3],
+        level: usize,
+        is_sequence: bool,
+        meter: &mut Meter,
+    ) {
         let hashes = self.pool.draft_hashes(is_sequence);
         let segments = (rule.over.is_some() && rule.step == Step::Len)
             .then(|| hashes.1.wrapping_mul(2 * (u64::from(arguments[0]) << 16 | u64::from(id)) + 3))
@@ -248,13 +263,12 @@ impl<'m> Evaluator<'m> {
         }
         let (least, most) = extremes(self.pool.draft());
         let empty_rows = self.pool.draft_ends().windows(2).filter(|ends| ends[0] == ends[1]).count();
-        let level = level
-            + 2 * (self.pool.draft().len().div_ceil(LARGE).max(1)).ilog2() as usize
-            + if least.unsigned_abs().max(most.unsigned_abs()) > self.huge { OVERFLOWING } else { 0 }
+        let level = level + 2 * (self.pool.draft().len().div_ceil(LARGE).max(1)).ilog2() as usize;
+        let delay = if least.unsigned_abs().max(most.unsigned_abs()) > self.huge { OVERFLOWING } else { 0 }
             + if is_sequence && self.is_counted_from_summary(arguments) { COUNTED } else { 0 }
             + if !is_sequence && self.pool.value(arguments[0]).level > 2 * REUSE as u8 { SUMMARY } else { 0 }
             + if 4 * empty_rows > 3 * self.pool.rows() { SPARSE } else { 0 };
-        let is_listed = least < most && level < LEVELS && !self.pool.knows(hashes.1);
+        let is_listed = least < most && level + delay < LEVELS && !self.pool.knows(hashes.1);
         if !is_listed && segments.is_none() {
             return;
         }
@@ -267,12 +281,14 @@ impl<'m> Evaluator<'m> {
         });
         let mut value =
             Value { own_price, price: own_price + paid.sum::<Cost>(), ..Value::of_rule(id, arguments) };
-        value.level = level.min(LEVELS) as u8;
+        value.hash = hashes.1;
         value.flags = self.draft_flags()
             | flag::when(is_sequence, flag::SEQUENCE)
             | flag::when(is_listed, flag::LISTED)
             | flag::when(segments.is_some(), flag::SEGMENTS);
         self.trace(rule, &mut value);
+        let guided = self.guide.as_mut().map(|guide| guide.level(&self.pool, &value, [level, delay], meter));
+        value.level = guided.unwrap_or(level + delay).min(LEVELS - 1) as u8;
         self.pool.keep(value, hashes);
     }
 
@@ -372,10 +388,13 @@ impl Cursor {
             return Status::Finished;
         }
         meter.spend(15);
+        let is_open = |rule: &Rule| {
+            rule.ceiling > LAST_STEP && self.level <= usize::from(rule.ceiling) + evaluator.slack()
+        };
         let rule = evaluator
             .rules
             .get(self.rule)
-            .filter(|rule| rule.ceiling > 0 && (aim.is_some() || self.level <= rule.ceiling.into()));
+            .filter(|rule| if aim.is_some() { rule.ceiling > 0 } else { is_open(rule) });
         if rule.and_then(|rule| self.try_rule(evaluator, &rule, aim, meter)).is_none() {
             (self.sides, self.main) = (None, None);
             self.rule += 1;
@@ -397,7 +416,9 @@ impl Cursor {
     ) -> Option<()> {
         let reuse = if matches!(rule.picks[0], Pick::Source(_)) { REUSE } else { 0 };
         let price = evaluator.rules.price(rule, &evaluator.costs) + reuse;
-        let own = price.saturating_add_signed(rule.delay.into()).max(1) as usize;
+        let delay =
+            i32::from(rule.delay) + evaluator.guide.as_ref().map_or(0, |guide| guide.delay(self.rule));
+        let own = price.saturating_add_signed(delay).max(1) as usize;
         let ahead = if aim.is_some() { own.min(LOOKAHEAD) } else { 0 };
         let budget =
             self.level.checked_sub(own - ahead).filter(|_| ahead != 1 || rule.ceiling == LAST_STEP)?;
@@ -416,7 +437,7 @@ impl Cursor {
             };
             if ran.is_some() {
                 meter.spend(100 + evaluator.pool.draft().len() as Work);
-                evaluator.consider(self.rule, rule, arguments, self.level + ahead, is_sequence);
+                evaluator.consider((self.rule, rule), arguments, self.level + ahead, is_sequence, meter);
             }
             if left > 0 {
                 arguments = self.next(&evaluator.pool, rule, budget, meter)?;

@@ -10,7 +10,9 @@ mod banks;
 mod cases;
 mod compose;
 mod explain;
+mod facts;
 mod forward;
+mod guided;
 mod pool;
 mod rank;
 mod recurrence;
@@ -24,14 +26,16 @@ use bytemuck::{Pod, Zeroable};
 use self::assemble::Answers;
 use self::backward::{Goal, GoalId, Goals, MOST_GOALS, Part, Split, Splitter};
 use self::forward::{Aim, Cursor, Evaluator};
+use self::guided::Guide;
 use self::pool::{Id, MOST_CELLS, NONE, Pool, Value, flag};
 use self::rank::{Question, RELATIONS, Relation};
 use self::rules::Rules;
 use self::step::Step;
 use self::subtask::{Attempt, Solution};
-use super::costs::{Cost, Costs, Guide, HandSet, Symbols};
+use super::costs::{Cost, Costs, Guide as _, HandSet, Symbols};
 use super::focus::{Capacity, Focus, MAX_FOCUS};
 use super::job::{Env, Move, Search};
+use super::ranker::Ranker;
 use crate::arena::{Arena, Block};
 use crate::lang::{Library, Returns};
 use crate::resume::{Meter, Status, Work};
@@ -112,6 +116,7 @@ impl<'m> Steps<'m> {
         task: Task<'m>,
         library: Library<'m>,
         hints: &Costs,
+        ranker: Option<&'m dyn Ranker>,
         mut arena: Arena<'m>,
     ) -> Option<Self> {
         // A yes or no says little, so it takes more examples to tell values apart.
@@ -119,10 +124,14 @@ impl<'m> Steps<'m> {
         let capacity = Capacity { examples, size: 32 * examples, room: (MAX_FOCUS, MOST_CELLS / 2) };
         let (space, subtasks) = (arena.take(SPACE)?, arena.take(MOST_SUBTASKS)?);
         let pool = Pool::new(Arena::new(arena.blocks(arena.bytes_left() / 16 * POOL_MEMORY)?))?;
+        let (rules, values) = (Rules { library }, pool.capacity());
+        let mut evaluator = Evaluator::new(pool, rules, HandSet.costs(task).hinted_like(hints), space);
+        evaluator.guide =
+            ranker.and_then(|ranker| Guide::new(ranker, task.signature(), rules, values, &mut arena));
         Some(Self {
             task,
             focus: Focus::new(task, capacity, size_of_example)?,
-            evaluator: Evaluator::new(pool, Rules { library }, HandSet.costs(task).hinted_like(hints), space),
+            evaluator,
             cursor: Cursor::default(),
             lookahead: Cursor::default(),
             goals: Goals::default(),
@@ -138,7 +147,7 @@ impl<'m> Steps<'m> {
         })
     }
 
-    fn restart(&mut self) -> Option<()> {
+    fn restart(&mut self, meter: &mut Meter) -> Option<()> {
         let examples: heapless::Vec<u32, MAX_FOCUS> =
             self.focus.indices().map(|index| index as u32).collect();
         self.evaluator.restart(self.task, &examples)?;
@@ -147,6 +156,8 @@ impl<'m> Steps<'m> {
         examples.iter().try_for_each(|&index| pool.push_row(self.task.example(index as usize).output))?;
         let output =
             self.evaluator.keep_leaf(0, 0, 0, flag::when(returns == Returns::Array, flag::SEQUENCE), false);
+        let Evaluator { guide, pool, rules, .. } = &mut self.evaluator;
+        guide.iter_mut().for_each(|guide| guide.restart(pool, *rules, output, meter));
         self.goals = Goals::of_output(output, examples.len(), returns == Returns::YesNo);
         self.cursor = Cursor::default();
         self.lookahead = Cursor::at(FIRST_LOOKAHEAD);
@@ -196,10 +207,10 @@ impl<'m> Steps<'m> {
             let goal = at as GoalId;
             if at == self.surveys.len() {
                 self.surveys.extend([Survey::default()]);
-                self.pose(goal, Question::Finish, NONE, rank::FINISH);
+                self.pose(goal, (NONE, None), &[(Question::Finish, rank::FINISH, 1)], 0, meter);
                 let Goal { wanted, is_test, .. } = self.goals.list[at];
                 if !is_test && !self.evaluator.pool.value(wanted).has(flag::SEQUENCE) {
-                    self.pose(goal, Question::Cases, NONE, rank::CASES);
+                    self.pose(goal, (NONE, None), &[(Question::Cases, rank::CASES, 1)], 0, meter);
                 }
                 self.splitter(goal, meter).into_iter().for_each(|mut splitter| splitter.split());
             }
@@ -236,24 +247,55 @@ impl<'m> Steps<'m> {
         if let Some(relation) = Relation::of(pool, self.evaluator.rules, self.inputs(), &goal, id) {
             let count = &mut self.surveys[usize::from(at)].ranks[relation as usize];
             let rank = core::mem::replace(count, count.saturating_add(1));
-            // A value that was put off is unlikelier than those made with it.
-            let late = usize::from(value.level).saturating_sub(self.cursor.level).min(8).div_ceil(2);
-            for &(question, odds, _) in relation.questions().iter().filter(|entry| rank < entry.2) {
-                self.pose(at, question, id, (odds * (u32::from(rank) + 1)) << late);
-            }
+            self.pose(at, (id, Some(relation)), relation.questions(), rank, meter);
         }
         if value.has(flag::LISTED) {
             self.splitter(at, meter).into_iter().for_each(|mut splitter| splitter.split_by(id));
         }
     }
 
-    fn pose(&mut self, goal: GoalId, question: Question, subject: Id, odds: u32) {
-        let odds = u64::from(odds) * u64::from(self.goals.list[usize::from(goal)].odds);
-        if let Some(slot) = self.subtasks.get_mut(self.subtask_count).filter(|_| odds <= LONGEST_ODDS) {
-            *slot =
-                Subtask { urgency: odds, subject, goal, question: question as u8, attempts: 0, padding: 0 };
-            self.subtask_count += 1;
+    /// Asks `questions` about a value that is the goal's `rank`th of its relation.
+    fn pose(
+        &mut self,
+        at: GoalId,
+        (subject, relation): (Id, Option<Relation>),
+        questions: &[(Question, u32, u16)],
+        rank: u16,
+        meter: &mut Meter,
+    ) {
+        let (goal, Evaluator { pool, guide, .. }) = (&self.goals.list[usize::from(at)], &self.evaluator);
+        let mut add = |question: Question, urgency: u64| {
+            if let Some(slot) = self.subtasks.get_mut(self.subtask_count) {
+                *slot =
+                    Subtask { urgency, subject, goal: at, question: question as u8, attempts: 0, padding: 0 };
+                self.subtask_count += 1;
+            }
+        };
+        let Some(guide) = guide else {
+            // A value that was put off is unlikelier than those made with it.
+            let level = if subject == NONE { 0 } else { pool.value(subject).level };
+            let late = usize::from(level).saturating_sub(self.cursor.level).min(8).div_ceil(2);
+            for &(question, odds, _) in questions.iter().filter(|entry| rank < entry.2) {
+                let odds = (u64::from(odds) * (u64::from(rank) + 1) * u64::from(goal.odds)) << late;
+                if odds <= LONGEST_ODDS {
+                    add(question, odds);
+                }
+            }
+            return;
+        };
+        // Describing a value for another goal takes work.
+        if subject != NONE
+            && at > 0
+            && guide.bits(subject) + libm::log2f(goal.odds as f32) > guided::MOST_BITS
+        {
+            return;
         }
+        let questions = questions.iter().map(|entry| (entry.0, entry.1));
+        guide.rank_questions(pool, goal, (subject, relation), questions, meter, |question, bits| {
+            if bits <= guided::MOST_BITS {
+                add(question, (16.0 * libm::exp2f(bits)) as u64);
+            }
+        });
     }
 
     /// Notes that a value gives a goal, and with it any goals that this completes. Gives the last of them.
@@ -264,6 +306,7 @@ impl<'m> Steps<'m> {
         (price < limit).then_some(())?;
         let Some(Split { parent, rule, parts }) = goal.split else {
             let program = self.answers.program(&self.evaluator, id, self.task.signature())?;
+            self.answers.note(&self.evaluator, id);
             (goal.best, self.found) = (Some((id, price)), Some((program, price + STEPS)));
             return Some(at);
         };
@@ -347,7 +390,7 @@ impl Search for Steps<'_> {
     }
 
     fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
-        if core::mem::take(&mut self.fresh) && self.restart().is_none() {
+        if core::mem::take(&mut self.fresh) && self.restart(meter).is_none() {
             return Move::Finished;
         }
         while meter.has_credit() {
@@ -379,7 +422,7 @@ impl Search for Steps<'_> {
     }
 
     fn floor(&self) -> Cost {
-        self.cursor.level.min(self.lookahead.level) as Cost + REACH
+        self.cursor.level.min(self.lookahead.level) as Cost + REACH - self.evaluator.slack() as Cost
     }
 
     fn candidates(&self) -> u64 {

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::facts::Rows;
 use super::rules::{Class, RuleId};
 use crate::arena::Arena;
 use crate::search::table::{MOST_IDS, Table};
@@ -110,6 +111,8 @@ pub(super) struct Pool<'m> {
     lists: &'m mut [[List; 2]],
     rows: usize,
     count: usize,
+    /// The values that are there from the start.
+    leaves: Id,
     cells_used: usize,
     shapes_used: usize,
     /// The rows and the cells of the draft: the value being worked out, which lies past those in use.
@@ -131,6 +134,7 @@ impl<'m> Pool<'m> {
             cells: arena.take((arena.bytes_left() / size_of::<i32>()).min(u32::MAX as usize))?,
             rows: 0,
             count: 0,
+            leaves: 0,
             cells_used: 0,
             shapes_used: 0,
             draft_rows: 0,
@@ -153,6 +157,20 @@ impl<'m> Pool<'m> {
 
     pub(super) fn rows(&self) -> usize {
         self.rows
+    }
+
+    /// The most values.
+    pub(super) fn capacity(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Notes that all the inputs and constants are there.
+    pub(super) fn end_leaves(&mut self) {
+        self.leaves = self.count();
+    }
+
+    pub(super) fn leaves(&self) -> Id {
+        self.leaves
     }
 
     pub(super) fn count(&self) -> Id {
@@ -186,6 +204,11 @@ impl<'m> Pool<'m> {
     pub(super) fn row(&self, id: Id, row: usize) -> &[i32] {
         let value = self.value(id);
         &self.cells[value.start as usize..][row_range(self.ends(value.shape), row)]
+    }
+
+    pub(super) fn rows_of(&self, id: Id) -> Rows<'_> {
+        let value = self.value(id);
+        Rows { cells: self.cells(id), ends: self.ends(value.shape), is_sequence: value.has(flag::SEQUENCE) }
     }
 
     /// The first listed value of a level and a kind.
@@ -268,6 +291,10 @@ impl<'m> Pool<'m> {
 
     pub(super) fn draft_ends(&self) -> &[u32] {
         self.ends(self.shapes_used as u32)
+    }
+
+    pub(super) fn draft_rows(&self, is_sequence: bool) -> Rows<'_> {
+        Rows { cells: self.draft(), ends: self.draft_ends(), is_sequence }
     }
 
     /// The hashes of the draft's shape, and of all of it.

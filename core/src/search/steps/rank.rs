@@ -1,4 +1,4 @@
-//! Says which smaller tasks a new value suggests, and how likely each is. These odds are hand-set.
+//! Says which smaller tasks a new value suggests, and how likely each is. These odds are hand-set; a guide has its own.
 
 use super::backward::Goal;
 use super::pool::{Id, Pool, flag};
@@ -58,7 +58,7 @@ impl Question {
 }
 
 /// How a value relates to a goal. Values with the same relation compete: the `n`th has `n` times the odds.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Relation {
     /// The goal's cells are a function of its elements.
     Determines,

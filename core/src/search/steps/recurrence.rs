@@ -5,6 +5,7 @@
 
 use super::backward::Goal;
 use super::pool::{Id, Pool};
+use super::rank::Question;
 use super::subtask::{Binding, Solution};
 use crate::lang::{Builder, Kind, Line, Op, Operand, Program, Returns, Signature, Span, Var};
 use crate::resume::Meter;
@@ -71,6 +72,7 @@ pub(super) fn solve(
         }
     }
     best.map(|(program, price)| Solution {
+        question: Question::Linear,
         program,
         bindings: [Binding::Value(subject)].into(),
         outer: None,

@@ -46,6 +46,15 @@ pub(super) enum Pick {
     Same,
 }
 
+impl Pick {
+    pub(super) fn class(self) -> Option<Class> {
+        match self {
+            Self::None | Self::Same => None,
+            Self::Main(class) | Self::Side(class, _) | Self::Source(class) => Some(class),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rule {
     pub(super) step: Step,
@@ -74,6 +83,25 @@ impl Rule {
 
     const fn until(self, ceiling: u8) -> Self {
         Self { ceiling, ..self }
+    }
+
+    pub(super) fn takes_sequence(&self) -> bool {
+        self.picks.iter().any(|pick| pick.class().is_some_and(Class::is_sequence))
+    }
+
+    /// Tells apart the rules of one step.
+    pub(super) fn picks_code(&self) -> u32 {
+        let code = |pick: &Pick| {
+            let way = match pick {
+                Pick::None => 0,
+                Pick::Same => 1,
+                Pick::Main(_) => 2,
+                Pick::Source(_) => 3,
+                Pick::Side(..) => 4,
+            };
+            way << 4 | pick.class().map_or(0, |class| class as u32)
+        };
+        self.picks.iter().fold(0, |all, pick| all << 8 | code(pick))
     }
 
     /// A rule that only backward steps use.
@@ -387,28 +415,16 @@ impl Rules<'_> {
 
     /// What a rule adds to the cost of a program.
     pub(super) fn price(self, rule: &Rule, costs: &Costs) -> Cost {
-        use Step::{Adjacent, Apply, Cross, Fold, Pairs, Scan};
-        let own = match rule.step {
-            Apply(scalar)
-            | Fold(scalar)
-            | Scan(scalar)
-            | Adjacent(scalar)
-            | Pairs(scalar)
-            | Cross(scalar)
-            | Step::Chains { relation: scalar, .. } => {
-                match scalar {
-                    Scalar::Op(Op::And | Op::Or) if rule.picks[0] == TESTS => 3,
-                    Scalar::Op(Op::Max | Op::Min) if rule.picks[0] == TESTS => 2,
-                    // With its constant, this is a "not".
-                    Scalar::Op(Op::Eq) if rule.picks[0] == TESTS => 0,
-                    Scalar::Op(op) => costs.of(op),
-                    Scalar::Idiom(idiom) => costs.of(idiom),
-                    Scalar::Call(index) => self.library.function(index).cost().into(),
-                    Scalar::Fields(_) | Scalar::Index => 0,
-                }
-            }
-            _ => 0,
-        };
+        let own = rule.step.scalar().map_or(0, |scalar| match scalar {
+            Scalar::Op(Op::And | Op::Or) if rule.picks[0] == TESTS => 3,
+            Scalar::Op(Op::Max | Op::Min) if rule.picks[0] == TESTS => 2,
+            // With its constant, this is a "not".
+            Scalar::Op(Op::Eq) if rule.picks[0] == TESTS => 0,
+            Scalar::Op(op) => costs.of(op),
+            Scalar::Idiom(idiom) => costs.of(idiom),
+            Scalar::Call(index) => self.library.function(index).cost().into(),
+            Scalar::Fields(_) | Scalar::Index => 0,
+        });
         own + Cost::from(rule.price)
     }
 }

@@ -155,3 +155,16 @@ pub(super) enum Step {
     /// The answer to a smaller task, by its number in the term's datum.
     Solved,
 }
+
+impl Step {
+    /// The function that it applies, if it has one.
+    pub(super) fn scalar(self) -> Option<Scalar> {
+        use Step::{Adjacent, Apply, Chains, Cross, Fold, Pairs, Scan};
+        match self {
+            Apply(scalar) | Fold(scalar) | Scan(scalar) | Adjacent(scalar) | Pairs(scalar)
+            | Cross(scalar) => Some(scalar),
+            Chains { relation, .. } => Some(relation),
+            _ => None,
+        }
+    }
+}

@@ -39,6 +39,7 @@ pub(super) struct Outer(pub(super) Step, pub(super) [Id; 2]);
 
 /// The answer to a smaller task.
 pub(super) struct Solution {
+    pub(super) question: Question,
     pub(super) program: Program,
     pub(super) bindings: Bindings,
     pub(super) outer: Option<Outer>,
@@ -116,7 +117,7 @@ impl Attempt<'_> {
         let solution = found.map(|Found { program, givens, price }| {
             let price = (price + outer_price).saturating_sub(REUSE * used_values(&program, &bindings));
             let bindings = bindings.iter().copied().chain(givens.into_iter().map(Binding::Value)).collect();
-            Solution { program, bindings, outer, price }
+            Solution { question: self.question, program, bindings, outer, price }
         });
         Some(Outcome { solution, is_open: banks.is_open })
     }
