@@ -4,8 +4,14 @@
 
 #![cfg_attr(not(test), no_std)]
 #![cfg_attr(
-    not(all(feature = "fit", feature = "tour")),
-    allow(dead_code, reason = "it serves the parts left out")
+    not(all(
+        feature = "fit",
+        feature = "large-programs",
+        feature = "paper",
+        feature = "sketch",
+        feature = "tour"
+    )),
+    allow(dead_code, unused_imports, reason = "it serves the parts left out")
 )]
 #![cfg_attr(target_os = "none", allow(unused_imports, reason = "firmware's lanes need no vector traits"))]
 
@@ -19,6 +25,7 @@ macro_rules! dispatch {
 }
 
 pub mod arena;
+#[cfg(feature = "em")]
 pub mod em;
 #[cfg(feature = "emit")]
 pub mod emit;

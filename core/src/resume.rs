@@ -47,6 +47,11 @@ impl Meter {
         self.spent < self.granted
     }
 
+    /// All the work allowed so far.
+    pub fn granted(&self) -> Work {
+        self.granted
+    }
+
     /// All the work done so far.
     pub fn spent(&self) -> Work {
         self.spent

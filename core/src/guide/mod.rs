@@ -17,7 +17,7 @@ pub use features::{FEATURES, FEATURES_VERSION, features};
 pub use metadata::{Metadata, Mismatch};
 pub use network::{Layer, Layers, MOST_NEURONS};
 pub use prior::{BadPrior, CONTEXT, Prior, context};
-pub(crate) use reading::Reading;
+pub use reading::Reading;
 
 use crate::search::{Costs, Guide, HandSet, Symbol};
 use crate::task::Task;
@@ -64,7 +64,8 @@ impl Beliefs {
         self.steer(HandSet.costs(task), trust)
     }
 
-    pub(crate) fn steer(&self, mut costs: Costs, trust: Trust) -> Costs {
+    /// `costs`, moved as far as `trust` allows.
+    pub fn steer(&self, mut costs: Costs, trust: Trust) -> Costs {
         let change = |symbol: Symbol| {
             let surprise = self.0[symbol.index()];
             let (scale, most) = if surprise > 0.0 { trust.surcharge } else { trust.discount };

@@ -8,7 +8,7 @@ use crate::resume::Meter;
 use crate::task::Task;
 
 /// A model's look at one task.
-pub(crate) struct Reading<'m> {
+pub struct Reading<'m> {
     /// Nothing if the memory is too small for one.
     survey: Option<&'m mut Survey>,
     /// The groups and the features that the network's first layer has taken in.
@@ -18,7 +18,8 @@ pub(crate) struct Reading<'m> {
 }
 
 impl<'m> Reading<'m> {
-    pub(crate) fn new(prior: &Prior<'_>, mut arena: Arena<'m>) -> Self {
+    /// In too little memory for the network, the tables answer.
+    pub fn new(prior: &Prior<'_>, mut arena: Arena<'m>) -> Self {
         let survey = arena.take::<Survey>(1).map(|room| {
             bytemuck::fill_zeroes(room);
             &mut room[0]
@@ -27,7 +28,7 @@ impl<'m> Reading<'m> {
     }
 
     /// Works while `meter` has credit, and gives the beliefs at the end.
-    pub(crate) fn step(&mut self, prior: &Prior<'_>, task: Task<'_>, meter: &mut Meter) -> Option<Beliefs> {
+    pub fn step(&mut self, prior: &Prior<'_>, task: Task<'_>, meter: &mut Meter) -> Option<Beliefs> {
         while meter.has_credit() {
             let Some(survey) = &mut self.survey else { return Some(prior.by_context(task)) };
             if let Some(work) = survey.advance(task) {

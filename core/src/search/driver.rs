@@ -1,25 +1,22 @@
 //! Shares a budget among the searches, and decides when an answer is good enough.
 //!
 //! Work goes out in rounds. Within a round the jobs know nothing of each other, so they may run in
-//! any order or at once; what they find is merged by cost and then by job number.
+//! any order or at once; what they find is merged by cost and then by job number. In little memory
+//! only one job exists at a time, and the jobs take [turns](Driver::in_turns).
 
 use core::fmt;
 
 use fearless_simd::Level;
 
-use super::bank::{Bank, Givens};
 use super::costs::{Cost, Costs, evidence};
-use super::expression::Expressions;
-use super::job::{Answer, AnySearch, Env, Job};
-use super::lines::{CheapestFirst, Repair, suits_paper};
-use super::plan::{Method, Searches, plan, plan_filling};
+use super::job::{Answer, Env, Job};
+use super::kinds::{AnySearch, Kinds, Request, SmallSearch};
+use super::plan::{Plan, Searches, plan};
 use super::ranker::{Ranker, Word};
-use super::sketch::{self, Filler};
-use super::steps::{self, Steps};
-use super::sweep::Sweep;
 use super::tuning::{self, Patience};
+use super::turns::Turns;
 use crate::arena::{Arena, Block};
-use crate::lang::{Library, MAX_SCRATCH, Op, Sketch};
+use crate::lang::{Library, Op, Sketch};
 use crate::resume::{Resumable, Status, Work};
 use crate::task::Task;
 
@@ -96,28 +93,40 @@ impl Ending {
 
 /// Room for one search. [`MAX_JOBS`](super::MAX_JOBS) are enough for any task; with fewer, the
 /// likeliest searches are kept.
-pub type Slot<'m> = Option<Job<'m>>;
+pub type Slot<'m, S = AnySearch<'m>> = Option<Job<'m, S>>;
 
 /// One synthesis.
-pub struct Driver<'s, 'm> {
+pub struct Driver<'s, 'm, S = AnySearch<'m>> {
+    task: Task<'m>,
     config: Config<'m>,
-    slots: &'s mut [Slot<'m>],
+    slots: &'s mut [Slot<'m, S>],
+    state: State,
+}
+
+/// All that a driver knows apart from its jobs. It borrows nothing.
+struct State {
     evidence: Cost,
     /// The best answer and the number of its job.
     best: Option<(Answer, usize)>,
     /// The bound that this round's jobs were given.
     bound: Cost,
     work: Work,
+    /// Work that was granted while the driver was waiting for memory comes on top of `work`.
+    granted: Work,
     /// The work done when the answer last improved.
     found_at: Work,
     /// Jobs with no longer a delay than this have started.
     unlocked: Work,
-    /// Whether a search was left out for want of memory.
+    /// Whether a search was left out, or held back, for want of memory.
     is_cramped: bool,
     /// Whether the ranker has set the jobs' shares.
     is_ranked: bool,
+    turns: Option<Turns>,
     ending: Option<Ending>,
 }
+
+/// A driver that has let go of its memory. See [`Driver::in_turns`].
+pub struct Suspended(State);
 
 impl<'s, 'm> Driver<'s, 'm> {
     /// Plans the searches for `task` and divides `memory` among them.
@@ -138,15 +147,7 @@ impl<'s, 'm> Driver<'s, 'm> {
         slots: &'s mut [Slot<'m>],
         memory: &'m mut [Block],
     ) -> Result<Self, SetupError> {
-        sketch.map_or(Ok(()), |sketch| sketch::check(sketch, task, &config.costs))?;
-        if config.language == Language::Paper && !suits_paper(task) {
-            return Err(SetupError::NotForPaper);
-        }
-        let mut arena = Arena::new(memory);
-        let mut plan = sketch.map_or_else(|| plan(task, &config), plan_filling);
-        if plan.is_empty() {
-            return Err(SetupError::NoSearch);
-        }
+        let (mut arena, mut plan) = (Arena::new(memory), checked_plan(task, sketch, &config)?);
         // The likeliest searches get the least that they need, and then all share what is left.
         let (longest, mut spread) = (task.longest(), arena.bytes_left());
         let mut free_slots = slots.len();
@@ -161,80 +162,129 @@ impl<'s, 'm> Driver<'s, 'm> {
             let bytes = method.least_memory(longest) + (spread as u64 * u64::from(share) / shares) as usize;
             let part =
                 Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
-            let space = match method {
-                Method::Sketch { .. } => sketch::space_for(task, bytes),
-                Method::Steps => steps::SPACE + MAX_SCRATCH * longest,
-                _ => 0,
-            };
-            *slot = Job::new(task, (share, method.delay()), space, part, |arena| match method {
-                Method::Bank(shape) => {
-                    Bank::new(task, shape, &config.costs, Givens::default(), arena).map(AnySearch::Bank)
-                }
-                Method::Steps => Steps::new(task, config.library, &config.costs, config.ranker, arena)
-                    .map(AnySearch::Steps),
-                Method::Expression(_) => {
-                    Expressions::new(task, &config.costs, arena).map(AnySearch::Expression)
-                }
-                Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(AnySearch::Sweep),
-                Method::Sketch { climbs } => {
-                    Filler::new(task, (sketch?, climbs), config.seed, space, arena).map(AnySearch::Sketch)
-                }
-                Method::Enumeration => {
-                    CheapestFirst::new(task, config.language, arena).map(AnySearch::Enumeration)
-                }
-                Method::Repair { stream } => {
-                    let seed = config.seed ^ u64::from(stream) << 56;
-                    Repair::new(task, config.language, seed, config.searches.em, arena).map(AnySearch::Repair)
-                }
-            });
+            Job::start(slot, Request { task, sketch, config: &config }, (method, share), part);
         }
         if slots.iter().all(Option::is_none) {
             return Err(SetupError::OutOfMemory);
         }
-        let evidence = evidence(task);
-        let mut driver = Self {
-            config,
-            slots,
-            evidence,
-            best: None,
-            bound: evidence + tuning::SLACK,
-            work: 0,
-            found_at: 0,
-            unlocked: 0,
-            is_cramped,
-            is_ranked: false,
-            ending: None,
-        };
+        let mut driver = Self { task, config, slots, state: State { is_cramped, ..State::new(task, None) } };
         driver.next_round();
         Ok(driver)
     }
+}
 
+impl<'s, 'm> Driver<'s, 'm, SmallSearch<'m>> {
+    /// Plans the searches that suit a few dozen kilobytes, which then have all the memory in turn. Before each
+    /// turn the driver [waits](Self::needs_memory) until it is [lent](Self::lend) that memory again.
+    ///
+    /// The same task, configuration, size of memory and work give the same answer, however the work is sliced.
+    ///
+    /// ```
+    /// # use exempla_core::{Level, arena::Block, lang::*, resume::*, search::*, task::Task};
+    /// # let signature = Signature::new(&[Kind::Number], Returns::Number).unwrap();
+    /// # let task = Task::new(signature, &[1, 30, 2, 60, 7, 210, 40, 1200], &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap();
+    /// # let (searches, costs, level) = (Searches::default(), HandSet.costs(task), Level::baseline());
+    /// # let config = Config { language: Language::Full, searches, library: Library::STANDARD, costs, ranker: None, seed: 0, level };
+    /// let mut memory = [Block::ZERO; 512];
+    /// let mut suspended = Driver::in_turns(task, config.clone(), &mut None)?.suspend();
+    /// let answer = loop {
+    ///     let mut slot = None;
+    ///     let mut driver = Driver::resume(task, config.clone(), &mut slot, suspended);
+    ///     driver.lend(&mut memory);
+    ///     while driver.step(1000) == Status::Running && !driver.needs_memory() {}
+    ///     if driver.status() == Status::Finished {
+    ///         break driver.answer().cloned();
+    ///     }
+    ///     suspended = driver.suspend();
+    /// };
+    /// assert!(answer.is_some());
+    /// # Ok::<(), SetupError>(())
+    /// ```
+    pub fn in_turns(
+        task: Task<'m>,
+        config: Config<'m>,
+        slot: &'s mut Slot<'m, SmallSearch<'m>>,
+    ) -> Result<Self, SetupError> {
+        let turns = Turns::new(checked_plan(task, None, &config)?).ok_or(SetupError::NoSearch)?;
+        Ok(Self::resume(task, config, slot, Suspended(State::new(task, Some(turns)))))
+    }
+
+    /// Whether it is between turns. It then holds no memory, and steps only save up their work.
+    pub fn needs_memory(&self) -> bool {
+        self.state.turns.is_some() && self.state.ending.is_none() && self.slots.iter().all(Option::is_none)
+    }
+
+    /// Whether steps have granted work that is not done yet.
+    pub fn has_credit(&self) -> bool {
+        self.state.work < self.state.granted
+    }
+
+    /// Starts the next turn in `memory`, if the driver [needs](Self::needs_memory) it. A search that does not fit
+    /// is dropped, and the driver then asks again.
+    pub fn lend(&mut self, memory: &'m mut [Block]) {
+        let is_due = self.needs_memory();
+        let (Some(turns), [slot]) = (self.state.turns.as_mut().filter(|_| is_due), &mut *self.slots) else {
+            return;
+        };
+        let Some(method) = turns.next() else { return };
+        let request = Request { task: self.task, sketch: None, config: &self.config };
+        Job::start(slot, request, (method, 1), Arena::new(memory));
+        if let Some(job) = slot {
+            job.delay = 0;
+        } else {
+            turns.pass(true);
+            self.state.is_cramped = true;
+        }
+        self.state.work += tuning::TURN_SETUP;
+        self.next_round();
+    }
+
+    /// Ends the borrow of the memory, so that safe code can lend it again. A turn that is under way starts over.
+    pub fn suspend(self) -> Suspended {
+        Suspended(self.state)
+    }
+
+    /// Goes on with a driver that was made by [`Self::in_turns`] from the same task and configuration.
+    pub fn resume(
+        task: Task<'m>,
+        config: Config<'m>,
+        slot: &'s mut Slot<'m, SmallSearch<'m>>,
+        from: Suspended,
+    ) -> Self {
+        *slot = None;
+        Self { task, config, slots: core::slice::from_mut(slot), state: from.0 }
+    }
+}
+
+#[expect(private_bounds, reason = "other crates add no kinds of search")]
+impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
     /// Goes on from a program that is known to fit, priced by this driver's costs. The more `effort` it took
     /// to find, the longer a cheaper one is waited for.
     pub fn adopt(&mut self, answer: Answer, effort: Work) {
-        (self.bound, self.found_at) = (self.bound.min(answer.cost), self.work.max(effort));
-        self.best = Some((answer, 0));
+        (self.state.bound, self.state.found_at) =
+            (self.state.bound.min(answer.cost), self.state.work.max(effort));
+        self.state.best = Some((answer, 0));
         self.next_round();
     }
 
     /// Between rounds, makes it look only for programs that cost less than `bound`.
     pub fn tighten(&mut self, bound: Cost) {
-        self.bound = self.bound.min(bound);
+        self.state.bound = self.state.bound.min(bound);
     }
 
     /// The cheapest program so far that fits every example.
     pub fn answer(&self) -> Option<&Answer> {
-        self.best.as_ref().map(|best| &best.0)
+        self.state.best.as_ref().map(|best| &best.0)
     }
 
     /// The job that found the answer.
-    pub fn winner(&self) -> Option<&Job<'m>> {
-        self.slots.get(self.best.as_ref()?.1)?.as_ref()
+    pub fn winner(&self) -> Option<&Job<'m, S>> {
+        self.slots.get(self.state.best.as_ref()?.1)?.as_ref()
     }
 
     /// The work handed out so far.
     pub fn work(&self) -> Work {
-        self.work
+        self.state.work
     }
 
     /// How many programs and columns have been run.
@@ -244,12 +294,12 @@ impl<'s, 'm> Driver<'s, 'm> {
 
     /// Whether further steps do nothing.
     pub fn status(&self) -> Status {
-        if self.ending.is_some() { Status::Finished } else { Status::Running }
+        if self.state.ending.is_some() { Status::Finished } else { Status::Running }
     }
 
     /// Why it has finished, if it has.
     pub fn ending(&self) -> Option<Ending> {
-        self.ending
+        self.state.ending
     }
 
     /// Writes whole lines on what each search has tried.
@@ -265,74 +315,111 @@ impl<'s, 'm> Driver<'s, 'm> {
     /// Lends the jobs to `run`, which may step them in any order or at once and returns their
     /// answers with their slot numbers. If it spends every quota, the effect is that of
     /// `step(self.round_left())`.
-    pub fn lend_round<Found>(&mut self, run: impl FnOnce(&mut [Slot<'m>], &Env<'_>) -> Found)
+    pub fn lend_round<Found>(&mut self, run: impl FnOnce(&mut [Slot<'m, S>], &Env<'_>) -> Found)
     where
         Found: IntoIterator<Item = (Answer, usize)>,
     {
         let before = self.round_left();
-        let env = Env { costs: &self.config.costs, level: self.config.level, bound: self.bound };
-        for found in run(self.slots, &env) {
-            if self.best.as_ref().is_none_or(|best| (found.0.cost, found.1) < (best.0.cost, best.1)) {
-                self.best = Some(found);
-            }
+        let env = Env { costs: &self.config.costs, level: self.config.level, bound: self.state.bound };
+        for (answer, number) in run(self.slots, &env) {
+            offer(&mut self.state.best, &answer, number);
         }
-        self.work += before - self.round_left();
-        if before > 0 && self.round_left() == 0 {
+        self.account(before);
+    }
+
+    /// Counts the work done since the round had `before` left.
+    fn account(&mut self, before: Work) {
+        let left = self.round_left();
+        self.state.work += before - left;
+        let has_turn_ended =
+            self.state.turns.is_some() && self.slots.iter().flatten().any(|job| job.finished);
+        if before > 0 && (left == 0 || has_turn_ended) {
+            self.end_turn();
             self.next_round();
         }
     }
 
     /// Once, moves most of the work to the jobs that the ranker expects to win.
     fn rank_jobs(&mut self) {
-        let Some(ranker) = self.config.ranker.filter(|_| !self.is_ranked) else { return };
+        let Some(ranker) = self.config.ranker.filter(|_| !self.state.is_ranked) else { return };
         let total = self.slots.iter().flatten().map(|job| job.share).sum::<u32>() as f32;
         let chance =
-            |job: &Job<'_>| ranker.rate(Word::of(job)).map_or(job.share as f32 / total, |rate| rate.here);
+            |job: &Job<'m, S>| ranker.rate(Word::of(job)).map_or(job.share as f32 / total, |rate| rate.here);
         let chances: f32 = self.slots.iter().flatten().map(chance).sum();
         for job in self.slots.iter_mut().flatten() {
             let ranked = (1.0 - tuning::UNRANKED_PART) * total * chance(job) / chances;
             job.share = (ranked + tuning::UNRANKED_PART * job.share as f32) as u32 + 1;
         }
-        self.is_ranked = true;
+        self.state.is_ranked = true;
+    }
+
+    /// Drops the job that has the memory, if it is done or has had its turn.
+    fn end_turn(&mut self) {
+        let bound = self.answer().map_or(self.state.bound, |answer| answer.cost);
+        let (Some(turns), [slot]) = (&mut self.state.turns, &mut *self.slots) else { return };
+        let Some(job) = slot else { return };
+        let is_done = job.finished || job.floor() >= bound;
+        if is_done || turn_left(turns, job) == 0 {
+            // What a job has not used goes to the next.
+            self.state.work = self.state.work - job.meter().granted() + job.meter().spent();
+            self.state.is_cramped |= is_done && job.search.is_full();
+            turns.pass(is_done);
+            *slot = None;
+        }
     }
 
     fn next_round(&mut self) {
-        if let Some(cost) = self.answer().map(|answer| answer.cost).filter(|&cost| cost < self.bound) {
-            (self.bound, self.found_at) = (cost, self.work);
+        if let Some(cost) = self.answer().map(|answer| answer.cost).filter(|&cost| cost < self.state.bound) {
+            (self.state.bound, self.state.found_at) = (cost, self.state.work);
         }
-        let bound = self.bound;
+        let bound = self.state.bound;
         self.slots.iter_mut().flatten().for_each(|job| job.verifier.drop_beaten(bound));
-        let is_open = |job: &Job<'_>| !job.finished && job.floor() < bound;
+        let is_open = |job: &Job<'m, S>| !job.finished && job.floor() < bound;
         // Without an answer, a waiting job starts as soon as nothing else is left to do.
         let earliest = self.slots.iter().flatten().filter(|job| is_open(job)).map(|job| job.delay).min();
-        self.unlocked =
-            self.unlocked.max(self.work).max(earliest.filter(|_| self.best.is_none()).unwrap_or(0));
-        let now = self.unlocked;
-        let is_live = |job: &Job<'_>| is_open(job) && job.delay <= now;
+        self.state.unlocked = self
+            .state
+            .unlocked
+            .max(self.state.work)
+            .max(earliest.filter(|_| self.state.best.is_none()).unwrap_or(0));
+        let now = self.state.unlocked;
+        let is_live = |job: &Job<'m, S>| is_open(job) && job.delay <= now;
         let checking = self.slots.iter().flatten().any(Job::is_checking);
         // Steps seldom beat a convincing answer, and the banks alone settle most tasks at once.
-        let is_convinced = self.best.is_some() && self.evidence >= bound + tuning::CONVINCING_MARGIN;
-        if cfg!(feature = "large-programs") && !is_convinced && self.work >= tuning::RANKER_DELAY {
+        let is_convinced =
+            self.state.best.is_some() && self.state.evidence >= bound + tuning::CONVINCING_MARGIN;
+        if cfg!(feature = "large-programs") && !is_convinced && self.state.work >= tuning::RANKER_DELAY {
             self.rank_jobs();
         }
-        let steps_wait = is_convinced || (self.work < tuning::BANKS_FIRST && !self.is_ranked);
-        let share = |job: &Job<'_>| {
+        let steps_wait = is_convinced || (self.state.work < tuning::BANKS_FIRST && !self.state.is_ranked);
+        let share = |job: &Job<'m, S>| {
             Work::from(job.share)
-                / if job.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }
+                / if job.search.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }
         };
         let shares: Work = self.slots.iter().flatten().filter(|job| is_live(job)).map(share).sum();
-        let lacks_memory = || self.is_cramped || self.slots.iter().flatten().any(Job::is_full);
-        let has_waited = !checking && self.work >= patience(self.evidence, bound, self.found_at);
-        self.ending = match self.best {
-            None if shares == 0 && lacks_memory() => Some(Ending::Memory),
-            _ if shares == 0 => Some(Ending::Exhausted),
+        let is_exhausted = self.state.turns.as_ref().map_or(shares == 0, Turns::is_empty);
+        let lacks_memory =
+            || self.state.is_cramped || self.slots.iter().flatten().any(|job| job.search.is_full());
+        let has_waited =
+            !checking && self.state.work >= patience(self.state.evidence, bound, self.state.found_at);
+        self.state.ending = match self.state.best {
+            None if is_exhausted && lacks_memory() => Some(Ending::Memory),
+            _ if is_exhausted => Some(Ending::Exhausted),
             Some(_) if has_waited => Some(Ending::Patience),
             _ => None,
         };
-        if self.ending.is_some() {
+        if self.state.ending.is_some() {
             return;
         }
-        let round = (self.work / tuning::ROUND_DIVISOR).clamp(tuning::FIRST_ROUND, tuning::LONGEST_ROUND);
+        let round =
+            (self.state.work / tuning::ROUND_DIVISOR).clamp(tuning::FIRST_ROUND, tuning::LONGEST_ROUND);
+        if let Some(turns) = &self.state.turns {
+            return self
+                .slots
+                .iter_mut()
+                .flatten()
+                .for_each(|job| job.quota = round.min(turn_left(turns, job)));
+        }
         // Among very many examples, checking a likely answer comes before searching on.
         let promising =
             self.slots.iter_mut().flatten().filter_map(|job| Some((job.verifier.promising()?, job)));
@@ -346,25 +433,80 @@ impl<'s, 'm> Driver<'s, 'm> {
     }
 }
 
-impl Resumable for Driver<'_, '_> {
-    fn step(&mut self, mut budget: Work) -> Status {
-        while budget > 0 && self.ending.is_none() {
-            let before = self.work;
-            self.lend_round(|slots, env| {
-                let (number, job) = slots
-                    .iter_mut()
-                    .enumerate()
-                    .find_map(|(number, slot)| Some((number, slot.as_mut().filter(|job| job.quota > 0)?)))?;
-                Some((job.step(env, budget)?, number))
-            });
-            budget -= self.work - before;
+impl<'m, S: Kinds<'m>> Resumable for Driver<'_, 'm, S> {
+    fn step(&mut self, budget: Work) -> Status {
+        let before = if self.state.turns.is_some() { self.state.granted } else { self.state.work };
+        self.state.granted = before.saturating_add(budget);
+        while self.state.work < self.state.granted && self.state.ending.is_none() {
+            let (left, credit) = (self.round_left(), self.state.granted - self.state.work);
+            let mut jobs = self.slots.iter_mut().enumerate();
+            let Some((number, Some(job))) = jobs.find(|job| job.1.as_ref().is_some_and(|job| job.quota > 0))
+            else {
+                break;
+            };
+            let env = Env { costs: &self.config.costs, level: self.config.level, bound: self.state.bound };
+            job.run(&env, credit, &mut |answer| offer(&mut self.state.best, answer, number));
+            self.account(left);
         }
         self.status()
     }
 }
 
+impl State {
+    fn new(task: Task<'_>, turns: Option<Turns>) -> Self {
+        let evidence = evidence(task);
+        Self {
+            evidence,
+            best: None,
+            bound: evidence + tuning::SLACK,
+            work: 0,
+            granted: 0,
+            found_at: 0,
+            unlocked: 0,
+            is_cramped: false,
+            is_ranked: false,
+            turns,
+            ending: None,
+        }
+    }
+}
+
+/// The searches for a task, unless it cannot be searched.
+fn checked_plan(task: Task<'_>, sketch: Option<&Sketch>, config: &Config<'_>) -> Result<Plan, SetupError> {
+    #[cfg(feature = "paper")]
+    if config.language == Language::Paper && !super::lines::suits_paper(task) {
+        return Err(SetupError::NotForPaper);
+    }
+    let plan = match sketch {
+        None => plan(task, config),
+        #[cfg(feature = "sketch")]
+        Some(sketch) => {
+            super::sketch::check(sketch, task, &config.costs)?;
+            super::plan::plan_filling(sketch)
+        }
+        #[cfg(not(feature = "sketch"))]
+        Some(_) => Plan::new(),
+    };
+    if plan.is_empty() { Err(SetupError::NoSearch) } else { Ok(plan) }
+}
+
+/// Keeps the cheaper answer, or that of the earlier job. It is out of line, so that a copy of the answer is not on
+/// the stack during a search.
+#[inline(never)]
+fn offer(best: &mut Option<(Answer, usize)>, answer: &Answer, number: usize) {
+    if best.as_ref().is_none_or(|best| (answer.cost, number) < (best.0.cost, best.1)) {
+        *best = Some((answer.clone(), number));
+    }
+}
+
+/// The work that `job` has left of its turn. A check that is under way gets as much again.
+fn turn_left<'m>(turns: &Turns, job: &Job<'m, impl Kinds<'m>>) -> Work {
+    let length = turns.length().unwrap_or(0).saturating_mul(if job.is_checking() { 2 } else { 1 });
+    length.saturating_sub(job.meter().granted())
+}
+
 /// The work after which a cheaper answer is not worth waiting for.
-pub(super) fn patience(evidence: Cost, bound: Cost, found_at: Work) -> Work {
+fn patience(evidence: Cost, bound: Cost, found_at: Work) -> Work {
     let margin = evidence.saturating_sub(bound);
     let [rows @ .., last] = &tuning::PATIENCE;
     let Patience { least, times, .. } = *rows.iter().find(|row| margin >= row.margin).unwrap_or(last);

@@ -4,18 +4,13 @@ use core::fmt;
 
 use fearless_simd::Level;
 
-use super::bank::Bank;
 use super::costs::{Cost, Costs, Symbols};
-use super::expression::Expressions;
-use super::lines::{CheapestFirst, Repair};
-use super::sketch::Filler;
-use super::steps::Steps;
-use super::sweep::Sweep;
+use super::kinds::{AnySearch, Kinds, Request};
+use super::plan::Method;
 use super::verifier::{Event, Verifier};
 use crate::arena::Arena;
 use crate::lang::Program;
 use crate::resume::{Meter, Work};
-use crate::task::Task;
 
 /// What the driver tells every search. It changes only between rounds.
 #[derive(Clone, Copy, Debug)]
@@ -54,43 +49,6 @@ pub(crate) trait Search {
     fn candidates(&self) -> u64;
 }
 
-#[expect(clippy::large_enum_variant, reason = "there is no allocator to box with")]
-pub(crate) enum AnySearch<'m> {
-    Bank(Bank<'m>),
-    Steps(Steps<'m>),
-    Expression(Expressions<'m>),
-    Sweep(Sweep<'m>),
-    Enumeration(CheapestFirst<'m>),
-    Repair(Repair<'m>),
-    Sketch(Filler<'m>),
-}
-
-impl AnySearch<'_> {
-    fn get(&self) -> &dyn Search {
-        match self {
-            Self::Bank(search) => search,
-            Self::Steps(search) => search,
-            Self::Expression(search) => search,
-            Self::Sweep(search) => search,
-            Self::Enumeration(search) => search,
-            Self::Repair(search) => search,
-            Self::Sketch(search) => search,
-        }
-    }
-
-    fn get_mut(&mut self) -> &mut dyn Search {
-        match self {
-            Self::Bank(search) => search,
-            Self::Steps(search) => search,
-            Self::Expression(search) => search,
-            Self::Sweep(search) => search,
-            Self::Enumeration(search) => search,
-            Self::Repair(search) => search,
-            Self::Sketch(search) => search,
-        }
-    }
-}
-
 /// A program that fits every example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer {
@@ -105,8 +63,8 @@ pub struct Answer {
 }
 
 /// A search, with what it needs to run on a thread of its own.
-pub struct Job<'m> {
-    search: AnySearch<'m>,
+pub struct Job<'m, S = AnySearch<'m>> {
+    pub(super) search: S,
     pub(crate) verifier: Verifier<'m>,
     meter: Meter,
     pub(crate) share: u32,
@@ -118,25 +76,30 @@ pub struct Job<'m> {
 }
 
 /// Its name, which is also its [`Word`](super::Word).
-impl fmt::Display for Job<'_> {
+impl<'m, S: Kinds<'m>> fmt::Display for Job<'m, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.search.get().name())?;
-        if let AnySearch::Bank(bank) = &self.search { write!(f, " for {}", bank.shape()) } else { Ok(()) }
+        self.search.shape().map_or(Ok(()), |shape| write!(f, " for {shape}"))
     }
 }
 
-impl<'m> Job<'m> {
-    /// Takes the interpreter's space, of at least `least_space` numbers, from `arena` and gives the rest to the search.
-    pub(crate) fn new(
-        task: Task<'m>,
-        (share, delay): (u32, Work),
-        least_space: usize,
+#[expect(private_bounds, reason = "other crates add no kinds of search")]
+impl<'m, S: Kinds<'m>> Job<'m, S> {
+    /// Puts a job in `slot`, or nothing if it does not fit in `arena`.
+    #[inline(never)]
+    pub(super) fn start(
+        slot: &mut Option<Self>,
+        request: Request<'_, 'm>,
+        (method, share): (Method, u32),
         mut arena: Arena<'m>,
-        search: impl FnOnce(Arena<'m>) -> Option<AnySearch<'m>>,
-    ) -> Option<Self> {
-        let verifier = Verifier::new(task, least_space, &mut arena)?;
-        let search = search(arena)?;
-        Some(Self { search, verifier, meter: Meter::default(), share, delay, quota: 0, finished: false })
+    ) {
+        let space = S::space(method, request.task, arena.bytes_left());
+        *slot = None;
+        let Some(space_taken) = Verifier::take_space(request.task, space, &mut arena) else { return };
+        let Some(search) = S::new(request, method, space, arena) else { return };
+        let (verifier, delay) = (Verifier::new(request.task, space_taken), method.delay());
+        *slot =
+            Some(Self { search, verifier, meter: Meter::default(), share, delay, quota: 0, finished: false });
     }
 
     /// The work it has left in this round.
@@ -146,41 +109,37 @@ impl<'m> Job<'m> {
 
     /// Spends up to `budget` of its quota. Returns its best new answer.
     pub fn step(&mut self, env: &Env<'_>, budget: Work) -> Option<Answer> {
+        let mut found = None;
+        self.run(env, budget, &mut |answer| found = Some(answer.clone()));
+        found
+    }
+
+    /// [`Self::step`] for a small stack: it shows each new answer to `keep`.
+    pub(super) fn run(&mut self, env: &Env<'_>, budget: Work, keep: &mut dyn FnMut(&Answer)) {
         let budget = budget.min(self.quota);
         self.quota -= budget;
         self.meter.grant(budget);
-        let mut found = None;
         while self.meter.has_credit() && !self.finished {
             match self.verifier.step(self.search.get_mut(), env, &mut self.meter) {
                 Event::Paused | Event::Rejected => {}
                 Event::Finished => self.finished = true,
-                Event::Found(answer) => found = Some(answer.clone()),
+                Event::Found(answer) => keep(answer),
             }
         }
-        found
+    }
+
+    pub(super) fn meter(&self) -> Meter {
+        self.meter
     }
 
     pub(crate) fn floor(&self) -> Cost {
         if self.is_checking() { 0 } else { self.search.get().floor() }
     }
 
-    /// Whether more memory would let it go further.
-    pub(crate) fn is_full(&self) -> bool {
-        match &self.search {
-            AnySearch::Bank(bank) => bank.is_full(),
-            AnySearch::Steps(steps) => steps.is_full(),
-            _ => false,
-        }
-    }
-
     /// Writes whole lines on what it has tried.
     pub(crate) fn explain(&self, f: &mut dyn fmt::Write) -> fmt::Result {
         writeln!(f, "{self}: {} candidates, to about {} bits", self.candidates(), self.search.get().floor())?;
-        if let AnySearch::Steps(steps) = &self.search { steps.explain(f) } else { Ok(()) }
-    }
-
-    pub(crate) fn takes_steps(&self) -> bool {
-        matches!(self.search, AnySearch::Steps(_))
+        self.search.explain(f)
     }
 
     pub(crate) fn is_checking(&self) -> bool {

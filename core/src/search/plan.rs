@@ -3,11 +3,11 @@
 use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::{Config, Language};
+#[cfg(feature = "large-programs")]
 use super::expression::Outlook;
-use super::sketch::Climb;
 use super::sweep::Place;
 use super::tuning::{self, bank_share};
-use crate::lang::{Kind, MAX_PARAMS, Returns, Sketch};
+use crate::lang::{Kind, MAX_PARAMS, Returns};
 use crate::resume::Work;
 use crate::task::{Example, Task};
 
@@ -17,11 +17,13 @@ pub const MAX_JOBS: usize = 20;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Method {
     Bank(Shape),
+    #[cfg(feature = "large-programs")]
     Expression(Outlook),
     Sweep {
         data: u8,
         place: Place,
     },
+    #[cfg(feature = "large-programs")]
     Steps,
     Enumeration,
     /// Repairs differ in their random streams.
@@ -39,6 +41,7 @@ impl Method {
     fn symbols(self) -> Symbols {
         match self {
             Self::Bank(shape) => shape.symbols(),
+            #[cfg(feature = "large-programs")]
             Self::Steps | Self::Expression(_) => Symbols::default(),
             Self::Sweep { .. } => Symbols::default().with(Part::Register),
             Self::Enumeration | Self::Repair { .. } | Self::Sketch { .. } => {
@@ -51,7 +54,9 @@ impl Method {
     pub(crate) fn least_memory(self, longest: usize) -> usize {
         let bytes = match self {
             Self::Bank(_) => tuning::LEAST_BANK_MEMORY,
+            #[cfg(feature = "large-programs")]
             Self::Steps => super::steps::LEAST_MEMORY,
+            #[cfg(feature = "large-programs")]
             Self::Expression(_) => tuning::LEAST_EXPRESSION_MEMORY,
             Self::Repair { .. } | Self::Sketch { .. } => tuning::LEAST_REPAIR_MEMORY,
             Self::Sweep { .. } | Self::Enumeration => tuning::LEAST_SWEEP_MEMORY,
@@ -59,12 +64,26 @@ impl Method {
         bytes + tuning::MEMORY_PER_ELEMENT * longest
     }
 
+    /// How many times longer than a bank's its work takes on a small processor. Nothing if it has no use for
+    /// little memory.
+    pub(crate) fn slowness_in_turns(self) -> Option<Work> {
+        match self {
+            Self::Bank(_) => Some(1),
+            // There is no vector unit.
+            Self::Sweep { .. } => Some(3),
+            _ => None,
+        }
+    }
+
     /// The work that the searches with a quicker start get to themselves.
     pub(crate) fn delay(self) -> Work {
         match self {
             Self::Bank(Shape { aim: Aim::PlainMap, .. }) => tuning::LONG_DELAY,
             Self::Bank(_) | Self::Sketch { .. } => 0,
-            Self::Sweep { .. } | Self::Steps | Self::Expression(Outlook::Likely) => tuning::SHORT_DELAY,
+            Self::Sweep { .. } => tuning::SHORT_DELAY,
+            #[cfg(feature = "large-programs")]
+            Self::Steps | Self::Expression(Outlook::Likely) => tuning::SHORT_DELAY,
+            #[cfg(feature = "large-programs")]
             Self::Expression(Outlook::Possible) => tuning::MEDIUM_DELAY,
             Self::Enumeration | Self::Repair { .. } => tuning::LONG_DELAY,
         }
@@ -115,14 +134,16 @@ pub(crate) fn plan(task: Task<'_>, config: &Config<'_>) -> Plan {
         Place::all(task, data)
             .for_each(|place| planner.add(Method::Sweep { data, place }, tuning::SWEEP_SHARE));
     }
+    #[cfg(feature = "large-programs")]
     if let (Language::Full, Some(outlook)) = (config.language, Outlook::of(task)) {
         planner.add(Method::Expression(outlook), outlook.share());
     }
+    #[cfg(feature = "large-programs")]
     if config.language == Language::Full {
         planner.add(Method::Steps, tuning::STEPS_SHARE);
     }
     // The searches over lines win no task that the bank misses, so they run only without the bank.
-    if !config.searches.bank || config.language == Language::Paper {
+    if cfg!(feature = "paper") && (!config.searches.bank || config.language == Language::Paper) {
         planner.add(Method::Enumeration, tuning::LINES_SHARE);
         (0..2).for_each(|stream| planner.add(Method::Repair { stream }, tuning::LINES_SHARE));
     }
@@ -142,8 +163,10 @@ pub(crate) fn banks(task: Task<'_>, costs: &Costs) -> heapless::Vec<(Shape, u32)
 }
 
 /// The plan that replaces the usual one when there is a sketch.
-pub(crate) fn plan_filling(sketch: &Sketch) -> Plan {
-    let strategies = [false, true].into_iter().filter(|&climbs| !climbs || Climb::suits(sketch));
+#[cfg(feature = "sketch")]
+pub(crate) fn plan_filling(sketch: &crate::lang::Sketch) -> Plan {
+    let strategies =
+        [false, true].into_iter().filter(|&climbs| !climbs || super::sketch::Climb::suits(sketch));
     strategies.map(|climbs| (Method::Sketch { climbs }, 1)).collect()
 }
 
@@ -158,7 +181,10 @@ impl Planner<'_> {
 
         let place = self.plan.partition_point(|entry| entry.1 >= share);
         let allowed = match method {
-            Method::Bank(_) | Method::Expression(_) => self.searches.bank,
+            Method::Bank(_) => self.searches.bank,
+            #[cfg(feature = "large-programs")]
+            Method::Expression(_) => self.searches.bank,
+            #[cfg(feature = "large-programs")]
             Method::Steps => self.searches.steps && self.searches.bank,
             Method::Sweep { .. } => self.searches.sweep,
             Method::Enumeration => self.searches.enumeration,

@@ -13,6 +13,17 @@ pub const ROUND_DIVISOR: Work = 3;
 /// The most work of a round. It is enough to keep threads busy.
 pub const LONGEST_ROUND: Work = 24_000_000;
 
+// Turns: how jobs share little memory.
+
+/// The work of the likeliest search's first turn. The others get work by their shares.
+pub const FIRST_TURN: Work = 60_000;
+/// How many times longer a search's next turn is. It starts from nothing, so a third of its work is repeated.
+pub const TURN_GROWTH: Work = 4;
+/// A search sits out the turns that are shorter, in which it would hardly get started.
+pub const SHORTEST_TURN: Work = 15_000;
+/// What it takes to set up a turn.
+pub const TURN_SETUP: Work = 3000;
+
 // Shares of the work and the memory, under hand-set costs. A task's banks add up to about a hundred.
 
 /// A share doubles for each bit by which the guide finds its search likelier, and halves for each bit the other

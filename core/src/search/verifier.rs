@@ -40,12 +40,15 @@ pub(crate) struct Verifier<'m> {
 }
 
 impl<'m> Verifier<'m> {
-    /// Takes the interpreter's space, of at least `least_space` numbers.
-    pub(crate) fn new(task: Task<'m>, least_space: usize, arena: &mut Arena<'m>) -> Option<Self> {
+    /// Takes the interpreter's space, of at least `least` numbers.
+    pub(crate) fn take_space(task: Task<'_>, least: usize, arena: &mut Arena<'m>) -> Option<&'m mut [i32]> {
         // The result and a sorted copy of two arrays, or one sorted copy of all.
         let arrays = task.signature().positions(Kind::Array).count();
-        let space = arena.take(least_space.max((2 * arrays).max(1) * task.longest()))?;
-        Some(Self { task, space, trial: None, best: Cost::MAX })
+        arena.take(least.max((2 * arrays).max(1) * task.longest()))
+    }
+
+    pub(crate) fn new(task: Task<'m>, space: &'m mut [i32]) -> Self {
+        Self { task, space, trial: None, best: Cost::MAX }
     }
 
     /// Works while `meter` has credit, or until it has something to say.

@@ -2,6 +2,7 @@
 
 mod examples;
 mod room;
+mod search;
 
 use core::ptr::NonNull;
 
@@ -11,27 +12,16 @@ use exempla_core::guide::Prior;
 use exempla_core::lang::{Library, Program};
 use exempla_core::resume::{Status, Work};
 use exempla_core::search::{
-    Config, Guide, HandSet, Language, Leg, MAX_SUGGESTED, Operators, Relay, Searches, SetupError,
+    Config, Ending, Guide, HandSet, Language, MAX_SUGGESTED, Operators, Searches, SetupError,
 };
 use exempla_core::task::Task;
 
 use self::examples::Examples;
 pub use self::room::{Room, charge};
+use self::search::Search;
 use crate::hints::Hints;
 use crate::status::*;
 use crate::value::Field;
-
-/// What a relay and its leg take on any platform. The hosted build's programs are longer.
-const RELAY_BYTES: usize = charge::<Relay>(if cfg!(feature = "hosted") { 8000 } else { 3520 });
-const LEG_BYTES: usize = charge::<Leg>(if cfg!(feature = "hosted") { 13952 } else { 8512 });
-
-/// A search for a program. It borrows the examples and the memory after them.
-struct Search {
-    relay: &'static mut Relay<'static>,
-    leg: &'static mut Leg<'static>,
-    /// What each leg is lent in turn.
-    memory: NonNull<[Block]>,
-}
 
 pub struct Lent {
     memory: NonNull<[Block]>,
@@ -39,7 +29,7 @@ pub struct Lent {
     model: Option<Prior<'static>>,
     forbidden: Operators,
     constants: heapless::Vec<i32, MAX_SUGGESTED, u8>,
-    search: Option<Search>,
+    search: Option<&'static mut Search>,
 }
 
 impl Lent {
@@ -116,7 +106,7 @@ impl Lent {
         costs.forbid(self.forbidden);
         self.constants.iter().for_each(|&constant| _ = costs.suggest(constant));
         // SAFETY: `add` and `room`'s callers end the search first.
-        let mut room = unsafe { self.room() };
+        let room = unsafe { self.room() };
         let config = Config {
             ranker: None,
             language: Language::Full,
@@ -126,26 +116,20 @@ impl Lent {
             seed,
             level,
         };
-        let relay = room.place::<_, RELAY_BYTES>(1)?[0].write(Relay::new(task, config, self.model.clone()));
-        let leg = room.place::<_, LEG_BYTES>(1)?[0].write(Leg::default());
-        self.search = Some(Search { relay, leg, memory: room.rest().into() });
+        self.search = Some(Search::start(task, config, self.model.as_ref(), room)?);
         Ok(())
     }
 
     pub fn step(&mut self, budget: Work) -> Result<(Status, Work)> {
-        let Search { relay, leg, memory } = self.search.as_mut().ok_or_else(not_started)?;
-        relay.step(leg, budget);
-        while relay.is_waiting() {
-            leg.end();
-            // SAFETY: only the leg had the memory.
-            relay.lend(leg, unsafe { memory.as_mut() })?;
-            relay.step(leg, 0);
-        }
-        Ok((relay.status(), relay.work()))
+        self.search.as_mut().ok_or_else(not_started)?.step(self.model.as_ref(), budget)
     }
 
     pub fn program(&self) -> Result<Option<&Program>> {
-        Ok(self.search.as_ref().ok_or_else(not_started)?.relay.answer().map(|answer| &answer.program))
+        Ok(self.search.as_ref().ok_or_else(not_started)?.driver().and_then(|it| Some(&it.answer()?.program)))
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.search.as_ref()?.driver()?.ending()
     }
 }
 

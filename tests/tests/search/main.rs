@@ -3,7 +3,6 @@
 mod expressions;
 mod limits;
 mod paper;
-mod relay;
 mod repeatable;
 mod sketch;
 mod solves;
@@ -11,3 +10,4 @@ mod sound;
 mod steps;
 mod tasks;
 mod trust;
+mod turns;

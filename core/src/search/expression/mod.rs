@@ -58,9 +58,7 @@ pub(crate) enum Outlook {
 impl Outlook {
     pub(crate) fn of(task: Task<'_>) -> Option<Self> {
         let signature = task.signature();
-        // Firmware has neither the memory for this search nor the flash.
-        let suits = cfg!(feature = "large-programs")
-            && signature.returns == Returns::Number
+        let suits = signature.returns == Returns::Number
             && !signature.params().is_empty()
             && !signature.params().contains(&Kind::Array)
             && task.tolerance() == 0

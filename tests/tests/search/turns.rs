@@ -1,9 +1,9 @@
 //! Searches that take turns in little memory.
 
 use exempla_core::arena::Block;
-use exempla_core::guide::Prior;
-use exempla_core::resume::{Status, Work};
-use exempla_core::search::{Answer, Leg, Relay, SetupError};
+use exempla_core::guide::{Prior, Trust};
+use exempla_core::resume::{Resumable, Status, Work};
+use exempla_core::search::{Answer, Config, Driver, Ending};
 use exempla_infer::Value::Number;
 use exempla_infer::{Examples, SHIPPED_PRIOR};
 use exempla_tests::Random;
@@ -13,7 +13,7 @@ use crate::tasks::{BYTES, Draw, Function, SIGNED, array, assert_right, config, e
 const MEMORY: usize = 24 << 10;
 const BUDGET: Work = 12_000_000;
 
-/// Between them they need several legs, a sweep, each kind of review and a check of many moves.
+/// Between them they need several turns, a sweep, each kind of review and a check of many moves.
 const TASKS: [(&str, &[Draw], Function); 6] = [
     ("keep_odd", &[SIGNED], |v| array(v[0].iter().copied().filter(|x| x % 2 != 0))),
     ("framed", &[BYTES], |v| array([0x7E, v[0].len() as i32].into_iter().chain(v[0].clone()))),
@@ -31,22 +31,26 @@ fn run(
     examples: &Examples,
     bytes: usize,
     mut slice: impl FnMut() -> Work,
-) -> Result<(Option<Answer>, Work), SetupError> {
+) -> (Option<Answer>, Work, Option<Ending>) {
     let (task, mut left) = (examples.task().unwrap(), BUDGET);
     let mut memory = vec![Block([0xA5; 64]); bytes / size_of::<Block>()];
-    let prior = Prior::load(SHIPPED_PRIOR).unwrap();
-    let mut relay = Relay::new(task, config(task), Some(prior));
-    while relay.status() == Status::Running && (left > 0 || relay.is_waiting()) {
-        let mut leg = Leg::default();
-        relay.lend(&mut leg, &mut memory)?;
-        relay.step(&mut leg, 0);
-        while relay.has_leg() && left > 0 {
+    let costs = Prior::load(SHIPPED_PRIOR).unwrap().beliefs(task).costs(task, Trust::BOLD);
+    let config = Config { costs, ..config(task) };
+    let mut suspended = Driver::in_turns(task, config.clone(), &mut None).unwrap().suspend();
+    loop {
+        let mut slot = None;
+        let mut driver = Driver::resume(task, config.clone(), &mut slot, suspended);
+        driver.lend(&mut memory);
+        while driver.step(0) == Status::Running && !driver.needs_memory() && left > 0 {
             let slice = slice().min(left);
             left -= slice;
-            relay.step(&mut leg, slice);
+            driver.step(slice);
         }
+        if driver.status() == Status::Finished || (left == 0 && !driver.has_credit()) {
+            return (driver.answer().cloned(), driver.work(), driver.ending());
+        }
+        suspended = driver.suspend();
     }
-    Ok((relay.answer().cloned(), relay.work()))
 }
 
 #[test]
@@ -54,22 +58,21 @@ fn answers_are_right_however_the_work_is_sliced() {
     let mut random = Random::new(1);
     for (name, draws, function) in TASKS {
         let examples = examples(draws, function, 12, 1);
-        let whole = run(&examples, MEMORY, || BUDGET).unwrap();
+        let whole = run(&examples, MEMORY, || BUDGET);
         assert_right(name, whole.0.as_ref(), draws, function);
         let slice = || {
             let most = random.pick(&[10, 300, 40_000]);
             1 + random.below(most) as Work
         };
-        assert_eq!(run(&examples, MEMORY, slice), Ok(whole), "{name}");
+        assert_eq!(run(&examples, MEMORY, slice), whole, "{name}");
     }
 }
 
 #[test]
-fn any_memory_gives_an_ending_or_an_error() {
+fn any_memory_gives_an_ending() {
     let (_, draws, function) = TASKS[0];
     let examples = examples(draws, function, 10, 1);
-    assert_eq!(run(&examples, 512, || BUDGET), Err(SetupError::OutOfMemory));
-    let solved =
-        (0..48).filter(|step| run(&examples, step * 300, || BUDGET).is_ok_and(|ending| ending.0.is_some()));
+    assert_eq!(run(&examples, 512, || BUDGET).2, Some(Ending::Memory));
+    let solved = (0..48).filter(|step| run(&examples, step * 300, || BUDGET).0.is_some());
     assert!(solved.count() > 10);
 }
