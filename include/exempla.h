@@ -116,6 +116,25 @@ enum exempla_stop
 typedef uint32_t exempla_stop;
 #endif // __cplusplus
 
+// Why a search for a program had no reason to go on.
+enum exempla_ending
+#ifdef __cplusplus
+  : uint32_t
+#endif // __cplusplus
+ {
+    // It has not finished, or is another kind of search.
+    EXEMPLA_ENDING_NONE,
+    // No cheaper program was left to try.
+    EXEMPLA_ENDING_EXHAUSTED,
+    // A cheaper program became too unlikely to wait for.
+    EXEMPLA_ENDING_PATIENCE,
+    // There is no answer, and more memory would let the search go further.
+    EXEMPLA_ENDING_MEMORY,
+};
+#ifndef __cplusplus
+typedef uint32_t exempla_ending;
+#endif // __cplusplus
+
 // Holds examples, a model and one search. Starting a search ends the one before.
 typedef struct exempla_context exempla_context;
 
@@ -141,6 +160,8 @@ typedef struct exempla_options {
     uint32_t threads;
     // How far each number that a program gives may be from an example's, as for sensor readings.
     uint32_t tolerance;
+    // Whether searches keep the notes that exempla_synth_explain gives, which slows quick ones.
+    bool explains;
     // Zero: room for later fields.
     size_t reserved[8];
 } exempla_options;
@@ -158,6 +179,8 @@ typedef struct exempla_report {
     uint64_t work;
     // Why it stopped.
     exempla_stop stop;
+    // With EXEMPLA_STOP_FINISHED, why a search for a program had no reason to go on.
+    exempla_ending ending;
 } exempla_report;
 
 // A state, instructions that change it, and a likelihood for the result. The search keeps many copies of the
@@ -821,6 +844,14 @@ exempla_status exempla_synth_assess(struct exempla_context *context,
 // them all, there is one only if it misses one example and is much simpler. It needs a hosted context.
 exempla_status exempla_synth_nearest(struct exempla_context *context,
                                      struct exempla_nearest *nearest,
+                                     struct exempla_error *error);
+
+// Writes lines for a reader on what the search has tried and why its answer won, as `exempla synth --explain`
+// does. Their wording may change. It needs a hosted context that was made with `explains`.
+exempla_status exempla_synth_explain(struct exempla_context *context,
+                                     char *text,
+                                     size_t capacity,
+                                     size_t *length,
                                      struct exempla_error *error);
 
 // A number as a value.

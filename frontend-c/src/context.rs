@@ -5,8 +5,9 @@ use core::ffi::c_void;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use exempla_core::resume::Work;
+use exempla_core::search::Ending;
 
-use crate::engine::Engine;
+use crate::engine::{Engine, either};
 use crate::lent::{Lent, Room};
 use crate::pointer;
 use crate::state::State;
@@ -47,6 +48,8 @@ pub struct exempla_options {
     pub threads: u32,
     /// How far each number that a program gives may be from an example's, as for sensor readings.
     pub tolerance: u32,
+    /// Whether searches keep the notes that exempla_synth_explain gives, which slows quick ones.
+    pub explains: bool,
     /// Zero: room for later fields.
     pub reserved: [usize; 8],
 }
@@ -70,6 +73,31 @@ pub enum exempla_stop {
     EXEMPLA_STOP_CANCELLED,
 }
 
+/// Why a search for a program had no reason to go on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u32)]
+pub enum exempla_ending {
+    /// It has not finished, or is another kind of search.
+    #[default]
+    EXEMPLA_ENDING_NONE,
+    /// No cheaper program was left to try.
+    EXEMPLA_ENDING_EXHAUSTED,
+    /// A cheaper program became too unlikely to wait for.
+    EXEMPLA_ENDING_PATIENCE,
+    /// There is no answer, and more memory would let the search go further.
+    EXEMPLA_ENDING_MEMORY,
+}
+
+impl From<Ending> for exempla_ending {
+    fn from(ending: Ending) -> Self {
+        match ending {
+            Ending::Exhausted => Self::EXEMPLA_ENDING_EXHAUSTED,
+            Ending::Patience => Self::EXEMPLA_ENDING_PATIENCE,
+            Ending::Memory => Self::EXEMPLA_ENDING_MEMORY,
+        }
+    }
+}
+
 /// How a context's latest search went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
@@ -78,6 +106,8 @@ pub struct exempla_report {
     pub work: u64,
     /// Why it stopped.
     pub stop: exempla_stop,
+    /// With EXEMPLA_STOP_FINISHED, why a search for a program had no reason to go on.
+    pub ending: exempla_ending,
 }
 
 /// Holds examples, a model and one search. Starting a search ends the one before.
@@ -242,7 +272,9 @@ pub unsafe extern "C" fn exempla_context_report(
     // SAFETY: the header's contract.
     unsafe {
         enter(context, error, |state| {
-            pointer::output(report, "report")?.write(state.report);
+            let ending =
+                either!(&state.engine, engine => engine.ending()).map(Into::into).unwrap_or_default();
+            pointer::output(report, "report")?.write(exempla_report { ending, ..state.report });
             Ok(())
         })
     }

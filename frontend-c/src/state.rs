@@ -96,7 +96,7 @@ impl State {
                 _ if is_late => EXEMPLA_STOP_TIMEOUT,
                 _ => EXEMPLA_STOP_NONE,
             };
-            self.note(exempla_report { work, stop });
+            self.note(exempla_report { work, stop, ..self.report });
             if self.granted == until {
                 break;
             }

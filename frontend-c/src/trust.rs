@@ -127,3 +127,25 @@ pub unsafe extern "C" fn exempla_synth_nearest(
         })
     }
 }
+
+/// Writes lines for a reader on what the search has tried and why its answer won, as `exempla synth --explain`
+/// does. Their wording may change. It needs a hosted context that was made with `explains`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_synth_explain(
+    context: *mut exempla_context,
+    text: *mut c_char,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        enter(context, error, |state| -> Result {
+            if_hosted!(&state.engine, hosted => {
+                let unasked = || EXEMPLA_WRONG_ORDER.because("the context was made without `explains`");
+                crate::text::deliver(&hosted.report()?.explanation.ok_or_else(unasked)?, text, capacity, length)
+            });
+            Err(EXEMPLA_UNSUPPORTED.into())
+        })
+    }
+}

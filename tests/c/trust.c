@@ -130,6 +130,25 @@ static void fills_holes_for_hex_frames(void) {
     OK(exempla_context_free(context));
 }
 
+static void says_why_it_finished(void) {
+    exempla_context *context = open_context((exempla_options){.explains = true});
+    static char text[1 << 16];
+    size_t length;
+    CHECK(report_of(context).ending == EXEMPLA_ENDING_NONE);
+    learn_factor(context, 2, 0);
+    exempla_ending ending = report_of(context).ending;
+    CHECK(ending == EXEMPLA_ENDING_EXHAUSTED || ending == EXEMPLA_ENDING_PATIENCE);
+    exempla_status status = exempla_synth_explain(context, text, sizeof text, &length, &error);
+    CHECK(hosted ? status == EXEMPLA_OK && strstr(text, "candidates") : status == EXEMPLA_UNSUPPORTED);
+    OK(exempla_context_free(context));
+    if (hosted) {
+        context = open_context((exempla_options){0});
+        learn_factor(context, 2, 0);
+        FAILS(exempla_synth_explain(context, text, sizeof text, &length, &error), EXEMPLA_WRONG_ORDER, "`explains`");
+        OK(exempla_context_free(context));
+    }
+}
+
 static void lent_memory_refuses_the_rest(void) {
     exempla_context *context = open_context((exempla_options){0});
     exempla_assessment assessment;
@@ -146,6 +165,7 @@ void test_trust(void) {
     keeps_to_hints();
     tolerates_scatter();
     writes_the_examples_as_a_test();
+    says_why_it_finished();
     if (hosted) {
         asks_until_it_is_sure();
         names_a_typo();

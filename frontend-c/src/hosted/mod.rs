@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use exempla_core::lang::{MAX_PARAMS, Program, Returns, text};
 use exempla_core::resume::{Resumable, Work};
+use exempla_core::search::Ending;
 use exempla_infer::{
     Cancel, Digits, Examples, Memory, Report, ReserveError, Settings, StartError, Stop, Synthesis,
     Synthesizer, Value,
@@ -54,8 +55,10 @@ impl Hosted {
             budget,
             cancel,
         };
+        let mut synthesizer = Synthesizer::new(settings)?;
+        synthesizer.explains = options.explains;
         Ok(Self {
-            synthesizer: Synthesizer::new(settings)?,
+            synthesizer,
             examples: Examples::within(options.tolerance).into(),
             tolerance: options.tolerance,
             search: None,
@@ -160,7 +163,11 @@ impl Hosted {
         let search = self.search.as_mut().ok_or_else(not_started)?;
         let is_over = search.step(budget) == exempla_core::resume::Status::Finished;
         let Report { work, stop, .. } = search.progress();
-        Ok(if is_over { report(work, stop) } else { exempla_report { work, stop: EXEMPLA_STOP_NONE } })
+        Ok(if is_over { report(work, stop) } else { exempla_report { work, ..Default::default() } })
+    }
+
+    pub fn ending(&self) -> Option<Ending> {
+        self.search.as_ref()?.progress().ending
     }
 
     pub fn report(&self) -> Result<Report> {
@@ -190,7 +197,7 @@ pub fn report(work: Work, stop: Stop) -> exempla_report {
         Stop::OutOfTime => EXEMPLA_STOP_TIMEOUT,
         Stop::Cancelled => EXEMPLA_STOP_CANCELLED,
     };
-    exempla_report { work, stop }
+    exempla_report { work, stop, ..Default::default() }
 }
 
 impl<'a> From<Field<'a>> for Value<'a> {

@@ -27,6 +27,7 @@ pub(crate) fn open(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'
     if let Some(onnx) = request.optional(Request::bytes)? {
         synthesizer.guidance = Guidance::Model(Model::from_onnx(onnx)?);
     }
+    synthesizer.explains = request.flag()?;
     reply.long(handles::keep(synthesizer));
     Ok(())
 }

@@ -19,7 +19,7 @@ use crate::watch::Watch;
 use crate::wire::{Reply, Request};
 
 /// Changes whenever a message does. `Native.java` has the same number.
-const PROTOCOL: i32 = 2;
+const PROTOCOL: i32 = 3;
 
 /// The bytes of a request with about a thousand rows or cities.
 const LARGE: usize = 24 << 10;

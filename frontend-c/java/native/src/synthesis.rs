@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use exempla_core::lang::text::ParseError;
 use exempla_core::lang::{Kind, Notation, Program, Radix, Returns, Style, text};
-use exempla_core::search::{Operators, SetupError};
+use exempla_core::search::{Ending, Operators, SetupError};
 use exempla_infer::{Confidence, Digits, Examples, Hints, Report, StartError, Value, Wording};
 
 use crate::engine;
@@ -87,6 +87,7 @@ fn describe(report: &Report, style: &Style<'_>, reply: &mut Reply) {
     let printed = |program: &Program| text::styled(program, style).to_string();
     let assessment = report.assessment.as_ref();
     reply.effort(report.stop, report.work, report.elapsed);
+    reply.list(report.ending.map(Ending::name), Reply::text).list(&report.explanation, Reply::text);
     reply.list(&report.answer, |reply, answer| reply.text(printed(&answer.program)));
     reply.int(assessment.is_some_and(|assessment| assessment.confidence == Confidence::Sure).into());
     reply.list(assessment.and_then(|assessment| assessment.question.as_ref()), |reply, question| {

@@ -5,7 +5,7 @@ import java.util.function.BooleanSupplier;
 /** The one call into the native library. {@code native/src/wire.rs} describes its messages. */
 final class Native {
     /** Changes whenever a message does. {@code native/src/lib.rs} has the same number. */
-    private static final int PROTOCOL = 2;
+    private static final int PROTOCOL = 3;
 
     private static volatile boolean loaded;
 

@@ -5,7 +5,7 @@ import java.time.temporal.ChronoUnit;
 
 /** The limits of each search. Settings never change: each {@code with} method gives new ones. */
 public final class Settings {
-    private static final Settings DEFAULTS = new Settings(null, null, null, null, null, null);
+    private static final Settings DEFAULTS = new Settings(null, null, null, null, null, null, false);
     /** Longer than anyone waits, and short enough to count in nanoseconds. */
     private static final Duration LONGEST = ChronoUnit.CENTURIES.getDuration();
 
@@ -16,14 +16,17 @@ public final class Settings {
     private final Long seed;
     private final Long memory;
     private final byte[] model;
+    private final boolean explains;
 
-    private Settings(Long nanoseconds, Long budget, Long threads, Long seed, Long memory, byte[] model) {
+    private Settings(
+            Long nanoseconds, Long budget, Long threads, Long seed, Long memory, byte[] model, boolean explains) {
         this.nanoseconds = nanoseconds;
         this.budget = budget;
         this.threads = threads;
         this.seed = seed;
         this.memory = memory;
         this.model = model;
+        this.explains = explains;
     }
 
     /** {@return ten seconds, no budget, every processor, seed 0, 256 MiB and the shipped model} */
@@ -41,7 +44,7 @@ public final class Settings {
             throw ExemplaException.badInput("the timeout is negative: " + timeout);
         }
         long nanoseconds = (timeout.compareTo(LONGEST) < 0 ? timeout : LONGEST).toNanos();
-        return new Settings(nanoseconds, budget, threads, seed, memory, model);
+        return new Settings(nanoseconds, budget, threads, seed, memory, model, explains);
     }
 
     /**
@@ -51,7 +54,7 @@ public final class Settings {
      * @param work units of about a nanosecond each
      */
     public Settings withBudget(long work) {
-        return new Settings(nanoseconds, positive("the budget", work), threads, seed, memory, model);
+        return new Settings(nanoseconds, positive("the budget", work), threads, seed, memory, model, explains);
     }
 
     /**
@@ -60,7 +63,8 @@ public final class Settings {
      * @param count at least 1
      */
     public Settings withThreads(int count) {
-        return new Settings(nanoseconds, budget, positive("the number of threads", count), seed, memory, model);
+        long threads = positive("the number of threads", count);
+        return new Settings(nanoseconds, budget, threads, seed, memory, model, explains);
     }
 
     /**
@@ -69,7 +73,7 @@ public final class Settings {
      * @param seed any number
      */
     public Settings withSeed(long seed) {
-        return new Settings(nanoseconds, budget, threads, seed, memory, model);
+        return new Settings(nanoseconds, budget, threads, seed, memory, model, explains);
     }
 
     /**
@@ -79,7 +83,7 @@ public final class Settings {
      * @param bytes at least 1
      */
     public Settings withMemory(long bytes) {
-        return new Settings(nanoseconds, budget, threads, seed, positive("the memory", bytes), model);
+        return new Settings(nanoseconds, budget, threads, seed, positive("the memory", bytes), model, explains);
     }
 
     /**
@@ -88,14 +92,19 @@ public final class Settings {
      * @param onnx the contents of a file that {@code exempla-train} wrote
      */
     public Settings withModel(byte[] onnx) {
-        return new Settings(nanoseconds, budget, threads, seed, memory, onnx.clone());
+        return new Settings(nanoseconds, budget, threads, seed, memory, onnx.clone(), explains);
+    }
+
+    /** {@return settings under which a synthesis has an {@linkplain Synthesis#explanation explanation}} */
+    public Settings withExplanations() {
+        return new Settings(nanoseconds, budget, threads, seed, memory, model, true);
     }
 
     void writeTo(Request request) {
         for (Long number : new Long[] {nanoseconds, budget, threads, seed, memory}) {
             request.optional(number, Request::wide);
         }
-        request.optional(model, Request::bytes);
+        request.optional(model, Request::bytes).flag(explains);
     }
 
     private static long positive(String name, long value) {

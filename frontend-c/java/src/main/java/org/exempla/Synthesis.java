@@ -1,6 +1,7 @@
 package org.exempla;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** What a search for a function found, and how far to trust it. */
@@ -8,12 +9,24 @@ public final class Synthesis {
     private final Examples examples;
     private final Hints hints;
     private final Effort effort;
+    private final Optional<Ending> ending;
+    private final Optional<String> explanation;
     private final Optional<Program> answer;
     private final boolean sure;
     private final Optional<Question> question;
     private final List<Gap> gaps;
     private final Optional<Nearest> nearest;
     private final boolean hasTypo;
+
+    /** Why a search had no reason to go on. */
+    public enum Ending {
+        /** No cheaper program was left to try. */
+        EXHAUSTED,
+        /** A cheaper program became too unlikely to wait for. */
+        PATIENCE,
+        /** There is no answer, and more memory would let the search go further. */
+        MEMORY
+    }
 
     /**
      * A small input like the examples', whose output would tell most. Add it to the examples and search again.
@@ -64,6 +77,8 @@ public final class Synthesis {
         this.examples = examples;
         this.hints = hints;
         effort = Effort.read(reply);
+        ending = reply.optional(from -> Ending.valueOf(from.text().toUpperCase(Locale.ROOT)));
+        explanation = reply.optional(Reply::text);
         answer = reply.optional(Program::read);
         sure = reply.flag();
         question = reply.optional(Synthesis::readQuestion);
@@ -120,6 +135,19 @@ public final class Synthesis {
     /** {@return how the search went} */
     public Effort effort() {
         return effort;
+    }
+
+    /** {@return why the search finished, unless a limit stopped it} */
+    public Optional<Ending> ending() {
+        return ending;
+    }
+
+    /**
+     * {@return lines for a reader on what was tried and why the answer won} They are there only
+     * {@linkplain Settings#withExplanations if asked for}, and their wording may change.
+     */
+    public Optional<String> explanation() {
+        return explanation;
     }
 
     /**

@@ -47,6 +47,18 @@ public final class SynthesisTest {
     }
 
     @Test
+    public void saysWhyItFinishedAndWhatItTried() throws Exception {
+        Examples sums = onBytes(10, data -> Arrays.stream(data).sum());
+        Synthesis plain = exempla.synthesize(sums);
+        assertNotEquals(Synthesis.Ending.MEMORY, plain.ending().orElseThrow());
+        assertEquals(Optional.empty(), plain.explanation());
+        try (Exempla explaining = new Exempla(Tasks.PATIENT.withExplanations().withBudget(1_000_000))) {
+            assertTrue(explaining.synthesize(sums).explanation().orElseThrow().contains("candidates"));
+            assertEquals(Optional.empty(), explaining.synthesize(Tasks.noise()).ending());
+        }
+    }
+
+    @Test
     public void sourceAndItsTestCompileAndAgreeWithTheProgram() throws Exception {
         Synthesis found = exempla.synthesize(onBytes(10, data -> Arrays.stream(data).sum() & 0xFF));
         SourceOptions options =
