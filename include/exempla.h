@@ -72,7 +72,7 @@ enum exempla_status
     EXEMPLA_BAD_INPUT,
     // A model is damaged, or of another version.
     EXEMPLA_BAD_MODEL,
-    // A saved program is damaged, or of another version.
+    // A saved program or formula is damaged, or of another version.
     EXEMPLA_BAD_PROGRAM,
     // The result does not fit the buffer.
     EXEMPLA_SHORT_BUFFER,
@@ -699,6 +699,20 @@ exempla_status exempla_formula_source(const struct exempla_formula *formula,
                                       size_t *length,
                                       struct exempla_error *error);
 
+// Writes a formula, with its ranges and precision, as a record that has a version and a checksum. `*length` gets
+// its size, and the call returns EXEMPLA_SHORT_BUFFER if that is above `capacity`.
+exempla_status exempla_formula_save(const struct exempla_formula *formula,
+                                    void *bytes,
+                                    size_t capacity,
+                                    size_t *length,
+                                    struct exempla_error *error);
+
+// Reads the record at the start of `size` bytes. A cut or damaged one gives EXEMPLA_BAD_PROGRAM.
+exempla_status exempla_formula_load(const void *bytes,
+                                    size_t size,
+                                    struct exempla_formula *formula,
+                                    struct exempla_error *error);
+
 // Replaces the context's hints, and ends the search in progress.
 exempla_status exempla_synth_hint(struct exempla_context *context,
                                   const struct exempla_hints *hints,
@@ -743,11 +757,26 @@ exempla_status exempla_program_save(const struct exempla_program *program,
                                     size_t *length,
                                     struct exempla_error *error);
 
-// Reads a saved program from `length` bytes of text.
+// Reads a saved program from `length` bytes of text, which may count the 0 at its end.
 exempla_status exempla_program_load(const char *text,
                                     size_t length,
                                     struct exempla_program *program,
                                     struct exempla_error *error);
+
+// Writes a program, with its types and names, as a record of a few dozen bytes that has a version and a checksum.
+// `*length` gets its size, and the call returns EXEMPLA_SHORT_BUFFER if that is above `capacity`.
+exempla_status exempla_program_save_binary(const struct exempla_program *program,
+                                           void *bytes,
+                                           size_t capacity,
+                                           size_t *length,
+                                           struct exempla_error *error);
+
+// Reads the record at the start of `size` bytes, and links no parser. A cut or damaged record leaves `*program` as
+// it was. A whole one that this build has no room for leaves it empty, as if zeroed.
+exempla_status exempla_program_load_binary(const void *bytes,
+                                           size_t size,
+                                           struct exempla_program *program,
+                                           struct exempla_error *error);
 
 // A short, constant description of an exempla_status. It is never NULL.
 const char *exempla_status_message(uint32_t status);

@@ -25,6 +25,7 @@ macro_rules! dispatch {
 }
 
 pub mod arena;
+pub mod binary;
 #[cfg(feature = "em")]
 pub mod em;
 #[cfg(feature = "emit")]

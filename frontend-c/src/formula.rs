@@ -1,7 +1,9 @@
 //! Tables, and the formulas fitted to them.
 
-use core::ffi::c_char;
+use core::ffi::{c_char, c_void};
+use core::ops::Deref;
 
+use exempla_core::binary::{self, SavedFormula};
 use exempla_core::emit::Target;
 use exempla_core::formula::{
     Answer, Error, Errors, Formula, Labels, MAX_INPUTS, Operators, Printer, Proof, Table,
@@ -10,7 +12,7 @@ use exempla_core::formula::{
 use crate::fit::exempla_fit_options;
 use crate::pointer::{self, Sealed};
 use crate::status::*;
-use crate::text::{deliver, exempla_style};
+use crate::text::{deliver, deliver_bytes, exempla_style};
 
 /// Measurements.
 #[derive(Clone, Copy)]
@@ -56,10 +58,14 @@ pub struct exempla_formula {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Fitted {
-    answer: Answer,
-    operators: Operators,
-    is_single: bool,
+pub(crate) struct Fitted(SavedFormula);
+
+impl Deref for Fitted {
+    type Target = SavedFormula;
+
+    fn deref(&self) -> &SavedFormula {
+        &self.0
+    }
 }
 
 impl Sealed for exempla_formula {
@@ -70,7 +76,7 @@ impl Sealed for exempla_formula {
 
 impl Fitted {
     pub fn new(answer: Answer, operators: Operators) -> Self {
-        Self { answer, operators, is_single: false }
+        Self(SavedFormula { answer, operators, is_single: false })
     }
 
     fn inputs(&self) -> usize {
@@ -241,7 +247,7 @@ pub unsafe extern "C" fn exempla_formula_use_float(
             pointer::output(residuals, "residuals")?.write(exempla_residuals { rms, largest });
             exempla_formula::seal(
                 pointer::output(formula, "formula")?,
-                &Fitted { is_single: true, ..fitted },
+                &Fitted(SavedFormula { is_single: true, ..*fitted }),
             );
             Ok(())
         })
@@ -269,6 +275,43 @@ pub unsafe extern "C" fn exempla_formula_source(
                 .within(&fitted.answer.domain);
             let printer = if fitted.is_single { printer.in_single_precision() } else { printer };
             deliver(&printer.definition(&fitted.answer.formula), text, capacity, length)
+        })
+    }
+}
+
+/// Writes a formula, with its ranges and precision, as a record that has a version and a checksum. `*length` gets
+/// its size, and the call returns EXEMPLA_SHORT_BUFFER if that is above `capacity`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_save(
+    formula: *const exempla_formula,
+    bytes: *mut c_void,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let formula = exempla_formula::open(formula)?;
+            deliver_bytes(|out| binary::save_formula(formula, &[], out), bytes, capacity, length)
+        })
+    }
+}
+
+/// Reads the record at the start of `size` bytes. A cut or damaged one gives EXEMPLA_BAD_PROGRAM.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_formula_load(
+    bytes: *const c_void,
+    size: usize,
+    formula: *mut exempla_formula,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let (saved, _) = binary::load_formula(pointer::slice(bytes.cast(), size, "bytes")?)?;
+            exempla_formula::seal(pointer::output(formula, "formula")?, &Fitted(saved));
+            Ok(())
         })
     }
 }

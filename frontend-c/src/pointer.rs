@@ -67,7 +67,13 @@ pub(crate) trait Sealed: Sized {
     const NAME: &str;
     const SEAL: u32;
 
+    #[inline]
     fn seal(out: &mut MaybeUninit<Self>, content: &Self::Content) {
+        Self::place(out).write(content.clone());
+    }
+
+    /// Seals `out`, and gives the place of its content. The caller must fill that before C regains control.
+    fn place(out: &mut MaybeUninit<Self>) -> &mut MaybeUninit<Self::Content> {
         const { assert!(size_of::<(u64, Self::Content)>() <= size_of::<Self>(), "give the C struct more words") };
         const { assert!(align_of::<Self::Content>() <= align_of::<Self>()) };
         let words = out.as_mut_ptr().cast::<u64>();
@@ -75,8 +81,14 @@ pub(crate) trait Sealed: Sized {
         unsafe {
             out.as_mut_ptr().write_bytes(0, 1);
             words.write(Self::SEAL.into());
-            words.add(1).cast::<Self::Content>().write(content.clone());
+            &mut *words.add(1).cast()
         }
+    }
+
+    /// Leaves `out` as one that no call has filled.
+    fn unseal(out: &mut MaybeUninit<Self>) {
+        // SAFETY: it is ours to write.
+        unsafe { out.as_mut_ptr().write_bytes(0, 1) };
     }
 
     #[cfg(feature = "hosted")]

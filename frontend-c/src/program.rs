@@ -1,10 +1,11 @@
 //! Running, printing, saving and loading programs.
 
-use core::ffi::c_char;
+use core::ffi::{c_char, c_void};
 use core::fmt::Display;
 use core::mem::MaybeUninit;
 use core::ops::Deref;
 
+use exempla_core::binary::{self, ProgramRecord};
 use exempla_core::emit::{self, BadTypes, Tests};
 use exempla_core::lang::{
     Fault, Interpreter, Kind, MAX_PARAMS, Notation, Program, Radix, Returns, Style, text,
@@ -13,7 +14,7 @@ use exempla_core::lang::{
 use crate::hints::operators;
 use crate::pointer::{self, Sealed};
 use crate::status::*;
-use crate::text::{deliver, exempla_style};
+use crate::text::{deliver, deliver_bytes, exempla_style};
 use crate::value::{EXEMPLA_ARRAY, EXEMPLA_NUMBER, Field, exempla_type, exempla_value, type_code};
 use crate::version::growable;
 
@@ -42,8 +43,8 @@ impl Sealed for exempla_program {
 /// cbindgen:ignore
 type Name = heapless::String<56, u8>;
 
-/// A program, with the names and notation of the text that it was loaded from.
-#[derive(Clone)]
+/// A program, with the names and notation that it was loaded with.
+#[derive(Clone, Default)]
 pub(crate) struct Named {
     program: Program,
     name: Name,
@@ -51,18 +52,40 @@ pub(crate) struct Named {
     notation: Notation,
 }
 
-impl Named {
-    pub(crate) fn of(program: &Program) -> Self {
-        Self::new(program.clone(), &Style::default())
+impl exempla_program {
+    /// Fills `out` in place, as a device's stack has little room for programs.
+    pub(crate) fn fill(out: &mut MaybeUninit<Self>, program: &Program, style: &Style<'_>) {
+        let named = Self::empty(out);
+        named.program.clone_from(program);
+        named.set_style(style);
     }
 
-    fn new(program: Program, style: &Style<'_>) -> Self {
-        let kept = |text: &str| {
-            let mut name = Name::new();
-            _ = text.chars().try_for_each(|letter| name.push(letter));
-            name
-        };
-        Self { program, name: kept(style.name), params: style.params.map(kept), notation: style.notation }
+    #[inline(never)]
+    fn empty(out: &mut MaybeUninit<Self>) -> &mut Named {
+        let named = Self::place(out).as_mut_ptr();
+        // SAFETY: every field is written. One by one, they need no copy on the stack.
+        unsafe {
+            (&raw mut (*named).program).write(Program::default());
+            (&raw mut (*named).name).write(Name::new());
+            (&raw mut (*named).params).write([const { Name::new() }; _]);
+            (&raw mut (*named).notation).write(Notation::default());
+            &mut *named
+        }
+    }
+}
+
+impl Named {
+    #[cfg(feature = "hosted")]
+    pub(crate) fn of(program: &Program) -> Self {
+        Self { program: program.clone(), ..Self::default() }
+    }
+
+    fn set_style(&mut self, style: &Style<'_>) {
+        let texts = core::iter::once(&style.name).chain(&style.params);
+        for (name, text) in core::iter::once(&mut self.name).chain(&mut self.params).zip(texts) {
+            _ = name.push_str(&text[..text.floor_char_boundary(name.capacity())]);
+        }
+        self.notation = style.notation;
     }
 
     fn style(&self) -> Style<'_> {
@@ -302,7 +325,7 @@ pub unsafe extern "C" fn exempla_program_save(
     }
 }
 
-/// Reads a saved program from `length` bytes of text.
+/// Reads a saved program from `length` bytes of text, which may count the 0 at its end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_program_load(
     text: *const c_char,
@@ -315,11 +338,60 @@ pub unsafe extern "C" fn exempla_program_load(
         guard(error, || {
             let (bytes, out) =
                 (pointer::slice(text.cast(), length, "text")?, pointer::output(program, "program")?);
-            let text =
-                str::from_utf8(bytes).map_err(|_| EXEMPLA_BAD_PROGRAM.because("the text is not UTF-8"))?;
+            if binary::is_program(bytes) {
+                return Err(EXEMPLA_BAD_PROGRAM.because("these bytes are for exempla_program_load_binary"));
+            }
+            let text = crate::text::utf8(bytes).map_err(|cause| EXEMPLA_BAD_PROGRAM.because(cause))?;
             let (program, style) = text::parse(text).map_err(|cause| EXEMPLA_BAD_PROGRAM.because(cause))?;
-            exempla_program::seal(out, &Named::new(program, &style));
+            exempla_program::fill(out, &program, &style);
             Ok(())
         })
+    }
+}
+
+/// Writes a program, with its types and names, as a record of a few dozen bytes that has a version and a checksum.
+/// `*length` gets its size, and the call returns EXEMPLA_SHORT_BUFFER if that is above `capacity`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_program_save_binary(
+    program: *const exempla_program,
+    bytes: *mut c_void,
+    capacity: usize,
+    length: *mut usize,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let program = exempla_program::open(program)?;
+            deliver_bytes(|out| binary::save_program(program, &program.style(), out), bytes, capacity, length)
+        })
+    }
+}
+
+/// Reads the record at the start of `size` bytes, and links no parser. A cut or damaged record leaves `*program` as
+/// it was. A whole one that this build has no room for leaves it empty, as if zeroed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn exempla_program_load_binary(
+    bytes: *const c_void,
+    size: usize,
+    program: *mut exempla_program,
+    error: *mut exempla_error,
+) -> exempla_status {
+    // SAFETY: the header's contract.
+    unsafe {
+        guard(error, || {
+            let (bytes, out) =
+                (pointer::slice(bytes.cast(), size, "bytes")?, pointer::output(program, "program")?);
+            let record = ProgramRecord::open(bytes)?;
+            let named = exempla_program::empty(out);
+            let loaded = record.load_into(&mut named.program).map(|style| named.set_style(&style));
+            Ok(loaded.inspect_err(|_| exempla_program::unseal(out))?)
+        })
+    }
+}
+
+impl From<binary::BadRecord> for Failure {
+    fn from(cause: binary::BadRecord) -> Self {
+        EXEMPLA_BAD_PROGRAM.because(cause)
     }
 }

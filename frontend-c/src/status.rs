@@ -24,7 +24,7 @@ pub enum exempla_status {
     EXEMPLA_BAD_INPUT,
     /// A model is damaged, or of another version.
     EXEMPLA_BAD_MODEL,
-    /// A saved program is damaged, or of another version.
+    /// A saved program or formula is damaged, or of another version.
     EXEMPLA_BAD_PROGRAM,
     /// The result does not fit the buffer.
     EXEMPLA_SHORT_BUFFER,

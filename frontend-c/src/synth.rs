@@ -4,12 +4,13 @@ use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 
 use exempla_core::emit::Tests;
+use exempla_core::lang::Style;
 use exempla_core::resume::Work;
 
 use crate::context::{enter, exempla_context};
 use crate::engine::{Engine, either, if_hosted};
 use crate::pointer::{self, Sealed};
-use crate::program::{Named, exempla_program, print};
+use crate::program::{exempla_program, print};
 use crate::state::State;
 use crate::status::*;
 use crate::text::{deliver, exempla_style};
@@ -151,7 +152,7 @@ impl State {
     }
 
     fn give_program(&self, out: &mut MaybeUninit<exempla_program>) -> Result {
-        let given = either!(&self.engine, engine => engine.program()?.as_ref().map(|it| exempla_program::seal(out, &Named::of(it))));
+        let given = either!(&self.engine, engine => engine.program()?.as_ref().map(|it| exempla_program::fill(out, it, &Style::default())));
         given.ok_or_else(|| self.no_answer())
     }
 }

@@ -1,6 +1,6 @@
 //! Source code and other text for the caller's buffers.
 
-use core::ffi::c_char;
+use core::ffi::{c_char, c_void};
 use core::fmt::{self, Display, Write};
 use core::mem::MaybeUninit;
 
@@ -122,6 +122,12 @@ impl Buffer<'_> {
     }
 }
 
+impl Extend<u8> for Buffer<'_> {
+    fn extend<Bytes: IntoIterator<Item = u8>>(&mut self, bytes: Bytes) {
+        bytes.into_iter().for_each(|byte| self.push(&[byte]));
+    }
+}
+
 impl Write for Buffer<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.push(text.as_bytes());
@@ -146,4 +152,31 @@ pub(crate) unsafe fn deliver(
     let short =
         || EXEMPLA_SHORT_BUFFER.because(format_args!("the text needs {needed} bytes, not {capacity}"));
     buffer.finish().then_some(()).ok_or_else(short)
+}
+
+/// Gives the caller what `write` adds to a buffer, and its length.
+///
+/// # Safety
+/// Each pointer is null or writable, `bytes` for `capacity` bytes.
+pub(crate) unsafe fn deliver_bytes(
+    write: impl FnOnce(&mut Buffer<'_>),
+    bytes: *mut c_void,
+    capacity: usize,
+    length: *mut usize,
+) -> Result {
+    // SAFETY: passed on from the caller.
+    let (room, length) =
+        unsafe { (pointer::outputs(bytes.cast(), capacity, "bytes")?, pointer::output(length, "length")?) };
+    let mut buffer = Buffer { room, len: 0 };
+    write(&mut buffer);
+    let needed = *length.write(buffer.len);
+    let short =
+        || EXEMPLA_SHORT_BUFFER.because(format_args!("the record needs {needed} bytes, not {capacity}"));
+    (needed <= capacity).then_some(()).ok_or_else(short)
+}
+
+/// The caller's text. Zeros at its end, as `sizeof` counts them, are no part of it.
+pub(crate) fn utf8(bytes: &[u8]) -> core::result::Result<&str, &'static str> {
+    let text = str::from_utf8(bytes).map_err(|_| "the text is not UTF-8")?.trim_end_matches('\0');
+    if text.contains('\0') { Err("the text goes on after a 0, so its length is too great") } else { Ok(text) }
 }

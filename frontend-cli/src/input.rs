@@ -26,13 +26,18 @@ pub struct Input {
 impl Input {
     /// Reads a file, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_as(path, Self::decode)
+    }
+
+    /// [`Self::read`], with `decode` to make text of the name and the bytes.
+    pub fn read_as(path: &Path, decode: impl FnOnce(String, Vec<u8>) -> Result<Self>) -> Result<Self> {
         let (name, bytes) = if path.as_os_str() == "-" {
             ("standard input".to_owned(), read_bytes(io::stdin().lock(), 0))
         } else {
             (path.display().to_string(), read_file(path))
         };
         let bytes = bytes.map_err(|cause| Error::bad_input(format_args!("cannot read {name}: {cause}")))?;
-        Ok(Self { path: Some(path.into()), ..Self::decode(name, bytes)? })
+        Ok(Self { path: Some(path.into()), ..decode(name, bytes)? })
     }
 
     /// Reads standard input up to the first empty line below a line that `is_data`, and leaves the rest.

@@ -1,5 +1,8 @@
 //! Programs on their way in and out of the command.
 
+use std::path::Path;
+
+use exempla_core::binary;
 use exempla_core::emit::{self, BadTypes, Class, Source, Target, Types};
 use exempla_core::lang::{Program, Signature, Style, text};
 use exempla_core::search::Operators;
@@ -7,6 +10,19 @@ use exempla_core::search::Operators;
 use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::options::{Emit, Java};
+
+/// Reads a saved program as text. A binary record becomes its text.
+pub fn read(path: &Path) -> Result<Input> {
+    Input::read_as(path, |name, bytes| {
+        if !binary::is_program(&bytes) {
+            return Input::decode(name, bytes);
+        }
+        let loaded =
+            binary::load_program(&bytes).map_err(|cause| Error::bad_input(format_args!("{name}: {cause}")));
+        let (program, style) = loaded?;
+        Ok(Input::new(name, text::styled(&program, &style).to_string()))
+    })
+}
 
 pub fn parse(saved: &Input) -> Result<(Program, Style<'_>)> {
     text::parse(&saved.text).map_err(|error| saved.error_on(error.line, error.mistake))
@@ -86,8 +102,19 @@ impl Writer<'_> {
 
     /// The program in Exempla's own text.
     pub fn program(&self, program: &Program) -> String {
-        let typed = self.types.map(|types| program.clone().with_types(types).expect("`writer` checked them"));
-        text::styled(typed.as_ref().unwrap_or(program), &self.style).to_string()
+        text::styled(&self.typed(program), &self.style).to_string()
+    }
+
+    /// The program as a binary record.
+    pub fn record(&self, program: &Program) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        binary::save_program(&self.typed(program), &self.style, &mut bytes);
+        bytes
+    }
+
+    fn typed(&self, program: &Program) -> Program {
+        let declare = |program: Program, types| program.with_types(types).expect("`writer` checked them");
+        self.types.into_iter().fold(program.clone(), declare)
     }
 
     /// The program as source code, if `--emit` names a language.

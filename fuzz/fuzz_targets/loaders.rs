@@ -1,11 +1,13 @@
-//! Program text, sketches and libraries, and the code for what parses; saved n-gram models, the small model, and the guide's
+//! Program text, sketches and libraries, and the code for what parses; binary records; saved n-gram models, the small model, and the guide's
 //! metadata. The first bytes choose among them.
 
 #![cfg_attr(fuzzing, no_main)]
 
 use exempla_core::arena::Block;
+use exempla_core::binary;
 use exempla_core::em::{Model, Smoothing};
 use exempla_core::emit::{self, Class, Scalar, Target, Types};
+use exempla_core::formula::{Labels, MAX_INPUTS, Printer};
 use exempla_core::guide::{Metadata, Prior};
 use exempla_core::lang::{
     Function, Interpreter, Kind, Library, LibraryBuf, MAX_PARAMS, Program, Returns, Signature, Style, text,
@@ -19,6 +21,7 @@ exempla_fuzz::target!(check);
 fn check(bytes: &[u8]) {
     match (bytes.split_first_chunk(), String::from_utf8_lossy(bytes)) {
         (Some((b"EXNG", _)), _) => n_grams(bytes),
+        (Some((label @ (b"EXpb" | b"EXfb"), body)), _) => record(label, body),
         (Some((b"EXPR", _)), _) => small_model(bytes),
         (Some((b"edit", edits)), _) => small_model(&edited_model(edits)),
         (Some((b"lang", _)), entry) => metadata(&entry),
@@ -51,6 +54,24 @@ fn program(source: &str) {
     match code {
         Ok(code) => assert!(code.to_string().is_ascii()),
         Err(cause) => assert!(matches!(cause, emit::BadTypes::TooManyVersions(_))),
+    }
+}
+
+/// A record around `body` with the right length and checksum, which random bytes never have.
+fn record(label: &[u8], body: &[u8]) {
+    let mut bytes = [label, &[binary::VERSION], &(body.len() as u16).to_le_bytes(), body].concat();
+    bytes.extend(crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(&bytes).to_le_bytes());
+    if let Ok((loaded, style)) = binary::load_program(&bytes) {
+        let mut interpreter = Interpreter::new(&mut []);
+        interpreter.fuel = 1000;
+        _ = interpreter.run(&loaded, &inputs(loaded.signature()));
+        program(&text::styled(&loaded, &style).to_string());
+    }
+    if let Ok((saved, inputs)) = binary::load_formula(&bytes) {
+        saved.answer.formula.value(&[1.5; MAX_INPUTS]);
+        let labels = Labels { name: "", inputs: &inputs[..saved.answer.domain.ranges().len()] };
+        let printer = Printer::new(Some(Target::C), labels, saved.operators).within(&saved.answer.domain);
+        assert!(printer.definition(&saved.answer.formula).to_string().is_ascii());
     }
 }
 

@@ -35,6 +35,12 @@ static void finds_the_law(exempla_context *context) {
 
     OK(exempla_formula_use_float(&formula, &TABLE, &residuals, &error));
     CHECK(residuals.largest > 1e-9 && residuals.largest < 1e-4);
+    unsigned char record[256];
+    size_t length;
+    OK(exempla_formula_save(&formula, record, sizeof record, &length, &error));
+    memset(&formula, 0, sizeof formula);
+    FAILS(exempla_formula_load(record, length - 1, &formula, &error), EXEMPLA_BAD_PROGRAM, "cut short");
+    OK(exempla_formula_load(record, length, &formula, &error));
     CHECK(strstr(source(&formula, EXEMPLA_C), "float watts(float volts, float ohms)"));
     cells[3][2] += 6;
     OK(exempla_formula_check(&formula, &TABLE, &residuals, &error));

@@ -54,6 +54,26 @@ static void saves_and_loads(void) {
     CHECK(!strcmp(text, saved(&copy)));
 }
 
+static void saves_and_loads_records(void) {
+    exempla_program program = load("exempla program 1\nnumbers hex\nfn mask(bits: int) -> int\nreturn bits & 240"), copy;
+    unsigned char page[256];
+    char text[512];
+    size_t length, needed;
+    strcpy(text, saved(&program));
+    memset(page, 0xFF, sizeof page);
+    FAILS(exempla_program_save_binary(&program, NULL, 0, &needed, &error), EXEMPLA_SHORT_BUFFER, "needs");
+    OK(exempla_program_save_binary(&program, page, needed, &length, &error));
+    OK(exempla_program_load_binary(page, sizeof page, &copy, &error));
+    CHECK(length == needed && length < 50 && strstr(text, "0xF0") && !strcmp(text, saved(&copy)));
+
+    FAILS(exempla_program_load_binary(page, length - 1, &copy, &error), EXEMPLA_BAD_PROGRAM, "cut short");
+    FAILS(exempla_program_load((char *)page, length, &copy, &error), EXEMPLA_BAD_PROGRAM, "load_binary");
+    page[length / 2] ^= 1;
+    FAILS(exempla_program_load_binary(page, length, &copy, &error), EXEMPLA_BAD_PROGRAM, "checksum");
+    CHECK(!strcmp(text, saved(&copy)));
+    OK(exempla_program_load(DOUBLED, sizeof DOUBLED, &copy, &error));
+}
+
 static void a_saved_program_keeps_its_types_and_names(void) {
     exempla_program program = load("exempla program 1\nfn add(left: int, right: int) -> int\nreturn left + right");
     exempla_style typed = {.language = EXEMPLA_TEXT, .types = "u8,u8,u8"};
@@ -98,6 +118,7 @@ void test_programs(void) {
     short_results_say_what_to_try();
     refuses_unsuitable_inputs();
     saves_and_loads();
+    saves_and_loads_records();
     a_saved_program_keeps_its_types_and_names();
     writes_source();
 }

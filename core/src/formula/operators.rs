@@ -1,5 +1,7 @@
 //! The operators that a formula may use.
 
+use serde::{Deserialize, Serialize};
+
 use super::tree::{Formula, Function, Node};
 
 /// An operator as a user names it.
@@ -67,7 +69,7 @@ impl From<Function> for Operator {
 pub struct UnknownOperator<'a>(pub &'a str);
 
 /// A set of operators. Constant factors are always allowed, so either of `+` and `-` allows sums.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Operators(u32);
 
 impl Operators {

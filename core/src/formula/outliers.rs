@@ -3,6 +3,8 @@
 //! Each formula has its own outliers: the rows that it misses by more than its cutoff. So a row that an
 //! early formula left out comes back as soon as a better one explains it.
 
+use serde::{Deserialize, Serialize};
+
 use super::columns;
 use super::fitter::Fitter;
 use super::judge::Candidate;
@@ -38,7 +40,7 @@ const POOR_FIT: f64 = 0.1;
 const TRIMMED_ROUNDS: usize = 2;
 
 /// Tells which rows of a table a fit left out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OutlierTest {
     noise: Noise,
     /// An outlier's error is more than this many times its sigma, its target or 1,

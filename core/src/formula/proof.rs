@@ -1,5 +1,7 @@
 //! Proves by bisection that a formula is finite between the rows, and stays near their targets.
 
+use serde::{Deserialize, Serialize};
+
 use super::interval::Interval;
 use super::judge::Candidate;
 use super::sample::Weighted;
@@ -21,7 +23,7 @@ const HARMLESS_ROUNDING: f64 = 1e-8;
 const WORK_PER_NODE: Work = 25;
 
 /// What is proved of a formula.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Proof {
     /// Nothing. Only an exact formula is given without a proof, since a law may have a pole.
     None,
@@ -44,6 +46,14 @@ impl Domain {
     /// The least and the greatest value of each input, among the rows that were fitted.
     pub fn ranges(&self) -> &[(f64, f64)] {
         &self.ranges[..self.inputs.into()]
+    }
+
+    /// Nothing if a range is not one. There are at most [`MAX_INPUTS`].
+    pub(crate) fn new(given: &[(f64, f64)], proof: Proof) -> Option<Self> {
+        let mut ranges = [(0.0, 0.0); MAX_INPUTS];
+        ranges[..given.len()].copy_from_slice(given);
+        let are_ranges = given.iter().all(|&(low, high)| low <= high && low.is_finite() && high.is_finite());
+        are_ranges.then_some(Self { ranges, inputs: given.len() as u8, proof })
     }
 
     fn unproved(sample: &Weighted) -> Self {

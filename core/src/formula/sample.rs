@@ -1,5 +1,7 @@
 //! The sample of a table's rows that a search works on, and the weights of one fit to it.
 
+use serde::{Deserialize, Serialize};
+
 use core::ops::Deref;
 
 use fearless_simd::Level;
@@ -21,7 +23,7 @@ const SPREADS_PER_RANGE: f64 = 2.7;
 const MOST_WEIGHT: f64 = 1e30;
 
 /// How the scatter of the target depends on its size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Noise {
     /// It does not, though the table may give each row its own.
     Even,

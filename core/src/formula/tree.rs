@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// The most inputs of a formula.
 pub const MAX_INPUTS: usize = 16;
@@ -12,7 +13,7 @@ pub const MAX_NODES: usize = 80;
 pub const MAX_NUMBERS: usize = 28;
 
 /// A function of one argument.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Function {
     /// The exponential.
     Exp,
@@ -67,7 +68,7 @@ impl Function {
 }
 
 /// A number in a formula.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Number {
     /// Its present value.
     pub value: f64,
@@ -111,7 +112,7 @@ impl Number {
 }
 
 /// One step of a formula. Differences and quotients are a [`Node::Scale`] or [`Node::Power`] of -1.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Node {
     /// The input with this index.
     Input(u8),
@@ -194,6 +195,20 @@ impl Formula {
     /// The formula that is a number.
     pub fn constant(number: Number) -> Self {
         Self::zeroed().with(Node::Constant(number))
+    }
+
+    /// Nothing if a node is missing, or they do not make one formula of so many inputs and of finite numbers.
+    pub(crate) fn of_nodes(nodes: impl Iterator<Item = Option<Node>>, inputs: usize) -> Option<Self> {
+        let (mut formula, mut waiting) = (Self::zeroed(), 0usize);
+        for node in nodes {
+            let node = node.filter(|node| match *node {
+                Node::Input(index) => usize::from(index) < inputs,
+                _ => node.number().is_none_or(|number| number.value.is_finite()),
+            })?;
+            waiting = waiting.checked_sub(node.operands())? + 1;
+            formula.push(node);
+        }
+        (waiting == 1 && !formula.is_overflowed()).then_some(formula)
     }
 
     /// This formula times a number.

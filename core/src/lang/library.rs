@@ -33,7 +33,13 @@ impl Label {
         (name.len() <= MAX_NAME).then(|| Self::new(if all_fit { &text } else { name }))
     }
 
-    fn as_str(&self) -> &str {
+    /// A label from its stored text, unless that or its name is too long.
+    pub(crate) fn checked(text: &str) -> Option<Self> {
+        let name_len = text.bytes().take_while(|&byte| byte != b' ').count();
+        (text.len() <= Self::CAPACITY && name_len <= MAX_NAME).then(|| Self::new(text))
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
         str::from_utf8(&self.bytes[..self.len.into()]).unwrap_or_default()
     }
 }
@@ -137,6 +143,10 @@ impl<'a> Function<'a> {
     /// The name of the parameter at `position`, or an empty one.
     pub fn param(self, position: usize) -> &'a str {
         self.header.label.as_str().split(' ').nth(position + 1).unwrap_or_default()
+    }
+
+    pub(crate) fn header(self) -> &'a Header {
+        self.header
     }
 
     /// The parameter and result types.

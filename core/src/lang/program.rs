@@ -1,8 +1,10 @@
 //! Whole programs: a main function and the helpers that it calls.
 
-use super::library::Header;
+use super::library::{Header, Label};
 use super::store::Helpers;
-use super::{BadTypes, Flaw, Function, Invalid, Library, Line, MAX_LINES, Operand, Scalar, Signature, Types};
+use super::{
+    BadTypes, Flaw, Function, Invalid, Library, Line, MAX_LINES, Operand, Returns, Scalar, Signature, Types,
+};
 
 /// A valid function with the helpers that it calls, and no others. Its blocks balance, and it names only
 /// what exists.
@@ -42,9 +44,14 @@ impl Program {
     /// The same program with declared types, which its text and its code then have. It still computes in 32
     /// bits, and a run [converts](Scalar::convert) its result.
     pub fn with_types(mut self, types: Types) -> Result<Self, BadTypes> {
+        self.set_types(types)?;
+        Ok(self)
+    }
+
+    pub(crate) fn set_types(&mut self, types: Types) -> Result<(), BadTypes> {
         types.suit(self.signature())?;
         self.types = Some(types);
-        Ok(self)
+        Ok(())
     }
 
     /// The declared types, if there are any.
@@ -140,5 +147,57 @@ impl Program {
     /// Into how many parts a run divides its space.
     pub fn array_count(&self) -> usize {
         self.main().array_count()
+    }
+}
+
+/// The function of no parameters that gives an empty array.
+impl Default for Program {
+    #[inline]
+    fn default() -> Self {
+        Self { main: Self::NO_LINES, types: None, code: Helpers::default() }
+    }
+}
+
+/// Loading in place, a function at a time and callees first. Until the last is closed, and after an error, the
+/// program must not be used.
+impl Program {
+    const NO_LINES: Header = Header::unchecked(Signature::new(&[], Returns::Array).unwrap());
+
+    /// Makes it the default program.
+    pub(crate) fn clear(&mut self) {
+        (self.main, self.types) = (Self::NO_LINES, None);
+        self.code.clear();
+    }
+
+    /// Adds a line, whose call is an index of the helpers so far.
+    pub(crate) fn push_line(&mut self, line: Line) -> Result<(), Flaw> {
+        if line.callee().is_some_and(|index| usize::from(index) >= self.helpers().len()) {
+            return Err(Flaw::NoSuchFunction);
+        }
+        self.code.lines.push(line).map_err(|_| Flaw::TooLong)
+    }
+
+    /// Checks the lines since the last helper, and makes them the main function.
+    pub(crate) fn close(
+        &mut self,
+        signature: Signature,
+        label: Label,
+        cost: u8,
+        doublings: u8,
+    ) -> Result<(), Flaw> {
+        let header = self.code.check(signature).map_err(|invalid| invalid.flaw)?;
+        self.main = Header { label, cost, doublings, ..header };
+        Ok(())
+    }
+
+    /// Makes the main function a helper of those that follow.
+    pub(crate) fn make_helper(&mut self) -> Result<(), Flaw> {
+        self.code.close(self.main)
+    }
+
+    /// As functions call only earlier ones, the main function then reaches them all.
+    pub(crate) fn calls_every_helper(&self) -> bool {
+        (0..self.helpers().len() as u8)
+            .all(|index| self.code.lines.iter().any(|line| line.callee() == Some(index)))
     }
 }

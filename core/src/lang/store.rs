@@ -64,6 +64,17 @@ impl<const FUNCTIONS: usize, const LINES: usize> Store<FUNCTIONS, LINES> {
         Ok(())
     }
 
+    /// Makes the open lines, which have been checked, a function.
+    pub(super) fn close(&mut self, header: Header) -> Result<(), Flaw> {
+        self.headers.push(header).map_err(|_| Flaw::TooManyHelpers)
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.headers.clear();
+        self.lines.clear();
+        self.partners.clear();
+    }
+
     /// Checks the open lines as a function, and gives its header.
     pub(super) fn check(&mut self, signature: Signature) -> Result<Header, Invalid> {
         let start = self.closed();
@@ -91,11 +102,9 @@ impl LibraryBuf {
 
     /// Makes this a copy of `library` in place, which spares the stack.
     pub fn replace(&mut self, library: Library<'_>) {
+        self.0.clear();
         let Store { headers, lines, partners } = &mut self.0;
         let len = library.headers.last().map_or(0, |header| header.range().end);
-        headers.clear();
-        lines.clear();
-        partners.clear();
         headers.extend(library.headers.iter().copied());
         lines.extend(library.lines[..len].iter().copied());
         partners.extend(library.partners[..len].iter().copied());

@@ -115,7 +115,8 @@ impl Hosted {
     }
 
     pub fn add_lines(&mut self, lines: &[u8], hex: bool) -> Result {
-        let lines = str::from_utf8(lines).map_err(|_| EXEMPLA_BAD_INPUT.because("`lines` is not UTF-8"))?;
+        let lines = crate::text::utf8(lines)
+            .map_err(|cause| EXEMPLA_BAD_INPUT.because(format_args!("`lines`: {cause}")))?;
         let pushed = Arc::make_mut(&mut self.examples)
             .push_lines(lines, if hex { Digits::Hex } else { Digits::Usual });
         pushed.map(drop).map_err(|cause| EXEMPLA_BAD_INPUT.because(cause))

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use exempla_core::search::Operators;
 
 use crate::error::Result;
-use crate::input::Input;
 use crate::options::operators;
 use crate::output;
 use crate::program::{self, Code};
@@ -17,12 +16,15 @@ pub struct Arguments {
     /// Keep these operators, such as "/ %", out of the code
     #[arg(long, value_name = "OPERATORS", value_parser = operators, allow_hyphen_values = true)]
     forbid: Vec<Operators>,
+    /// Also save the program as a binary record, which firmware can load
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     #[command(flatten)]
     code: Code,
 }
 
 pub fn run(arguments: Arguments) -> Result {
-    let saved = Input::read(&arguments.program)?;
+    let saved = program::read(&arguments.program)?;
     let (program, style) = program::parse(&saved)?;
     let forbidden = arguments.forbid.into_iter().fold(Operators::default(), Operators::union);
     if forbidden.meets(Operators::used_by(&program)) {
@@ -30,5 +32,7 @@ pub fn run(arguments: Arguments) -> Result {
     }
     let writer = arguments.code.writer(program.signature(), style, forbidden)?;
     writer.check(&program)?;
+    saved.spare(arguments.record.as_deref())?;
+    arguments.record.iter().try_for_each(|path| output::save(path, writer.record(&program)))?;
     output::print(writer.code(&program))
 }

@@ -10,7 +10,6 @@ use serde::Serialize;
 
 use crate::cases::{self, Case, Source, Tables, Wanted};
 use crate::error::{Error, Result, quoted};
-use crate::input::Input;
 use crate::options::Format;
 use crate::{output, program};
 
@@ -36,7 +35,7 @@ struct Json<'a> {
 }
 
 pub fn run(arguments: Arguments) -> Result {
-    let saved = Input::read(&arguments.program)?;
+    let saved = program::read(&arguments.program)?;
     let (program, style) = program::parse(&saved)?;
     let input = arguments.source.read(false)?.in_dialect(arguments.tables.dialect);
     output::keep_apart(&[saved.path.as_deref(), input.path.as_deref()], &[])?;

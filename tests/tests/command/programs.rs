@@ -22,6 +22,19 @@ fn a_saved_program_keeps_its_types_and_names() {
 }
 
 #[test]
+fn a_binary_record_serves_as_a_saved_program() {
+    let folder = Folder::default();
+    let text = folder.file("bcd.exm", format!("exempla program 1\n{BCD}"));
+    let record = folder.file("bcd.bin", "");
+    let code = exempla(&["emit", &text, "--types", "u8,u8", "--record", &record], "").answer();
+    assert_eq!(exempla(&["emit", &record], "").answer(), code);
+    assert_eq!(exempla(&["run", &record], "59").answer(), "89\n");
+    let cut = folder.file("cut.bin", &std::fs::read(&record).unwrap()[..20]);
+    exempla(&["run", &cut], "59").assert_refused("cut.bin: the record has been cut short");
+    exempla(&["emit", &text, "--record", &text], "").assert_refused("overwrite");
+}
+
+#[test]
 fn a_result_prints_as_its_declared_type() {
     let folder = Folder::default();
     for (types, printed) in [("i32, u32", "4294967291\n"), ("i32, i8", "-5\n"), ("i32, u16", "65531\n")] {

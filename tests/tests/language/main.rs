@@ -1,5 +1,6 @@
 //! The language: what programs mean, how they are written, and what they can express.
 
+mod binary;
 mod calls;
 mod expressible;
 mod library;

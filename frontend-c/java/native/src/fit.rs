@@ -1,33 +1,35 @@
 //! Fits, runs and prints formulas.
 
-use std::sync::Arc;
-
+use exempla_core::binary::{self, SavedFormula};
 use exempla_core::emit::Target;
 use exempla_core::formula::{Error, Form, Labels, Operators, Options, Printer, Table};
-use exempla_infer::Fitted;
 
 use crate::failure::{Failure, Result};
 use crate::watch::Watch;
 use crate::wire::{Reply, Request};
 use crate::{engine, handles};
 
-/// What the formulas of one fit share.
-struct Context {
+/// What stands behind a `Formula`.
+struct Kept {
+    saved: SavedFormula,
     /// One for each input; some may be empty.
     names: Vec<String>,
-    operators: Operators,
-    is_single: bool,
 }
 
-impl Context {
-    fn printer<'c>(&self, language: Option<Target>, name: &str) -> Printer<'c> {
-        let inputs: Vec<_> = self.names.iter().map(String::as_str).collect();
-        let printer = Printer::new(language, Labels { name, inputs: &inputs }, self.operators);
-        if self.is_single && language.is_some() { printer.in_single_precision() } else { printer }
+impl Kept {
+    /// Writes what `Formula.java` reads. `measures` are its size, and its errors on the table.
+    fn describe(self, measures: [f64; 3], reply: &mut Reply) -> &mut Reply {
+        let SavedFormula { answer, operators, .. } = self.saved;
+        let text = printer(None, "", &self.names, operators).expression(&answer.formula).to_string();
+        reply.long(handles::keep(self)).text(text);
+        measures.into_iter().fold(reply, Reply::double).double(answer.unseen_rms.unwrap_or(f64::INFINITY))
     }
 }
 
-type Kept = (Fitted, Arc<Context>);
+fn printer<'c>(language: Option<Target>, name: &str, inputs: &[String], operators: Operators) -> Printer<'c> {
+    let inputs: Vec<_> = inputs.iter().map(String::as_str).collect();
+    Printer::new(language, Labels { name, inputs: &inputs }, operators)
+}
 
 pub(crate) fn fit(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watch<'_>) -> Result {
     let settings = engine::watched(request, watch)?.settings;
@@ -44,9 +46,9 @@ pub(crate) fn fit(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watc
     }
     let operators =
         request.optional(|request| Ok(Operators::parse(request.text()?)?))?.unwrap_or(Operators::ALL);
-    let context = Arc::new(Context { names, operators, is_single: request.flag()? });
+    let is_single = request.flag()?;
     let options = Options { operators, keeps_outliers: request.flag()?, ..Options::default() };
-    let printer = context.printer(None, "");
+    let printer = printer(None, "", &names, operators);
     let identifiers: Vec<&str> = printer.inputs().iter().map(|name| &**name).collect();
     let form = request.optional(|request| Ok(Form::parse(request.text()?, &identifiers)?))?;
     let report = match &form {
@@ -54,16 +56,15 @@ pub(crate) fn fit(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watc
         None => exempla_infer::fit(&table, &options, &settings, |_| watch.look()),
     };
     let mut report = report.map_err(|cause| Failure::of(cause, cause == Error::OutOfMemory))?;
-    if context.is_single {
+    if is_single {
         let single = report.in_single_precision(&table, operators);
         report = single
             .ok_or_else(|| Failure::of("the numbers are out of the range of single precision", false))?;
     }
-    reply.list(&report.formulas, |reply, fitted| {
-        reply.long(handles::keep::<Kept>((*fitted, Arc::clone(&context))));
-        reply.text(printer.expression(&fitted.formula)).double(fitted.size.into());
-        reply.double(fitted.errors.rms).double(fitted.errors.largest);
-        reply.double(fitted.unseen_rms.unwrap_or(f64::INFINITY))
+    reply.list(report.formulas.iter().enumerate(), |reply, (index, fitted)| {
+        let saved = SavedFormula { answer: report.answer(index), operators, is_single };
+        let measures = [fitted.size.into(), fitted.errors.rms, fitted.errors.largest];
+        Kept { saved, names: names.clone() }.describe(measures, reply)
     });
     reply.count(report.chosen).int(report.is_exact.into());
     reply.int(report.explains_nothing.into()).list(report.outliers.iter().copied(), Reply::count);
@@ -75,28 +76,44 @@ pub(crate) fn fit(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watc
     Ok(())
 }
 
+pub(crate) fn encode(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let (Kept { saved, names }, mut bytes) = (&*handles::get(request)?, Vec::new());
+    binary::save_formula(saved, &Vec::from_iter(names.iter().map(String::as_str)), &mut bytes);
+    reply.record(&bytes);
+    Ok(())
+}
+
+pub(crate) fn decode(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let (saved, names) = binary::load_formula(request.bytes()?)?;
+    let names = names[..saved.answer.domain.ranges().len()].iter().map(|&name| name.into()).collect();
+    Kept { saved, names }.describe([f64::NAN; 3], reply);
+    Ok(())
+}
+
 pub(crate) fn run(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
-    let ((Fitted { formula, .. }, context), inputs) = (&*handles::get::<Kept>(request)?, request.doubles()?);
-    let (found, wanted) = (inputs.len(), context.names.len());
+    let (Kept { saved, names }, inputs) = (&*handles::get(request)?, request.doubles()?);
+    let (found, wanted) = (inputs.len(), names.len());
     if found != wanted {
         return Err(Failure::of(
             format_args!("the number of inputs is {found}, but the formula takes {wanted}"),
             false,
         ));
     }
-    reply.double(formula.value(&inputs));
+    reply.double(saved.answer.formula.value(&inputs));
     Ok(())
 }
 
 pub(crate) fn print(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
-    let ((Fitted { formula, domain, .. }, context), (target, name, class)) =
-        (&*handles::get::<Kept>(request)?, request.placement()?);
+    let (Kept { saved, names }, (target, name, class)) = (&*handles::get(request)?, request.placement()?);
     if request.flag()? {
         return Err(Failure::of(
             "a formula has no integer types; fit it in single precision for `float`",
             false,
         ));
     }
-    reply.text(context.printer(Some(target), name).in_class(class).within(domain).definition(formula));
+    let printer =
+        printer(Some(target), name, names, saved.operators).in_class(class).within(&saved.answer.domain);
+    let printer = if saved.is_single { printer.in_single_precision() } else { printer };
+    reply.text(printer.definition(&saved.answer.formula));
     Ok(())
 }

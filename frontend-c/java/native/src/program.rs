@@ -1,5 +1,6 @@
 //! Runs and prints programs. Java keeps each as its text.
 
+use exempla_core::binary;
 use exempla_core::emit::{self, Tests, Types};
 use exempla_core::lang::{Program, text};
 use exempla_infer::{RunError, Runner, StartError};
@@ -16,6 +17,21 @@ pub(crate) fn load(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'
         program = program.with_types(types)?;
     }
     reply.text(text::styled(&program, &style)).long(handles::keep(program));
+    Ok(())
+}
+
+/// Gives the binary record for a program's text.
+pub(crate) fn encode(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let ((program, style), mut bytes) = (text::parse(request.text()?)?, Vec::new());
+    binary::save_program(&program, &style, &mut bytes);
+    reply.record(&bytes);
+    Ok(())
+}
+
+/// Gives the text for a binary record.
+pub(crate) fn decode(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let (program, style) = binary::load_program(request.bytes()?)?;
+    reply.text(text::styled(&program, &style));
     Ok(())
 }
 

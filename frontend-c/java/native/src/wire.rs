@@ -137,8 +137,11 @@ impl Reply {
     }
 
     pub(crate) fn text(&mut self, text: impl Display) -> &mut Self {
-        let text = text.to_string();
-        self.count(text.len()).put(text.as_bytes())
+        self.record(text.to_string().as_bytes())
+    }
+
+    pub(crate) fn record(&mut self, bytes: &[u8]) -> &mut Self {
+        self.count(bytes.len()).put(bytes)
     }
 
     pub(crate) fn list<I>(

@@ -19,6 +19,23 @@ public final class Formula {
     }
 
     /**
+     * Loads a formula that {@link #toBytes}, the C library or a device saved. A record does not hold the table, so
+     * {@link #size}, {@link #rmsError} and {@link #maxError} are then NaN.
+     *
+     * @param record the bytes, which may go on after the record
+     * @return the formula
+     * @throws ExemplaException if the record is cut, damaged or of a later version
+     */
+    public static Formula fromBytes(byte[] record) {
+        return new Formula(Native.call(new Request(Native.Operation.DECODE_FORMULA).bytes(record)));
+    }
+
+    /** {@return the formula as a short record with a version and a checksum, which firmware can load} */
+    public byte[] toBytes() {
+        return handle.call(Native.Operation.ENCODE_FORMULA, request -> {}).bytes();
+    }
+
+    /**
      * {@return the value for one row, computed in double precision}
      *
      * @param inputs one for each of the table's inputs

@@ -16,9 +16,13 @@ final class Native {
         READ_EXAMPLES,
         SYNTHESIZE,
         LOAD_PROGRAM,
+        ENCODE_PROGRAM,
+        DECODE_PROGRAM,
         RUN_PROGRAM,
         PRINT_PROGRAM,
         FIT,
+        ENCODE_FORMULA,
+        DECODE_FORMULA,
         RUN_FORMULA,
         PRINT_FORMULA,
         TOUR

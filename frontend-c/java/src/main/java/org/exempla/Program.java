@@ -30,6 +30,22 @@ public final class Program {
     }
 
     /**
+     * Loads a program that {@link #toBytes}, the C library or a device saved.
+     *
+     * @param record the bytes, which may go on after the record
+     * @return the program
+     * @throws ExemplaException if the record is cut, damaged or of a later version
+     */
+    public static Program fromBytes(byte[] record) {
+        return read(Native.call(new Request(Native.Operation.DECODE_PROGRAM).bytes(record)));
+    }
+
+    /** {@return the program as a short record with a version and a checksum, which firmware can load} */
+    public byte[] toBytes() {
+        return Native.call(new Request(Native.Operation.ENCODE_PROGRAM).text(text)).bytes();
+    }
+
+    /**
      * {@return the same function with declared types} Its text and its source have them, and running it converts
      * the inputs and the result as its source does.
      *

@@ -40,10 +40,14 @@ final class Reply {
         return integer() != 0;
     }
 
-    String text() {
+    byte[] bytes() {
         byte[] bytes = new byte[integer()];
         buffer.get(bytes);
-        return new String(bytes, StandardCharsets.UTF_8);
+        return bytes;
+    }
+
+    String text() {
+        return new String(bytes(), StandardCharsets.UTF_8);
     }
 
     int[] integers() {

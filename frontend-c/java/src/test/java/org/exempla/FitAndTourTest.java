@@ -38,6 +38,10 @@ public final class FitAndTourTest {
         assertEquals("volts^2 / ohms", fit.best().toString());
         exempla.close();
         assertEquals(12.5, fit.best().apply(10, 8), 1e-12);
+        byte[] record = fit.best().toBytes();
+        assertEquals(fit.best().source(), Formula.fromBytes(record).source());
+        assertEquals(12.5, Formula.fromBytes(record).apply(10, 8), 1e-12);
+        assertRefused("cut short", () -> Formula.fromBytes(Arrays.copyOf(record, record.length - 1)));
         assertRefused("the formula takes 2", () -> fit.best().apply(10));
         assertRefused("no integer types", () -> fit.best().source(SourceOptions.c().withTypes("u8,u8")));
     }

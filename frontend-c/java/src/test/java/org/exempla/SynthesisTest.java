@@ -59,6 +59,16 @@ public final class SynthesisTest {
     }
 
     @Test
+    public void aProgramComesBackFromItsBytes() {
+        Program add = Program.parse("exempla program 1\nfn add(a: int, b: int) -> int\nreturn a + b").withTypes("u8,u8,u8");
+        byte[] record = add.toBytes();
+        assertEquals(add, Program.fromBytes(record));
+        assertEquals(44, Program.fromBytes(record).applyAsInt(200, 100));
+        record[9] ^= 1;
+        assertRefused("checksum", () -> Program.fromBytes(record));
+    }
+
+    @Test
     public void sourceAndItsTestCompileAndAgreeWithTheProgram() throws Exception {
         Synthesis found = exempla.synthesize(onBytes(10, data -> Arrays.stream(data).sum() & 0xFF));
         SourceOptions options =

@@ -1,0 +1,256 @@
+//! A program's body: the number of helpers, each function, the declared types, and the main function's names.
+//!
+//! Operators and types are stored by their places in [`Op::ALL`] and its like, so those lists only ever grow at the end.
+
+use super::{BadRecord, Label, Loaded, Reader, Writer, open, require, seal};
+use crate::lang::library;
+use crate::lang::*;
+
+const LABEL: Label = *b"EXpb";
+const KINDS: [Kind; 2] = [Kind::Number, Kind::Array];
+const RETURNS: [Returns; 3] = [Returns::Number, Returns::YesNo, Returns::Array];
+const SPANS: [Span; 3] = [Span::Up, Span::Through, Span::Down];
+const RADIXES: [Radix; 3] = [Radix::Decimal, Radix::Hex, Radix::Binary];
+
+/// An argument is a number: its index times this, plus its sort. A constant's value follows.
+const SORTS: usize = 5;
+
+/// Whether `bytes` start as a saved program does. No text of a program does.
+pub fn is_program(bytes: &[u8]) -> bool {
+    bytes.starts_with(&LABEL)
+}
+
+/// Adds the record of `program`, with the names and notation of `style`, to `out`.
+pub fn save_program(program: &Program, style: &Style<'_>, out: &mut impl Extend<u8>) {
+    seal(LABEL, &mut |byte| out.extend([byte]), &|writer| {
+        writer.index(program.helpers().len());
+        program.functions().for_each(|function| writer.function(function));
+        let types = program.types();
+        let declared = types.as_ref().map_or(&[][..], Types::all);
+        writer.index(declared.len());
+        declared.iter().for_each(|declared| writer.index(declared.scalar as usize));
+        writer.name(style.name);
+        style.params.iter().take(program.signature().params().len()).for_each(|name| writer.name(name));
+        writer.index(style.notation.radix as usize);
+        writer.index(style.notation.unsigned.into());
+    });
+}
+
+/// Reads a program, with its names and notation.
+pub fn load_program(bytes: &[u8]) -> Result<(Program, Style<'_>), BadRecord> {
+    let mut program = Program::default();
+    let style = ProgramRecord::open(bytes)?.load_into(&mut program)?;
+    Ok((program, style))
+}
+
+/// A record that is whole. This is [`load_program`] in two parts, for a stack that has no room for a program.
+#[derive(Clone, Copy)]
+pub struct ProgramRecord<'a>(Reader<'a>);
+
+impl<'a> ProgramRecord<'a> {
+    /// Checks the label, the length, the checksum and the version.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, BadRecord> {
+        open(LABEL, bytes).map(Self)
+    }
+
+    /// Replaces `program`. After an error it is the default one.
+    pub fn load_into(self, program: &mut Program) -> Result<Style<'a>, BadRecord> {
+        program.clear();
+        self.0.program(program).inspect_err(|_| program.clear())
+    }
+}
+
+impl Writer<'_> {
+    fn function(&mut self, function: Function<'_>) {
+        let (header, signature) = (function.header(), function.signature());
+        self.put(&(header.label.as_str(), header.cost, header.doublings));
+        self.index(signature.params().len());
+        signature.params().iter().for_each(|&kind| self.index(kind as usize));
+        self.index(signature.returns as usize);
+        self.index(function.lines().len());
+        function.lines().iter().for_each(|&line| self.line(line));
+    }
+
+    /// Its tag, the variable or array that it names first, its operator, and its operands.
+    fn line(&mut self, line: Line) {
+        let (tag, detail) = match line {
+            Line::Assign { value, .. } => (0, Some(value.op as usize)),
+            Line::Select { .. } => (1, None),
+            Line::Product { op, .. } => (2, Some(op as usize)),
+            Line::Call { function, .. } => (3, Some(function.into())),
+            Line::CallInto { function, .. } => (4, Some(function.into())),
+            Line::Load { array, .. } => (5, Some(array_index(array))),
+            Line::Store { op: None, .. } => (6, None),
+            Line::Store { op: Some(op), .. } => (7, Some(op as usize)),
+            Line::Push { .. } => (8, None),
+            Line::Resize { .. } => (9, None),
+            Line::Sort { descending, .. } => (10, Some(descending.into())),
+            Line::If(test) => (11, Some(test.op as usize)),
+            Line::Else => (12, None),
+            Line::For { span, .. } => (13, Some(span as usize)),
+            Line::While(test) => (14, Some(test.op as usize)),
+            Line::Break => (15, None),
+            Line::End => (16, None),
+            Line::Return(None) => (17, None),
+            Line::Return(Some(_)) => (18, None),
+        };
+        let target = line.target().map(Var::index).or(line.changed_array().map(array_index));
+        [Some(tag), target, detail].into_iter().flatten().for_each(|index| self.index(index));
+        if line.callee().is_some() {
+            self.index(line.arguments().iter().count());
+            line.arguments().iter().for_each(|argument| self.argument(argument));
+        } else {
+            line.operands().for_each(|operand| self.argument(operand.into()));
+        }
+    }
+
+    fn argument(&mut self, argument: Argument) {
+        let (sort, index) = match argument {
+            Argument::Number(Operand::Var(var)) => (0, var.index()),
+            Argument::Number(Operand::Param(at)) => (1, at.into()),
+            Argument::Number(Operand::Len(array)) => (2, array_index(array)),
+            Argument::Number(Operand::Const(_)) => (3, 0),
+            Argument::Array(array) => (4, array_index(array)),
+        };
+        self.index(index * SORTS + sort);
+        if let Argument::Number(Operand::Const(value)) = argument {
+            self.put(&value);
+        }
+    }
+}
+
+fn array_index(array: Array) -> usize {
+    match array {
+        Array::Out => 0,
+        Array::Param(at) => 2 * usize::from(at) + 1,
+        Array::Scratch(number) => 2 * usize::from(number) + 2,
+    }
+}
+
+fn array_at(index: u8) -> Array {
+    match index {
+        0 => Array::Out,
+        _ if index % 2 == 1 => Array::Param(index / 2),
+        _ => Array::Scratch(index / 2 - 1),
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn program(mut self, program: &mut Program) -> Loaded<Style<'a>> {
+        for _ in 0..self.index()? {
+            self.function(program)?;
+            program.make_helper()?;
+        }
+        self.function(program)?;
+        require(program.main().name().is_empty() && program.calls_every_helper())?;
+        let (count, params) = (self.index()?, program.signature().params().len());
+        if count > 0 {
+            require(count == params + 1)?;
+            let mut scalars = [Scalar::I32; MAX_PARAMS + 1];
+            for scalar in &mut scalars[..count] {
+                *scalar = self.one_of(&Scalar::ALL)?;
+            }
+            let types = Types::of(program.signature()).taking(scalars).giving(scalars[params]);
+            program.set_types(types).map_err(|_| BadRecord::Unknown)?;
+        }
+        let mut style = Style { name: self.name()?, ..Style::default() };
+        for name in &mut style.params[..params] {
+            *name = self.name()?;
+        }
+        style.notation = Notation { radix: self.one_of(&RADIXES)?, unsigned: self.one_of(&[false, true])? };
+        self.end().map(|()| style)
+    }
+
+    /// Reads the next function as the program's main one.
+    fn function(&mut self, program: &mut Program) -> Loaded<()> {
+        let label = library::Label::checked(self.name()?).ok_or(BadRecord::Unknown)?;
+        let (cost, doublings): (u8, u8) = self.take()?;
+        require(u32::from(doublings) <= (MOST_ROOM / LEAST_ROOM).ilog2())?;
+        let mut kinds = [Kind::Number; MAX_PARAMS];
+        let kinds = kinds.get_mut(..self.index()?).ok_or(BadRecord::Unknown)?;
+        for kind in &mut *kinds {
+            *kind = self.one_of(&KINDS)?;
+        }
+        let signature = Signature::new(kinds, self.one_of(&RETURNS)?).ok_or(BadRecord::Unknown)?;
+        for _ in 0..self.index()? {
+            program.push_line(self.line()?)?;
+        }
+        Ok(program.close(signature, label, cost, doublings)?)
+    }
+
+    fn line(&mut self) -> Loaded<Line> {
+        let tag = self.index()?;
+        // It is the variable or the array, in the lines that have one.
+        let target = if tag <= 10 || tag == 13 { self.byte()? } else { 0 };
+        let (var, array) = (Var(target), array_at(target));
+        Ok(match tag {
+            0 => Line::Assign { var, value: self.expr()? },
+            1 => {
+                Line::Select { var, test: self.operand()?, then: self.operand()?, otherwise: self.operand()? }
+            }
+            2 => {
+                let op = self.one_of(&Product::ALL)?;
+                Line::Product { var, op, a: self.operand()?, b: self.operand()?, c: self.operand()? }
+            }
+            3 => Line::Call { var, function: self.byte()?, arguments: self.arguments()? },
+            4 => Line::CallInto { array, function: self.byte()?, arguments: self.arguments()? },
+            5 => Line::Load { var, array: array_at(self.byte()?), index: self.operand()? },
+            6 | 7 => {
+                let op = if tag == 7 { Some(self.one_of(Op::ALL)?) } else { None };
+                Line::Store { array, op, index: self.operand()?, value: self.operand()? }
+            }
+            8 => Line::Push { array, value: self.operand()? },
+            9 => Line::Resize { array, len: self.operand()? },
+            10 => Line::Sort { array, descending: self.one_of(&[false, true])? },
+            11 => Line::If(self.expr()?),
+            12 => Line::Else,
+            13 => Line::For { var, span: self.one_of(&SPANS)?, low: self.operand()?, high: self.operand()? },
+            14 => Line::While(self.expr()?),
+            15 => Line::Break,
+            16 => Line::End,
+            17 => Line::Return(None),
+            18 => Line::Return(Some(self.operand()?)),
+            _ => return Err(BadRecord::Unknown),
+        })
+    }
+
+    fn expr(&mut self) -> Loaded<Expr> {
+        let (op, a) = (self.one_of(Op::ALL)?, self.operand()?);
+        Ok(Expr { op, a, b: if op.is_unary() { Operand::Const(0) } else { self.operand()? } })
+    }
+
+    fn arguments(&mut self) -> Loaded<Arguments> {
+        let mut list = [Argument::Array(Array::Out); MAX_ARGUMENTS];
+        let list = list.get_mut(..self.index()?).ok_or(Flaw::TooManyArguments)?;
+        for argument in &mut *list {
+            *argument = self.argument()?;
+        }
+        Ok(Arguments::new(list).ok_or(Flaw::TooManyArguments)?)
+    }
+
+    #[inline(never)]
+    fn operand(&mut self) -> Loaded<Operand> {
+        if let Argument::Number(operand) = self.argument()? { Ok(operand) } else { Err(BadRecord::Unknown) }
+    }
+
+    fn argument(&mut self) -> Loaded<Argument> {
+        let code = self.index()?;
+        let index = u8::try_from(code / SORTS).map_err(|_| BadRecord::Unknown)?;
+        Ok(match code % SORTS {
+            0 => Var(index).into(),
+            1 => Operand::Param(index).into(),
+            2 => Operand::Len(array_at(index)).into(),
+            3 => self.take::<i32>()?.into(),
+            _ => array_at(index).into(),
+        })
+    }
+
+    fn byte(&mut self) -> Loaded<u8> {
+        u8::try_from(self.index()?).map_err(|_| BadRecord::Unknown)
+    }
+
+    #[inline(never)]
+    fn name(&mut self) -> Loaded<&'a str> {
+        self.take()
+    }
+}
