@@ -40,13 +40,13 @@ fn list(items: impl Iterator<Item = String>) -> String {
 }
 
 fn header(
-    &Header { label, signature, cost, doublings, start, len, scratch_count, array_count, depth }: &Header,
+    &Header { label, signature, cost, text, doublings, start, len, scratch_count, array_count, depth }: &Header,
 ) -> String {
     let kinds = list(signature.params().iter().map(|kind| format!("Kind::{kind:?}")));
     let returns = signature.returns;
     format!(
         "Header {{ label: Label::new({label:?}), signature: Signature::new(&[{kinds}], Returns::{returns:?}).unwrap(), \
-         cost: {cost}, doublings: {doublings}, start: {start}, len: {len}, \
+         cost: {cost}, text: {text}, doublings: {doublings}, start: {start}, len: {len}, \
          scratch_count: {scratch_count}, array_count: {array_count}, depth: {depth} }}"
     )
 }

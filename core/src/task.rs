@@ -1,5 +1,6 @@
 //! Examples of a function, borrowed from the caller.
 
+pub use crate::lang::Positions;
 use crate::lang::{BadTypes, Interpreter, Kind, MAX_PARAMS, Program, Returns, Signature, Types};
 
 /// One example. A number is a slice of one; unused parameters are empty.
@@ -29,12 +30,8 @@ pub struct Task<'a> {
     ends: &'a [u32],
     tolerance: u32,
     unsigned: Positions,
+    text: Positions,
 }
-
-/// A set of a task's inputs by their positions, as bits. The output comes after the last input.
-pub type Positions = u16;
-
-const _: () = assert!(MAX_PARAMS < Positions::BITS as usize);
 
 impl<'a> Task<'a> {
     /// Borrows examples. `values` holds each example's inputs, then its output; `ends` holds the
@@ -57,13 +54,14 @@ impl<'a> Task<'a> {
             };
             start = matches.then_some(end as usize)?;
         }
-        Some(Self { signature, values, ends, tolerance: 0, unsigned: 0 })
+        Some(Self { signature, values, ends, tolerance: 0, unsigned: 0, text: 0 })
     }
 
     /// The same examples, with each number of an output allowed to be off by up to `tolerance`. A yes or
-    /// no, and an array's length, must still be right.
+    /// no, text, and an array's length must still be right.
     pub fn within(self, tolerance: u32) -> Self {
-        Self { tolerance: if self.signature.returns == Returns::YesNo { 0 } else { tolerance }, ..self }
+        let is_exact = self.signature.returns == Returns::YesNo || self.gives_text();
+        Self { tolerance: if is_exact { 0 } else { tolerance }, ..self }
     }
 
     /// The same examples, with the numbers at these positions meant as unsigned ones of 32 bits.
@@ -74,6 +72,23 @@ impl<'a> Task<'a> {
     /// The positions whose numbers are unsigned.
     pub fn unsigned(&self) -> Positions {
         self.unsigned
+    }
+
+    /// The same examples, with the arrays at these positions meant as the bytes of UTF-8 text.
+    pub fn with_text(self, text: Positions) -> Self {
+        let text = Types::of_text(self.signature, text).map_or(0, |types| types.text());
+        Self { text, ..self }.within(self.tolerance)
+    }
+
+    /// The positions whose arrays are text. A small build has none.
+    #[inline]
+    pub fn text(&self) -> Positions {
+        if cfg!(feature = "large-programs") { self.text } else { 0 }
+    }
+
+    /// Whether the output is text.
+    pub fn gives_text(&self) -> bool {
+        self.text() >> self.signature.params().len() != 0
     }
 
     /// How far each number of an output may be off.

@@ -38,7 +38,7 @@ pub struct Code {
     /// The function's name [default: f]
     #[arg(long)]
     pub name: Option<String>,
-    /// The type of each input and then of the output, such as u8[],u16; from i8 u8 i16 u16 i32 u32 bool
+    /// The type of each input and then of the output, such as u8[],u16; from i8 u8 i16 u16 i32 u32 bool text
     #[arg(long, value_name = "TYPE,...", value_parser = str::parse::<Types>)]
     pub types: Option<Types>,
     #[command(flatten)]
@@ -84,6 +84,11 @@ pub struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// The same, with the types that a task's file declares unless `--types` gave others.
+    pub fn or_types(self, types: Option<Types>) -> Self {
+        Self { types: self.types.or(types), ..self }
+    }
+
     /// Checks that a program, which no search made, does not call its helpers with too many types of arrays.
     pub fn check(&self, program: &Program) -> Result {
         let Some(source) = self.target.map(|target| emit::source(program, &self.style, target)) else {

@@ -8,9 +8,9 @@ use crate::commands::{Columns, Data, Problem};
 use crate::input::Input;
 
 /// The examples in a file called `name`, and how they are saved in a file called `saved_as`.
-pub fn task(name: &str, bytes: &[u8], digits: Digits, saved_as: &str) -> Option<(Examples, String)> {
+pub fn task(name: &str, bytes: &[u8], values: Values, saved_as: &str) -> Option<(Examples, String)> {
     let input = Input::decode(name.into(), bytes.into()).ok()?;
-    let file = TaskFile::read(&input, Values::new(digits), 0, Wanted::default()).ok()?;
+    let file = TaskFile::read(&input, values, 0, Wanted::default()).ok()?;
     let saved = file.written_as(saved_as.as_ref());
     Some((file.examples, saved))
 }

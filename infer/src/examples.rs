@@ -91,9 +91,8 @@ impl Examples {
     /// Some of a task's examples. They are only for [`Self::task`].
     pub(crate) fn picked(task: Task<'_>, indices: impl Iterator<Item = usize>) -> Self {
         let signature = task.signature();
-        let types = signature.params().iter().map(|&kind| kind.into()).chain([Type(signature.returns)]);
-        let mut picked =
-            Self { types: types.collect(), unsigned: task.unsigned(), ..Self::within(task.tolerance()) };
+        let types = Type::all(signature, task.text());
+        let mut picked = Self { types, unsigned: task.unsigned(), ..Self::within(task.tolerance()) };
         for example in indices.map(|index| task.example(index)) {
             picked.append(example.inputs[..signature.params().len()].iter().copied().chain([example.output]));
         }
@@ -123,7 +122,11 @@ impl Examples {
         let hash = self.by_inputs.hasher().hash_one(slices);
         let earlier = *self.by_inputs.entry(hash).or_insert(index);
         // Two readings can both be near one value if they are no more than twice the tolerance apart.
-        let tolerance = if matches!(output, Value::YesNo(_)) { 0 } else { self.tolerance.saturating_mul(2) };
+        let tolerance = if matches!(output, Value::YesNo(_) | Value::Text(_)) {
+            0
+        } else {
+            self.tolerance.saturating_mul(2)
+        };
         let new = Example { inputs: slices, output: output.as_slice(), tolerance };
         if earlier != index
             && (0..inputs.len()).all(|at| self.field(earlier, at) == slices[at])
@@ -150,10 +153,12 @@ impl Examples {
     pub fn task(&self) -> Option<Task<'_>> {
         let (output, inputs) = self.types.split_last()?;
         let kinds: Vec<_> = inputs.iter().map(|input| input.kind()).collect();
+        let text = self.types.iter().rev().fold(0, |set, &ty| set << 1 | Positions::from(ty == Type::Text));
         Some(
-            Task::new(Signature::new(&kinds, output.0)?, &self.values, &self.ends)?
+            Task::new(Signature::new(&kinds, output.returns())?, &self.values, &self.ends)?
                 .within(self.tolerance)
-                .with_unsigned(self.unsigned),
+                .with_unsigned(self.unsigned)
+                .with_text(text),
         )
     }
 
@@ -172,7 +177,7 @@ impl Examples {
             return Err(Unfit::OtherCount { found: inputs.len(), wanted: wanted_inputs.len() });
         }
         for (position, (found, &wanted)) in inputs.iter().map(Value::type_of).zip(wanted_inputs).enumerate() {
-            if found.kind() != wanted.kind() {
+            if found.kind() != wanted.kind() || (found == Type::Text) != (wanted == Type::Text) {
                 return Err(Unfit::OtherInput { position, found, wanted });
             }
         }
@@ -201,7 +206,7 @@ mod tests {
 
     #[test]
     fn a_refused_example_changes_nothing() {
-        let [number, yes_no, array] = [Returns::Number, Returns::YesNo, Returns::Array].map(Type);
+        let [number, yes_no, array] = [Type::Number, Type::YesNo, Type::Array];
         let mut examples = Examples::default();
         examples.push(&[vec![].into(), 1.into()], &true.into()).unwrap();
         examples.push(&[vec![1].into(), 2.into()], &false.into()).unwrap();

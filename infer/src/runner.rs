@@ -57,7 +57,9 @@ impl Runner {
             inputs.iter().map(Value::type_of).zip(signature.params()).enumerate()
         {
             if found.kind() != kind {
-                return Err(RunError::InputType { position, found, wanted: kind.into() });
+                let is_text = program.types().is_some_and(|types| types.params()[position] == Declared::TEXT);
+                let wanted = if is_text { Type::Text } else { kind.into() };
+                return Err(RunError::InputType { position, found, wanted });
             }
         }
         let slices: Vec<_> = inputs.iter().map(Value::as_slice).collect();
@@ -79,7 +81,9 @@ impl Runner {
     /// The index of the first example that `program` does not reproduce.
     pub fn first_miss(&mut self, program: &Program, task: Task<'_>) -> Option<usize> {
         let [ours, theirs] = [program.signature(), task.signature()];
-        if ours.params() != theirs.params() || Type(ours.returns).kind() != Type(theirs.returns).kind() {
+        if ours.params() != theirs.params()
+            || Type::from(ours.returns).kind() != Type::from(theirs.returns).kind()
+        {
             return Some(0);
         }
         self.misses(program, task).next()
@@ -98,7 +102,9 @@ impl Runner {
         program: &Program,
         inputs: &[&[i32]],
     ) -> Result<Value<'static>, RunError> {
-        self.read(program, inputs, |outcome| Value::returned(program.signature().returns, outcome.value))
+        let gives_text = program.types().is_some_and(|types| types.result() == Declared::TEXT);
+        let ty = if gives_text { Type::Text } else { program.signature().returns.into() };
+        self.read(program, inputs, |outcome| Value::of(ty, outcome.value))
     }
 
     /// Whether `program` leans on a forgiving rule of the language for `inputs`.

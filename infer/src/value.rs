@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use exempla_core::lang::{Kind, Returns};
+use exempla_core::lang::{Kind, Positions, Returns, Signature};
 
 /// An input or an output.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,16 +14,37 @@ pub enum Value<'a> {
     YesNo(bool),
     /// An array of integers.
     Array(Cow<'a, [i32]>),
+    /// Text, as programs see it: an array of its bytes in UTF-8.
+    Text(Cow<'a, [i32]>),
 }
 
 impl Value<'_> {
     /// The result of a run as a value.
     pub fn returned(returns: Returns, result: &[i32]) -> Self {
-        match returns {
-            Returns::Number => Self::Number(result[0]),
-            Returns::YesNo => Self::YesNo(result != [0]),
-            Returns::Array => result.to_vec().into(),
+        Self::of(returns.into(), result)
+    }
+
+    /// The value of this type that a program sees as `numbers`.
+    pub fn of(ty: Type, numbers: &[i32]) -> Self {
+        match ty {
+            Type::Number => Self::Number(numbers[0]),
+            Type::YesNo => Self::YesNo(numbers != [0]),
+            Type::Array => numbers.to_vec().into(),
+            Type::Text => Self::Text(numbers.iter().map(|&number| number & 0xFF).collect()),
         }
+    }
+
+    /// The string, if this is text. Bytes that are not UTF-8 become U+FFFD, as in emitted code.
+    ///
+    /// ```
+    /// use exempla_infer::Value;
+    ///
+    /// assert_eq!(Value::from("né").as_slice(), [0x6E, 0xC3, 0xA9]);
+    /// assert_eq!(Value::from("né").to_text().as_deref(), Some("né"));
+    /// ```
+    pub fn to_text(&self) -> Option<String> {
+        let Self::Text(bytes) = self else { return None };
+        Some(String::from_utf8_lossy(&bytes.iter().map(|&byte| byte as u8).collect::<Vec<_>>()).into_owned())
     }
 
     /// The value as programs see it: anything but an array is a slice of one.
@@ -32,7 +53,7 @@ impl Value<'_> {
             Self::Number(number) => std::slice::from_ref(number),
             Self::YesNo(true) => &[1],
             Self::YesNo(false) => &[0],
-            Self::Array(elements) => elements,
+            Self::Array(elements) | Self::Text(elements) => elements,
         }
     }
 
@@ -43,11 +64,12 @@ impl Value<'_> {
 
     /// The value's type.
     pub fn type_of(&self) -> Type {
-        Type(match self {
-            Self::Number(_) => Returns::Number,
-            Self::YesNo(_) => Returns::YesNo,
-            Self::Array(_) => Returns::Array,
-        })
+        match self {
+            Self::Number(_) => Type::Number,
+            Self::YesNo(_) => Type::YesNo,
+            Self::Array(_) => Type::Array,
+            Self::Text(_) => Type::Text,
+        }
     }
 }
 
@@ -75,29 +97,67 @@ impl From<Vec<i32>> for Value<'_> {
     }
 }
 
+impl From<&str> for Value<'_> {
+    fn from(text: &str) -> Self {
+        Self::Text(text.bytes().map(i32::from).collect())
+    }
+}
+
 /// The type of a [`Value`]. It prints as messages name it: `an array`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Type(pub Returns);
+#[expect(missing_docs, reason = "they are those of a value")]
+pub enum Type {
+    Number,
+    YesNo,
+    Array,
+    Text,
+}
 
 impl Type {
+    /// The types of a function's inputs and then of its output, where those at the positions `text` are text.
+    pub fn all(signature: Signature, text: Positions) -> Vec<Self> {
+        let plain = signature.params().iter().map(|&kind| kind.into()).chain([signature.returns.into()]);
+        plain.zip(0..).map(|(ty, at)| if text >> at & 1 == 1 { Self::Text } else { ty }).collect()
+    }
+
     /// The kind of parameter that takes this type.
     pub fn kind(self) -> Kind {
-        if self.0 == Returns::Array { Kind::Array } else { Kind::Number }
+        if self.returns() == Returns::Array { Kind::Array } else { Kind::Number }
+    }
+
+    /// The result of a program that gives this type.
+    pub fn returns(self) -> Returns {
+        match self {
+            Self::Number => Returns::Number,
+            Self::YesNo => Returns::YesNo,
+            Self::Array | Self::Text => Returns::Array,
+        }
     }
 }
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self(if kind == Kind::Array { Returns::Array } else { Returns::Number })
+        if kind == Kind::Array { Self::Array } else { Self::Number }
+    }
+}
+
+impl From<Returns> for Type {
+    fn from(returns: Returns) -> Self {
+        match returns {
+            Returns::Number => Self::Number,
+            Returns::YesNo => Self::YesNo,
+            Returns::Array => Self::Array,
+        }
     }
 }
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.0 {
-            Returns::Number => "a number",
-            Returns::YesNo => "true or false",
-            Returns::Array => "an array",
+        f.write_str(match self {
+            Self::Number => "a number",
+            Self::YesNo => "true or false",
+            Self::Array => "an array",
+            Self::Text => "text",
         })
     }
 }

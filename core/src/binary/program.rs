@@ -65,8 +65,11 @@ impl Writer<'_> {
         let (header, signature) = (function.header(), function.signature());
         self.put(&(header.label.as_str(), header.cost, header.doublings));
         self.index(signature.params().len());
-        signature.params().iter().for_each(|&kind| self.index(kind as usize));
-        self.index(signature.returns as usize);
+        let is_text = |at: usize| usize::from(header.text >> at & 1);
+        for (at, &kind) in signature.params().iter().enumerate() {
+            self.index(kind as usize + KINDS.len() * is_text(at));
+        }
+        self.index(signature.returns as usize + RETURNS.len() * is_text(signature.params().len()));
         self.index(function.lines().len());
         function.lines().iter().for_each(|&line| self.line(line));
     }
@@ -142,15 +145,18 @@ impl<'a> Reader<'a> {
             program.make_helper()?;
         }
         self.function(program)?;
-        require(program.main().name().is_empty() && program.calls_every_helper())?;
+        require(
+            program.main().name().is_empty() && program.main().text() == 0 && program.calls_every_helper(),
+        )?;
         let (count, params) = (self.index()?, program.signature().params().len());
         if count > 0 {
             require(count == params + 1)?;
             let mut scalars = [Scalar::I32; MAX_PARAMS + 1];
             for scalar in &mut scalars[..count] {
-                *scalar = self.one_of(&Scalar::ALL)?;
+                *scalar = self.one_of(&Scalar::OF_ELEMENTS)?;
             }
             let types = Types::of(program.signature()).taking(scalars).giving(scalars[params]);
+            require(types.all().iter().all(|&it| it.scalar != Scalar::Char || it == Declared::TEXT))?;
             program.set_types(types).map_err(|_| BadRecord::Unknown)?;
         }
         let mut style = Style { name: self.name()?, ..Style::default() };
@@ -168,14 +174,24 @@ impl<'a> Reader<'a> {
         require(u32::from(doublings) <= (MOST_ROOM / LEAST_ROOM).ilog2())?;
         let mut kinds = [Kind::Number; MAX_PARAMS];
         let kinds = kinds.get_mut(..self.index()?).ok_or(BadRecord::Unknown)?;
-        for kind in &mut *kinds {
-            *kind = self.one_of(&KINDS)?;
+        let mut text = 0;
+        for (at, kind) in kinds.iter_mut().enumerate() {
+            *kind = self.maybe_text(&KINDS, at, &mut text)?;
         }
-        let signature = Signature::new(kinds, self.one_of(&RETURNS)?).ok_or(BadRecord::Unknown)?;
+        let returns = self.maybe_text(&RETURNS, kinds.len(), &mut text)?;
+        let signature = Signature::new(kinds, returns).ok_or(BadRecord::Unknown)?;
         for _ in 0..self.index()? {
             program.push_line(self.line()?)?;
         }
-        Ok(program.close(signature, label, cost, doublings)?)
+        Ok(program.close(signature, label, cost, doublings, text)?)
+    }
+
+    /// One of `types`. They are numbered a second time for `char` and `text`, which adds `position` to a set.
+    fn maybe_text<T: Copy>(&mut self, types: &[T], position: usize, text: &mut Positions) -> Loaded<T> {
+        let index = self.index()?;
+        require(index < 2 * types.len())?;
+        *text |= Positions::from(index >= types.len()) << position;
+        Ok(types[index % types.len()])
     }
 
     fn line(&mut self) -> Loaded<Line> {

@@ -70,6 +70,7 @@ impl Header {
             label,
             signature,
             cost,
+            text: 0,
             doublings: 0,
             start: 0,
             len: 0,

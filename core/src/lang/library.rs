@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::{LEAST_ROOM, Line, MAX_NAME, Returns, Signature};
+use super::{LEAST_ROOM, Line, MAX_NAME, Positions, Returns, Signature};
 
 /// The cost in bits of calling a function whose text states none.
 pub const DEFAULT_COST: u8 = 5;
@@ -56,6 +56,8 @@ pub(crate) struct Header {
     pub(crate) label: Label,
     pub(crate) signature: Signature,
     pub(crate) cost: u8,
+    /// [`Function::text`].
+    pub(crate) text: Positions,
     /// How many times the room for its arrays is doubled from the least.
     pub(crate) doublings: u8,
     /// Where its lines are among those of its list.
@@ -158,6 +160,12 @@ impl<'a> Function<'a> {
     /// What a search pays to call it, in bits.
     pub fn cost(self) -> u8 {
         self.header.cost
+    }
+
+    /// The positions where it takes or gives `text` or a `char`. They compute as `[int]` and `int` do, but a
+    /// search calls such a function only for a task with text.
+    pub fn text(self) -> Positions {
+        self.header.text
     }
 
     /// [`Program::room`](super::Program::room).

@@ -3,6 +3,7 @@
 //! The build script compiles this module too, so it uses nothing else of the crate.
 
 pub(crate) mod builder;
+mod characters;
 mod check;
 mod interpreter;
 pub(crate) mod library;
@@ -21,6 +22,7 @@ pub mod text;
 mod types;
 
 pub use builder::Builder;
+pub use characters::Characters;
 pub use check::{Flaw, Invalid};
 pub(crate) use interpreter::Progress;
 pub use interpreter::{Fault, Interpreter, Outcome, WHILE_LIMIT};
@@ -31,7 +33,7 @@ pub use names::{Identifier, Names, default_param};
 pub use op::{Form, Op, Product};
 pub use operators::{Operators, UnknownOperator};
 pub use program::Program;
-pub use signature::{Kind, Returns, Signature};
+pub use signature::{Kind, Positions, Returns, Signature};
 pub use sketch::{MAX_HOLES, Sketch};
 pub use store::LibraryBuf;
 pub use style::{Notation, Radix, Style};

@@ -3,7 +3,8 @@
 use super::library::{Header, Label};
 use super::store::Helpers;
 use super::{
-    BadTypes, Flaw, Function, Invalid, Library, Line, MAX_LINES, Operand, Returns, Scalar, Signature, Types,
+    BadTypes, Flaw, Function, Invalid, Library, Line, MAX_LINES, Operand, Positions, Returns, Scalar,
+    Signature, Types,
 };
 
 /// A valid function with the helpers that it calls, and no others. Its blocks balance, and it names only
@@ -52,6 +53,11 @@ impl Program {
         types.suit(self.signature())?;
         self.types = Some(types);
         Ok(())
+    }
+
+    /// Declares the arrays at these positions to be text, unless it has types already.
+    pub fn declare_text(&mut self, text: Positions) {
+        self.types = self.types.or(Types::of_text(self.signature(), text));
     }
 
     /// The declared types, if there are any.
@@ -184,9 +190,10 @@ impl Program {
         label: Label,
         cost: u8,
         doublings: u8,
+        text: Positions,
     ) -> Result<(), Flaw> {
         let header = self.code.check(signature).map_err(|invalid| invalid.flaw)?;
-        self.main = Header { label, cost, doublings, ..header };
+        self.main = Header { label, cost, doublings, text, ..header };
         Ok(())
     }
 

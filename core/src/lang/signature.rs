@@ -2,6 +2,11 @@
 
 use super::{Argument, Array, MAX_PARAMS, Operand};
 
+/// A set of a function's inputs by their positions, as bits. The output comes after the last input.
+pub type Positions = u16;
+
+const _: () = assert!(MAX_PARAMS < Positions::BITS as usize);
+
 /// The type of a parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {

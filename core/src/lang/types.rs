@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::RangeInclusive;
 use core::str::FromStr;
 
-use super::{Kind, MAX_PARAMS, Returns, Signature};
+use super::{Kind, MAX_PARAMS, Positions, Returns, Signature};
 
 /// The type of a number, or of an array's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,17 +17,23 @@ pub enum Scalar {
     I32,
     U32,
     Bool,
+    /// A byte of UTF-8. An array of them is text.
+    Char,
 }
 
 impl Scalar {
-    /// Every type.
+    /// Every type that a number can have.
     pub const ALL: [Self; 7] = [Self::I8, Self::U8, Self::I16, Self::U16, Self::I32, Self::U32, Self::Bool];
+
+    /// Every type that an array's elements can have.
+    pub const OF_ELEMENTS: [Self; 8] =
+        [Self::I8, Self::U8, Self::I16, Self::U16, Self::I32, Self::U32, Self::Bool, Self::Char];
 
     /// The numbers that it holds.
     pub const fn numbers(self) -> RangeInclusive<i64> {
         match self {
             Self::I8 => -0x80..=0x7F,
-            Self::U8 => 0..=0xFF,
+            Self::U8 | Self::Char => 0..=0xFF,
             Self::I16 => -0x8000..=0x7FFF,
             Self::U16 => 0..=0xFFFF,
             Self::I32 => -0x8000_0000..=0x7FFF_FFFF,
@@ -40,7 +46,7 @@ impl Scalar {
     pub const fn convert(self, value: i32) -> i64 {
         match self {
             Self::I8 => value as i8 as i64,
-            Self::U8 => value as u8 as i64,
+            Self::U8 | Self::Char => value as u8 as i64,
             Self::I16 => value as i16 as i64,
             Self::U16 => value as u16 as i64,
             Self::I32 => value as i64,
@@ -57,7 +63,7 @@ impl Scalar {
     /// The bits of an integer type that is shorter than a program's values.
     pub(crate) const fn mask(self) -> Option<i32> {
         match self {
-            Self::I8 | Self::U8 => Some(0xFF),
+            Self::I8 | Self::U8 | Self::Char => Some(0xFF),
             Self::I16 | Self::U16 => Some(0xFFFF),
             _ => None,
         }
@@ -66,7 +72,7 @@ impl Scalar {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["i8", "u8", "i16", "u16", "i32", "u32", "bool"][*self as usize])
+        f.write_str(["i8", "u8", "i16", "u16", "i32", "u32", "bool", "char"][*self as usize])
     }
 }
 
@@ -80,7 +86,13 @@ pub struct Declared {
 }
 
 impl Declared {
+    /// UTF-8 text.
+    pub const TEXT: Self = Self { scalar: Scalar::Char, kind: Kind::Array };
+
     fn parse(text: &str) -> Option<Self> {
+        if ["text", "string", "str"].iter().any(|name| name.eq_ignore_ascii_case(text)) {
+            return Some(Self::TEXT);
+        }
         let (name, kind) = text.strip_suffix("[]").map_or((text, Kind::Number), |name| (name, Kind::Array));
         // As Rust, C and Java spell them. Java's `byte` and `short` would leave the sign in doubt.
         const NAMES: [&str; 7] = [
@@ -100,6 +112,9 @@ impl Declared {
 
 impl fmt::Display for Declared {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::TEXT {
+            return f.write_str("text");
+        }
         write!(f, "{}{}", self.scalar, if self.kind == Kind::Array { "[]" } else { "" })
     }
 }
@@ -108,7 +123,7 @@ impl fmt::Display for Declared {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
 pub enum BadTypes {
-    #[error("type {} is not i8, u8, i16, u16, i32, u32 or bool, with [] for an array", .0 + 1)]
+    #[error("type {} is not i8, u8, i16, u16, i32, u32 or bool, with [] for an array, or text", .0 + 1)]
     Unknown(usize),
     #[error("a function has at most {MAX_PARAMS} inputs and one output")]
     TooMany,
@@ -159,6 +174,26 @@ impl Types {
             list[params].kind = Kind::Array;
         }
         Self { list, params: params as u8 }
+    }
+
+    /// The types of a function whose arrays at these positions are text. Nothing if it has no such array.
+    pub fn of_text(signature: Signature, text: Positions) -> Option<Self> {
+        let mut types = Self::of(signature);
+        for (at, declared) in types.list.iter_mut().enumerate() {
+            if text >> at & 1 == 1 && declared.kind == Kind::Array {
+                *declared = Declared::TEXT;
+            }
+        }
+        let types = if signature.returns == Returns::YesNo { types.giving(Scalar::Bool) } else { types };
+        (types.text() != 0).then_some(types)
+    }
+
+    /// The positions that are text.
+    pub fn text(&self) -> Positions {
+        self.all()
+            .iter()
+            .rev()
+            .fold(0, |set, &declared| set << 1 | Positions::from(declared == Declared::TEXT))
     }
 
     /// The same, with other types for the first parameters or their elements.

@@ -1,8 +1,7 @@
 //! The cost table: how unlikely each piece of a program is, in bits.
 
 use super::idiom::Idiom;
-use crate::lang::Operators;
-use crate::lang::{Op, Program};
+use crate::lang::{Characters, Op, Operators, Program};
 use crate::task::Task;
 
 /// A description length in bits. Of the programs that fit, the cheapest is the answer.
@@ -244,6 +243,9 @@ impl Symbols {
 /// The most constants that a user may suggest.
 pub const MAX_SUGGESTED: usize = 8;
 
+/// The cost of a character that the task's text suggests.
+pub(super) const CHARACTER: Cost = 4;
+
 /// The cost of everything a search can choose.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Costs {
@@ -251,6 +253,7 @@ pub struct Costs {
     forbidden: Operators,
     is_unsigned: bool,
     suggested: heapless::Vec<i32, MAX_SUGGESTED>,
+    characters: Characters,
 }
 
 impl Costs {
@@ -261,6 +264,7 @@ impl Costs {
             forbidden: Operators::default(),
             is_unsigned: false,
             suggested: heapless::Vec::new(),
+            characters: Characters::default(),
         }
     }
 
@@ -278,7 +282,16 @@ impl Costs {
     /// The cost of writing `value` in a program.
     #[inline]
     pub fn of_constant(&self, value: i32) -> Cost {
-        constant_cost(if self.suggested.contains(&value) { 0 } else { value })
+        match value {
+            _ if self.suggested.contains(&value) => constant_cost(0),
+            _ if self.characters.has(value) => CHARACTER,
+            _ => constant_cost(value),
+        }
+    }
+
+    /// The characters that the task's text suggests as constants.
+    pub fn characters(&self) -> Characters {
+        self.characters
     }
 
     /// Makes `value` as cheap as 0. False if there are [`MAX_SUGGESTED`] others.
@@ -309,6 +322,12 @@ impl Costs {
         Self { suggested: other.suggested.clone(), ..self }
     }
 
+    /// The same, with the characters of `other` too.
+    pub(crate) fn with_characters_of(mut self, other: &Self) -> Self {
+        other.characters.iter().for_each(|character| self.characters.insert(character));
+        self
+    }
+
     /// Whether the searches try the unsigned operators too.
     pub fn is_unsigned(&self) -> bool {
         self.is_unsigned
@@ -337,7 +356,7 @@ pub struct HandSet;
 
 impl Guide for HandSet {
     fn costs(&self, task: Task<'_>) -> Costs {
-        let is_arithmetic = !looks_like_bits(task);
+        let is_arithmetic = task.text() != 0 || !looks_like_bits(task);
         let surcharge = |works_on_bits: bool| if works_on_bits && is_arithmetic { 3 } else { 0 };
         // The two right shifts differ only where the top bit is set.
         let has_top_bits = task
@@ -360,6 +379,9 @@ impl Guide for HandSet {
         };
         let mut costs = Costs::flat(0);
         Op::ALL.iter().for_each(|&op| costs.set(op, op_cost(op) + surcharge(op.works_on_bits())));
+        if task.text() != 0 {
+            costs.characters = super::literals::characters(task);
+        }
         costs.is_unsigned = task.unsigned() != 0;
         for &op in Op::ALL.iter().filter(|op| op.is_unsigned() && task.unsigned() != 0) {
             // Where both fit, the signed one is plainer for the values that are not unsigned.

@@ -11,6 +11,7 @@ mod job;
 mod kinds;
 #[cfg(feature = "paper")]
 mod lines;
+mod literals;
 mod machine;
 mod plan;
 mod ranker;

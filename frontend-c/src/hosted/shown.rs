@@ -61,7 +61,9 @@ impl Shown {
         match value {
             Value::Number(number) => exempla_number(number),
             Value::YesNo(yes) => exempla_yes_no(yes),
-            Value::Array(elements) => exempla_array(self.keep(elements.to_vec()), elements.len()),
+            Value::Array(elements) | Value::Text(elements) => {
+                exempla_array(self.keep(elements.to_vec()), elements.len())
+            }
         }
     }
 

@@ -12,31 +12,62 @@ const MAX_COLUMNS: usize = 100;
 
 /// Reads the cases, and gives the line that says what was read.
 pub fn read(reader: &mut Reader<'_>) -> Result<String> {
-    let table = Table::with_digits(reader.input, reader.values.digits())?;
-    let (inputs, output) = columns(&table, reader)?;
+    let (table, inputs, output) = table(reader)?;
     reader.params = inputs.iter().filter_map(|&column| Some(table.header()?[column].clone())).collect();
+    let places = (0..).map(Some).zip(&inputs).chain(output.as_ref().map(|column| (None, column)));
+    places.filter(|place| table.holds_text(*place.1)).for_each(|place| reader.values.expect_text(place.0));
 
     table.for_each_row(|row| {
         let values = &mut reader.values;
-        let input = |(at, &column): (usize, &usize)| {
-            values.input(at, &row.plain(column)).map_err(|cause| row.advised(column, cause))
+        let mut value = |input: Option<usize>, column| {
+            let value = values.text_cell(input, row.text(column)).unwrap_or_else(|| match input {
+                Some(at) => values.input(at, &row.plain(column)),
+                None => values.output(&row.plain(column)),
+            });
+            value.map_err(|cause| row.advised(column, cause))
         };
-        let inputs = inputs.iter().enumerate().map(input).collect::<Result<_>>()?;
-        let output = output
-            .map(|column| values.output(&row.plain(column)).map_err(|cause| row.advised(column, cause)));
+        let inputs =
+            (0..).zip(&inputs).map(|(at, &column)| value(Some(at), column)).collect::<Result<_>>()?;
+        let output = output.map(|column| value(None, column));
         (reader.visit)(Case { place: Place::at(row.offset()), inputs, output: output.transpose()? })
     })?;
     let titles = inputs.iter().map(|&column| table.title(column));
-    let roles = roles(titles, output.map(|column| ("output", table.title(column))));
+    let roles = roles(titles, output.map(|column| ("output", table.title(column))))
+        + &reader.values.remarks(inputs.len());
     Ok(table.reading(roles, |column| inputs.contains(&column) || output == Some(column)))
 }
 
-/// A further row for the table that `reader` reads, from the text of each input and then of the output.
-pub fn row(reader: &Reader<'_>, values: Vec<String>) -> Result<String> {
-    let table = Table::with_digits(reader.input, reader.values.digits())?;
-    let (inputs, output) = columns(&table, reader)?;
-    let cells = values.into_iter().map(|value| value.replace(", ", " "));
+/// A further row for the table that `reader` reads, from the cell of each input and then of the output.
+pub fn row(reader: &Reader<'_>, cells: Vec<String>) -> Result<String> {
+    let (table, inputs, output) = table(reader)?;
     Ok(table.next_row(inputs.into_iter().chain(output).zip(cells)))
+}
+
+/// The table, with the columns of the inputs and of the output. Columns of text count only if the function is
+/// known to have text, or if the output's column is text.
+fn table<'a>(reader: &Reader<'a>) -> Result<(Table<'a>, Vec<usize>, Option<usize>)> {
+    let with_columns = |table: Result<Table<'a>>| {
+        let table = table?;
+        columns(&table, reader).map(|(inputs, output)| (table, inputs, output))
+    };
+    let of_text = || with_columns(Table::of_text(reader.input, reader.values.digits(), reader.wanted.params));
+    if reader.values.has_text() {
+        return of_text();
+    }
+    let of_numbers = with_columns(Table::with_digits(reader.input, reader.values.digits()));
+    let gives_text = |(table, _, output): &(Table<'_>, _, Option<usize>)| {
+        let is_named = |column| reader.wanted.choice.target.is_some() || table.names_result(column);
+        output.is_some_and(|column| {
+            is_named(column) && matches!(table.content(column), Content::Text | Content::Times)
+        })
+    };
+    if reader.values.types().is_some()
+        || !reader.wanted.needs_outputs
+        || of_numbers.as_ref().is_ok_and(|read| !gives_text(read))
+    {
+        return of_numbers;
+    }
+    of_text().ok().filter(gives_text).map_or(of_numbers, Ok)
 }
 
 /// The columns of the inputs, in the function's order, and of the output.

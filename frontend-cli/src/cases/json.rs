@@ -24,6 +24,7 @@ const FEW: usize = 100;
 #[serde(expecting = "an object with `examples`, or with `inputs` and `output`")]
 struct Record<'a> {
     params: Option<AtMost<String, FEW>>,
+    types: Option<AtMost<String, FEW>>,
     #[serde(borrow)]
     examples: Option<AtMost<Record<'a>, MAX_EXAMPLES>>,
     #[serde(borrow)]
@@ -195,6 +196,7 @@ impl Walk<'_, '_> {
             return Err(self.reader.input.error("this file holds several tasks; give one at a time"));
         }
         self.name(record.params)?;
+        self.declare(record.types)?;
         examples.0.into_iter().try_for_each(|example| self.example(example))
     }
 
@@ -214,8 +216,24 @@ impl Walk<'_, '_> {
         Ok(())
     }
 
+    /// The command's options, a sketch's types and a program's come first.
+    fn declare(&mut self, types: Option<AtMost<String, FEW>>) -> Result {
+        let Some(AtMost(mut names)) = types else { return Ok(()) };
+        let reader = &mut *self.reader;
+        let output = names.pop();
+        reader.order.arrange(&mut names);
+        names.extend(output);
+        let types =
+            names.join(",").parse().map_err(|cause| reader.input.error(format_args!("`types`: {cause}")))?;
+        if reader.values.types().is_none() {
+            *reader.values = reader.values.clone().declared(types);
+        }
+        Ok(())
+    }
+
     fn example(&mut self, record: Record<'_>) -> Result {
         self.name(record.params)?;
+        self.declare(record.types)?;
         let (input, text, index) = (self.reader.input, self.text, self.tally.cases);
         let place_of = |raw: &RawValue| Place {
             offset: raw.get().as_ptr().addr() - text.as_ptr().addr(),

@@ -166,12 +166,17 @@ impl Form {
         }
     }
 
-    fn of(input: &Input, digits: Digits, wanted: Wanted<'_>) -> Self {
+    fn of(input: &Input, values: &Values, wanted: Wanted<'_>) -> Self {
+        let digits = values.digits();
+        let are_calls_on_text =
+            values.has_text() && !wanted.needs_outputs && Lines::start_with_text(&input.text);
         let is_described = wanted.choice.is_given() || input.dialect.is_given();
         let is_table = is_described || Self::of_name(input.name.as_ref()) == Some(Self::Table);
         if json::is_json(&input.text, digits) {
             Self::Json
-        } else if !is_table && Lines::are_typed(&input.text, digits, wanted.needs_outputs) {
+        } else if !is_table
+            && (are_calls_on_text || Lines::are_typed(&input.text, digits, wanted.needs_outputs))
+        {
             Self::Lines
         } else {
             Self::Table
@@ -226,7 +231,7 @@ impl<'a> Reader<'a> {
     fn summary(&self, Tally { cases, inputs }: Tally, noun: &str) -> String {
         let names = self.params.iter().map(|name| quoted(name));
         let roles = if self.params.is_empty() { counted(inputs, "input") } else { roles(names, None) };
-        self.input.reading(cases, noun, roles)
+        self.input.reading(cases, noun, roles + &self.values.remarks(inputs))
     }
 }
 
@@ -250,9 +255,9 @@ pub fn read(
     wanted: Wanted<'_>,
     visit: &mut dyn FnMut(Case) -> Result,
 ) -> Result<Reading> {
-    let form = Form::of(input, values.digits(), wanted);
+    let form = Form::of(input, values, wanted);
     // The real reading reports what stops the survey.
-    values.survey(|values| _ = Reader::new(input, wanted, values, &mut |_| Ok(())).read(form));
+    values.survey(&input.text, |values| _ = Reader::new(input, wanted, values, &mut |_| Ok(())).read(form));
     Reader::new(input, wanted, values, visit).read(form)
 }
 
@@ -266,6 +271,7 @@ impl serde::Serialize for Json<'_> {
         match value {
             Value::Number(number) => serializer.serialize_i64(widened(number)),
             Value::YesNo(yes) => serializer.serialize_bool(*yes),
+            Value::Text(_) => value.to_text().serialize(serializer),
             Value::Array(elements) => serializer.collect_seq(elements.iter().map(widened)),
         }
     }

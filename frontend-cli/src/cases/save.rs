@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE};
-use exempla_core::lang::Radix;
+use exempla_core::lang::{Radix, Types};
 use exempla_infer::Value;
 use exempla_infer::written::yes_or_no;
 use serde_json::json;
@@ -78,7 +78,7 @@ impl TaskFile {
             Form::Lines => line(format!("{} -> {}", self.listed(&arranged, ", "), self.spelt(&output))),
             Form::Json => json::addition(&before, self.fields(&arranged), self.field(&output))?,
             Form::Table => {
-                let cells = inputs.iter().chain([&output]).map(|value| self.spelt(value).to_string());
+                let cells = inputs.iter().chain([&output]).map(|value| self.cell(value));
                 let mut visit = |_| Ok(());
                 line(csv::row(&Reader::new(&before, wanted, &mut old.values, &mut visit), cells.collect())?)
             }
@@ -110,20 +110,38 @@ impl TaskFile {
                 let is_plain =
                     |name: &String| !name.to_lowercase().contains("put") && !name.eq_ignore_ascii_case("id");
                 let header = if are_named && names.iter().all(is_plain) { names } else { numbered() };
-                let rows = self.lines(separator, separator).replace(", ", " ");
+                let row = |(inputs, output): (Vec<_>, _)| {
+                    inputs
+                        .iter()
+                        .chain([&output])
+                        .map(|value| self.cell(value))
+                        .collect::<Vec<_>>()
+                        .join(separator)
+                        + "\n"
+                };
+                let rows: String =
+                    (0..self.task().count()).map(|index| row(example(self.task(), index))).collect();
                 format!("{}{separator}output\n{rows}", header.join(separator))
             }
-            None if are_named => format!("{} -> output\n{}", names.join(", "), self.lines(", ", " -> ")),
-            None => self.lines(", ", " -> "),
+            None if are_named => format!("{} -> output\n{}", names.join(", "), self.lines()),
+            None => self.lines(),
         }
     }
 
-    fn lines(&self, separator: &str, arrow: &str) -> String {
+    /// A value as the cell of a table, whatever separates those.
+    fn cell(&self, value: &Value<'_>) -> String {
+        match value.to_text() {
+            Some(text) => format!("\"{}\"", text.replace('"', "\"\"")),
+            None => self.spelt(value).to_string().replace(", ", " "),
+        }
+    }
+
+    fn lines(&self) -> String {
         let task = self.task();
         let mut text = String::new();
         for (inputs, output) in (0..task.count()).map(|index| example(task, index)) {
             // Writing to a string cannot fail.
-            let _ = writeln!(text, "{}{arrow}{}", self.listed(&inputs, separator), self.spelt(&output));
+            let _ = writeln!(text, "{} -> {}", self.listed(&inputs, ", "), self.spelt(&output));
         }
         text
     }
@@ -131,10 +149,13 @@ impl TaskFile {
     fn json(&self, is_lines: bool) -> String {
         let task = self.task();
         let params = json!(self.wording.params);
-        let names = if is_lines && !self.wording.params.is_empty() {
-            format!("\"params\": {params}, ")
-        } else {
-            String::new()
+        let types = self.values.types().or(Types::of_text(task.signature(), task.text()));
+        let types = types.map(|types| json!(types.all().iter().map(ToString::to_string).collect::<Vec<_>>()));
+        let types = types.map(|types| format!("\"types\": {types}, ")).unwrap_or_default();
+        let names = match (is_lines, self.wording.params.is_empty()) {
+            (true, false) => format!("\"params\": {params}, {types}"),
+            (true, true) => types.clone(),
+            (false, _) => String::new(),
         };
         let examples = (0..task.count()).map(|index| example(task, index)).map(|(inputs, output)| {
             format!(
@@ -147,7 +168,7 @@ impl TaskFile {
         if is_lines {
             return examples.join("\n") + "\n";
         }
-        format!("{{\"params\": {params}, \"examples\": [\n  {}\n]}}\n", examples.join(",\n  "))
+        format!("{{\"params\": {params}, {types}\"examples\": [\n  {}\n]}}\n", examples.join(",\n  "))
     }
 
     fn fields(&self, values: &[Value<'_>]) -> Vec<String> {
@@ -157,7 +178,7 @@ impl TaskFile {
     /// A value as JSON, which needs a string for any base but ten.
     fn field(&self, value: &Value<'_>) -> String {
         match (self.wording.notation.radix, value) {
-            (Radix::Decimal, _) | (_, Value::YesNo(_)) => json!(Json(self.spelt(value))),
+            (Radix::Decimal, _) | (_, Value::YesNo(_) | Value::Text(_)) => json!(Json(self.spelt(value))),
             _ => json!(self.spelt(value).to_string()),
         }
         .to_string()

@@ -24,6 +24,7 @@ pub struct TaskFile {
 impl TaskFile {
     pub fn read(input: &Input, mut values: Values, tolerance: u32, wanted: Wanted<'_>) -> Result<Self> {
         let (mut examples, mut places) = (Examples::within(tolerance), Vec::new());
+        let is_untyped = values.types().is_none();
         let reading = super::read(input, &mut values, wanted, &mut |Case { place, inputs, output }| {
             let output = output.ok_or_else(|| place.error(input, "there is no output"))?;
             places.push(place);
@@ -41,9 +42,13 @@ impl TaskFile {
                 "the number of names is {names}, but the number of inputs is {inputs}"
             )));
         }
+        if let Some(types) = values.types().filter(|_| is_untyped) {
+            types.suit(signature).map_err(|cause| input.error(format_args!("`types`: {cause}")))?;
+        }
         examples.add_unsigned(values.unsigned(inputs));
         let wording = Wording { params, notation: values.notation() };
-        Ok(Self { examples, wording, values: values.expecting(signature), summary, form, order, places })
+        let values = values.settled(signature, examples.task().map_or(0, |task| task.text()));
+        Ok(Self { examples, wording, values, summary, form, order, places })
     }
 
     /// Takes time linear in the number of examples.
@@ -69,7 +74,7 @@ impl TaskFile {
 /// The inputs and the output of an example.
 pub fn example(task: Task<'_>, index: usize) -> (Vec<Value<'static>>, Value<'static>) {
     let (signature, example) = (task.signature(), task.example(index));
-    let inputs = signature.params().iter().zip(example.inputs);
-    let inputs = inputs.map(|(&kind, input)| Value::returned(Type::from(kind).0, input));
-    (inputs.collect(), Value::returned(signature.returns, example.output))
+    let (types, count) = (Type::all(signature, task.text()), signature.params().len());
+    let inputs = types[..count].iter().zip(example.inputs).map(|(&ty, input)| Value::of(ty, input));
+    (inputs.collect(), Value::of(types[count], example.output))
 }

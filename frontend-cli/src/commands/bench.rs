@@ -146,8 +146,9 @@ pub fn run(arguments: Arguments) -> Result {
             .then(|| sightings.iter().rev().take_while(is_right).last().unwrap_or(&report));
         let (right_at, right_among) = first_right.map(|seen| (seen.work, seen.candidates)).unzip();
         let shown = answer.filter(|_| arguments.programs.is_some());
-        let writer =
-            code.writer(file.task().signature(), file.wording.style(name), synthesizer.hints.forbidden)?;
+        let writer = code
+            .writer(file.task().signature(), file.wording.style(name), synthesizer.hints.forbidden)?
+            .or_types(file.values.types());
         let mut typo_named = None;
         if arguments.typos
             && verdict == Verdict::Right
@@ -197,14 +198,18 @@ pub fn run(arguments: Arguments) -> Result {
 
 /// A task's file, its examples and its hidden tests.
 fn read_task(arguments: &Arguments, name: &str) -> Result<(Input, TaskFile, TaskFile)> {
-    let read = |suffix, wanted| {
+    let read = |suffix, values, wanted| {
         let input = Input::read(&arguments.folder.join(format!("{name}{suffix}")))?;
-        let file = TaskFile::read(&input, Values::default(), arguments.search.tolerance(), wanted)?;
+        let file = TaskFile::read(&input, values, arguments.search.tolerance(), wanted)?;
         Ok((input, file))
     };
-    let (input, file) = read(".json", Wanted::default())?;
+    let (input, file) = read(".json", Values::default(), Wanted::default())?;
     let params: Vec<_> = file.wording.params.iter().map(String::as_str).collect();
-    let (tests_input, tests) = read(TESTS_SUFFIX, Wanted { params: &params, ..Wanted::default() })?;
+    let (tests_input, tests) = read(
+        TESTS_SUFFIX,
+        Values::default().expecting(file.task().signature()).with_text(file.task().text()),
+        Wanted { params: &params, ..Wanted::default() },
+    )?;
     if file.task().signature().params() != tests.task().signature().params() {
         return Err(tests_input.error("the tests and the examples have different inputs"));
     }
@@ -230,7 +235,11 @@ fn with_typo(task: Task<'_>, name: &str, seed: u64) -> Option<(usize, Examples)>
                 _ if index != altered => {}
                 Value::YesNo(yes) => *yes = !*yes,
                 Value::Number(number) => *number = number.wrapping_add(error),
-                Value::Array(elements) if elements.is_empty() => return None,
+                Value::Array(elements) | Value::Text(elements) if elements.is_empty() => return None,
+                Value::Text(bytes) => {
+                    let at = below(bytes.len());
+                    bytes.to_mut()[at] ^= 1;
+                }
                 Value::Array(elements) => {
                     let at = below(elements.len());
                     elements.to_mut()[at] = elements[at].wrapping_add(error);

@@ -45,7 +45,8 @@ pub fn run(arguments: Arguments) -> Result {
         program.types().map_or(style.notation.unsigned, |types| types.result().scalar == Scalar::U32);
     let notation = Notation { unsigned, ..style.notation };
     let accepts = |wanted: &Value<'_>, value: &Value<'_>| {
-        let tolerance = if matches!(value, Value::YesNo(_)) { 0 } else { arguments.tolerance };
+        let tolerance =
+            if matches!(value, Value::YesNo(_) | Value::Text(_)) { 0 } else { arguments.tolerance };
         let example = Example { inputs: Default::default(), output: wanted.as_slice(), tolerance };
         value.type_of().kind() == wanted.type_of().kind() && example.accepts(value.as_slice())
     };

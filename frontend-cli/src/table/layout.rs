@@ -11,11 +11,11 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 
 /// In order of preference: a file with semicolons may also hold decimal commas, but not the reverse.
-const SEPARATORS: [u8; 5] = *b"\t;|, ";
+pub const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// As many as a spreadsheet has.
-const MAX_COLUMNS: usize = 16_384;
+pub const MAX_COLUMNS: usize = 16_384;
 /// How many rows decide the layout.
-const SAMPLE_ROWS: usize = 400;
+pub const SAMPLE_ROWS: usize = 400;
 /// Fewer rows do if they hold this many cells.
 const SAMPLE_CELLS: usize = 1 << 22;
 /// The fewest rows that decide the separator.
@@ -30,6 +30,8 @@ pub struct Layout {
     pub units: Option<usize>,
     /// The first rows of data; there is at least one.
     pub sample: Vec<Record>,
+    /// Whether columns of text are data.
+    pub holds_text: bool,
 }
 
 impl Layout {
@@ -147,7 +149,7 @@ impl Top<'_> {
             Some(cell.trim_start_matches('#')).filter(|name| !name.is_empty()).unwrap_or(cell).to_owned()
         };
         let header = header.map(|header| columns.clone().map(|at| name(header.cell(at))).collect());
-        Ok(Layout { separator: self.separator, columns, header, units, sample })
+        Ok(Layout { separator: self.separator, columns, header, units, sample, holds_text: false })
     }
 
     /// The rows below the last row of names set the shape, since titles may hold numbers too.

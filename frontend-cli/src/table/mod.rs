@@ -11,6 +11,7 @@ mod summary;
 mod survey;
 #[cfg(test)]
 mod tests;
+mod text;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -33,7 +34,7 @@ use crate::input::Input;
 const LONGEST_LINE: usize = 64 << 20;
 /// What a first column that only numbers the rows is headed, in lower case. The last is pandas'.
 const INDEX_NAMES: [&str; 4] = ["", "id", "#", "unnamed: 0"];
-const RESULT_NAMES: [&str; 6] = ["y", "out", "output", "result", "target", "expected"];
+const RESULT_NAMES: [&str; 7] = ["y", "out", "output", "output1", "result", "target", "expected"];
 /// The most columns and rows that are named as skipped.
 const NAMED_SKIPS: usize = 10;
 
@@ -44,6 +45,8 @@ pub struct Table<'a> {
     survey: Survey,
     /// The label of each summary row, by where the row starts.
     summaries: BTreeMap<usize, String>,
+    /// Whether the space around a cell of text only aligns it.
+    is_aligned: bool,
 }
 
 impl<'a> Table<'a> {
@@ -63,7 +66,8 @@ impl<'a> Table<'a> {
             ));
         }
         let layout = Layout::find(input, digits)?;
-        let mut table = Self { input, layout, survey: Survey::default(), summaries: BTreeMap::new() };
+        let mut table =
+            Self { input, layout, survey: Survey::default(), summaries: BTreeMap::new(), is_aligned: true };
         if table.survey(digits)? {
             table.summaries = table.find_summaries()?;
             table.layout.sample.retain(|record| !table.summaries.contains_key(&record.start));
@@ -144,7 +148,10 @@ impl<'a> Table<'a> {
     /// Whether a column only numbers the rows: it is the first, has no name or one such as `id`, counts up by
     /// one, and leaves two others.
     pub fn is_index(&self, column: usize) -> bool {
-        let is_filled = |&other: &usize| !matches!(self.content(other), Content::Nothing | Content::Text);
+        let is_filled = |&other: &usize| match self.content(other) {
+            Content::Text => self.layout.holds_text,
+            content => content != Content::Nothing,
+        };
         column == 0
             && self.header().is_some_and(|names| INDEX_NAMES.contains(&&*names[0].to_lowercase()))
             && (self.counts_rows(0) || (self.rows() > 2 && self.survey.columns[0].counts_from().is_some()))
@@ -154,15 +161,19 @@ impl<'a> Table<'a> {
     /// Whether a column holds numbers or other values. So does a last one with a name such as `result`,
     /// whatever is in it: to skip that would make the result of another.
     pub fn holds_data(&self, column: usize) -> bool {
-        let is_result = || {
-            column + 1 == self.width()
-                && RESULT_NAMES.contains(&&*self.name_and_unit(column).0.to_lowercase())
-        };
+        let is_result = || column + 1 == self.width() && self.names_result(column);
         match self.content(column) {
+            Content::Text | Content::Times if self.layout.holds_text => true,
+            Content::Nothing if self.layout.holds_text => !self.name(column).is_empty(),
             Content::Values | Content::Quantities(_) => !self.is_index(column),
             Content::Text | Content::YesOrNo => is_result(),
             Content::Nothing | Content::Times => false,
         }
+    }
+
+    /// Whether a column has a name such as `result`.
+    pub fn names_result(&self, column: usize) -> bool {
+        is_result_name(self.name_and_unit(column).0)
     }
 
     /// Whether a column runs 1, 2, 3... or 0, 1, 2...
@@ -227,7 +238,8 @@ impl<'a> Table<'a> {
     fn walk(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
         let Layout { separator, columns, sample, .. } = &self.layout;
         let Some(first) = sample.first() else { return Ok(()) };
-        let mut records = Records::new(&self.input.text, first.start, *separator);
+        let mut records =
+            Records::new(&self.input.text, first.start, *separator).holding_text(self.layout.holds_text);
         let mut record = Record::default();
         while records.read(&mut record) {
             if record.has_open_quote {
@@ -279,6 +291,10 @@ impl<'a> Table<'a> {
         }
         Ok(number)
     }
+}
+
+fn is_result_name(name: &str) -> bool {
+    RESULT_NAMES.contains(&&*name.to_lowercase())
 }
 
 /// One row of data.

@@ -42,6 +42,11 @@ impl Record {
         self.cells.get(at).map_or("", str::trim)
     }
 
+    /// A cell with the space around it.
+    pub fn text(&self, at: usize) -> &str {
+        self.cells.get(at).unwrap_or_default()
+    }
+
     /// The number of cells, with any blank ones at the end.
     pub fn len(&self) -> usize {
         self.cells.len()
@@ -60,6 +65,8 @@ pub struct Records<'a> {
     separator: char,
     /// Where the next record is looked for.
     offset: usize,
+    /// Whether cells are text, in which a bracket opens no array and which may be empty.
+    holds_text: bool,
 }
 
 impl<'a> Records<'a> {
@@ -69,9 +76,13 @@ impl<'a> Records<'a> {
         let mut reader = builder.from_reader(Cursor::new(text.as_bytes()));
         // Otherwise the first seek reads a header.
         reader.set_headers(StringRecord::new());
-        let mut records = Self { text, reader, separator: separator.into(), offset };
+        let mut records = Self { text, reader, separator: separator.into(), offset, holds_text: false };
         records.seek();
         records
+    }
+
+    pub fn holding_text(self, holds_text: bool) -> Self {
+        Self { holds_text, ..self }
     }
 
     /// Reads the next record into `record`, if there is one.
@@ -86,10 +97,10 @@ impl<'a> Records<'a> {
             record.end = self.reader.position().byte() as usize;
             self.offset = record.end;
             record.has_open_quote = self.has_open_quote(record);
-            if self.separator == ' ' || record.cells.iter().any(opens_array) {
+            if self.separator == ' ' || (!self.holds_text && record.cells.iter().any(opens_array)) {
                 record.cells = self.regrouped(&record.cells);
             }
-            if record.width() > 0 {
+            if record.width() > 0 || (self.holds_text && self.text[record.start..record.end].contains('"')) {
                 return true;
             }
         }
@@ -128,7 +139,7 @@ impl<'a> Records<'a> {
         };
         record.cells.as_slice().contains('\n')
             && (self.text[record.start..record.end].matches('"').count() % 2 == 1
-                || record.cells().any(holds_row))
+                || (!self.holds_text && record.cells().any(holds_row)))
     }
 
     /// The cells without the gaps that align them or a comment after them, and with each array that lacks

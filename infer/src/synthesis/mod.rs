@@ -9,6 +9,7 @@ mod pool;
 mod report;
 mod schedule;
 mod slicer;
+mod text;
 mod unsigned;
 
 use std::pin::Pin;
@@ -16,7 +17,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
-use exempla_core::lang::text::{self, ParseError};
+use exempla_core::lang::text::{ParseError, parse_library};
 use exempla_core::lang::{Library, LibraryBuf, Sketch};
 use exempla_core::resume::{Resumable, Status, Work};
 use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
@@ -55,7 +56,7 @@ impl Hints {
     pub fn add_library<'a>(&mut self, text: &'a str) -> Result<(), ParseError<'a>> {
         let mut library = Box::<LibraryBuf>::default();
         library.replace(self.library());
-        text::parse_library(text, &mut library)?;
+        parse_library(text, &mut library)?;
         self.library = Some(library.into());
         Ok(())
     }
@@ -184,6 +185,10 @@ pub struct Synthesis<'a> {
 impl Synthesis<'_> {
     /// The best fit so far, and the effort. It is cheap, and leaves out the assessment and the nearest program.
     pub fn progress(&self) -> Report {
+        text::declared(self.snapshot(), self.source.task())
+    }
+
+    fn snapshot(&self) -> Report {
         let Snapshot { ref answer, work, candidates, ending, .. } = *self.slicer.snapshot();
         // A search that has not stopped has used up its last step's budget.
         let stop = self.stop.unwrap_or(Stop::OutOfBudget);
@@ -203,10 +208,10 @@ impl Synthesis<'_> {
 
     /// Everything that is known so far.
     pub fn report(&self) -> Report {
-        let (began, mut report) = (Instant::now(), self.progress());
+        let (began, mut report) = (Instant::now(), self.snapshot());
         report.complete(&self.slicer.snapshot(), self.source.task(), &self.hints);
         report.elapsed += began.elapsed();
-        report
+        text::declared(report, self.source.task())
     }
 
     fn advance(&mut self, budget: Work, each_slice: &mut dyn FnMut(&Self)) -> Status {

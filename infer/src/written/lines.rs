@@ -1,7 +1,7 @@
 //! Cases as a person types them: `[1, 2, 3], 2 -> [3, 4, 5]`.
 
 use super::scanner::unquoted;
-use super::{BadLine, Digits, Order, Values, is_missing, positions, quoted, yes_or_no};
+use super::{BadLine, Digits, Order, Values, is_missing, positions, quoted, strings, yes_or_no};
 use crate::Value;
 
 /// More than a function has parameters, which leaves it to the task to say so.
@@ -61,9 +61,15 @@ impl<'a> Lines<'a> {
     /// Whether a line is a title, a comment or the names, or is empty.
     pub fn is_heading(line: &str, digits: Digits) -> bool {
         Filled::new(line).all(|(.., line)| match split(line) {
+            Some(_) if strings::all(line).next().is_some() => false,
             Some((inputs, output)) => are_names(arguments(inputs), output, digits),
             None => is_prose(line, digits) && !line.contains([',', ';', '\t']),
         })
+    }
+
+    /// Whether the first line that holds anything starts with text in quotes.
+    pub fn start_with_text(text: &str) -> bool {
+        Filled::new(text).next().is_some_and(|(.., line)| strings::all(line).next().is_some())
     }
 
     /// Whether the text is typed lines rather than a table, which has no arrow. Where outputs may be left
@@ -82,8 +88,21 @@ impl<'a> Lines<'a> {
         if output.is_none() && self.needs_outputs {
             return Err("expected `->` between the inputs and the output, as in [1, 2, 3] -> 6".into());
         }
+        self.values.quotes_mean_text = true;
         let inputs = self.values.in_order(&self.order, |values| values.inputs(inputs))?;
         Ok((inputs, output.map(|output| self.values.output(output)).transpose()?))
+    }
+
+    /// Whether a line has strings that are text, rather than names in quotes above examples of numbers.
+    fn has_text(&self, line: &str) -> bool {
+        let mut below = self.filled.clone().peekable();
+        let has_words = |line: &str| strings::all(line).any(|(_, string)| !self.values.spells_values(string));
+        let is_example = split(line).is_some() || (!self.needs_outputs && line.starts_with(strings::OPENING));
+        is_example
+            && strings::all(line).next().is_some()
+            && (self.values.has_text()
+                || (self.values.digits() == Digits::Usual
+                    && (below.peek().is_none() || below.any(|(.., line)| has_words(line)))))
     }
 
     /// Takes a line above the examples, if it is a title or the names.
@@ -136,10 +155,11 @@ impl Iterator for Lines<'_> {
             let (number, offset, line) = self.filled.next()?;
             let (inputs, output) =
                 split(line).map_or((line, None), |(inputs, output)| (inputs, Some(output)));
-            let inputs = arguments(inputs);
             let refuse = |cause| BadLine { line: number, cause };
+            self.in_preamble = self.in_preamble && !self.has_text(line);
+            let inputs = if self.values.may_have_text() { call_arguments(inputs) } else { arguments(inputs) };
             if self.in_preamble {
-                match self.takes_heading(inputs, output) {
+                match self.takes_heading(arguments(inputs), output) {
                     Ok(true) => continue,
                     Ok(false) => self.in_preamble = false,
                     Err(cause) => return Some(Err(refuse(cause))),
@@ -153,7 +173,7 @@ impl Iterator for Lines<'_> {
 }
 
 /// The lines that hold more than a comment, a rule or a Markdown fence: each one's number, offset and text.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Filled<'a> {
     text: &'a str,
     /// Older Macs end their lines with a carriage return alone.
@@ -188,9 +208,10 @@ impl<'a> Iterator for Filled<'a> {
 
 /// Searches for single characters, which is fast on long lines.
 fn without_comment(line: &str) -> &str {
-    let line = line.split('#').next().unwrap_or(line);
-    let slashes = line.match_indices('/').find(|&(at, _)| line[at..].starts_with("//"));
-    slashes.map_or(line, |(at, _)| &line[..at])
+    let masked = strings::masked(line);
+    let code = masked.split('#').next().unwrap_or_default();
+    let slashes = code.match_indices('/').find(|&(at, _)| code[at..].starts_with("//"));
+    &line[..slashes.map_or(code.len(), |(at, _)| at)]
 }
 
 /// An item of a list without its `1.`, `1)` or bullet. A dash before a number may be its sign, so it stays.
@@ -210,15 +231,22 @@ fn split(line: &str) -> Option<(&str, &str)> {
     const SHAFTS: [char; 5] = ['-', '=', '−', '–', '—'];
     // The last two are what Word makes of `-->` and `==>`, in its symbol font.
     const ARROWS: [char; 9] = ['→', '⇒', '⟶', '⟹', '↦', '➔', '➡', '\u{f0e0}', '\u{f0e8}'];
-    let typed = line.split_once('>').filter(|(left, _)| left.ends_with(SHAFTS));
+    let masked = strings::masked(line);
+    let typed = masked.split_once('>').filter(|(left, _)| left.ends_with(SHAFTS));
     let typed = typed.map(|(left, right)| (left.trim_end_matches(SHAFTS), right));
-    typed.or_else(|| line.split_once(ARROWS))
+    let (left, right) = typed.or_else(|| masked.split_once(ARROWS))?;
+    Some((&line[..left.len()], &line[line.len() - right.len()..]))
+}
+
+/// [`call_arguments`], without any quotes around them all.
+fn arguments(text: &str) -> &str {
+    let text = text.trim();
+    call_arguments(Some(unquoted(text)).filter(|inside| !inside.contains(['"', '“'])).unwrap_or(text))
 }
 
 /// The inside of `(1, 2)` or `f(1, 2)`, or else the text itself.
-fn arguments(text: &str) -> &str {
+fn call_arguments(text: &str) -> &str {
     let text = text.trim();
-    let text = Some(unquoted(text)).filter(|inside| !inside.contains(['"', '“'])).unwrap_or(text);
     let after_name = match text.starts_with(char::is_alphabetic) {
         true => text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_'),
         false => text,

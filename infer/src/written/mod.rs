@@ -1,13 +1,15 @@
-//! Examples as people write them: `[1, 2, 3], 2 -> [3, 4, 5]`, or in hex `A1 93 66 -> 72`.
+//! Examples as people write them: `[1, 2, 3], 2 -> [3, 4, 5]`, `"Hello World" -> "HW"`, or in hex `A1 93 66 -> 72`.
 //!
 //! [`Examples::push_lines`] reads a whole text. The other items serve hosts with file formats of
 //! their own, so that values are spelt alike in all.
 
+mod codes;
 mod frames;
 mod lines;
 mod names;
 mod scanner;
 mod spelt;
+mod strings;
 mod values;
 
 use exempla_core::lang::{Notation, Style};
@@ -89,9 +91,9 @@ impl Examples {
     pub fn push_lines(&mut self, text: &str, digits: Digits) -> Result<Wording, BadLine> {
         let mut values = Values::new(digits);
         if let Some(task) = self.task() {
-            values = values.expecting(task.signature());
+            values = values.expecting(task.signature()).with_text(task.text());
         }
-        values.survey(|values| Lines::new(text, values, true).take_while(Result::is_ok).for_each(drop));
+        values.survey(text, |values| Lines::new(text, values, true).take_while(Result::is_ok).for_each(drop));
         let mut lines = Lines::new(text, &mut values, true);
         for line in &mut lines {
             let Line { number, inputs, output, .. } = line?;

@@ -3,7 +3,7 @@
 use exempla_core::lang::Radix;
 use exempla_core::lang::text::{BadLiteral, Literal};
 
-use super::{Digits, frames, quoted};
+use super::{Digits, frames, quoted, strings};
 use crate::{MAX_ARRAY_LEN, Value};
 
 const SUFFIXES: [char; 4] = ['u', 'U', 'l', 'L'];
@@ -86,6 +86,23 @@ impl<'a> Scanner<'a> {
 
     pub fn is_done(&self) -> bool {
         self.rest.is_empty()
+    }
+
+    /// Takes the text of a string or of a word, and the separator after it. Nothing at an array.
+    pub fn token(&mut self) -> Parsed<Option<&'a str>> {
+        let token = match strings::leading(self.rest) {
+            Some(string) => {
+                self.advance(string.len());
+                string
+            }
+            None if self.rest.starts_with(['[', '{']) => return Ok(None),
+            None if self.rest.starts_with(strings::OPENING) => {
+                return Err(format!("{} has no closing quote", quoted(self.rest)));
+            }
+            None => self.word()?,
+        };
+        self.skip_separator();
+        Ok(Some(token))
     }
 
     /// Takes a value and the separator after it.

@@ -17,6 +17,7 @@ impl fmt::Display for Spelt<'_> {
         match self.0 {
             Value::Number(number) => literal(*number).fmt(f),
             Value::YesNo(yes) => yes.fmt(f),
+            Value::Text(_) => serde_json::Value::from(self.0.to_text()).fmt(f),
             Value::Array(elements) => {
                 f.write_str("[")?;
                 for (at, &element) in elements.iter().enumerate() {

@@ -3,7 +3,7 @@ use crate::Value;
 
 /// The examples that `text` is read as, in decimal.
 fn read(text: &str, mut values: Values) -> Result<String, String> {
-    values.survey(|values| Lines::new(text, values, true).take_while(Result::is_ok).for_each(drop));
+    values.survey(text, |values| Lines::new(text, values, true).take_while(Result::is_ok).for_each(drop));
     let spelt = |value: &Value<'_>| Spelt(value, Notation::default()).to_string();
     let lines = Lines::new(text, &mut values, true).map(|line| {
         let Line { inputs, output, .. } = line.map_err(|error| error.to_string())?;

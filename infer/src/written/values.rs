@@ -1,11 +1,13 @@
 //! Reads the values of one set of examples, and remembers how they were written.
 
-use exempla_core::emit::{Scalar, Types};
+use exempla_core::emit::{Declared, Scalar, Types};
+use exempla_core::lang::text::Literal;
 use exempla_core::lang::{Kind, MAX_PARAMS, Notation, Radix, Returns, Signature};
 use exempla_core::task::Positions;
 
+use super::codes::{Code, Lengths, Unit};
 use super::scanner::{BITS_ADVICE, Habits, Parsed, Scanner, unquoted};
-use super::{BadLine, Digits, Order, Spelt, frames, quoted};
+use super::{BadLine, Digits, Order, Spelt, frames, quoted, strings};
 use crate::Value;
 
 /// The inputs have the slots before it. The one after serves inputs past the limit, which a task refuses.
@@ -19,7 +21,12 @@ pub struct Values {
     digits: Digits,
     slots: [Slot; OUTPUT + 2],
     commas: Commas,
+    types: Option<Types>,
     is_surveying: bool,
+    /// Whether the survey must see every example, even if the first has no strings.
+    surveys_all: bool,
+    /// Whether `"12"` is text beside other text, as in a typed line. In JSON it stays a number.
+    pub(super) quotes_mean_text: bool,
 }
 
 /// What is known of one input, or of the output.
@@ -31,6 +38,12 @@ struct Slot {
     is_array: bool,
     /// Whether such an array has an element for each word, rather than for each byte.
     is_wide: bool,
+    is_text: bool,
+    /// What a survey saw: strings, strings that spell no value, values without quotes, and codes.
+    has_strings: bool,
+    has_words: bool,
+    has_bare_values: bool,
+    codes: Lengths,
 }
 
 /// What tells whether commas in hex separate inputs, or the bytes of one frame.
@@ -71,36 +84,100 @@ impl Values {
             self.slots[at] = Slot {
                 declared: Some(declared.scalar),
                 is_array: declared.kind == Kind::Array,
+                is_text: declared.scalar == Scalar::Char,
                 is_wide: *declared.scalar.numbers().end() > 0xFF,
                 ..self.slots[at]
             };
         }
         self.commas.inputs = Some(types.params().len());
+        self.types = Some(types);
         self
     }
 
-    /// In hex, `F0` is an array if the next example has `A1 93` in its place. So `read_all` is called
-    /// to go through all the values once beforehand. Other digits need no survey.
-    pub fn survey(&mut self, read_all: impl FnOnce(&mut Self)) {
-        if self.digits == Digits::Hex {
-            self.is_surveying = true;
-            read_all(self);
-            self.is_surveying = false;
+    /// The types that were declared.
+    pub fn types(&self) -> Option<Types> {
+        self.types
+    }
+
+    /// Reads text at these positions of the function that is [expected](Self::expecting).
+    pub fn with_text(mut self, text: Positions) -> Self {
+        let inputs = self.commas.inputs.unwrap_or(0);
+        (0..=inputs)
+            .filter(|at| text >> at & 1 == 1)
+            .for_each(|at| self.expect_text((at < inputs).then_some(at)));
+        self
+    }
+
+    /// Reads the input at a position, or else the output, as text, unless it is declared otherwise.
+    pub fn expect_text(&mut self, input: Option<usize>) {
+        let slot = &mut self.slots[slot_of(input)];
+        slot.is_text |= slot.declared.is_none();
+    }
+
+    /// Whether any input or the output is known to be text.
+    pub fn has_text(&self) -> bool {
+        self.slots.iter().any(|slot| slot.is_text)
+    }
+
+    /// Whether quotes around all the inputs may be those of a text.
+    pub(super) fn may_have_text(&self) -> bool {
+        self.has_text() || (self.is_surveying && self.digits == Digits::Usual)
+    }
+
+    /// Whether a string holds numbers or other values, which is what it then means unless text is declared.
+    pub(super) fn spells_values(&self, string: &str) -> bool {
+        let inside = strings::inside(string).unwrap_or(string);
+        let mut scanner = Scanner::new(inside, self.digits);
+        let mut values = std::iter::from_fn(|| (!scanner.is_done()).then(|| scanner.value())).peekable();
+        self.digits != Digits::Usual
+            || Code::of(inside, self.digits).is_some()
+            || (string.starts_with(['"', '“'])
+                && values.peek().is_some()
+                && values.all(|value| value.is_ok()))
+    }
+
+    /// What a word means may depend on the other examples: `"12"` is text if another has `"ab"` in its place, and in
+    /// hex `F0` is an array if another has `A1 93`. If `text` may have such words, `read_all` is called to go
+    /// through its values once beforehand. It may stop at the first error.
+    pub fn survey(&mut self, text: &str, read_all: impl FnOnce(&mut Self)) {
+        self.surveys_all = self.digits != Digits::Usual || Code::may_be_in(text);
+        let is_new = self.commas.inputs.is_none();
+        if !self.surveys_all && !(is_new && strings::OPENING.iter().any(|&quote| text.contains(quote))) {
+            return;
         }
+        self.is_surveying = true;
+        read_all(self);
+        self.is_surveying = false;
+        let is_free =
+            |slot: &&mut Slot| is_new && slot.declared.is_none() && slot.has_strings && !slot.has_bare_values;
+        self.slots.iter_mut().filter(is_free).for_each(|slot| slot.is_text |= slot.has_words);
+        let are_all_text = self.quotes_mean_text && self.has_text();
+        self.slots.iter_mut().filter(is_free).for_each(|slot| slot.is_text |= are_all_text);
     }
 
     /// All the inputs of one example.
     pub fn inputs(&mut self, text: &str) -> Parsed<Vec<Value<'static>>> {
-        if self.digits == Digits::Hex {
+        if self.digits == Digits::Hex && !self.slots[..OUTPUT].iter().any(|slot| slot.is_text) {
             return self.hex_inputs(text);
         }
+        let is_plain =
+            !self.is_surveying && (0..OUTPUT).all(|at| !self.slots[at].is_text && self.unit(at).is_none());
         let (mut scanner, mut inputs) = (Scanner::new(text, self.digits), Vec::new());
         while !scanner.is_done() {
             if inputs.len() == MAX_PARAMS {
                 return Err(too_many_inputs());
             }
-            let value = scanner.value()?;
-            inputs.push(self.slots[inputs.len()].accept(value, std::mem::take(&mut scanner.habits))?);
+            let at = inputs.len();
+            inputs.push(match if is_plain { None } else { scanner.token()? } {
+                Some(token) => self.single(at, token)?,
+                None if self.slots[at].is_text => {
+                    return Err(format!("input {} is text; put text in quotes", at + 1));
+                }
+                None => {
+                    self.slots[at].has_bare_values = true;
+                    self.slots[at].accept(scanner.value()?, std::mem::take(&mut scanner.habits))?
+                }
+            });
         }
         Ok(inputs)
     }
@@ -134,7 +211,7 @@ impl Values {
         let Some((width, value)) = self.slots.iter().find_map(bits) else { return Ok(()) };
         let word = format!("{value:00$}", width.into());
         let line = text.lines().position(|line| line.contains(&word)).unwrap_or(0) + 1;
-        let advice = "write decimal numbers without leading zeros";
+        let advice = "write decimal numbers without leading zeros, or declare the type text";
         Err(BadLine {
             line,
             cause: format!("{} may be bits or decimal; {BITS_ADVICE}; {advice}", quoted(&word)),
@@ -165,16 +242,63 @@ impl Values {
 
     /// The input at `position`, from 0.
     pub fn input(&mut self, position: usize, text: &str) -> Parsed<Value<'static>> {
-        self.single(if position < OUTPUT { position } else { OUTPUT + 1 }, text)
+        self.single(slot_of(Some(position)), text)
     }
 
     /// The output.
     pub fn output(&mut self, text: &str) -> Parsed<Value<'static>> {
-        self.single(OUTPUT, text)
+        let output = self.single(OUTPUT, text)?;
+        if self.is_surveying && !self.surveys_all && !self.slots.iter().any(|slot| slot.has_strings) {
+            return Err("the survey has seen enough".into());
+        }
+        Ok(output)
+    }
+
+    /// A cell of a table as the input at a position or else as the output, if that is text.
+    pub fn text_cell(&self, input: Option<usize>, cell: &str) -> Option<Parsed<Value<'static>>> {
+        self.slots[slot_of(input)].is_text.then(|| strings::verbatim(cell))
+    }
+
+    /// What the elements are, if a string of bits or of hex digits is an array here. Whole bytes of hex are frames.
+    fn unit(&self, at: usize) -> Option<Unit> {
+        let Slot { codes, declared, is_array, .. } = self.slots[at];
+        let is_code = match self.digits {
+            _ if declared.is_some() && !is_array => false,
+            Digits::Hex => codes.exceed_a_number && codes.have_part_bytes(),
+            _ => is_array || codes.exceed_a_number,
+        };
+        is_code.then(|| match declared {
+            Some(Scalar::Bool) => Unit::Bit,
+            _ if self.commas.inputs.is_some() => Unit::Byte,
+            _ => codes.unit(at == OUTPUT),
+        })
+    }
+
+    /// Reads further values as those of a function with this signature, which has just been read. An array of
+    /// bits is declared one, since only that tells later strings of bits from bytes.
+    pub fn settled(self, signature: Signature, text: Positions) -> Self {
+        let are_bits = |at| self.types.is_none() && self.unit(at) == Some(Unit::Bit);
+        let scalar = |at, plain: &Declared| if are_bits(at) { Scalar::Bool } else { plain.scalar };
+        let plain = Types::of_text(signature, text).unwrap_or(Types::of(signature));
+        let params = plain.params().iter().enumerate().map(|(at, declared)| scalar(at, declared));
+        let types = plain.taking(params).giving(scalar(OUTPUT, &plain.result()));
+        if types == plain { self.expecting(signature) } else { self.declared(types) }
     }
 
     fn single(&mut self, at: usize, text: &str) -> Parsed<Value<'static>> {
-        let (text, slot) = (unquoted(text.trim()), &mut self.slots[at]);
+        if self.slots[at].is_text {
+            return strings::parse(text.trim());
+        }
+        if self.is_surveying && self.note(at, text.trim()) {
+            return Ok(0.into());
+        }
+        let (text, unit) = (unquoted(text.trim()), self.unit(at));
+        let slot = &mut self.slots[at];
+        if let Some((unit, code)) = unit.and_then(|unit| Some((unit, Code::of(text, self.digits)?))) {
+            let mut habits = Habits::default();
+            habits.note(Literal { value: 0, notation: Notation { radix: code.radix, unsigned: false } });
+            return slot.accept(code.elements(unit).into(), habits);
+        }
         if self.is_surveying && text.is_empty() {
             return Ok(0.into());
         }
@@ -199,10 +323,27 @@ impl Values {
         slot.accept(value, scanner.habits)
     }
 
+    /// Notes what a survey sees. Whether that is all there is to do, since its meaning depends on the others.
+    fn note(&mut self, at: usize, text: &str) -> bool {
+        let is_string = strings::inside(text).is_some();
+        let is_word = is_string && !self.spells_values(text);
+        let (code, slot) = (Code::of(unquoted(text), self.digits), &mut self.slots[at]);
+        slot.has_strings |= is_string;
+        slot.has_words |= is_word;
+        slot.has_bare_values |= !is_string;
+        code.into_iter().for_each(|code| slot.codes.add(code));
+        match self.digits {
+            Digits::Hex => code.is_some() && self.unit(at).is_some(),
+            _ => is_string || code.is_some(),
+        }
+    }
+
     /// Whether a program can meet a negative number in an input: not in bytes, nor in a short unsigned type.
     pub fn may_be_negative(&self, position: usize) -> bool {
         let slot = self.slots[position];
-        let is_frame = self.digits == Digits::Hex && slot.is_array && !slot.is_wide;
+        let is_frame = (self.digits == Digits::Hex && slot.is_array && !slot.is_wide)
+            || slot.codes.exceed_a_number
+            || slot.is_text;
         slot.declared.map_or(!is_frame, |scalar| scalar.holds(-1))
     }
 
@@ -214,6 +355,28 @@ impl Values {
         };
         let slots = self.slots[..inputs].iter().chain([&self.slots[OUTPUT]]);
         slots.rev().fold(0, |set, slot| set << 1 | Positions::from(is_unsigned(slot)))
+    }
+
+    /// What a reader is told of so many inputs and the output, where they are text or codes: `; the output is text`.
+    pub fn remarks(&self, inputs: usize) -> String {
+        let remark = |at: usize| {
+            let form = match (self.slots[at], self.unit(at)) {
+                (Slot { is_text: true, .. }, _) => "text",
+                (Slot { codes, .. }, _) if !codes.exceed_a_number => return None,
+                (_, Some(Unit::Bit)) => "an array of bits",
+                (Slot { codes, .. }, Some(Unit::Byte)) if codes.have_part_bytes() => {
+                    "an array of bytes, the last filled up with zeros"
+                }
+                (_, Some(Unit::Byte)) => "an array of bytes",
+                (_, None) => return None,
+            };
+            Some(if at == OUTPUT {
+                format!("; the output is {form}")
+            } else {
+                format!("; input {} is {form}", at + 1)
+            })
+        };
+        (0..inputs.min(OUTPUT)).chain([OUTPUT]).filter_map(remark).collect()
     }
 
     /// Results are printed in this notation, so the outputs decide its sign before the inputs do.
@@ -251,6 +414,11 @@ impl Slot {
         self.habits = self.habits.and(habits);
         Ok(value)
     }
+}
+
+/// The slot of the input at a position, or else of the output.
+fn slot_of(input: Option<usize>) -> usize {
+    input.map_or(OUTPUT, |position| if position < OUTPUT { position } else { OUTPUT + 1 })
 }
 
 fn too_many_inputs() -> String {

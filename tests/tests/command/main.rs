@@ -9,6 +9,7 @@ mod programs;
 mod reading;
 mod run;
 mod synth;
+mod text;
 mod trust;
 mod writing;
 

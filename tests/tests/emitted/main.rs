@@ -5,3 +5,4 @@ mod examples;
 mod hosts;
 mod pipelines;
 mod reading;
+mod text;

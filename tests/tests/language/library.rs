@@ -136,7 +136,8 @@ fn of_arrays(name: &str, xs: &[i32], ys: &[i32], k: i32, m: i32) -> Option<Vec<i
 fn functions_agree_with_their_references() {
     let (mut random, mut space, mut checked) = (Random::new(1), vec![0; 4096], 0);
     let mut wrong = Vec::new();
-    for function in Library::STANDARD.functions() {
+    let of_numbers_and_arrays = Library::STANDARD.functions().filter(|function| function.text() == 0);
+    for function in of_numbers_and_arrays.clone() {
         let mut compared = 0;
         for _ in 0..500 {
             let inputs = random.inputs(function.signature());
@@ -162,7 +163,7 @@ fn functions_agree_with_their_references() {
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
     // A function may be added without a reference, but few should be.
-    assert!(4 * checked >= 3 * Library::STANDARD.len(), "{checked} functions were checked");
+    assert!(4 * checked >= 3 * of_numbers_and_arrays.count(), "{checked} functions were checked");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod expressible;
 mod library;
 mod semantics;
 mod text;
+mod text_library;
 
 use exempla_core::lang::Program;
 

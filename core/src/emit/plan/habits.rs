@@ -28,6 +28,8 @@ pub struct Habits {
     pub checks_lengths: bool,
     /// Whether an array is borrowed before the index of a store is evaluated.
     pub borrows: bool,
+    /// Whether the bytes of a text parameter need a name of their own.
+    pub names_bytes: bool,
 }
 
 /// The loops that can take an array's elements from their headers.

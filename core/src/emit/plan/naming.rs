@@ -8,10 +8,10 @@ use crate::emit::print::{Case, MAX_HELPERS, text};
 use crate::emit::tree::{ARRAYS, Id, Local, MAX_LOCALS, Node, Tree, number, writable_arrays};
 use crate::emit::versions::{MAX_VERSIONS, Version};
 use crate::emit::{Identifier, Names, Scalar, Source};
-use crate::lang::{Array, Function, Kind, MAX_PARAMS, Returns};
+use crate::lang::{Array, Function, Kind, MAX_PARAMS, Positions, Returns};
 
-/// The functions and the helpers; then one function's arrays, their lengths, its capacity and its flag.
-const MAX_NAMES: usize = MAX_VERSIONS + MAX_HELPERS + 2 * ARRAYS + 2;
+/// The functions and the helpers; then one function's parameters, arrays and their lengths, its capacity and its flag.
+const MAX_NAMES: usize = MAX_VERSIONS + MAX_HELPERS + MAX_PARAMS + 2 * ARRAYS + 2;
 
 /// The names that hold in a whole file.
 pub struct FileNames {
@@ -29,7 +29,12 @@ impl FileNames {
         let mut taken = Names::new(source.target);
         let main = taken.function(source.style.name, "f");
         let mut avoided = taken.clone();
-        let params = name_params(&mut avoided, source.program.signature().params(), source.style.params);
+        let params = name_params(
+            &mut avoided,
+            source.program.signature().params(),
+            source.types.text(),
+            source.style.params,
+        );
         let case = source.target.language().syntax().case;
         Self { main, params, callees: Default::default(), case, taken, avoided }
     }
@@ -112,12 +117,13 @@ fn cased(case: Case, words: impl Display) -> impl Display {
 fn name_params(
     taken: &mut Names<MAX_NAMES>,
     kinds: &[Kind],
+    text: Positions,
     names: [&str; MAX_PARAMS],
 ) -> [Identifier; MAX_PARAMS] {
     let mut params = <[Identifier; MAX_PARAMS]>::default();
     for given in [true, false] {
         for at in (0..kinds.len()).filter(|&at| names[at].is_empty() != given) {
-            params[at] = taken.claim(names[at], default_param(kinds, at));
+            params[at] = taken.claim(names[at], default_param(kinds, text, at));
         }
     }
     params
@@ -131,7 +137,8 @@ pub struct Naming {
     pub capacity: Identifier,
     /// What says that a call gave up.
     pub flag: Identifier,
-    /// Parameters, then writable arrays.
+    params: [Identifier; MAX_PARAMS],
+    /// What the body calls the parameters, and then the writable arrays.
     arrays: [Identifier; ARRAYS],
     lengths: [Identifier; ARRAYS],
     locals: heapless::Vec<Identifier, MAX_LOCALS>,
@@ -144,6 +151,7 @@ impl Default for Naming {
             function: Identifier::default(),
             capacity: Identifier::default(),
             flag: Identifier::default(),
+            params: Default::default(),
             arrays: Default::default(),
             lengths: Default::default(),
             locals: heapless::Vec::new(),
@@ -162,11 +170,18 @@ impl Naming {
                 name_params(
                     &mut self.taken,
                     function.signature().params(),
+                    function.text(),
                     core::array::from_fn(|at| function.param(at)),
                 )
             },
         );
         self.arrays[..MAX_PARAMS].clone_from_slice(&params);
+        for (at, param) in params.iter().enumerate().take(plan.tree.signature.params().len()) {
+            if callee.is_none() && plan.habits.names_bytes && plan.tree.declared.text() >> at & 1 == 1 {
+                self.arrays[at] = self.taken.claim(cased(file.case, format_args!("{param}_bytes")), "");
+            }
+        }
+        self.params = params;
         self.name_arrays(plan, file);
         self.name_locals(plan, file);
     }
@@ -206,7 +221,7 @@ impl Naming {
     }
 
     pub fn param(&self, at: u8) -> &Identifier {
-        &self.arrays[usize::from(at)]
+        &self.params[usize::from(at)]
     }
 
     pub fn array(&self, array: Array) -> &Identifier {
@@ -264,6 +279,7 @@ impl Naming {
     ) -> Identifier {
         let (own, stems) = match role {
             Role::Named(stems) => (None, stems),
+            Role::Element(array) if tree.scalar(array) == Scalar::Char => (None, "c d e"),
             Role::Element(array) => {
                 let name = self.array(array);
                 (
@@ -296,9 +312,12 @@ fn spelled(text: impl Display) -> Identifier {
     Identifier::of(text, false)
 }
 
-fn default_param(params: &[Kind], at: usize) -> &'static str {
-    let earlier = params[..at].iter().filter(|&&kind| kind == params[at]).count();
+fn default_param(params: &[Kind], text: Positions, at: usize) -> &'static str {
+    let is_text = |at: usize| text >> at & 1 == 1;
+    let earlier =
+        (0..at).filter(|&other| params[other] == params[at] && is_text(other) == is_text(at)).count();
     match params[at] {
+        Kind::Array if is_text(at) => ["s", "t", "u", "v", "w", "a", "b", "d"][earlier],
         Kind::Array => crate::lang::default_param(Kind::Array, earlier),
         Kind::Number if params.contains(&Kind::Array) => ["k", "m", "p", "q", "r", "s", "t"][earlier],
         Kind::Number if params.len() == 1 => "n",

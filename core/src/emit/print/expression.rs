@@ -197,6 +197,9 @@ impl Printer<'_> {
             }
             _ => {}
         }
+        if let Some(written) = self.comparison_of_bytes(f, op, [a, b], level) {
+            return written;
+        }
         let role = match self.tree[a] {
             Node::Binary(Op::And | Op::Or | Op::Xor, ..) if matches!(op, Op::Eq | Op::Ne) => Role::Mask,
             Node::Len(_) => Role::Count,
@@ -207,8 +210,12 @@ impl Printer<'_> {
         let Spelling::Symbol(symbol) = self.language.comparison(op) else {
             return self.call(f, self.language.comparison(op), &[a, b], want.at(level));
         };
-        group(f, Level::Compare < level, |f| {
-            write!(f, "{} {symbol} {}", self.show(a, want), self.show(b, want))
+        group(f, Level::Compare < level, |f| match self.class_edge(op, b).filter(|_| want.ty == Type::Int) {
+            Some((op, edge)) => {
+                write!(f, "{} {} ", self.show(a, want), op.spelling())?;
+                self.language.character(f, edge, want.ty)
+            }
+            None => write!(f, "{} {symbol} {}", self.show(a, want), self.show(b, want)),
         })
     }
 

@@ -8,9 +8,9 @@ use super::language::Language;
 use super::{Printer, scan, text};
 use crate::emit::plan::{FileNames, Naming, Plan};
 use crate::emit::tree::Tree;
-use crate::emit::versions::{MAX_VERSIONS, Summary, Versions};
+use crate::emit::versions::{MAX_VERSIONS, Summary, Version, Versions};
 use crate::emit::{Part, Source};
-use crate::lang::{Array, Returns};
+use crate::lang::{Array, Characters, Returns};
 
 pub struct File<'s> {
     pub(super) source: &'s Source<'s>,
@@ -99,8 +99,9 @@ impl File<'_> {
     fn with_plan<T>(&self, tree: &Tree, at: usize, named: bool, write: impl FnOnce(&Printer<'_>) -> T) -> T {
         let plan = Plan::new(tree, self.source.target, self.source.style.notation);
         let (mut names, is_main) = (Naming::default(), at == self.main_version());
+        let Version { function, types, .. } = self.versions.all()[at];
         if named {
-            names.name(&plan, &self.names, (!is_main).then_some((at, self.versions.all()[at].function)));
+            names.name(&plan, &self.names, (!is_main).then_some((at, function)));
         }
         write(&Printer {
             file: self,
@@ -110,6 +111,7 @@ impl File<'_> {
             tree: plan.tree,
             types: &plan.types,
             notation: self.source.style.notation,
+            characters: Characters::among_constants(function, function.text() | types.text()),
             names: &names,
             is_main,
             needs: &self.needs[at],

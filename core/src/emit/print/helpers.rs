@@ -45,7 +45,7 @@ macro_rules! templates {
 pub(super) use templates;
 
 /// The most that a file can need: five helpers come in any type.
-pub const MAX_HELPERS: usize = ALL.len() + 5 * (Scalar::ALL.len() - 1);
+pub const MAX_HELPERS: usize = ALL.len() + 5 * (Scalar::OF_ELEMENTS.len() - 1);
 
 impl Helper {
     const fn is_constant(self) -> bool {
@@ -103,7 +103,7 @@ impl Uses {
 
     fn types(&self, helper: Helper) -> impl Iterator<Item = Scalar> + use<> {
         let types = self.helpers[helper as usize].get();
-        Scalar::ALL.into_iter().filter(move |&scalar| types & 1 << scalar as u8 != 0)
+        Scalar::OF_ELEMENTS.into_iter().filter(move |&scalar| types & 1 << scalar as u8 != 0)
     }
 }
 

@@ -8,6 +8,7 @@ use super::{File, Printer, Tests, c, java, line_at, python, rust, text};
 use crate::emit::plan::{Habits, Type};
 use crate::emit::tree::{Counted, Id, Local};
 use crate::emit::{Declared, Scalar, Target};
+use crate::lang::text::Character;
 use crate::lang::{Array, Op, Product, Radix};
 
 impl Target {
@@ -300,6 +301,21 @@ pub trait Language {
     fn guarded_load(&self, p: &Printer<'_>, f: &mut Formatter<'_>, array: Array, index: Id) -> fmt::Result {
         let (at, index) = (p.helper_for(Helper::At, array), p.show(index, Want::count(Type::Int)));
         write!(f, "{at}({}, {index})", p.array(array))
+    }
+
+    /// A character as a number of type `ty`.
+    fn character(&self, f: &mut Formatter<'_>, byte: u8, _ty: Type) -> fmt::Result {
+        self.byte(f, byte)
+    }
+
+    /// A character as an element of text.
+    fn byte(&self, f: &mut Formatter<'_>, byte: u8) -> fmt::Result {
+        Character(byte).fmt(f)
+    }
+
+    /// Whether `op` compares the bytes of text rightly as they are. Where they have a sign, only equality does.
+    fn compares_bytes(&self, op: Op) -> bool {
+        matches!(op, Op::Eq | Op::Ne)
     }
 
     /// What stands before and after the digits of a number whose top bit is set, unless `ty` needs a sign.

@@ -7,7 +7,7 @@ use super::expression::{Level, Role, Want, group};
 use super::language::Syntax;
 use crate::emit::Scalar;
 use crate::emit::plan::Type;
-use crate::lang::Radix;
+use crate::lang::{Characters, Radix};
 
 impl Printer<'_> {
     pub(super) fn literal(&self, f: &mut Formatter<'_>, value: i32, want: Want) -> fmt::Result {
@@ -32,6 +32,12 @@ impl Printer<'_> {
         let affixes = self.language.pattern(ty, pattern_radix).filter(|_| is_pattern);
         match value {
             _ if ty == Type::Bool => f.write_str(self.syntax.truths[usize::from(value != 0)]),
+            _ if matches!(role, Role::Value | Role::Signed)
+                && ty != Type::Size
+                && self.characters.has(value) =>
+            {
+                self.language.character(f, value as u8, ty)
+            }
             i32::MAX if ty == Type::Int && role != Role::Mask => f.write_str(self.syntax.extremes[1]),
             0.. => self.number(f, value as u32, radix),
             -256..=-2 if role == Role::Mask && !self.notation.unsigned && ty == Type::Int => {
@@ -62,6 +68,9 @@ impl Printer<'_> {
             return self.literal(f, value, Want::value(Type::holding(scalar)));
         }
         let number = scalar.convert(value);
+        if scalar == Scalar::Char && Characters::has_literal(number as i32) {
+            return self.language.byte(f, number as u8);
+        }
         f.write_str(if number < 0 { "-" } else { "" })?;
         let magnitude = number.unsigned_abs() as u32;
         self.number(f, magnitude, if magnitude > 0 { self.notation.radix } else { Radix::Decimal })

@@ -15,6 +15,7 @@ mod pipeline;
 mod python;
 mod rust;
 mod statement;
+mod strings;
 
 use core::cell::Cell;
 use core::fmt::{self, Display, Formatter, Write};
@@ -22,7 +23,7 @@ use core::fmt::{self, Display, Formatter, Write};
 use super::Scalar;
 use super::plan::{Naming, Plan, Type, Types};
 use super::tree::{ARRAYS, Tree, number};
-use crate::lang::{Array, Notation};
+use crate::lang::{Array, Characters, Notation};
 pub use examples::Tests;
 pub use file::File;
 pub use helpers::MAX_HELPERS;
@@ -39,6 +40,8 @@ pub struct Printer<'p> {
     tree: &'p Tree,
     types: &'p Types<'p>,
     notation: Notation,
+    /// The constants that are written as characters.
+    characters: Characters,
     names: &'p Naming,
     is_main: bool,
     /// A bit for each [`Need`]. They are complete once the function has been rehearsed.

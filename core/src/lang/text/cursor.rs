@@ -2,6 +2,7 @@
 
 use super::Mistake;
 use super::expression::Joint;
+use super::literal::ESCAPES;
 use crate::lang::sketch::Gap;
 use crate::lang::{Form, Op};
 
@@ -13,11 +14,18 @@ pub fn is_word_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_'
 }
 
+/// Whether the byte at `at` stands for a character, as in `'#'`.
+fn is_quoted(line: &str, at: usize) -> bool {
+    at > 0 && matches!(line.as_bytes()[at - 1..], [b'\'', _, b'\'', ..])
+}
+
 impl<'a> Cursor<'a> {
     /// The line without its comment.
     pub fn new(line: &'a str) -> Self {
-        let code = ["#", "//"].iter().fold(line, |code, mark| code.split(mark).next().unwrap_or(code));
-        Self(code.trim())
+        let bytes = line.as_bytes();
+        let opens_comment =
+            |&at: &usize| matches!(bytes[at..], [b'#', ..] | [b'/', b'/', ..]) && !is_quoted(line, at);
+        Self(line[..(0..bytes.len()).find(opens_comment).unwrap_or(bytes.len())].trim())
     }
 
     pub fn rest(self) -> &'a str {
@@ -54,6 +62,17 @@ impl<'a> Cursor<'a> {
     /// A word that starts with a digit, and any minus sign before it.
     pub fn numeral(&mut self) -> Option<&'a str> {
         self.word(usize::from(self.0.starts_with('-')), |first| first.is_ascii_digit())
+    }
+
+    /// An ASCII character in single quotes.
+    pub fn character(&mut self) -> Option<u8> {
+        let (byte, len) = match *self.0.as_bytes() {
+            [b'\'', b'\\', letter, b'\'', ..] => (ESCAPES.iter().find(|escape| escape.1 == letter)?.0, 4),
+            [b'\'', byte @ b' '..=b'~', b'\'', ..] if byte != b'\\' => (byte, 3),
+            _ => return None,
+        };
+        self.0 = self.0[len..].trim_start();
+        Some(byte)
     }
 
     fn word(&mut self, sign_len: usize, may_start: fn(char) -> bool) -> Option<&'a str> {
@@ -93,8 +112,10 @@ impl<'a> Cursor<'a> {
     /// Whether the bracket that is open closes at the end of the line, and not before.
     pub fn closes_at_end(self) -> bool {
         let mut open = 1usize;
-        let closing = self.0.bytes().position(|byte| {
-            open = open + usize::from(byte == b'(') - usize::from(byte == b')');
+        let closing = self.0.bytes().enumerate().position(|(at, byte)| {
+            if !is_quoted(self.0, at) {
+                open = open + usize::from(byte == b'(') - usize::from(byte == b')');
+            }
             open == 0
         });
         closing.is_none_or(|at| at + 1 == self.0.len())

@@ -147,6 +147,9 @@ impl<'a> Parser<'a, '_> {
             let literal: Literal = numeral.parse().map_err(|cause| Mistake::Number(numeral, cause))?;
             return Ok(Pending::of(literal.value).into());
         }
+        if let Some(byte) = self.cursor.character() {
+            return Ok(Pending::of(i32::from(byte)).into());
+        }
         if let Some(op) = self.cursor.operator(Form::Prefix).filter(|&op| op != Op::Copy) {
             let value = self.nested(Self::factor)?;
             return Ok(Pending::Expr(Expr::new(op, self.settle(value)?, 0)).into());

@@ -3,17 +3,18 @@
 use super::cursor::Cursor;
 use super::parse::{Callable, Parsed, Parser};
 use super::{Mistake, ParseError, VERSION, is_built_in};
-use crate::lang::library::Label;
+use crate::lang::library::{Header, Label};
 use crate::lang::store::{Helpers, Store};
 use crate::lang::{
-    Flaw, Library, LibraryBuf, MAX_ARGUMENTS, MAX_FUNCTIONS, Notation, Program, Radix, Sketch, Style, Types,
+    Flaw, Function, Library, LibraryBuf, MAX_ARGUMENTS, MAX_FUNCTIONS, Notation, Program, Radix, Sketch,
+    Style, Types,
 };
 
 /// Reads a program, with the names and notation that its text gives.
 pub fn parse(text: &str) -> Result<(Program, Style<'_>), ParseError<'_>> {
     let file = File::read(text, Labelled::Always)?;
     let (main, helpers) = (file.sections.len() - 1, file.helpers(Library::STANDARD)?);
-    file.declared(file.parser(main, helpers.library(), Library::STANDARD).program()?)
+    file.declared(&mut file.parser(main, helpers.library(), Library::STANDARD))
 }
 
 /// Reads a program that may have holes in its last function, and may leave out the version line.
@@ -39,7 +40,7 @@ pub fn parse_sketch_with<'a>(
     let (main, helpers) = (file.sections.len() - 1, file.helpers(library)?);
     let mut parser = file.parser(main, helpers.library(), library);
     parser.takes_holes = true;
-    let (program, style) = file.declared(parser.program()?)?;
+    let (program, style) = file.declared(&mut parser)?;
     Ok((parser.sketch(&program), style))
 }
 
@@ -196,8 +197,10 @@ impl<'a> File<'a> {
         let mut parser = self.parser(at, store.library(), library);
         let (mut program, style) = parser.program()?;
         let (cost, count) = (parser.cost, program.signature().params().len());
+        let mut text = parser.text;
         drop(parser);
         if at + 1 == self.sections.len() {
+            text |= self.types.map_or(0, |types| types.0.text());
             program = self.typed(program)?.converting().map_err(|flaw| error(flaw.into()))?;
         }
         if is_built_in(name) {
@@ -207,14 +210,17 @@ impl<'a> File<'a> {
             return Err(error(Flaw::TooManyArguments.into()));
         }
         let label = Label::of(name, &style.params[..count]).ok_or(error(Mistake::LongName(name)))?;
-        store.link_as(program.main(), label, cost).map(drop).map_err(|flaw| error(Mistake::Full(flaw)))
+        let header = Header { label, cost, text, ..*program.main().header };
+        store
+            .link(Function { header: &header, ..program.main() })
+            .map(drop)
+            .map_err(|flaw| error(Mistake::Full(flaw)))
     }
 
     /// The last function, with the settings above the functions.
-    fn declared(
-        &self,
-        (program, names): (Program, Style<'a>),
-    ) -> Result<(Program, Style<'a>), ParseError<'a>> {
+    fn declared(&self, parser: &mut Parser<'a, '_>) -> Result<(Program, Style<'a>), ParseError<'a>> {
+        let (mut program, names) = parser.program()?;
+        program.declare_text(parser.text);
         Ok((self.typed(program)?, Style { notation: self.notation, ..names }))
     }
 

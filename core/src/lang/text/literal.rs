@@ -1,4 +1,4 @@
-//! Numbers as users write them.
+//! Numbers and characters as users write them.
 
 use core::fmt;
 use core::str::FromStr;
@@ -73,6 +73,24 @@ impl fmt::Display for Literal {
             Radix::Decimal => write!(f, "{sign}{magnitude}"),
             Radix::Hex => write!(f, "{sign}0x{magnitude:02X}"),
             Radix::Binary => write!(f, "{sign}0b{magnitude:b}"),
+        }
+    }
+}
+
+/// The characters that are written with a backslash, and the letter after it.
+pub(super) const ESCAPES: [(u8, u8); 5] =
+    [(b'\t', b't'), (b'\n', b'n'), (b'\r', b'r'), (b'\'', b'\''), (b'\\', b'\\')];
+
+/// One of [`Characters`](crate::lang::Characters) in single quotes, as programs, C, Java, Rust and Python all
+/// write it.
+#[derive(Clone, Copy, Debug)]
+pub struct Character(pub u8);
+
+impl fmt::Display for Character {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match ESCAPES.iter().find(|escape| escape.0 == self.0) {
+            Some(&(_, letter)) => write!(f, "'\\{}'", char::from(letter)),
+            None => write!(f, "'{}'", char::from(self.0)),
         }
     }
 }

@@ -26,7 +26,7 @@ mod scope;
 
 pub use error::{Mistake, ParseError};
 pub use file::{parse, parse_library, parse_sketch, parse_sketch_with};
-pub use literal::{BadLiteral, Literal};
+pub use literal::{BadLiteral, Character, Literal};
 pub use print::styled;
 
 use super::{Form, MAX_SCRATCH, MAX_VARS, Op, Product};

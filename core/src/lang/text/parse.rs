@@ -9,7 +9,7 @@ use crate::lang::builder::{ENDLESS, Pending, leave_unless};
 use crate::lang::sketch::{Gap, Hole};
 use crate::lang::{
     Array, DEFAULT_COST, Expr, Flaw, Function, Kind, Library, Line, MAX_HOLES, MAX_LINES, MAX_PARAMS, Op,
-    Operand, Program, Returns, Signature, Sketch, Span, Style, Var,
+    Operand, Positions, Program, Returns, Signature, Sketch, Span, Style, Var,
 };
 
 pub type Parsed<'a, T> = Result<T, Mistake<'a>>;
@@ -45,6 +45,8 @@ pub struct Parser<'a, 'l> {
     pub nesting: usize,
     /// What the function's first line says that a call of it costs.
     pub cost: u8,
+    /// Where that line says `text` or `char`.
+    pub text: Positions,
     /// The room that it says its arrays need.
     room: usize,
 }
@@ -60,6 +62,7 @@ impl<'a, 'l> Parser<'a, 'l> {
             holes: heapless::Vec::new(),
             nesting: 0,
             cost: DEFAULT_COST,
+            text: 0,
             room: 0,
         }
     }
@@ -145,7 +148,8 @@ impl<'a, 'l> Parser<'a, 'l> {
         let (mut kinds, mut count) = ([Kind::Number; MAX_PARAMS], 0);
         while let Some(name) = self.cursor.name() {
             self.cursor.expect("`:`")?;
-            let kind = self.kind().ok_or(self.cursor.expected("`int` or `[int]`"))?;
+            let kind =
+                self.kind(count).ok_or(self.cursor.expected("`int` or `[int]`, or `char` or `text`"))?;
             self.scope.param(name, kind)?;
             (kinds[count], style.params[count]) = (kind, name);
             count += 1;
@@ -155,11 +159,11 @@ impl<'a, 'l> Parser<'a, 'l> {
         }
         self.cursor.expect("`)`")?;
         self.cursor.expect("`->`")?;
-        let returns = match self.kind() {
+        let returns = match self.kind(count) {
             Some(Kind::Number) => Returns::Number,
             Some(Kind::Array) => Returns::Array,
             None if self.cursor.keyword("bool") => Returns::YesNo,
-            None => return Err(self.cursor.expected("`int`, `bool` or `[int]`")),
+            None => return Err(self.cursor.expected("`int`, `bool` or `[int]`, or `char` or `text`")),
         };
         if self.cursor.keyword("cost") {
             let bits = self.cursor.attempt(|ahead| ahead.numeral()?.parse().ok().filter(|&bits| bits > 0));
@@ -175,7 +179,13 @@ impl<'a, 'l> Parser<'a, 'l> {
         Ok((Signature::new(&kinds[..count], returns).ok_or(Mistake::TooManyParams)?, style))
     }
 
-    fn kind(&mut self) -> Option<Kind> {
+    fn kind(&mut self, position: usize) -> Option<Kind> {
+        for (word, kind) in [("char", Kind::Number), ("text", Kind::Array)] {
+            if self.cursor.keyword(word) {
+                self.text |= 1 << position;
+                return Some(kind);
+            }
+        }
         self.cursor.attempt(|ahead| match (ahead.symbol("["), ahead.keyword("int"), ahead.symbol("]")) {
             (true, true, true) => Some(Kind::Array),
             (false, true, false) => Some(Kind::Number),

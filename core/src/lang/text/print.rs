@@ -2,10 +2,11 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use super::{KEYWORDS, Literal, SCRATCH, VARS, VERSION, has_short_form};
+use super::{Character, KEYWORDS, Literal, SCRATCH, VARS, VERSION, has_short_form};
 use crate::lang::{
-    Argument, Arguments, Array, DEFAULT_COST, Expr, Form, Function, Identifier, Kind, Line, MAX_HELPERS,
-    MAX_PARAMS, Names, Notation, Op, Operand, Program, Radix, Returns, Span, Style, Var, default_param,
+    Argument, Arguments, Array, Characters, DEFAULT_COST, Expr, Form, Function, Identifier, Kind, Line,
+    MAX_HELPERS, MAX_PARAMS, Names, Notation, Op, Operand, Positions, Program, Radix, Returns, Span, Style,
+    Var, default_param,
 };
 
 const INDENT: usize = 4;
@@ -66,10 +67,10 @@ impl Display for Text<'_> {
         }
         for (function, name) in self.program.helpers().functions().zip(&self.helpers) {
             let params = &params(function, core::array::from_fn(|at| function.param(at)));
-            writeln!(f, "{}", Printer { text: self, function, name, params })?;
+            writeln!(f, "{}", Printer::new(self, function, function.text(), name, params))?;
         }
-        Printer { text: self, function: self.program.main(), name: &self.name, params: &self.params }
-            .fmt(f)?;
+        let textual = self.program.types().map_or(0, |types| types.text());
+        Printer::new(self, self.program.main(), textual, &self.name, &self.params).fmt(f)?;
         writeln!(f, "end program")
     }
 }
@@ -80,6 +81,9 @@ struct Printer<'a> {
     function: Function<'a>,
     name: &'a str,
     params: &'a [Identifier; MAX_PARAMS],
+    /// The positions of text and characters, and the constants that are characters.
+    textual: Positions,
+    characters: Characters,
 }
 
 impl Display for Printer<'_> {
@@ -95,18 +99,39 @@ impl Display for Printer<'_> {
     }
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    fn new(
+        text: &'a Text<'a>,
+        function: Function<'a>,
+        textual: Positions,
+        name: &'a str,
+        params: &'a [Identifier; MAX_PARAMS],
+    ) -> Self {
+        Self {
+            text,
+            function,
+            name,
+            params,
+            textual,
+            characters: Characters::among_constants(function, textual),
+        }
+    }
+
+    fn type_name(&self, position: usize, kind: Kind) -> &'static str {
+        [["int", "char"], ["[int]", "text"]][kind as usize][usize::from(self.textual >> position & 1)]
+    }
+
     fn header(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "fn {}(", self.name)?;
         let signature = self.function.signature();
         for (at, &kind) in (0..).zip(signature.params()) {
-            let kind = if kind == Kind::Array { "[int]" } else { "int" };
+            let kind = self.type_name(at.into(), kind);
             write!(f, "{}{}: {kind}", if at == 0 { "" } else { ", " }, self.show(Operand::Param(at)))?;
         }
         let returns = match signature.returns {
-            Returns::Number => "int",
+            Returns::Number => self.type_name(signature.params().len(), Kind::Number),
             Returns::YesNo => "bool",
-            Returns::Array => "[int]",
+            Returns::Array => self.type_name(signature.params().len(), Kind::Array),
         };
         match self.function.cost() {
             DEFAULT_COST => write!(f, ") -> {returns}"),
@@ -214,6 +239,7 @@ impl Display for Shown<'_, Operand> {
                 write!(f, "{name}{}", if is_numbered { "_" } else { "" })
             }
             Operand::Len(array) => write!(f, "len({})", self.printer.show(array)),
+            Operand::Const(value) if self.printer.characters.has(value) => Character(value as u8).fmt(f),
             Operand::Const(digit @ 0..=9) => write!(f, "{digit}"),
             Operand::Const(value) => Literal { value, notation: self.printer.text.notation }.fmt(f),
         }

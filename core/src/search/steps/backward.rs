@@ -1,5 +1,7 @@
 //! Backward steps: they undo a last operation, and leave one or two simpler outputs to look for.
 
+mod text;
+
 use super::forward::Evaluator;
 use super::pool::{Id, NONE, Pool, Value, flag};
 use super::rules::RuleId;
@@ -155,6 +157,9 @@ impl Splitter<'_, '_> {
     /// Takes the steps that need no other value.
     pub(super) fn split(&mut self) {
         let Goal { wanted, depth, is_test, .. } = self.goal();
+        if self.is_text() {
+            return self.split_text();
+        }
         if self.untuple(wanted).is_some() || depth >= DEPTH || is_test {
             return;
         }
@@ -262,11 +267,14 @@ impl Splitter<'_, '_> {
             }
             return;
         } else if goal.depth >= DEPTH {
+            if goal.depth < text::DEPTH && value.level <= END_LEVEL && self.is_text() {
+                self.take_end(id, false);
+            }
             return;
         }
         let is_operand =
             value.shape == wanted.shape && value.level <= OPERAND_LEVEL && !value.has(flag::TEST);
-        if is_operand && goal.depth == 0 {
+        if is_operand && goal.depth == 0 && !self.is_text() {
             for (undo, redo) in [(Op::Sub, Op::Add), (Op::Xor, Op::Xor), (Op::Div, Op::Mul)] {
                 self.take_operand(id, undo, redo);
             }
@@ -338,7 +346,7 @@ impl Splitter<'_, '_> {
         self.add(
             Step::Concat,
             &if at_end { [rest, known] } else { [known, rest] },
-            REST[usize::from(!is_sequence)],
+            if self.is_text() { text::PIECE } else { REST[usize::from(!is_sequence)] },
         )
     }
 

@@ -3,12 +3,13 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::backward::{GoalId, Part};
-use super::pool::{Id, NONE};
+use super::pool::{Id, NONE, flag};
 use super::rank::Question;
 use super::rules::Rules;
 use super::step::{Cut, Scalar, Segments, Selection, Step};
 use super::{Steps, Subtask};
 use crate::lang::Form;
+use crate::lang::text::Character;
 
 /// The most goals, and the most smaller tasks, that are listed.
 const LISTED: usize = 8;
@@ -93,6 +94,15 @@ impl Display for Shown<'_, '_, Id> {
         let value = steps.evaluator.pool.value(id);
         match steps.evaluator.rules.get(value.rule).ok_or(fmt::Error)?.step {
             Step::Input => write!(f, "input{}", value.datum + 1),
+            Step::Const if value.has(flag::SEQUENCE) => {
+                let bytes = steps.evaluator.pool.row(id, 0).iter();
+                f.write_str("\"")?;
+                bytes.map(|&byte| (byte as u8).escape_ascii()).try_for_each(|byte| byte.fmt(f))?;
+                f.write_str("\"")
+            }
+            Step::Const if steps.evaluator.costs.characters().has(value.datum) => {
+                Character(value.datum as u8).fmt(f)
+            }
             Step::Const => value.datum.fmt(f),
             Step::Solved if value.source == NONE => f.write_str("bank()"),
             Step::Solved => write!(f, "bank({})", Shown(steps, value.source)),
@@ -205,5 +215,6 @@ pub(super) fn segments_name(segments: Segments) -> &'static str {
         Segments::Slices => "slice",
         Segments::Runs => "run",
         Segments::Fields => "field",
+        Segments::Split => "split",
     }
 }

@@ -5,6 +5,7 @@ use super::guided::{self, Guide};
 use super::pool::{Id, LEVELS, NONE, Pool, Value, flag};
 use super::rules::{LAST_STEP, Pick, Rule, RuleId, Rules};
 use super::step::{Role, Scalar, Step};
+use super::text;
 use crate::lang::{Interpreter, Kind, Op, Program, Returns, Signature};
 use crate::resume::{Meter, Status, Work};
 use crate::search::costs::{Cost, Costs};
@@ -101,6 +102,9 @@ impl<'m> Evaluator<'m> {
             .into_iter()
             .chain(CONSTANTS)
             .try_for_each(|constant| self.constant(constant, true).map(drop))?;
+        if self.rules.has_text {
+            self.list_literals(task)?;
+        }
         let params = task.signature().params().len() as Id;
         if let Some(marker) = (0..params).find_map(|input| self.marker(input)) {
             self.pool.begin()?;
@@ -275,8 +279,8 @@ impl<'m> Evaluator<'m> {
         segments.into_iter().for_each(|hash| self.pool.remember(hash));
         let own_price = self.rules.price(rule, &self.costs);
         let paid = rule.picks.iter().zip(arguments).map(|(pick, id)| match pick {
-            Pick::None | Pick::Same => 0,
-            Pick::Source(_) => REUSE,
+            Pick::None | Pick::Same | Pick::Split(1..) => 0,
+            Pick::Source(_) | Pick::Split(0) => REUSE,
             Pick::Main(_) | Pick::Side(..) => self.pool.value(id).price,
         });
         let mut value =
@@ -397,7 +401,7 @@ impl Cursor {
             .filter(|rule| if aim.is_some() { rule.ceiling > 0 } else { is_open(rule) });
         if rule.and_then(|rule| self.try_rule(evaluator, &rule, aim, meter)).is_none() {
             (self.sides, self.main) = (None, None);
-            self.rule += 1;
+            self.rule = evaluator.rules.after(self.rule);
             if self.rule == evaluator.rules.end() {
                 self.rule = 0;
                 self.level += 1;
@@ -414,7 +418,7 @@ impl Cursor {
         aim: Option<&Aim>,
         meter: &mut Meter,
     ) -> Option<()> {
-        let reuse = if matches!(rule.picks[0], Pick::Source(_)) { REUSE } else { 0 };
+        let reuse = if matches!(rule.picks[0], Pick::Source(_) | Pick::Split(_)) { REUSE } else { 0 };
         let price = evaluator.rules.price(rule, &evaluator.costs) + reuse;
         let delay =
             i32::from(rule.delay) + evaluator.guide.as_ref().map_or(0, |guide| guide.delay(self.rule));
@@ -460,13 +464,18 @@ impl Cursor {
                 *id = match pick {
                     Pick::Main(_) | Pick::Same => main,
                     Pick::Source(_) => source,
+                    Pick::Split(at) => {
+                        text::split_behind(pool, main).map_or(NONE, |split| split[usize::from(at)])
+                    }
                     Pick::None | Pick::Side(..) => *id,
                 };
                 match pick {
                     Pick::None | Pick::Same => true,
+                    Pick::Split(_) => *id != NONE,
+                    Pick::Main(class) if class.is_sequence() && pool.value(main).has(flag::CONSTANT) => false,
                     Pick::Side(class, _) if *id == main && !class.is_sequence() => false,
                     Pick::Main(class) | Pick::Side(class, _) | Pick::Source(class) => {
-                        *id != NONE && pool.value(*id).is(class, shape)
+                        *id != NONE && pool.value(*id).is(class, shape) && text::suits(pool, *id, class)
                     }
                 }
             });

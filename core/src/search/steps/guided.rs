@@ -113,7 +113,9 @@ impl<'m> Guide<'m> {
     /// Starts over with a pool that holds the inputs and `output`.
     pub(super) fn restart(&mut self, pool: &Pool<'_>, rules: Rules<'_>, output: Id, meter: &mut Meter) {
         if core::mem::replace(&mut self.output, output) == NONE {
-            for (id, rule) in (0..rules.end()).filter_map(|id| Some((id, rules.get(id)?))) {
+            let ids =
+                core::iter::successors(Some(0), |&id| Some(rules.after(id)).filter(|&id| id < rules.end()));
+            for (id, rule) in ids.filter_map(|id| Some((id, rules.get(id)?))) {
                 self.rules[usize::from(id)] = self.opinion_of(rules, &rule);
                 meter.spend(NAMING);
             }

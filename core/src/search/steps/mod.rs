@@ -20,6 +20,7 @@ mod rules;
 mod sheet;
 mod step;
 mod subtask;
+mod text;
 
 use bytemuck::{Pod, Zeroable};
 
@@ -124,7 +125,7 @@ impl<'m> Steps<'m> {
         let capacity = Capacity { examples, size: 32 * examples, room: (MAX_FOCUS, MOST_CELLS / 2) };
         let (space, subtasks) = (arena.take(SPACE)?, arena.take(MOST_SUBTASKS)?);
         let pool = Pool::new(Arena::new(arena.blocks(arena.bytes_left() / 16 * POOL_MEMORY)?))?;
-        let (rules, values) = (Rules { library }, pool.capacity());
+        let (rules, values) = (Rules { library, has_text: task.text() != 0 }, pool.capacity());
         let mut evaluator = Evaluator::new(pool, rules, HandSet.costs(task).hinted_like(hints), space);
         evaluator.guide =
             ranker.and_then(|ranker| Guide::new(ranker, task.signature(), rules, values, &mut arena));
@@ -342,7 +343,7 @@ impl<'m> Steps<'m> {
             question: Question::ALL[usize::from(question)],
             subject,
             inputs: self.inputs(),
-            tolerance: self.task.tolerance(),
+            whole: self.task,
             budget: FIRST_ATTEMPT * GROWTH.pow(attempts.into()),
         };
         let bound =

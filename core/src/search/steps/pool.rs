@@ -80,11 +80,11 @@ impl Value {
     pub(super) fn is(&self, class: Class, shape: u32) -> bool {
         self.has(flag::SEQUENCE) == class.is_sequence()
             && match class {
-                Class::Sequence => !self.has(flag::TEST),
+                Class::Sequence | Class::Text => !self.has(flag::TEST),
                 Class::Tests => self.has(flag::BINARY),
                 Class::Aligned => self.shape == shape && !self.has(flag::TEST),
                 Class::AlignedTests => self.shape == shape && self.has(flag::BINARY),
-                Class::Number => true,
+                Class::Number | Class::Character => true,
                 Class::Varying => !self.has(flag::CONSTANT),
                 Class::Operand => !(self.has(flag::CONSTANT) && self.has(flag::BINARY)),
                 Class::Size => self.has(flag::SMALL) && self.is(Class::Operand, shape),

@@ -1,6 +1,7 @@
 //! Which steps are tried on which values, and their hand-set costs.
 
 use super::step::{Cut, Scalar, Segments, Selection, Step};
+use super::text;
 use crate::lang::{Function, Kind, Library, Op, Returns};
 use crate::search::costs::{Cost, Costs};
 use crate::search::idiom::Idiom;
@@ -24,11 +25,17 @@ pub(super) enum Class {
     Size,
     /// A number that could be an index or a count.
     Small,
+    /// A sequence, and a number, whose cells could be bytes of text.
+    Text,
+    Character,
 }
 
 impl Class {
     pub(super) const fn is_sequence(self) -> bool {
-        !matches!(self, Self::Number | Self::Varying | Self::Operand | Self::Size | Self::Small)
+        !matches!(
+            self,
+            Self::Number | Self::Varying | Self::Operand | Self::Size | Self::Small | Self::Character
+        )
     }
 }
 
@@ -44,12 +51,14 @@ pub(super) enum Pick {
     Source(Class),
     /// The main argument again.
     Same,
+    /// The text (0) or the separator (1) of the split that the main argument was made from.
+    Split(u8),
 }
 
 impl Pick {
     pub(super) fn class(self) -> Option<Class> {
         match self {
-            Self::None | Self::Same => None,
+            Self::None | Self::Same | Self::Split(_) => None,
             Self::Main(class) | Self::Side(class, _) | Self::Source(class) => Some(class),
         }
     }
@@ -70,14 +79,14 @@ pub(super) struct Rule {
     pub(super) ceiling: u8,
 }
 
-const fn rule<const N: usize>(step: Step, price: u8, given: [Pick; N]) -> Rule {
+pub(super) const fn rule<const N: usize>(step: Step, price: u8, given: [Pick; N]) -> Rule {
     let mut picks = [Pick::None; 3];
     picks.split_at_mut(N).0.copy_from_slice(&given);
     Rule { step, over: None, picks, price, delay: 0, ceiling: u8::MAX }
 }
 
 impl Rule {
-    const fn delayed(self, delay: i8) -> Self {
+    pub(super) const fn delayed(self, delay: i8) -> Self {
         Self { delay, ..self }
     }
 
@@ -98,6 +107,7 @@ impl Rule {
                 Pick::Main(_) => 2,
                 Pick::Source(_) => 3,
                 Pick::Side(..) => 4,
+                Pick::Split(_) => 5,
             };
             way << 4 | pick.class().map_or(0, |class| class as u32)
         };
@@ -111,12 +121,12 @@ impl Rule {
 }
 
 /// The levels up to which side arguments are tried.
-const PLAIN: u8 = 5;
-const CHEAP: u8 = 7;
-const BOUND: u8 = 10;
+pub(super) const PLAIN: u8 = 5;
+pub(super) const CHEAP: u8 = 7;
+pub(super) const BOUND: u8 = 10;
 const PARTNER: u8 = 12;
 /// The delay of joining the sequences that a function gives for each element or segment.
-const JOINED: i8 = 4;
+pub(super) const JOINED: i8 = 4;
 /// The ceiling of a rule that is tried only as a last step.
 pub(super) const LAST_STEP: u8 = 1;
 /// The last level of plain arithmetic on numbers.
@@ -312,7 +322,7 @@ const COMPARED: [([Pick; 2], i8); 4] = [
 ];
 
 /// Each kind of segments, its price, and the picks of the sequence and of what sizes them.
-const SEGMENTS: [(Segments, u8, [Pick; 2]); 11] = [
+const SEGMENTS: [(Segments, u8, [Pick; 2]); 12] = [
     (Segments::Windows, 4, [SEQUENCE, SIZE]),
     (Segments::Chunks, 4, [SEQUENCE, SIZE]),
     (Segments::Columns, 6, [SEQUENCE, SIZE]),
@@ -324,6 +334,7 @@ const SEGMENTS: [(Segments, u8, [Pick; 2]); 11] = [
     (Segments::Later, 5, [SEQUENCE, Pick::Same]),
     (Segments::Prefixes, 6, [SEQUENCE, Pick::Same]),
     (Segments::Suffixes, 5, [SEQUENCE, Pick::Same]),
+    (Segments::Split, 1, [text::TEXT, text::CHARACTER]),
 ];
 
 /// The bodies of loops over segments, beside the library's functions, with their prices.
@@ -355,6 +366,8 @@ const _: () = assert!(Rules::BUILT_IN + CALLS * crate::lang::MAX_FUNCTIONS <= Ru
 #[derive(Clone, Copy)]
 pub(super) struct Rules<'l> {
     pub(super) library: Library<'l>,
+    /// Whether the task has text. Only then are the rules for text tried.
+    pub(super) has_text: bool,
 }
 
 impl Rules<'_> {
@@ -365,6 +378,24 @@ impl Rules<'_> {
     /// One more than the highest number of a rule.
     pub(super) fn end(self) -> RuleId {
         (Self::BUILT_IN + CALLS * self.library.len()) as RuleId
+    }
+
+    /// The next number after `id` whose rule suits the task, or else [`Self::end`].
+    pub(super) fn after(self, id: RuleId) -> RuleId {
+        let is_for_text = |at: usize| match at.checked_sub(Self::BUILT_IN) {
+            Some(at) if self.library.function(at / CALLS).text() != 0 => true,
+            _ => Self::splits(at as RuleId),
+        };
+        (id + 1..self.end()).find(|&id| self.has_text || !is_for_text(id.into())).unwrap_or(self.end())
+    }
+
+    /// Whether a rule loops over the parts between separators.
+    pub(super) fn splits(id: RuleId) -> bool {
+        let segments = match usize::from(id).checked_sub(Self::BUILT_IN) {
+            Some(at) => (at % CALLS).checked_sub(PLAIN_CALLS),
+            None => usize::from(id).checked_sub(Self::BUILT_IN - Self::NESTED).map(|at| at % SEGMENTS.len()),
+        };
+        segments.is_some_and(|at| SEGMENTS[at].0 == Segments::Split)
     }
 
     /// Nothing if no rule has this number.
@@ -387,6 +418,7 @@ impl Rules<'_> {
         let index = (at / CALLS) as u8;
         let function = self.library.function(index);
         match (at % CALLS).checked_sub(PLAIN_CALLS) {
+            None if function.text() != 0 => text::call(function, index, at % CALLS),
             None => call(function, index, at % CALLS),
             Some(segments) => nested_call(function, index, segments),
         }
@@ -441,14 +473,17 @@ fn nested(segments: usize, step: Step, price: u8, extra: Pick) -> Rule {
 
 /// A function of an array, on each segment. A further number is the turn's element, if it has one.
 fn nested_call(function: Function<'_>, index: u8, segments: usize) -> Option<Rule> {
+    let splits = SEGMENTS[segments].0 == Segments::Split;
     let extra = match function.signature().params() {
+        _ if function.text() != 0 && !splits && SEGMENTS[segments].0 != Segments::Fields => return None,
+        [Kind::Array, Kind::Number] if function.text() & 0b10 != 0 => text::CHARACTER,
         [Kind::Array] => Pick::None,
         [Kind::Array, Kind::Number] if SEGMENTS[segments].0.follow_elements() => Pick::Same,
         [Kind::Array, Kind::Number] => Pick::Side(Class::Number, 3),
         [Kind::Array, Kind::Array] => Pick::Side(Class::Sequence, 2),
         _ => return None,
     };
-    let joins = function.signature().returns == Returns::Array;
+    let joins = function.signature().returns == Returns::Array && !(splits && function.text() != 0);
     Some(nested(segments, Step::Apply(Scalar::Call(index)), 0, extra).delayed(1 + i8::from(joins) * JOINED))
 }
 

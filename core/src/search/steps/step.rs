@@ -76,6 +76,8 @@ pub(super) enum Segments {
     Runs,
     /// Each run in which the tests `k` hold.
     Fields,
+    /// The parts between the elements that equal `k`, empty ones too. Sequences that bodies give are joined by `k`.
+    Split,
 }
 
 impl Segments {
@@ -86,7 +88,7 @@ impl Segments {
 
     /// Whether one can be found without passing those before it.
     pub(super) const fn are_indexed(self) -> bool {
-        !matches!(self, Self::Slices | Self::Runs | Self::Fields)
+        !matches!(self, Self::Slices | Self::Runs | Self::Fields | Self::Split)
     }
 }
 
@@ -104,8 +106,9 @@ pub(super) enum Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Step {
-    /// The parameter or the constant in the term's datum.
+    /// The parameter in the term's datum.
     Input,
+    /// The number in the datum, or as a sequence its bytes up to the first 0, lowest first.
     Const,
     Apply(Scalar),
     Len,

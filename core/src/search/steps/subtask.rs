@@ -5,10 +5,10 @@ use super::banks::{Banks, Found};
 use super::forward::{Evaluator, REUSE, TEMPLATE};
 use super::pool::{Id, NONE, Pool, flag, row_range};
 use super::rank::{Question, kept};
-use super::rules::{Pick, Rule, segments_price};
+use super::rules::{Class, Pick, Rule, segments_price};
 use super::sheet::{MOST_EXAMPLES, Sheet};
 use super::step::{Role, Segments, Step};
-use super::{cases, recurrence};
+use super::{cases, recurrence, text};
 use crate::arena::{Arena, Block};
 use crate::lang::{Kind, MAX_PARAMS, Program, Returns, Signature};
 use crate::resume::{Meter, Work};
@@ -16,7 +16,7 @@ use crate::search::bank::{Aim, Frame, Shape};
 use crate::search::costs::{Cost, Guide, HandSet};
 use crate::search::job::Env;
 use crate::search::verifier::reads;
-use crate::task::Task;
+use crate::task::{Positions, Task};
 
 /// The work of posing a task, or of starting a bank.
 pub(super) const SETUP: Work = 15_000;
@@ -54,9 +54,9 @@ pub(super) struct Attempt<'a> {
     pub(super) question: Question,
     /// The value that it is about, if any.
     pub(super) subject: Id,
-    /// How many parameters the whole task has, and its tolerance.
+    /// How many parameters the whole task has, and that task.
     pub(super) inputs: Id,
-    pub(super) tolerance: u32,
+    pub(super) whole: Task<'a>,
     pub(super) budget: Work,
 }
 
@@ -92,8 +92,8 @@ impl Attempt<'_> {
         }
         let pool = &evaluator.pool;
         let signature = self.signature(pool, outer, &bindings)?;
-        let task = sheet.task(signature)?.within(self.tolerance);
-        let costs = HandSet.costs(task).hinted_like(&evaluator.costs);
+        let task = self.like_whole(sheet.task(signature)?, pool, outer, &bindings);
+        let costs = HandSet.costs(task).hinted_like(&evaluator.costs).with_characters_of(&evaluator.costs);
         let outer_price = match outer {
             Some(Outer(Step::Over(segments), _)) if self.question == Question::Segment => {
                 segments_price(segments)
@@ -120,6 +120,36 @@ impl Attempt<'_> {
             Solution { question: self.question, program, bindings, outer, price }
         });
         Some(Outcome { solution, is_open: banks.is_open })
+    }
+
+    /// `task` with the whole task's tolerance, and unsigned or text where its values come from such positions.
+    fn like_whole<'t>(
+        &self,
+        task: Task<'t>,
+        pool: &Pool<'_>,
+        outer: Option<Outer>,
+        bindings: &Bindings,
+    ) -> Task<'t> {
+        let (wanted, looped) = (self.goal.wanted, outer.map_or(NONE, |outer| outer.1[0]));
+        let sources = bindings.iter().map(|binding| match *binding {
+            Binding::Value(id) => id,
+            Binding::Role(Role::Segment | Role::Element) => looped,
+            Binding::Role(Role::Previous | Role::Outputs) => wanted,
+            Binding::Role(Role::Counter) => NONE,
+        });
+        let inherited = |whole: Positions, suits: &dyn Fn(Id) -> bool| {
+            let has = |position: Id| whole >> position & 1 == 1;
+            let inherits = |id| match id {
+                NONE => false,
+                _ if id == wanted => has(self.inputs),
+                _ => (0..self.inputs).any(|input| has(input) && pool.descends(id, input)),
+            };
+            let ids = sources.clone().chain([wanted]);
+            ids.rev().fold(0, |set, id| set << 1 | Positions::from(inherits(id) && suits(id)))
+        };
+        task.within(self.whole.tolerance())
+            .with_unsigned(inherited(self.whole.unsigned(), &|id| !pool.value(id).has(flag::SMALL)))
+            .with_text(inherited(self.whole.text(), &|id| text::suits(pool, id, Class::Text)))
     }
 
     fn outer(&self, evaluator: &Evaluator<'_>) -> Option<Outer> {

@@ -15,6 +15,7 @@ use crate::failure::{Failure, Result};
 const NUMBER: i32 = 0;
 const YES_NO: i32 = 1;
 const ARRAY: i32 = 2;
+const TEXT: i32 = 3;
 
 pub(crate) struct Request<'a>(&'a [u8]);
 
@@ -79,6 +80,7 @@ impl<'a> Request<'a> {
         Ok(match self.int()? {
             NUMBER => self.int()?.into(),
             YES_NO => self.flag()?.into(),
+            TEXT => self.text()?.into(),
             _ => self.ints()?.into(),
         })
     }
@@ -162,6 +164,7 @@ impl Reply {
         match *value {
             Value::Number(number) => self.int(NUMBER).int(number),
             Value::YesNo(yes) => self.int(YES_NO).int(yes.into()),
+            Value::Text(_) => self.int(TEXT).text(value.to_text().unwrap_or_default()),
             Value::Array(ref elements) => self.int(ARRAY).list(elements.iter().copied(), Self::int),
         }
     }

@@ -98,7 +98,8 @@ pub fn run(arguments: Arguments) -> Result {
     let hints = Hints { sketch, ..hints };
     let (wording, forbidden) = (file.wording.clone(), hints.forbidden);
     let style = Style { notation: wording.notation, ..sketched.unwrap_or(wording.style("")) };
-    let writer = code.writer(file.task().signature(), style, forbidden)?;
+    let types = file.values.types().filter(|types| types.suit(file.task().signature()).is_ok());
+    let writer = code.writer(file.task().signature(), style, forbidden)?.or_types(types);
     let mut synthesizer = search.synthesizer(hints)?;
     synthesizer.explains = arguments.explain;
 
@@ -115,7 +116,7 @@ pub fn run(arguments: Arguments) -> Result {
     report.explanation.iter().flat_map(|text| text.lines()).for_each(output::note);
     let findings = Findings { report: &report, input: &input, file: &file };
     let answer = report.answer.as_ref().map(|answer| &answer.program);
-    if let Some((program, types)) = answer.zip(code.types).filter(|_| search.tolerance() > 0) {
+    if let Some((program, types)) = answer.zip(types).filter(|_| search.tolerance() > 0) {
         warn_of_wrapping(program, types.result().scalar, file.task());
     }
     let code = answer.map(|program| arguments.written(&writer, program, &file)).transpose()?;

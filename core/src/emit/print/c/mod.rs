@@ -7,7 +7,7 @@ mod words;
 
 use core::fmt::{self, Display, Formatter};
 
-use super::expression::{Level, Role, Spelling, Want};
+use super::expression::{Level, Role, Spelling, Want, group};
 use super::helpers::Helper;
 use super::language::{Language, Syntax, cast};
 use super::{File, Need, Printer, Tests, joined, line_at, text};
@@ -37,6 +37,7 @@ impl Language for C {
             clones: false,
             checks_lengths: false,
             borrows: false,
+            names_bytes: false,
         }
     }
 
@@ -61,11 +62,16 @@ impl Language for C {
     }
 
     fn scalar_name(&self, scalar: Scalar) -> &'static str {
-        ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "bool"][scalar as usize]
+        ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "bool", "char"][scalar as usize]
     }
 
     fn yes_no(&self) -> Scalar {
         Scalar::I32
+    }
+
+    /// A `char` may have a sign.
+    fn sorts_like_programs(&self, scalar: Scalar) -> bool {
+        !matches!(scalar, Scalar::U32 | Scalar::Char)
     }
 
     fn imports(&self) -> &'static [(&'static str, &'static str)] {
@@ -190,8 +196,28 @@ impl Language for C {
         }
     }
 
+    fn widen(
+        &self,
+        p: &Printer<'_>,
+        f: &mut Formatter<'_>,
+        id: Id,
+        scalar: Scalar,
+        want: Want,
+    ) -> Option<fmt::Result> {
+        (scalar == Scalar::Char).then(|| {
+            let byte = text(|f| cast(f, "unsigned char", "", p.as_read(id), Level::Unary));
+            match want.ty {
+                Type::Int => group(f, Level::Unary < want.level, |f| byte.fmt(f)),
+                ty => cast(f, self.type_name(ty), "", byte, want.level),
+            }
+        })
+    }
+
     fn narrow(&self, p: &Printer<'_>, f: &mut Formatter<'_>, id: Id, scalar: Scalar) -> fmt::Result {
         match p.tree.constant(id) {
+            Some(value) if scalar == Scalar::Char && value & 0x80 != 0 => {
+                write!(f, "'\\x{:02X}'", value as u8)
+            }
             Some(value) => p.host_number(f, scalar, value),
             None => cast(f, self.scalar_name(scalar), "", p.cast_operand(id), Level::Any),
         }
@@ -236,7 +262,7 @@ impl Language for C {
     /// One unsigned operand makes the other so too. That needs no cast if its type has no negative values.
     fn operand_types(&self, p: &Printer<'_>, op: Op, [a, b]: [Id; 2], want: Want) -> [Type; 2] {
         let follower = |id| {
-            let is_short = |array| matches!(p.types.carrier(array), Scalar::U8 | Scalar::U16);
+            let is_short = |array| matches!(p.types.carrier(array), Scalar::U8 | Scalar::U16 | Scalar::Char);
             let follows = p.types.of(id) == Type::Bool
                 || matches!(p.tree[id], Node::Const(0..))
                 || p.types.origin(id).is_some_and(is_short);
@@ -346,12 +372,19 @@ fn comment(p: &Printer<'_>, f: &mut Formatter<'_>) -> fmt::Result {
             2 => f.write_str(
                 "Its scratch arrays are static, as they are too large for a stack, so it is not reentrant.",
             ),
+            3 => write!(f, "It writes no closing NUL."),
             _ => f.write_str("Overflow wraps: it happens in uint32_t, where C defines it."),
         })
     };
     let wraps =
         p.tree.count_in(p.tree.all(), |id| p.tree.note(id).overflows && p.types.of(id) == Type::Unsigned) > 0;
-    let applies = [p.has(Need::Capacity), p.may_refuse(), p.may_refuse() && arrays::are_static(p), wraps];
+    let applies = [
+        p.has(Need::Capacity),
+        p.may_refuse(),
+        p.may_refuse() && arrays::are_static(p),
+        p.shows_text(Array::Out),
+        wraps,
+    ];
     if !applies.contains(&true) {
         return Ok(());
     }

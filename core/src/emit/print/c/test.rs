@@ -2,12 +2,15 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use crate::emit::print::{Printer, Tests, line_at, text};
+use crate::emit::print::{Printer, Tests, joined, line_at, strings, text};
 use crate::emit::{Declared, Names, Scalar, Target};
 use crate::lang::Kind;
 
 /// The least room for a result, which is also working space.
 const OUT_CAP: u32 = 1 << 16;
+
+/// The longest string that C99 compilers must take.
+const LONGEST_LITERAL: usize = 4095;
 
 pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>) -> fmt::Result {
     p.test_comment(f, tests)?;
@@ -64,6 +67,15 @@ fn value(p: &Printer<'_>, declared: Declared, values: &[i32]) -> impl Display {
     let (ty, numbers) = (p.scalar_name(declared.scalar), p.example_numbers(declared, values));
     text(move |f| match declared.kind {
         Kind::Number => numbers.fmt(f),
+        Kind::Array if declared == Declared::TEXT => {
+            let bytes = values.iter().map(|&byte| char::from(byte as u8));
+            let escape = |f: &mut Formatter<'_>, byte| write!(f, "\\{:03o}", byte as u8);
+            if values.len() <= LONGEST_LITERAL {
+                return write!(f, "{}, {}", strings::literal(bytes, escape), values.len());
+            }
+            let each = || bytes.clone().map(|byte| text(move |f| write!(f, "'\\{:03o}'", byte as u8)));
+            write!(f, "(const char[]){{{}}}, {}", joined(each, ", "), values.len())
+        }
         Kind::Array if values.is_empty() => f.write_str("NULL, 0"),
         Kind::Array => write!(f, "(const {ty}[]){{{numbers}}}, {}", values.len()),
     })

@@ -21,7 +21,7 @@ pub fn declare(
         (Sizing::Called, _) => {
             let Stmt::Fill { source, .. } = p.tree.stmts[storage.first] else { return Ok(false) };
             match p.returns_call(storage.first) {
-                true => line_at!(f, depth, "return {};", p.array_call(source)),
+                true => give(p, f, p.array_call(source), depth),
                 false => line_at!(f, depth, "{ty}[] {name} = {};", p.array_call(source)),
             }?
         }
@@ -101,21 +101,28 @@ pub fn statement(p: &Printer<'_>, f: &mut Formatter<'_>, at: usize, depth: usize
         _ => {
             let (storage, ty) = (p.plan.storage(Array::Out), p.carrier_name(Array::Out));
             match storage.sizing {
+                Sizing::Empty if p.shows_text(Array::Out) => line_at!(f, depth, "return \"\";"),
                 Sizing::Empty => line_at!(f, depth, "return new {ty}[0];"),
                 _ if p.returns_list(Array::Out) => {
-                    line_at!(f, depth, "return new {ty}[] {{{}}};", p.list(Array::Out))
+                    give(p, f, format_args!("new {ty}[] {{{}}}", p.list(Array::Out)), depth)
                 }
                 Sizing::Grows if storage.exact_extent().is_none() || storage.is_replaced => {
-                    line_at!(
-                        f,
-                        depth,
-                        "return Arrays.copyOf({}, {});",
-                        p.array(Array::Out),
-                        p.length(Array::Out)
-                    )
+                    let (out, len) = (p.array(Array::Out), p.length(Array::Out));
+                    match p.shows_text(Array::Out) {
+                        true => give(p, f, format_args!("{out}, 0, {len}"), depth),
+                        false => give(p, f, format_args!("Arrays.copyOf({out}, {len})"), depth),
+                    }
                 }
-                _ => line_at!(f, depth, "return {};", p.array(Array::Out)),
+                _ => give(p, f, p.array(Array::Out), depth),
             }
         }
+    }
+}
+
+/// Returns an array, or the text whose bytes it holds.
+fn give(p: &Printer<'_>, f: &mut Formatter<'_>, array: impl Display, depth: usize) -> fmt::Result {
+    match p.shows_text(Array::Out) {
+        true => line_at!(f, depth, "return new String({array}, {});", super::UTF_8),
+        false => line_at!(f, depth, "return {array};"),
     }
 }

@@ -15,9 +15,11 @@ use super::{File, Need, Printer, Tests, joined, line_at, text, width};
 use crate::emit::plan::{Habits, Sizing, Type, Walks};
 use crate::emit::tree::{Id, Node};
 use crate::emit::{Declared, Scalar};
-use crate::lang::{Array, Kind, Op, Product, Radix, Returns};
+use crate::lang::{Array, Kind, Op, Product, Radix};
 
 pub use class::Class;
+
+const UTF_8: &str = "StandardCharsets.UTF_8";
 
 pub struct Java;
 
@@ -37,6 +39,7 @@ impl Language for Java {
             clones: true,
             checks_lengths: true,
             borrows: false,
+            names_bytes: true,
         }
     }
 
@@ -63,7 +66,7 @@ impl Language for Java {
 
     /// Java has no unsigned types, so the signed ones carry their bits.
     fn scalar_name(&self, scalar: Scalar) -> &'static str {
-        ["byte", "byte", "short", "short", "int", "int", "boolean"][scalar as usize]
+        ["byte", "byte", "short", "short", "int", "int", "boolean", "byte"][scalar as usize]
     }
 
     /// An unsigned number is passed as an `int`, as Java's library does.
@@ -75,11 +78,14 @@ impl Language for Java {
     }
 
     fn sorts_like_programs(&self, scalar: Scalar) -> bool {
-        !matches!(scalar, Scalar::U8 | Scalar::U16 | Scalar::Bool)
+        !matches!(scalar, Scalar::U8 | Scalar::U16 | Scalar::Bool | Scalar::Char)
     }
 
     fn imports(&self) -> &'static [(&'static str, &'static str)] {
-        &[("Arrays.", "import java.util.Arrays;")]
+        &[
+            ("StandardCharsets.", "import java.nio.charset.StandardCharsets;"),
+            ("Arrays.", "import java.util.Arrays;"),
+        ]
     }
 
     fn helper(&self, helper: Helper) -> Option<(&'static str, &'static str)> {
@@ -106,15 +112,20 @@ impl Language for Java {
                 p.limit()
             )?;
         }
-        let brackets = |is_array| if is_array { "[]" } else { "" };
-        let param = |(at, &kind)| {
-            let ty = p.carrier_name(Array::Param(at));
-            text(move |f| write!(f, "{ty}{} {}", brackets(kind == Kind::Array), p.names.param(at)))
-        };
-        let params = joined(|| (0..).zip(signature.params()).map(param), ", ");
-        let (returns, is_array) = (p.carrier_name(Array::Out), signature.returns == Returns::Array);
+        let param =
+            |(at, &declared)| text(move |f| write!(f, "{} {}", type_of(p, declared), p.names.param(at)));
+        let params = joined(|| (0..).zip(p.tree.declared.params()).map(param), ", ");
         let access = if p.is_main { p.file.source.class.access() } else { "private " };
-        line_at!(f, 1, "{access}static {returns}{} {function}({params}) {{", brackets(is_array))?;
+        line_at!(f, 1, "{access}static {} {function}({params}) {{", type_of(p, p.tree.declared.result()))?;
+        for at in p.text_params().filter(|&at| p.has(Need::Name(Array::Param(at)))) {
+            line_at!(
+                f,
+                2,
+                "byte[] {} = {}.getBytes({UTF_8});",
+                p.array(Array::Param(at)),
+                p.names.param(at)
+            )?;
+        }
         // A caller's `byte` or `short` arrives with its sign spread over the `int`.
         for param in signature.positions(Kind::Number).map(Array::Param) {
             if let Some(mask) = p.tree.scalar(param).mask()
@@ -162,7 +173,7 @@ impl Language for Java {
         scalar: Scalar,
         want: Want,
     ) -> Option<fmt::Result> {
-        let mask = scalar.mask().filter(|_| matches!(scalar, Scalar::U8 | Scalar::U16))?;
+        let mask = scalar.mask().filter(|_| matches!(scalar, Scalar::U8 | Scalar::U16 | Scalar::Char))?;
         Some(group(f, Level::Bits < want.level, |f| write!(f, "{} & 0x{mask:X}", p.as_read(id))))
     }
 
@@ -262,4 +273,13 @@ impl Language for Java {
     fn pattern(&self, _: Type, radix: Radix) -> Option<[&'static str; 2]> {
         Some(if radix == Radix::Decimal { ["(int) ", "L"] } else { ["", ""] })
     }
+}
+
+fn type_of(p: &Printer<'_>, declared: Declared) -> impl Display {
+    let (name, is_array) = (p.scalar_name(p.language.carrier(declared)), declared.kind == Kind::Array);
+    p.declared_name(
+        declared,
+        "String",
+        text(move |f| write!(f, "{name}{}", if is_array { "[]" } else { "" })),
+    )
 }

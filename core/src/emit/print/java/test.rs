@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 
 use crate::emit::print::examples::{METHOD_SIZE, size};
-use crate::emit::print::{Printer, Tests, joined, line_at, text};
+use crate::emit::print::{Printer, Tests, joined, line_at, strings, text};
 use crate::emit::{Declared, Scalar};
 use crate::lang::Kind;
 
@@ -14,7 +14,7 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>, alone: b
     p.test_comment(f, tests)?;
     let (result, function) = (p.tree.declared.result(), &p.names.function);
     let (class, carrier) = (p.file.source.class.holding(function), p.language.carrier(result));
-    let (ty, has_array) = (p.scalar_name(carrier), result.kind == Kind::Array);
+    let (ty, has_array) = (super::type_of(p, result), result.kind == Kind::Array && result != Declared::TEXT);
     writeln!(f, "final class {class}Test {{\n    public static void main(String[] arguments) {{")?;
     let (mut method, mut filled) = (1, 0);
     for (number, example) in tests.checked() {
@@ -31,6 +31,7 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>, alone: b
     }
     let differs = |at| {
         text(move |f| match (tests.task.tolerance(), carrier, carrier.mask()) {
+            (_, Scalar::Char, _) => f.write_str("!got.equals(wanted)"),
             (0, ..) | (_, Scalar::Bool, _) => write!(f, "got{at} != wanted{at}"),
             (most, Scalar::U8 | Scalar::U16, Some(mask)) => {
                 write!(f, "Math.abs((got{at} & 0x{mask:X}) - (wanted{at} & 0x{mask:X})) > {most}L")
@@ -38,11 +39,7 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>, alone: b
             (most, ..) => write!(f, "Math.abs((long) got{at} - wanted{at}) > {most}L"),
         })
     };
-    let brackets = if has_array { "[]" } else { "" };
-    writeln!(
-        f,
-        "    }}\n\n    private static void check(int example, {ty}{brackets} got, {ty}{brackets} wanted) {{"
-    )?;
+    writeln!(f, "    }}\n\n    private static void check(int example, {ty} got, {ty} wanted) {{")?;
     if has_array {
         line_at!(f, 2, "boolean wrong = got.length != wanted.length;")?;
         line_at!(f, 2, "for (int i = 0; i < wanted.length && !wrong; i++) {{")?;
@@ -69,5 +66,14 @@ fn value(p: &Printer<'_>, declared: Declared, values: &[i32]) -> impl Display {
         })
     };
     let numbers = joined(move || values.iter().map(number), ", ");
-    text(move |f| if is_array { write!(f, "new {ty}[] {{{numbers}}}") } else { numbers.fmt(f) })
+    text(move |f| match declared {
+        Declared::TEXT => strings::literal(strings::characters(values), escape).fmt(f),
+        _ if is_array => write!(f, "new {ty}[] {{{numbers}}}"),
+        _ => numbers.fmt(f),
+    })
+}
+
+/// The compiler replaces such escapes before it reads a string, so none may be a quote, a backslash or a line end.
+fn escape(f: &mut Formatter<'_>, letter: char) -> fmt::Result {
+    letter.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(f, "\\u{unit:04x}"))
 }

@@ -9,7 +9,7 @@ const JAVA_KEYWORDS: &str = "_ abstract assert boolean break byte case catch cha
 
 /// Words that no type may be called, and names that the code relies on.
 const JAVA_WORDS: &str = "java permits record sealed var yield \
-    Arrays AssertionError Double IllegalArgumentException Integer Long Math Object StrictMath String System";
+    Arrays AssertionError Double IllegalArgumentException Integer Long Math Object StandardCharsets StrictMath String System";
 
 /// A static method cannot hide these methods of `Object`.
 const JAVA_METHODS: &str = "clone equals finalize getClass hashCode notify notifyAll toString wait";

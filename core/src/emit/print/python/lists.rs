@@ -154,9 +154,7 @@ pub fn statement(p: &Printer<'_>, f: &mut Formatter<'_>, at: usize, depth: usize
                 _ => line_at!(f, depth, "{name} += [{}] * ({len} - len({name}))", p.zero(array)),
             }
         }
-        Stmt::Fill { source, .. } if p.returns_call(at) => {
-            line_at!(f, depth, "return {}", p.array_call(source))
-        }
+        Stmt::Fill { source, .. } if p.returns_call(at) => give(p, f, p.array_call(source), depth),
         Stmt::Fill { array, source, .. } => {
             line_at!(f, depth, "{} = {}", p.array(array), p.array_call(source))
         }
@@ -171,12 +169,18 @@ pub fn statement(p: &Printer<'_>, f: &mut Formatter<'_>, at: usize, depth: usize
         }
         Stmt::Return(Some(value)) => line_at!(f, depth, "return {}", p.stored(Array::Out, value)),
         _ => match returned(p) {
-            Some(pipeline) if at + 1 == p.tree.stmts.len() => {
-                line_at!(f, depth, "return {}", comprehension(p, pipeline))
-            }
-            _ if p.plan.storage(Array::Out).sizing == Sizing::Empty => line_at!(f, depth, "return []"),
-            _ if p.returns_list(Array::Out) => line_at!(f, depth, "return [{}]", p.list(Array::Out)),
-            _ => line_at!(f, depth, "return {}", p.array(Array::Out)),
+            Some(pipeline) if at + 1 == p.tree.stmts.len() => give(p, f, comprehension(p, pipeline), depth),
+            _ if p.plan.storage(Array::Out).sizing == Sizing::Empty => give(p, f, "[]", depth),
+            _ if p.returns_list(Array::Out) => give(p, f, format_args!("[{}]", p.list(Array::Out)), depth),
+            _ => give(p, f, p.array(Array::Out), depth),
         },
+    }
+}
+
+/// Returns a list, or the text whose bytes it holds.
+fn give(p: &Printer<'_>, f: &mut Formatter<'_>, list: impl Display, depth: usize) -> fmt::Result {
+    match p.shows_text(Array::Out) {
+        true => line_at!(f, depth, "return bytes({list}).decode(errors=\"replace\")"),
+        false => line_at!(f, depth, "return {list}"),
     }
 }

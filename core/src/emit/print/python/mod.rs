@@ -10,18 +10,20 @@ use core::fmt::{self, Display, Formatter};
 use super::expression::{Level, Spelling, Want, group};
 use super::helpers::Helper;
 use super::language::{Language, Syntax};
-use super::{File, Printer, Tests, joined, line_at, text};
+use super::{File, Need, Printer, Tests, joined, line_at, text};
 use crate::emit::analysis::Range;
 use crate::emit::names::has;
 use crate::emit::plan::{Habits, Sizing, Type, Walks, ignores_sign};
 use crate::emit::tree::{Counted, Id, Local, Node};
 use crate::emit::{Declared, Scalar};
+use crate::lang::text::Character;
 use crate::lang::{Array, Kind, Op, Product, Radix};
 
 /// Keywords, and the built-in names that the code relies on.
 const WORDS: &str = "False None True and as assert async await break class continue def del elif else \
     except finally for from global if import in is lambda nonlocal not or pass raise return try while with yield \
-    AssertionError abs all any bool enumerate float int len list math max min range reversed sorted sum zip";
+    AssertionError abs all any bool bytes enumerate float int len list math max min ord range reversed sorted \
+    str sum zip";
 
 pub struct Python;
 
@@ -41,6 +43,7 @@ impl Language for Python {
             clones: false,
             checks_lengths: false,
             borrows: false,
+            names_bytes: true,
         }
     }
 
@@ -88,6 +91,9 @@ impl Language for Python {
             |(at, &declared)| text(move |f| write!(f, "{}: {}", p.names.param(at), annotation(p, declared)));
         let params = joined(|| (0..).zip(p.tree.declared.params()).map(param), ", ");
         writeln!(f, "def {}({params}) -> {}:", p.names.function, annotation(p, p.tree.declared.result()))?;
+        for at in p.text_params().filter(|&at| p.has(Need::Name(Array::Param(at)))) {
+            line_at!(f, 1, "{} = list({}.encode())", p.array(Array::Param(at)), p.names.param(at))?;
+        }
         p.body(f, 1)
     }
 
@@ -254,12 +260,20 @@ impl Language for Python {
         empty.then(|| p.negation(f, p.array(array), level))
     }
 
+    fn byte(&self, f: &mut Formatter<'_>, byte: u8) -> fmt::Result {
+        write!(f, "ord({})", Character(byte))
+    }
+
     fn pattern(&self, ty: Type, _: Radix) -> Option<[&'static str; 2]> {
         (ty != Type::Int).then_some(["", ""])
     }
 }
 
-fn annotation(p: &Printer<'_>, Declared { scalar, kind }: Declared) -> impl Display {
-    let name = p.scalar_name(scalar);
-    text(move |f| if kind == Kind::Array { write!(f, "list[{name}]") } else { f.write_str(name) })
+fn annotation(p: &Printer<'_>, declared: Declared) -> impl Display {
+    let (name, is_array) = (p.scalar_name(declared.scalar), declared.kind == Kind::Array);
+    p.declared_name(
+        declared,
+        "str",
+        text(move |f| if is_array { write!(f, "list[{name}]") } else { name.fmt(f) }),
+    )
 }

@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use crate::emit::print::{Printer, Tests, line_at, text};
+use crate::emit::print::{Printer, Tests, line_at, strings, text};
 use crate::emit::{Declared, Names, Scalar, Target};
 use crate::lang::Kind;
 
@@ -17,7 +17,9 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>, alone: b
     let test = names.function(format_args!("test_{function}"), "");
     let ty = super::annotation(p, result);
     let differs = text(|f| match (tests.task.tolerance(), result.kind) {
-        (most, _) if most == 0 || result.scalar == Scalar::Bool => f.write_str("got != wanted"),
+        (most, _) if most == 0 || matches!(result.scalar, Scalar::Bool | Scalar::Char) => {
+            f.write_str("got != wanted")
+        }
         (most, Kind::Number) => write!(f, "abs(got - wanted) > {most}"),
         (most, Kind::Array) => {
             write!(f, "len(got) != len(wanted) or any(abs(a - b) > {most} for a, b in zip(got, wanted))")
@@ -39,5 +41,16 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>, alone: b
 
 fn value(p: &Printer<'_>, declared: Declared, values: &[i32]) -> impl Display {
     let numbers = p.example_numbers(declared, values);
-    text(move |f| if declared.kind == Kind::Array { write!(f, "[{numbers}]") } else { numbers.fmt(f) })
+    text(move |f| match declared {
+        Declared::TEXT => strings::literal(strings::characters(values), escape).fmt(f),
+        Declared { kind: Kind::Array, .. } => write!(f, "[{numbers}]"),
+        _ => numbers.fmt(f),
+    })
+}
+
+fn escape(f: &mut Formatter<'_>, letter: char) -> fmt::Result {
+    match u32::from(letter) {
+        code @ ..=0xFFFF => write!(f, "\\u{code:04x}"),
+        code => write!(f, "\\U{code:08x}"),
+    }
 }

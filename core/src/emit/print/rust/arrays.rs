@@ -11,7 +11,9 @@ use crate::lang::{Array, Op};
 
 /// Whether the result is collected in the function's last expression.
 fn collects_result(p: &Printer<'_>) -> bool {
-    loops::pipeline(p, Array::Out).is_some_and(|pipeline| p.tree.after(pipeline.at) + 1 == p.tree.stmts.len())
+    !p.shows_text(Array::Out)
+        && loops::pipeline(p, Array::Out)
+            .is_some_and(|pipeline| p.tree.after(pipeline.at) + 1 == p.tree.stmts.len())
 }
 
 /// Gives up on an array without a limit when `compared`, followed by the limit, holds.
@@ -63,7 +65,7 @@ pub fn declare(
     let is_read = array != Array::Out || tree.reads_elements(array);
     let sorted = tree.stmts.iter().any(|stmt| matches!(stmt, Stmt::Sort { .. }));
     let annotation =
-        |shown| text(move |f| if shown { write!(f, ": Vec<{}>", tree.scalar(array)) } else { Ok(()) });
+        |shown| text(move |f| if shown { write!(f, ": Vec<{}>", p.carrier_name(array)) } else { Ok(()) });
     let (ty, zero) = (annotation(is_read || sorted), p.zero(array));
     match (loops::pipeline(p, array), storage.sizing, storage.exact_extent()) {
         _ if (array == Array::Out && collects_result(p)) || p.returns_list(array) => Ok(()),
@@ -146,6 +148,14 @@ pub fn statement(p: &Printer<'_>, f: &mut Formatter<'_>, at: usize, depth: usize
                     _ if p.returns_list(Array::Out) => write!(f, "vec![{}]", p.list(Array::Out)),
                     _ => f.write_str(p.array(Array::Out)),
                 });
+            let value = text(|f| match storage.sizing {
+                _ if !p.shows_text(Array::Out) => value.fmt(f),
+                Sizing::Empty => f.write_str("String::new()"),
+                _ if p.returns_list(Array::Out) => {
+                    write!(f, "String::from_utf8_lossy(&[{}]).into_owned()", p.list(Array::Out))
+                }
+                _ => write!(f, "String::from_utf8_lossy(&{value}).into_owned()"),
+            });
             let (open, close) = if p.may_refuse() { ("Some(", ")") } else { ("", "") };
             let (keyword, end) = if at + 1 == p.tree.stmts.len() { ("", "") } else { ("return ", ";") };
             line_at!(f, depth, "{keyword}{open}{value}{close}{end}")

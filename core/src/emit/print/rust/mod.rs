@@ -15,6 +15,7 @@ use crate::emit::names::has;
 use crate::emit::plan::{Habits, Sizing, Type, Walks};
 use crate::emit::tree::{Counted, Id, Local, Node, Stmt};
 use crate::emit::{Declared, Scalar};
+use crate::lang::text::Character;
 use crate::lang::{Array, Kind, Op, Product, Radix};
 
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum extern \
@@ -39,6 +40,7 @@ impl Language for Rust {
             clones: false,
             checks_lengths: true,
             borrows: true,
+            names_bytes: false,
         }
     }
 
@@ -67,7 +69,7 @@ impl Language for Rust {
     }
 
     fn scalar_name(&self, scalar: Scalar) -> &'static str {
-        ["i8", "u8", "i16", "u16", "i32", "u32", "bool"][scalar as usize]
+        ["i8", "u8", "i16", "u16", "i32", "u32", "bool", "u8"][scalar as usize]
     }
 
     fn helper(&self, helper: Helper) -> Option<(&'static str, &'static str)> {
@@ -92,17 +94,21 @@ impl Language for Rust {
                 .find(|&local| p.plan.scope(local).is_some_and(|scope| scope.param == Some(at)));
             let unused = if p.has(Need::Name(Array::Param(at))) { "" } else { "_" };
             let prefix = local.map_or(unused, |local| mutability(p, local));
-            text(move |f| write!(f, "{prefix}{}: {}", p.names.param(at), param_type(declared)))
+            text(move |f| write!(f, "{prefix}{}: {}", p.names.param(at), param_type(p, declared)))
         };
         let result = p.tree.declared.result();
         let returns = text(|f| match result.kind {
             Kind::Number => result.scalar.fmt(f),
-            Kind::Array => write!(f, "Vec<{}>", result.scalar),
+            Kind::Array if p.shows_text(Array::Out) => f.write_str("String"),
+            Kind::Array => write!(f, "Vec<{}>", p.scalar_name(result.scalar)),
         });
         let (open, close) = if p.may_refuse() { ("Option<", ">") } else { ("", "") };
         let params = joined(|| (0..).zip(p.tree.declared.params()).map(param), ", ");
         let access = if p.is_main { "pub " } else { "" };
         writeln!(f, "{access}fn {}({params}) -> {open}{returns}{close} {{", p.names.function)?;
+        for at in p.text_params().filter(|&at| p.has(Need::Name(Array::Param(at)))) {
+            line_at!(f, 1, "let {0} = {0}.as_bytes();", p.names.param(at))?;
+        }
         p.body(f, 1)?;
         writeln!(f, "}}")
     }
@@ -184,20 +190,21 @@ impl Language for Rust {
         scalar: Scalar,
         want: Want,
     ) -> Option<fmt::Result> {
-        let is_lossless = matches!(scalar, Scalar::U8 | Scalar::U16) || want.ty == Type::Int;
+        let is_lossless = matches!(scalar, Scalar::U8 | Scalar::U16 | Scalar::Char) || want.ty == Type::Int;
         is_lossless.then(|| write!(f, "{}::from({})", self.type_name(want.ty), p.as_read(id)))
     }
 
     fn narrow(&self, p: &Printer<'_>, f: &mut Formatter<'_>, id: Id, scalar: Scalar) -> fmt::Result {
+        let name = self.scalar_name(scalar);
         match p.tree[id] {
             Node::Const(value) => p.host_number(f, scalar, value),
             Node::Select(test, a, b) => {
                 let [a, b] = [a, b].map(|id| p.converted(id, scalar));
                 write!(f, "if {} {{ {a} }} else {{ {b} }}", p.test(test))
             }
-            _ if p.types.origin(id).is_some() => write!(f, "{} as {scalar}", p.as_read(id)),
-            _ if p.has_evident_type(id) => write!(f, "{} as {scalar}", p.cast_operand(id)),
-            _ => write!(f, "{} as {} as {scalar}", p.cast_operand(id), self.type_name(p.types.of_number(id))),
+            _ if p.types.origin(id).is_some() => write!(f, "{} as {name}", p.as_read(id)),
+            _ if p.has_evident_type(id) => write!(f, "{} as {name}", p.cast_operand(id)),
+            _ => write!(f, "{} as {} as {name}", p.cast_operand(id), self.type_name(p.types.of_number(id))),
         }
     }
 
@@ -328,13 +335,30 @@ impl Language for Rust {
         }
     }
 
+    fn character(&self, f: &mut Formatter<'_>, byte: u8, ty: Type) -> fmt::Result {
+        write!(f, "{}::from(b{})", self.type_name(ty), Character(byte))
+    }
+
+    fn byte(&self, f: &mut Formatter<'_>, byte: u8) -> fmt::Result {
+        write!(f, "b{}", Character(byte))
+    }
+
+    fn compares_bytes(&self, op: Op) -> bool {
+        !op.is_unsigned()
+    }
+
     fn pattern(&self, ty: Type, _: Radix) -> Option<[&'static str; 2]> {
         Some(["", if ty == Type::Unsigned { "_u32" } else { "_u32 as i32" }])
     }
 }
 
-fn param_type(Declared { scalar, kind }: Declared) -> impl Display {
-    text(move |f| if kind == Kind::Array { write!(f, "&[{scalar}]") } else { scalar.fmt(f) })
+fn param_type(p: &Printer<'_>, declared: Declared) -> impl Display {
+    let (name, is_array) = (p.scalar_name(declared.scalar), declared.kind == Kind::Array);
+    p.declared_name(
+        declared,
+        "&str",
+        text(move |f| if is_array { write!(f, "&[{name}]") } else { name.fmt(f) }),
+    )
 }
 
 /// An array as a slice.

@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display, Formatter};
 
-use crate::emit::print::{Printer, Tests, line_at, text};
+use crate::emit::print::{Printer, Tests, line_at, strings, text};
 use crate::emit::{Declared, Scalar};
 use crate::lang::Kind;
 
@@ -12,7 +12,7 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>) -> fmt::
     let (ty, has_array) = (result.scalar, result.kind == Kind::Array);
     writeln!(f, "#[cfg(test)]\nmod {}_tests {{", function.trim_end_matches('_'))?;
     let meets = text(|f| match (tests.task.tolerance(), has_array) {
-        (most, _) if most == 0 || ty == Scalar::Bool => f.write_str("got == wanted"),
+        (most, _) if most == 0 || matches!(ty, Scalar::Bool | Scalar::Char) => f.write_str("got == wanted"),
         (most, false) => write!(f, "u64::from(got.abs_diff(wanted)) <= {most}"),
         (most, true) => write!(
             f,
@@ -20,7 +20,7 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>) -> fmt::
         ),
     });
     if tests.checked().next().is_some() {
-        let ty = super::param_type(result);
+        let ty = super::param_type(p, result);
         line_at!(f, 1, "fn check(example: usize, got: {ty}, wanted: {ty}) {{")?;
         line_at!(f, 2, "assert!({meets}, \"example {{example}}: got {{got:?}}, not {{wanted:?}}\");")?;
         writeln!(f, "    }}\n")?;
@@ -39,5 +39,11 @@ pub fn write(p: &Printer<'_>, f: &mut Formatter<'_>, tests: &Tests<'_>) -> fmt::
 
 fn value(p: &Printer<'_>, declared: Declared, values: &[i32]) -> impl Display {
     let numbers = p.example_numbers(declared, values);
-    text(move |f| if declared.kind == Kind::Array { write!(f, "&[{numbers}]") } else { numbers.fmt(f) })
+    text(move |f| match declared {
+        Declared::TEXT => {
+            strings::literal(strings::characters(values), |f, letter| letter.escape_unicode().fmt(f)).fmt(f)
+        }
+        Declared { kind: Kind::Array, .. } => write!(f, "&[{numbers}]"),
+        _ => numbers.fmt(f),
+    })
 }

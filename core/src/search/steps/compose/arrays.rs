@@ -59,6 +59,15 @@ impl Composer<'_> {
                 let limit = if limit == id { None } else { Some(self.number(limit)?) };
                 self.write_chains(relation, limit, sums, sequence, array)?;
             }
+            (_, [_, separator, body]) if self.rejoins(id) => {
+                let (separator, mark) = (self.number(separator)?, self.mark());
+                let start = self.open_segments(id)?;
+                self.code.line(Line::If(Expr::new(Op::Gt, start, 0)));
+                self.code.push(array, separator);
+                self.code.close();
+                self.append(body, array)?;
+                self.close(mark);
+            }
             (Step::Solved, _) => drop(self.copy_answer(id, array)?),
             (step @ (Step::Over(_) | Step::Sift), [.., body])
                 if step == Step::Sift || self.has_state(body) =>
@@ -74,6 +83,11 @@ impl Composer<'_> {
         if let ((Step::Concat, [first, second, _]), None) = (self.parts(id), self.stored(id)) {
             self.append(first, array)?;
             return self.append(second, array);
+        }
+        if let Term { step: Step::Const, is_sequence: true, datum, .. } = *self.term(id) {
+            let bytes = datum.to_le_bytes().into_iter().take_while(|&byte| byte != 0);
+            bytes.for_each(|byte| self.code.push(array, i32::from(byte).into()));
+            return Some(());
         }
         let mark = self.mark();
         let value = if self.is_sequence(id) { self.open(id)? } else { self.number(id)? };

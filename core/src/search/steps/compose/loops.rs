@@ -108,7 +108,7 @@ impl Composer<'_> {
                 self.open_for(ZERO, count, Span::Up);
                 element
             }
-            (Step::Over(_), [.., body]) if !self.has_state(body) => {
+            (Step::Over(_), [.., body]) if !self.has_state(body) && !self.rejoins(id) => {
                 self.open_segments(id)?;
                 if self.is_sequence(body) { self.open(body) } else { self.number(body) }
             }

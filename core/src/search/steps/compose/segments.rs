@@ -66,7 +66,7 @@ impl Composer<'_> {
                 let stride = self.number(size)?;
                 return Some(self.strided(whole, turn, stride));
             }
-            Segments::Slices | Segments::Runs | Segments::Fields => return None,
+            Segments::Slices | Segments::Runs | Segments::Fields | Segments::Split => return None,
         };
         Some(Window { start, end, count: self.code.op(Op::Sub, end, start), ..whole })
     }
@@ -99,12 +99,40 @@ impl Composer<'_> {
             let start = self.open_for(ZERO, len, Span::Up);
             let next = self.code.op(Op::Add, start, 1);
             (start, self.open_for(next, len, Span::Through))
+        } else if segments == Segments::Split {
+            self.open_field(sequence, size, len)?
         } else {
             self.open_run(size, len, segments == Segments::Fields)?
         };
         let count = self.code.op(Op::Sub, end, start);
         self.cast(body, Window { of: Some(sequence), start, end, count, stride: ONE }, start)?;
         Some(start)
+    }
+
+    /// Opens a loop over the parts between separators, and gives each one's bounds.
+    fn open_field(
+        &mut self,
+        sequence: TermId,
+        separator: TermId,
+        len: Operand,
+    ) -> Option<(Operand, Operand)> {
+        let (separator, next) = (self.number(separator)?, self.code.variable(0));
+        let end = self.open_for(ZERO, len, Span::Through);
+        let (ends_field, inner) = (self.code.variable(1), self.mark());
+        self.open_block(Line::If(Expr::new(Op::Lt, end, len)));
+        let element = self.element(sequence, end)?;
+        self.code.line(Line::Assign { var: ends_field, value: Expr::new(Op::Eq, element, separator) });
+        self.close(inner);
+        self.open_block(Line::If(Expr::of(ends_field)));
+        let start = self.code.variable(next);
+        self.code.line(Line::Assign { var: next, value: Expr::new(Op::Add, end, 1) });
+        Some((start.into(), end))
+    }
+
+    /// Whether a step puts separators between the sequences that its body gives.
+    pub(super) fn rejoins(&self, id: TermId) -> bool {
+        matches!(self.parts(id), (Step::Over(Segments::Split), [.., body])
+            if self.is_sequence(body) && self.term(body).step != Step::Read(Role::Segment))
     }
 
     /// Opens a loop over the runs of equal `keys`, or over those that are not 0, and gives each one's bounds.

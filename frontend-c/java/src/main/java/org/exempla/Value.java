@@ -1,6 +1,7 @@
 package org.exempla;
 
 import java.lang.reflect.Array;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -8,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 
-/** An input or an output of a function: a 32-bit number, a yes or no, or an array of numbers. It never changes. */
+/** An input or an output of a function: a 32-bit number, a yes or no, an array of numbers or text. It never changes. */
 public final class Value {
     /** The types of value, in the order that messages to the native library number them. */
     public enum Type {
@@ -17,7 +18,9 @@ public final class Value {
         /** A {@code boolean}. */
         YES_NO,
         /** An {@code int[]}. */
-        ARRAY
+        ARRAY,
+        /** A {@code String}. A function sees the bytes of its UTF-8. */
+        TEXT
     }
 
     private static final Type[] TYPES = Type.values();
@@ -38,6 +41,7 @@ public final class Value {
      *       is read as 0 to 255. A {@code long} may be signed or unsigned, and must fit 32 bits.
      *   <li>A yes or no is a {@code boolean}.
      *   <li>An array is an array or a collection of numbers. It is copied.
+     *   <li>Text is a {@code String} or any other {@code CharSequence}.
      * </ul>
      *
      * @param value one of those, or a {@code Value}
@@ -49,6 +53,8 @@ public final class Value {
             return known;
         } else if (value instanceof Boolean yes) {
             return new Value(Type.YES_NO, yes ? 1 : 0);
+        } else if (value instanceof CharSequence text) {
+            return new Value(Type.TEXT, of(text.toString().getBytes(StandardCharsets.UTF_8)).numbers);
         } else if (value instanceof int[] array) {
             return new Value(Type.ARRAY, array.clone());
         } else if (value instanceof byte[] bytes) {
@@ -61,7 +67,7 @@ public final class Value {
         return new Value(Type.NUMBER, number(value));
     }
 
-    /** {@return which of the three accessors applies} */
+    /** {@return which of the accessors applies} */
     public Type type() {
         return type;
     }
@@ -69,11 +75,11 @@ public final class Value {
     /**
      * {@return the number, or 1 for yes and 0 for no}
      *
-     * @throws ExemplaException if this is an array
+     * @throws ExemplaException if this is an array or text
      */
     public int asInt() {
-        if (type == Type.ARRAY) {
-            throw ExemplaException.badInput("this value is an array, not a number");
+        if (type == Type.ARRAY || type == Type.TEXT) {
+            throw ExemplaException.badInput("this value is " + (type == Type.TEXT ? "text" : "an array") + ", not a number");
         }
         return numbers[0];
     }
@@ -81,7 +87,7 @@ public final class Value {
     /**
      * {@return whether this is yes, or a number other than 0}
      *
-     * @throws ExemplaException if this is an array
+     * @throws ExemplaException if this is an array or text
      */
     public boolean asBoolean() {
         return asInt() != 0;
@@ -97,6 +103,22 @@ public final class Value {
             throw ExemplaException.badInput("this value is " + this + ", not an array");
         }
         return numbers.clone();
+    }
+
+    /**
+     * {@return the text}
+     *
+     * @throws ExemplaException if this is no text
+     */
+    public String asText() {
+        if (type != Type.TEXT) {
+            throw ExemplaException.badInput("this value is " + this + ", not text");
+        }
+        byte[] bytes = new byte[numbers.length];
+        for (int at = 0; at < bytes.length; at++) {
+            bytes[at] = (byte) numbers[at];
+        }
+        return new String(bytes, StandardCharsets.UTF_8);
     }
 
     @Override
@@ -116,6 +138,7 @@ public final class Value {
             case NUMBER -> String.valueOf(asInt());
             case YES_NO -> String.valueOf(asBoolean());
             case ARRAY -> Arrays.toString(numbers);
+            case TEXT -> quoted(asText());
         };
     }
 
@@ -129,16 +152,31 @@ public final class Value {
 
     static Value read(Reply reply) {
         Type type = TYPES[reply.integer()];
-        return type == Type.ARRAY ? new Value(type, reply.integers()) : new Value(type, reply.integer());
+        return switch (type) {
+            case NUMBER, YES_NO -> new Value(type, reply.integer());
+            case ARRAY -> new Value(type, reply.integers());
+            case TEXT -> of(reply.text());
+        };
     }
 
     void writeTo(Request request) {
         request.integer(type.ordinal());
         if (type == Type.ARRAY) {
             request.integers(numbers);
+        } else if (type == Type.TEXT) {
+            request.text(asText());
         } else {
             request.integer(numbers[0]);
         }
+    }
+
+    private static String quoted(String text) {
+        StringBuilder quoted = new StringBuilder("\"");
+        for (char letter : text.toCharArray()) {
+            quoted.append(letter == '"' || letter == '\\' ? "\\" : "");
+            quoted.append(letter < ' ' ? String.format("\\u%04x", (int) letter) : String.valueOf(letter));
+        }
+        return quoted.append('"').toString();
     }
 
     private static Value array(int length, IntUnaryOperator element) {
