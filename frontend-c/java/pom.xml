@@ -72,6 +72,13 @@
         <filtering>true</filtering>
       </resource>
       <resource>
+        <directory>../..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE-*</include>
+        </includes>
+      </resource>
+      <resource>
         <directory>${cargo.output}</directory>
         <targetPath>org/exempla/${exempla.platform}</targetPath>
         <includes>
@@ -100,7 +107,9 @@
                 <argument>build</argument>
                 <argument>--locked</argument>
                 <argument>--release</argument>
-                <argument>--package=exempla-jni</argument>
+                <!-- With one package, Cargo would choose other features than for the project, and build tract again. -->
+                <argument>--manifest-path=${project.basedir}/../../Cargo.toml</argument>
+                <argument>--lib</argument>
                 <argument>--target-dir=${cargo.target}</argument>
               </arguments>
             </configuration>

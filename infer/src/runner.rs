@@ -1,6 +1,6 @@
 //! Runs programs on a host's inputs.
 
-use exempla_core::lang::{Declared, Fault, Interpreter, Outcome, Program};
+use exempla_core::lang::{Declared, Fault, Interpreter, Outcome, Program, Progress};
 use exempla_core::task::Task;
 
 use crate::{Type, Value};
@@ -9,6 +9,8 @@ use crate::{Type, Value};
 pub const MAX_BUILT_LEN: usize = 1 << 24;
 const FIRST_LEN: usize = 1 << 8;
 const GROWTH: usize = 16;
+/// The steps between two questions to the caller of a run: a millisecond or two.
+const SLICE: u64 = 500_000;
 
 /// Why a run gave no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,6 +24,10 @@ pub enum RunError {
     OutOfSpace,
     #[error("the program takes more than {0} steps")]
     OutOfFuel(u64),
+    #[error("the system has no memory for the program's arrays")]
+    OutOfMemory,
+    #[error("the run was stopped")]
+    Stopped,
 }
 
 /// The plain interpreter, with space that grows as programs need it.
@@ -40,6 +46,11 @@ impl Default for Runner {
     }
 }
 
+fn value_of(program: &Program, outcome: Outcome<'_>) -> Value<'static> {
+    let gives_text = program.types().is_some_and(|types| types.result() == Declared::TEXT);
+    Value::of(if gives_text { Type::Text } else { program.signature().returns.into() }, outcome.value)
+}
+
 impl Runner {
     /// A runner for programs that were proposed for `task`, and may never end. Its fuel is enough for a
     /// loop in a loop.
@@ -49,6 +60,16 @@ impl Runner {
 
     /// What `program` returns for `inputs`. They are converted to any declared types, as in its code.
     pub fn run(&mut self, program: &Program, inputs: &[Value<'_>]) -> Result<Value<'static>, RunError> {
+        self.run_until(program, inputs, &mut || false)
+    }
+
+    /// [`Self::run`], which asks `must_stop` now and then if it is long.
+    pub fn run_until(
+        &mut self,
+        program: &Program,
+        inputs: &[Value<'_>],
+        must_stop: &mut dyn FnMut() -> bool,
+    ) -> Result<Value<'static>, RunError> {
         let signature = program.signature();
         if inputs.len() != signature.params().len() {
             return Err(RunError::InputCount { found: inputs.len(), wanted: signature.params().len() });
@@ -62,15 +83,16 @@ impl Runner {
                 return Err(RunError::InputType { position, found, wanted });
             }
         }
+        let returned = |outcome: Outcome<'_>| value_of(program, outcome);
         let slices: Vec<_> = inputs.iter().map(Value::as_slice).collect();
         let Some(types) = program.types().filter(|types| types.misfit(&slices).is_some()) else {
-            return self.run_slices(program, &slices);
+            return self.read(program, &slices, must_stop, returned);
         };
         let convert = |(input, declared): (&&[i32], &Declared)| {
             input.iter().map(|&value| declared.scalar.convert(value) as i32).collect()
         };
         let converted: Vec<Vec<_>> = slices.iter().zip(types.params()).map(convert).collect();
-        self.run_slices(program, &converted.iter().map(Vec::as_slice).collect::<Vec<_>>())
+        self.read(program, &converted.iter().map(Vec::as_slice).collect::<Vec<_>>(), must_stop, returned)
     }
 
     /// A length that was enough for every array so far.
@@ -102,35 +124,48 @@ impl Runner {
         program: &Program,
         inputs: &[&[i32]],
     ) -> Result<Value<'static>, RunError> {
-        let gives_text = program.types().is_some_and(|types| types.result() == Declared::TEXT);
-        let ty = if gives_text { Type::Text } else { program.signature().returns.into() };
-        self.read(program, inputs, |outcome| Value::of(ty, outcome.value))
+        self.read(program, inputs, &mut || false, |outcome| value_of(program, outcome))
     }
 
     /// Whether `program` leans on a forgiving rule of the language for `inputs`.
     pub(crate) fn strains(&mut self, program: &Program, inputs: &[&[i32]]) -> bool {
-        self.read(program, inputs, |outcome| outcome.strained).unwrap_or(false)
+        self.read(program, inputs, &mut || false, |outcome| outcome.strained).unwrap_or(false)
     }
 
     fn read<T>(
         &mut self,
         program: &Program,
         inputs: &[&[i32]],
+        must_stop: &mut dyn FnMut() -> bool,
         read: impl FnOnce(Outcome<'_>) -> T,
     ) -> Result<T, RunError> {
         let arrays = program.array_count();
+        let mut progress = None;
         loop {
             if self.space.len() < arrays * self.len {
                 // A new allocation, unlike a resize, is touched only where the program writes.
-                self.space = vec![0; arrays * self.len];
+                self.space =
+                    bytemuck::try_zeroed_vec(arrays * self.len).map_err(|()| RunError::OutOfMemory)?;
             }
             let mut interpreter = Interpreter::new(&mut self.space[..arrays * self.len]);
-            interpreter.fuel = self.fuel;
-            match interpreter.run(program, inputs) {
+            let steps = progress.as_ref().map_or(0, Progress::steps);
+            interpreter.fuel = self.fuel.min(steps + SLICE);
+            // Most runs are short, and starting a `Progress` costs more than repeating the first slice of a long one.
+            let outcome = match &mut progress {
+                None => interpreter.run(program, inputs),
+                Some(progress) => interpreter.resume(program, inputs, progress),
+            };
+            match outcome {
                 Ok(outcome) => return Ok(read(outcome)),
-                Err(Fault::OutOfFuel) => return Err(RunError::OutOfFuel(self.fuel)),
+                Err(Fault::OutOfFuel) if steps + SLICE >= self.fuel => {
+                    return Err(RunError::OutOfFuel(self.fuel));
+                }
+                Err(Fault::OutOfFuel) if must_stop() => return Err(RunError::Stopped),
+                Err(Fault::OutOfFuel) => _ = progress.get_or_insert(Progress::START),
                 Err(Fault::OutOfSpace(_)) if self.len == MAX_BUILT_LEN => return Err(RunError::OutOfSpace),
-                Err(Fault::OutOfSpace(_)) => self.len = (self.len * GROWTH).min(MAX_BUILT_LEN),
+                Err(Fault::OutOfSpace(_)) => {
+                    (self.len, progress) = ((self.len * GROWTH).min(MAX_BUILT_LEN), None)
+                }
             }
         }
     }

@@ -90,7 +90,7 @@ impl<'m> Interpreter<'m> {
     }
 
     /// Goes on with a run that ran out of fuel, in the same space. Its earlier steps count against the fuel.
-    pub(crate) fn resume(
+    pub fn resume(
         &mut self,
         program: &Program,
         inputs: &[&[i32]],
@@ -148,14 +148,15 @@ struct Tally {
 
 /// All that a run has done, but for the elements of its arrays.
 #[derive(Clone, Copy)]
-pub(crate) struct Progress {
+pub struct Progress {
     /// Those of the functions that have started and not returned, outermost first.
     frames: [Option<Frame>; MAX_CALL_DEPTH],
     tally: Tally,
 }
 
 impl Progress {
-    pub(crate) const START: Self =
+    /// A run that has not started.
+    pub const START: Self =
         Self { frames: [None; _], tally: Tally { steps: 0, longest: 0, strained: false } };
 
     /// [`Self::START`], without copying its unused frames.
@@ -164,7 +165,8 @@ impl Progress {
         Self { frames: core::array::from_fn(|_| None), tally: Self::START.tally }
     }
 
-    pub(crate) fn steps(&self) -> u64 {
+    /// The steps that it has taken.
+    pub fn steps(&self) -> u64 {
         self.tally.steps
     }
 

@@ -10,6 +10,8 @@ pub(crate) enum Reason {
     BadInput,
     NoAnswer,
     OutOfMemory,
+    OutOfSteps,
+    Interrupted,
     Closed,
     Internal,
 }
@@ -20,6 +22,8 @@ impl Reason {
             Self::BadInput => "BAD_INPUT",
             Self::NoAnswer => "NO_ANSWER",
             Self::OutOfMemory => "OUT_OF_MEMORY",
+            Self::OutOfSteps => "OUT_OF_STEPS",
+            Self::Interrupted => "INTERRUPTED",
             Self::Closed => "CLOSED",
             Self::Internal => "INTERNAL",
         }

@@ -15,7 +15,7 @@ mod watch;
 mod wire;
 
 use crate::failure::{Failure, Result};
-use crate::watch::Watch;
+use crate::watch::{Demand, Watch};
 use crate::wire::{Reply, Request};
 
 /// Changes whenever a message does. `Native.java` has the same number.
@@ -26,26 +26,28 @@ const LARGE: usize = 24 << 10;
 
 type Operation = fn(&mut Request<'_>, &mut Reply, &mut Watch<'_>) -> Result;
 
-/// The operation with this name in `Native.Operation`, and whether on a large input it may run long without
-/// a look at its watch.
-fn operation(name: &str) -> Option<(Operation, bool)> {
+/// The operation with this name in `Native.Operation`, and what it asks of a thread on a large input.
+fn operation(name: &str) -> Option<(Operation, Demand)> {
     Some(match name {
-        "VERSION" => (version, false),
-        "RELEASE" => (handles::release, false),
-        "OPEN" => (engine::open, false),
-        "READ_EXAMPLES" => (synthesis::read_examples, false),
-        "SYNTHESIZE" => (synthesis::synthesize, false),
-        "LOAD_PROGRAM" => (program::load, false),
-        "ENCODE_PROGRAM" => (program::encode, false),
-        "DECODE_PROGRAM" => (program::decode, false),
-        "RUN_PROGRAM" => (program::run, false),
-        "PRINT_PROGRAM" => (program::print, false),
-        "FIT" => (fit::fit, true),
-        "ENCODE_FORMULA" => (fit::encode, false),
-        "DECODE_FORMULA" => (fit::decode, false),
-        "RUN_FORMULA" => (fit::run, false),
-        "PRINT_FORMULA" => (fit::print, false),
-        "TOUR" => (tour::tour, true),
+        "VERSION" => (version, Demand::Light),
+        "RELEASE" => (handles::release, Demand::Light),
+        "OPEN" => (engine::open, Demand::Heavy),
+        "READ_EXAMPLES" => (synthesis::read_examples, Demand::Heavy),
+        "SYNTHESIZE" => (synthesis::synthesize, Demand::Heavy),
+        "START_SYNTHESIS" => (synthesis::start, Demand::Heavy),
+        "STEP_SYNTHESIS" => (synthesis::step, Demand::Heavy),
+        "REPORT_SYNTHESIS" => (synthesis::report, Demand::Heavy),
+        "LOAD_PROGRAM" => (program::load, Demand::Heavy),
+        "ENCODE_PROGRAM" => (program::encode, Demand::Heavy),
+        "DECODE_PROGRAM" => (program::decode, Demand::Heavy),
+        "RUN_PROGRAM" => (program::run, Demand::Light),
+        "PRINT_PROGRAM" => (program::print, Demand::Heavy),
+        "FIT" => (fit::fit, Demand::Unwatchful),
+        "ENCODE_FORMULA" => (fit::encode, Demand::Light),
+        "DECODE_FORMULA" => (fit::decode, Demand::Heavy),
+        "RUN_FORMULA" => (fit::run, Demand::Light),
+        "PRINT_FORMULA" => (fit::print, Demand::Heavy),
+        "TOUR" => (tour::tour, Demand::Unwatchful),
         _ => return None,
     })
 }
@@ -58,8 +60,9 @@ fn version(_: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result 
 /// `must_stop` is asked now and then during a search, always on this thread.
 fn answer(request: &[u8], must_stop: &mut dyn FnMut() -> bool) -> Result<Reply> {
     let (is_large, mut request) = (request.len() > LARGE, Request::new(request));
-    let (operation, is_unwatchful) = operation(request.text()?).ok_or_else(Failure::garbled)?;
-    watch::run(is_unwatchful && is_large, must_stop, |watch| {
+    let (operation, demand) = operation(request.text()?).ok_or_else(Failure::garbled)?;
+    let demand = if demand == Demand::Unwatchful && !is_large { Demand::Heavy } else { demand };
+    watch::run(demand, must_stop, |watch| {
         let mut reply = Reply::success();
         operation(&mut request, &mut reply, watch).map(|()| reply)
     })

@@ -5,7 +5,7 @@ use exempla_core::emit::{self, Tests, Types};
 use exempla_core::lang::{Program, text};
 use exempla_infer::{RunError, Runner, StartError};
 
-use crate::failure::{Failure, Result};
+use crate::failure::{Reason, Result};
 use crate::watch::Watch;
 use crate::wire::{Reply, Request};
 use crate::{handles, synthesis};
@@ -35,10 +35,19 @@ pub(crate) fn decode(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch
     Ok(())
 }
 
-pub(crate) fn run(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
-    let program = handles::get::<Program>(request)?;
-    let output = Runner::default().run(&program, &request.list(Request::value)?);
-    reply.value(&output.map_err(|cause| Failure::of(cause, cause == RunError::OutOfSpace))?);
+pub(crate) fn run(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watch<'_>) -> Result {
+    let (program, mut runner) = (handles::get::<Program>(request)?, Runner::default());
+    runner.fuel = request.long()? as u64;
+    let output = runner.run_until(&program, &request.list(Request::value)?, &mut || {
+        watch.look();
+        watch.cancel.is_set()
+    });
+    reply.value(&output.map_err(|cause| match cause {
+        RunError::OutOfSpace | RunError::OutOfMemory => Reason::OutOfMemory.because(cause),
+        RunError::OutOfFuel(_) => Reason::OutOfSteps.because(cause),
+        RunError::Stopped => Reason::Interrupted.because(cause),
+        _ => cause.into(),
+    })?);
     Ok(())
 }
 

@@ -1,16 +1,19 @@
 //! Examples and hints in, a report out.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use exempla_core::lang::text::ParseError;
 use exempla_core::lang::{Kind, Notation, Program, Radix, Returns, Style, text};
+use exempla_core::resume::{Resumable, Status};
 use exempla_core::search::{Ending, Operators, SetupError};
-use exempla_infer::{Confidence, Digits, Examples, Hints, Report, StartError, Value, Wording};
+use exempla_infer::{
+    Confidence, Digits, Examples, Hints, Report, StartError, Synthesis, Synthesizer, Value, Wording,
+};
 
-use crate::engine;
 use crate::failure::{Failure, Result};
 use crate::watch::Watch;
 use crate::wire::{Reply, Request};
+use crate::{engine, handles};
 
 const RADIXES: [Radix; 3] = [Radix::Decimal, Radix::Hex, Radix::Binary];
 
@@ -55,8 +58,14 @@ pub(crate) fn read_examples(request: &mut Request<'_>, reply: &mut Reply, _: &mu
     Ok(())
 }
 
-pub(crate) fn synthesize(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watch<'_>) -> Result {
-    let mut synthesizer = engine::watched(request, watch)?;
+/// The names and notation that programs are printed with.
+struct Naming {
+    name: String,
+    wording: Wording,
+}
+
+/// Reads the examples, and gives `synthesizer` the hints.
+fn prepare(request: &mut Request<'_>, synthesizer: &mut Synthesizer) -> Result<(Examples, Naming)> {
     let (examples, wording) = examples(request)?;
     let (forbidden, constants, allowed_misses) = (forbidden(request)?, request.ints()?, request.count()?);
     let mut hints = Hints { forbidden, constants, allowed_misses, ..Hints::default() };
@@ -71,14 +80,53 @@ pub(crate) fn synthesize(request: &mut Request<'_>, reply: &mut Reply, watch: &m
         ..style
     });
     synthesizer.hints = Hints { sketch: sketch.map(|sketch| Arc::new(sketch.0)), ..hints };
+    let wording = Wording { params: style.params.map(String::from).into(), notation: style.notation };
+    Ok((examples, Naming { name: style.name.into(), wording }))
+}
+
+fn refusal(cause: StartError) -> Failure {
+    Failure::of(&cause, matches!(cause, StartError::Reserve(_) | StartError::Setup(SetupError::OutOfMemory)))
+}
+
+pub(crate) fn synthesize(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watch<'_>) -> Result {
+    let mut synthesizer = engine::watched(request, watch)?;
+    let (examples, Naming { name, wording }) = prepare(request, &mut synthesizer)?;
     let task = examples.task().ok_or(StartError::NoExamples)?;
-    let report = synthesizer.solve(task, &mut |_| watch.look()).map_err(|cause| {
-        Failure::of(
-            &cause,
-            matches!(cause, StartError::Reserve(_) | StartError::Setup(SetupError::OutOfMemory)),
-        )
-    })?;
-    describe(&report, &style, reply);
+    let report = synthesizer.solve(task, &mut |_| watch.look()).map_err(refusal)?;
+    describe(&report, &wording.style(&name), reply);
+    Ok(())
+}
+
+/// What stands behind a `Search`.
+type Stepped = (Mutex<Synthesis<'static>>, Naming);
+
+pub(crate) fn start(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let mut synthesizer = Synthesizer::clone(&*handles::get(request)?);
+    let (examples, naming) = prepare(request, &mut synthesizer)?;
+    let synthesis = synthesizer.start(examples.into()).map_err(refusal)?;
+    reply.long(handles::keep::<Stepped>((synthesis.into(), naming)));
+    Ok(())
+}
+
+/// Java's interruption only ends the step, so that the search can go on.
+pub(crate) fn step(request: &mut Request<'_>, reply: &mut Reply, watch: &mut Watch<'_>) -> Result {
+    // Threads gain only on longer slices, and these take a few hundredths of a second.
+    const SLICE: u64 = 24_000_000;
+    let (stepped, mut left) = (handles::get::<Stepped>(request)?, request.long()? as u64);
+    let mut synthesis = stepped.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut status = synthesis.step(0);
+    while status == Status::Running && left > 0 && !watch.cancel.is_set() {
+        status = synthesis.step(left.min(SLICE));
+        left = left.saturating_sub(SLICE);
+        watch.look();
+    }
+    reply.int((status == Status::Running).into());
+    Ok(())
+}
+
+pub(crate) fn report(request: &mut Request<'_>, reply: &mut Reply, _: &mut Watch<'_>) -> Result {
+    let (synthesis, Naming { name, wording }) = &*handles::get::<Stepped>(request)?;
+    describe(&synthesis.lock().unwrap_or_else(PoisonError::into_inner).report(), &wording.style(name), reply);
     Ok(())
 }
 

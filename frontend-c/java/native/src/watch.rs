@@ -11,8 +11,19 @@ use crate::failure::{Reason, Result};
 /// Overflowing a Java thread's stack in native code would end the JVM. With less than this left, an
 /// operation gets a thread of its own.
 const STACK: usize = 640 << 10;
+const LIGHT_STACK: usize = 96 << 10;
 /// The time between two questions to Java.
 const INTERVAL: Duration = Duration::from_millis(1);
+
+/// What an operation asks of the thread that runs it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Demand {
+    /// Little stack: it neither searches, parses nor prints.
+    Light,
+    Heavy,
+    /// It may run long without a look at its watch, so it runs on another thread while this one keeps watch.
+    Unwatchful,
+}
 
 /// What a search needs in order to be stopped.
 pub(crate) struct Watch<'a> {
@@ -35,9 +46,9 @@ impl Watch<'_> {
     }
 }
 
-/// Calls `work`. If it `is_unwatchful`, it runs on another thread while this one keeps watch.
+/// Calls `work`, on this thread if that meets the `demand`.
 pub(crate) fn run<T: Send>(
-    is_unwatchful: bool,
+    demand: Demand,
     must_stop: &mut dyn FnMut() -> bool,
     work: impl FnOnce(&mut Watch<'_>) -> Result<T> + Send,
 ) -> Result<T> {
@@ -49,7 +60,8 @@ pub(crate) fn run<T: Send>(
             Err(Reason::Internal.because(format_args!("a fault in Exempla: {message}")))
         })
     };
-    if !is_unwatchful && stacker::remaining_stack().is_some_and(|left| left >= STACK) {
+    let stack = if demand == Demand::Light { LIGHT_STACK } else { STACK };
+    if demand != Demand::Unwatchful && stacker::remaining_stack().is_some_and(|left| left >= stack) {
         return guarded(&mut watch);
     }
     let ((sender, outcome), cancel) = (mpsc::channel(), watch.cancel.clone());

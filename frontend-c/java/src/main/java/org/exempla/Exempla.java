@@ -70,11 +70,28 @@ public final class Exempla implements AutoCloseable {
      */
     public Synthesis synthesize(Examples examples, Hints hints) throws InterruptedException {
         Examples snapshot = examples.copy();
-        Consumer<Request> arguments = request -> {
-            snapshot.writeTo(request);
+        return search(
+                handle, Native.Operation.SYNTHESIZE, task(snapshot, hints), reply -> new Synthesis(reply, snapshot, hints));
+    }
+
+    /**
+     * Prepares a search for a function, which the caller advances in steps.
+     *
+     * @param examples the inputs and outputs
+     * @param hints what else is known of the function, or {@link Hints#none}
+     * @return the search, which has done no work yet
+     * @throws ExemplaException if there are no examples, they disagree, or a hint is malformed
+     */
+    public Search start(Examples examples, Hints hints) {
+        Examples snapshot = examples.copy();
+        return new Search(this, handle.call(Native.Operation.START_SYNTHESIS, task(snapshot, hints)), snapshot, hints);
+    }
+
+    private static Consumer<Request> task(Examples examples, Hints hints) {
+        return request -> {
+            examples.writeTo(request);
             hints.writeTo(request);
         };
-        return search(Native.Operation.SYNTHESIZE, arguments, reply -> new Synthesis(reply, snapshot, hints));
     }
 
     /**
@@ -100,7 +117,7 @@ public final class Exempla implements AutoCloseable {
      */
     public Fit fit(Table table, FitOptions options) throws InterruptedException {
         Consumer<Request> arguments = table::writeTo;
-        return search(Native.Operation.FIT, arguments.andThen(options::writeTo), Fit::new);
+        return search(handle, Native.Operation.FIT, arguments.andThen(options::writeTo), Fit::new);
     }
 
     /**
@@ -126,6 +143,7 @@ public final class Exempla implements AutoCloseable {
      */
     public Tour tour(Cities cities, Route route) throws InterruptedException {
         return search(
+                handle,
                 Native.Operation.TOUR,
                 request -> {
                     route.writeTo(request);
@@ -146,11 +164,11 @@ public final class Exempla implements AutoCloseable {
     }
 
     /** The reply is read even if it is not wanted, so that the handles in it get an owner. */
-    private <T> T search(Native.Operation operation, Consumer<Request> arguments, Function<Reply, T> reader)
+    <T> T search(Handle target, Native.Operation operation, Consumer<Request> arguments, Function<Reply, T> reader)
             throws InterruptedException {
         checkRunning();
         BooleanSupplier mustStop = () -> closed || Thread.currentThread().isInterrupted();
-        T result = reader.apply(handle.call(operation, arguments, mustStop));
+        T result = reader.apply(target.call(operation, arguments, mustStop));
         checkRunning();
         return result;
     }

@@ -15,7 +15,11 @@ public final class ExemplaException extends RuntimeException {
         /** The native library could not be loaded. */
         NO_LIBRARY,
         /** A fault in Exempla itself. */
-        INTERNAL
+        INTERNAL,
+        /** A program took more steps than {@link Program#withStepLimit} allows. */
+        OUT_OF_STEPS,
+        /** The thread was interrupted while a program ran. It is still marked as interrupted. */
+        INTERRUPTED
     }
 
     /** The kind of this failure. */

@@ -23,7 +23,7 @@ final class NativeLoader {
         if (given != null) {
             loadGiven(given);
         } else if (NativeLoader.class.getResource(platform + "/" + FILE) != null) {
-            loadCarried(platform + "/" + FILE);
+            loadCopy(() -> NativeLoader.class.getResourceAsStream(platform + "/" + FILE));
         } else {
             loadInstalled(platform);
         }
@@ -33,13 +33,21 @@ final class NativeLoader {
         try {
             System.load(Path.of(path).toAbsolutePath().toString());
         } catch (UnsatisfiedLinkError | InvalidPathException cause) {
-            throw failure("cannot load the library that exempla.library names: " + cause.getMessage(), cause);
+            // The JVM lets only one class loader have a file, and says so in no other way than this.
+            if (!String.valueOf(cause.getMessage()).contains("another classloader")) {
+                throw failure("cannot load the library that exempla.library names: " + cause.getMessage(), cause);
+            }
+            loadCopy(() -> Files.newInputStream(Path.of(path)));
         }
     }
 
-    private static void loadCarried(String resource) {
+    private interface Source {
+        InputStream open() throws IOException;
+    }
+
+    private static void loadCopy(Source source) {
         String folder = System.getProperty("exempla.tmpdir", System.getProperty("java.io.tmpdir"));
-        try (InputStream library = NativeLoader.class.getResourceAsStream(resource)) {
+        try (InputStream library = source.open()) {
             // Only its owner can write the new file. Writing into it, unlike replacing it, keeps that so.
             Path copy = Files.createTempFile(Path.of(folder), null, "-" + FILE).toAbsolutePath();
             try {

@@ -7,15 +7,17 @@ import java.util.Objects;
  * A function that can be run, printed as source, and saved as its {@linkplain #toString text}. It never changes
  * and needs no closing.
  *
- * <p>Running interprets the program, and cannot be interrupted. For a hot loop, compile its source.
+ * <p>Running interprets the program. For a hot loop, compile its source.
  */
 public final class Program {
     private final String text;
+    private final long stepLimit;
     /** Most programs are only printed, so this is made on the first run. */
     private volatile Handle handle;
 
-    private Program(String text) {
+    private Program(String text, long stepLimit) {
         this.text = text;
+        this.stepLimit = stepLimit;
     }
 
     /**
@@ -53,21 +55,40 @@ public final class Program {
      * @throws ExemplaException if they do not suit the function
      */
     public Program withTypes(String types) {
-        return load(text, Objects.requireNonNull(types));
+        return load(text, Objects.requireNonNull(types)).withStepLimit(stepLimit);
+    }
+
+    /**
+     * {@return the same function, whose runs fail after so many steps} A step is one line of its text, and takes a few
+     * nanoseconds. There is no limit by default, and saving does not keep one.
+     *
+     * @param steps at least 1
+     */
+    public Program withStepLimit(long steps) {
+        if (steps < 1) {
+            throw ExemplaException.badInput("the step limit must be at least 1, and is " + steps);
+        }
+        Program limited = new Program(text, steps);
+        limited.handle = handle;
+        return limited;
     }
 
     /**
      * {@return the result for some inputs}
      *
      * @param inputs one for each parameter, as {@link Value#of} takes them
-     * @throws ExemplaException if they differ from the parameters in number or type
+     * @throws ExemplaException if they differ from the parameters in number or type, the step limit is passed, or
+     *     this thread is interrupted during a long run
      */
     public Value apply(Object... inputs) {
         if (handle == null) {
             handle = parse(text).handle;
         }
         List<Value> values = Value.listOf(inputs);
-        return Value.read(handle.call(Native.Operation.RUN_PROGRAM, request -> request.list(values, Request::value)));
+        return Value.read(handle.call(
+                Native.Operation.RUN_PROGRAM,
+                request -> request.wide(stepLimit).list(values, Request::value),
+                Thread.currentThread()::isInterrupted));
     }
 
     /**
@@ -137,7 +158,7 @@ public final class Program {
     }
 
     static Program read(Reply reply) {
-        return new Program(reply.text());
+        return new Program(reply.text(), Long.MAX_VALUE);
     }
 
     String print(SourceOptions options, Hints hints, Examples examples, boolean asTest) {

@@ -5,6 +5,8 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -96,6 +98,46 @@ public final class LifetimeTest {
             Thread.currentThread().interrupt();
             assertThrows(InterruptedException.class, () -> exempla.synthesize(SUM));
             assertTrue(exempla.synthesize(SUM).isSure());
+        }
+    }
+
+    @Test
+    public void aRunEndsAtItsStepLimitOrAnInterruption() throws Exception {
+        Program slow = Program.parse("exempla program 1\nfn f(n: int) -> int\n"
+                + "for i in 0..n\nfor j in 0..n\nturns += 1\nend\nend\nreturn turns");
+        assertEquals(1_000_000, slow.applyAsInt(1000));
+        ExemplaException limited = assertThrows(ExemplaException.class, () -> slow.withStepLimit(900_000).apply(1000));
+        assertEquals(ExemplaException.Reason.OUT_OF_STEPS, limited.reason());
+        Thread.currentThread().interrupt();
+        ExemplaException stopped = assertThrows(ExemplaException.class, () -> slow.apply(Integer.MAX_VALUE));
+        assertTrue(Thread.interrupted() && stopped.reason() == ExemplaException.Reason.INTERRUPTED);
+    }
+
+    @Test
+    public void stepsGiveTheAnswerOfAWholeSearch() throws Exception {
+        try (Exempla exempla = new Exempla(Tasks.PATIENT);
+                Search search = exempla.start(SUM, Hints.none())) {
+            assertFalse(search.result().answer().isPresent());
+            Thread.currentThread().interrupt();
+            assertThrows(InterruptedException.class, () -> search.step(1000));
+            int steps = 0;
+            while (search.step(1000)) {
+                steps++;
+            }
+            Synthesis whole = exempla.synthesize(SUM);
+            assertTrue(steps > 1);
+            assertEquals(whole.program(), search.result().program());
+            assertEquals(whole.effort().work(), search.result().effort().work());
+        }
+    }
+
+    @Test
+    public void eachClassLoaderGetsTheLibrary() throws Exception {
+        URL[] classes = {Program.class.getProtectionDomain().getCodeSource().getLocation()};
+        try (URLClassLoader loader = new URLClassLoader(classes, null)) {
+            String text = Program.parse("exempla program 1\nfn f(n: int) -> int\nreturn n").toString();
+            Object other = loader.loadClass("org.exempla.Program").getMethod("parse", String.class).invoke(null, text);
+            assertEquals(text, other.toString());
         }
     }
 
