@@ -4,9 +4,15 @@ find_dependency(Threads)
 
 function(_exempla_import name kind file)
     get_filename_component(prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
-    file(GLOB found "${prefix}/lib*/${file}" "${prefix}/lib/*/${file}")
-    if(found AND NOT TARGET exempla::${name})
-        list(GET found 0 library)
+    # Only this architecture's folders count, and the most particular wins.
+    set(library "library-NOTFOUND")
+    math(EXPR bits "8 * ${CMAKE_SIZEOF_VOID_P}")
+    foreach(folder lib "lib${bits}" "lib/${CMAKE_LIBRARY_ARCHITECTURE}")
+        if(EXISTS "${prefix}/${folder}/${file}")
+            set(library "${prefix}/${folder}/${file}")
+        endif()
+    endforeach()
+    if(library AND NOT TARGET exempla::${name})
         add_library(exempla::${name} ${kind} IMPORTED)
         set_target_properties(exempla::${name} PROPERTIES
             IMPORTED_LOCATION "${library}"

@@ -248,9 +248,9 @@ pub unsafe extern "C" fn exempla_context_free(context: *mut exempla_context) -> 
     }
 }
 
-/// Stops the context's running search within a few milliseconds, or else its next one. Any thread, signal
-/// handler or interrupt may call this while the context exists. The search keeps its best answer so far,
-/// and cannot go on.
+/// Stops the context's running search within a few milliseconds, or one that is about to start. After a search
+/// has stopped, and until the next starts or the examples change, it does nothing. Any thread, signal handler or
+/// interrupt may call this while the context exists. The search keeps its best answer so far, and cannot go on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_context_cancel(context: *mut exempla_context) -> exempla_status {
     // SAFETY: the header's contract.

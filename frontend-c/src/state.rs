@@ -46,6 +46,10 @@ impl State {
     }
 
     pub fn end_search(&mut self) {
+        // A request that came too late for that search is not meant for the next.
+        if self.report.stop != EXEMPLA_STOP_NONE {
+            self.cancel().store(false, Ordering::Relaxed);
+        }
         (self.fit, self.granted, self.report) = (None, 0, exempla_report::default());
         either!(&mut self.engine, engine => engine.end_search());
     }

@@ -35,6 +35,8 @@ pub enum Unfit {
     TooManyExamples,
     #[error("a task's examples hold at most {MAX_NUMBERS} numbers in all")]
     TooManyNumbers,
+    #[error("the system has no memory for it")]
+    OutOfMemory,
 }
 
 impl Unfit {
@@ -116,6 +118,10 @@ impl Examples {
         let fields = inputs.iter().chain([output]);
         self.check_types(inputs, output).map_err(refuse)?;
         self.check_size(fields.clone().map(|field| field.as_slice().len())).map_err(refuse)?;
+        (self.values.try_reserve(fields.clone().map(|field| field.as_slice().len()).sum()))
+            .and_then(|()| self.ends.try_reserve(inputs.len() + 1))
+            .and_then(|()| self.by_inputs.try_reserve(1))
+            .map_err(|_| refuse(Unfit::OutOfMemory))?;
 
         let slices: [&[i32]; MAX_PARAMS] =
             std::array::from_fn(|at| inputs.get(at).map_or(&[][..], Value::as_slice));

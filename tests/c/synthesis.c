@@ -93,6 +93,8 @@ static void a_cancel_stops_one_search(void) {
     FAILS(exempla_synth_step(context, 1000, &error), EXEMPLA_CANCELLED, "cancelled");
     FAILS(exempla_synth_step(context, 1000, &error), EXEMPLA_CANCELLED, "cancelled");
     CHECK(exempla_synth_solve(context, &program, &error) == EXEMPLA_NOT_FOUND);
+    OK(exempla_context_cancel(context));
+    CHECK(exempla_synth_solve(context, &program, &error) == EXEMPLA_NOT_FOUND);
     OK(exempla_context_free(context));
 }
 

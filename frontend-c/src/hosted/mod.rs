@@ -13,7 +13,7 @@ use exempla_core::resume::{Resumable, Work};
 use exempla_core::search::Ending;
 use exempla_infer::{
     Cancel, Digits, Examples, Memory, Report, ReserveError, Settings, StartError, Stop, Synthesis,
-    Synthesizer, Value,
+    Synthesizer, Unfit, Value,
 };
 
 use self::shown::Shown;
@@ -125,7 +125,10 @@ impl Hosted {
     pub fn add(&mut self, inputs: &[Field], output: Field) -> Result {
         let inputs: heapless::Vec<_, MAX_PARAMS> = inputs.iter().map(|&input| input.into()).collect();
         let pushed = Arc::make_mut(&mut self.examples).push(&inputs, &output.into());
-        pushed.map_err(|cause| EXEMPLA_BAD_INPUT.because(cause))
+        pushed.map_err(|bad| {
+            if bad.cause == Unfit::OutOfMemory { EXEMPLA_OUT_OF_MEMORY } else { EXEMPLA_BAD_INPUT }
+                .because(bad)
+        })
     }
 
     pub fn clear(&mut self) {
