@@ -172,7 +172,19 @@ impl exempla_context {
 
     /// Takes the turn, and says what it was if it cannot.
     fn take_turn(&self) -> Result {
-        match self.turn.compare_exchange(IDLE, BUSY, Ordering::Acquire, Ordering::Acquire) {
+        #[cfg(target_has_atomic = "32")]
+        let taken = self.turn.compare_exchange(IDLE, BUSY, Ordering::Acquire, Ordering::Acquire);
+        // A Cortex-M0 can only load and store. An interrupt between the two ends its call before this one starts.
+        #[cfg(not(target_has_atomic = "32"))]
+        let taken = match self.turn.load(Ordering::Acquire) {
+            IDLE => {
+                self.turn.store(BUSY, Ordering::Relaxed);
+                core::sync::atomic::compiler_fence(Ordering::SeqCst);
+                Ok(IDLE)
+            }
+            other => Err(other),
+        };
+        match taken {
             Ok(_) => Ok(()),
             Err(BUSY) => Err(EXEMPLA_BUSY.into()),
             Err(BROKEN) => Err(EXEMPLA_BUG.into()),

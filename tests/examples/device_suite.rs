@@ -41,7 +41,7 @@ impl Task {
     }
 }
 
-/// The firmware's reply to `learn` and `show`.
+/// The firmware's reply to `learn` and `save`.
 #[derive(Clone, Copy)]
 struct Stage<'a> {
     report: &'a str,
@@ -103,10 +103,10 @@ fn score(task: &Task, tests: &Task, limit: u64, desktop: &[String], device: &[St
     let early =
         std::iter::successors(Some(FIRST_STAGE), |end| Some(end + end / 10)).take_while(|&end| end < last);
     for end in early.chain([last]) {
-        writeln!(session, "learn {limit} {end}\nshow")?;
+        writeln!(session, "learn {limit} {end}\nsave")?;
     }
     let transcript = converse(device, &(session + &tests.lines(|inputs, _| format!("run {inputs}\n"))))?;
-    let lines: Vec<_> = transcript.split_inclusive('\n').collect();
+    let lines: Vec<_> = transcript.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
     let (learning, results) = lines.split_at(lines.len().saturating_sub(tests.examples.len()));
     let learning = learning.concat();
     let stages: Vec<_> = Stage::all(&learning).collect();
@@ -114,7 +114,7 @@ fn score(task: &Task, tests: &Task, limit: u64, desktop: &[String], device: &[St
     let last = *stages.get(learning.matches("paused work ").count()).or(stages.last()).ok_or("no report")?;
     let figures = last.figures()?;
 
-    let again = converse(desktop, &format!("{examples}learn {}\nshow\n", figures[0]))?;
+    let again = converse(desktop, &format!("{examples}learn {}\nsave\n", figures[0]))?;
     if Stage::all(&again).next().is_none_or(|stage| stage.outcome() != last.outcome()) {
         return Err(
             format!("the device gave\n{}\n{}\nand the desktop\n{again}", last.report, last.program).into()

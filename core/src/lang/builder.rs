@@ -191,7 +191,9 @@ impl Builder {
         if self.flaw.is_some() {
             return None;
         }
-        Program::linked(signature, self.lines(), self.code.library()).ok()
+        let mut program = Program::default();
+        program.link(signature, self.lines(), self.code.library()).ok()?;
+        Some(program)
     }
 
     /// `value` as an operand, with a line only if it needs one.

@@ -160,7 +160,7 @@ impl Progress {
         Self { frames: [None; _], tally: Tally { steps: 0, longest: 0, strained: false } };
 
     /// [`Self::START`], without copying its unused frames.
-    #[inline]
+    #[inline(always)]
     fn new() -> Self {
         Self { frames: core::array::from_fn(|_| None), tally: Self::START.tally }
     }

@@ -24,12 +24,23 @@ impl Program {
 
     /// Checks `lines`, whose calls are indices of `library`, and copies the functions that they need.
     pub fn linked(signature: Signature, lines: &[Line], library: Library<'_>) -> Result<Self, Invalid> {
-        let mut program = Self { main: Header::unchecked(signature), types: None, code: Helpers::default() };
-        for (at, line) in lines.chunks(1).enumerate() {
-            program.code.append(line, library).map_err(|flaw| Invalid { line: at, flaw })?;
-        }
-        program.main = program.code.check(signature)?;
+        let mut program = Self::default();
+        program.link(signature, lines, library)?;
         Ok(program)
+    }
+
+    /// [`Self::linked`] in place of the default program.
+    pub(super) fn link(
+        &mut self,
+        signature: Signature,
+        lines: &[Line],
+        library: Library<'_>,
+    ) -> Result<(), Invalid> {
+        for (at, line) in lines.chunks(1).enumerate() {
+            self.code.append(line, library).map_err(|flaw| Invalid { line: at, flaw })?;
+        }
+        self.main = self.code.check(signature)?;
+        Ok(())
     }
 
     /// A program that does what `function` does, unless that is past a program's limits.

@@ -11,7 +11,7 @@ use fearless_simd::Level;
 use super::costs::{Cost, Costs, evidence};
 use super::job::{Answer, Env, Job};
 use super::kinds::{AnySearch, Kinds, Request, SmallSearch};
-use super::plan::{Plan, Searches, plan};
+use super::plan::{Plan, Searches, plan, plan_turns};
 use super::ranker::{Ranker, Word};
 use super::tuning::{self, Patience};
 use super::turns::Turns;
@@ -205,7 +205,8 @@ impl<'s, 'm> Driver<'s, 'm, SmallSearch<'m>> {
         config: Config<'m>,
         slot: &'s mut Slot<'m, SmallSearch<'m>>,
     ) -> Result<Self, SetupError> {
-        let turns = Turns::new(checked_plan(task, None, &config)?).ok_or(SetupError::NoSearch)?;
+        let plan = plan_turns(task, &config, checked_plan(task, None, &config)?);
+        let turns = Turns::new(plan, config.seed).ok_or(SetupError::NoSearch)?;
         Ok(Self::resume(task, config, slot, Suspended(State::new(task, Some(turns)))))
     }
 
@@ -222,17 +223,18 @@ impl<'s, 'm> Driver<'s, 'm, SmallSearch<'m>> {
     /// Starts the next turn in `memory`, if the driver [needs](Self::needs_memory) it. A search that does not fit
     /// is dropped, and the driver then asks again.
     pub fn lend(&mut self, memory: &'m mut [Block]) {
-        let is_due = self.needs_memory();
+        let (is_due, is_convinced) = (self.needs_memory(), self.state.is_convinced());
         let (Some(turns), [slot]) = (self.state.turns.as_mut().filter(|_| is_due), &mut *self.slots) else {
             return;
         };
-        let Some(method) = turns.next() else { return };
-        let request = Request { task: self.task, sketch: None, config: &self.config };
+        let Some(method) = turns.next(&self.config.costs, !is_convinced) else { return };
+        let config = &Config { costs: turns.costs().unwrap_or(&self.config.costs).clone(), ..self.config };
+        let request = Request { task: self.task, sketch: None, config };
         Job::start(slot, request, (method, 1), Arena::new(memory));
         if let Some(job) = slot {
             job.delay = 0;
         } else {
-            turns.pass(true);
+            turns.end(0, true, false);
             self.state.is_cramped = true;
         }
         self.state.work += tuning::TURN_SETUP;
@@ -362,8 +364,8 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         if is_done || turn_left(turns, job) == 0 {
             // What a job has not used goes to the next.
             self.state.work = self.state.work - job.meter().granted() + job.meter().spent();
-            self.state.is_cramped |= is_done && job.search.is_full();
-            turns.pass(is_done);
+            turns.end(job.meter().spent(), is_done, job.search.is_full());
+            self.state.is_cramped |= turns.has_filled_memory();
             *slot = None;
         }
     }
@@ -386,8 +388,7 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         let is_live = |job: &Job<'m, S>| is_open(job) && job.delay <= now;
         let checking = self.slots.iter().flatten().any(Job::is_checking);
         // Steps seldom beat a convincing answer, and the banks alone settle most tasks at once.
-        let is_convinced =
-            self.state.best.is_some() && self.state.evidence >= bound + tuning::CONVINCING_MARGIN;
+        let is_convinced = self.state.is_convinced();
         if cfg!(feature = "large-programs") && !is_convinced && self.state.work >= tuning::RANKER_DELAY {
             self.rank_jobs();
         }
@@ -397,7 +398,8 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
                 / if job.search.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }
         };
         let shares: Work = self.slots.iter().flatten().filter(|job| is_live(job)).map(share).sum();
-        let is_exhausted = self.state.turns.as_ref().map_or(shares == 0, Turns::is_empty);
+        let is_exhausted =
+            self.state.turns.as_ref().map_or(shares == 0, |turns| turns.is_over(!is_convinced));
         let lacks_memory =
             || self.state.is_cramped || self.slots.iter().flatten().any(|job| job.search.is_full());
         let has_waited =
@@ -444,7 +446,8 @@ impl<'m, S: Kinds<'m>> Resumable for Driver<'_, 'm, S> {
             else {
                 break;
             };
-            let env = Env { costs: &self.config.costs, level: self.config.level, bound: self.state.bound };
+            let costs = self.state.turns.as_ref().and_then(Turns::costs).unwrap_or(&self.config.costs);
+            let env = Env { costs, level: self.config.level, bound: self.state.bound };
             job.run(&env, credit, &mut |answer| offer(&mut self.state.best, answer, number));
             self.account(left);
         }
@@ -453,6 +456,10 @@ impl<'m, S: Kinds<'m>> Resumable for Driver<'_, 'm, S> {
 }
 
 impl State {
+    fn is_convinced(&self) -> bool {
+        self.best.is_some() && self.evidence >= self.bound + tuning::CONVINCING_MARGIN
+    }
+
     fn new(task: Task<'_>, turns: Option<Turns>) -> Self {
         let evidence = evidence(task);
         Self {
@@ -501,7 +508,7 @@ fn offer(best: &mut Option<(Answer, usize)>, answer: &Answer, number: usize) {
 
 /// The work that `job` has left of its turn. A check that is under way gets as much again.
 fn turn_left<'m>(turns: &Turns, job: &Job<'m, impl Kinds<'m>>) -> Work {
-    let length = turns.length().unwrap_or(0).saturating_mul(if job.is_checking() { 2 } else { 1 });
+    let length = turns.length().saturating_mul(if job.is_checking() { 2 } else { 1 });
     length.saturating_sub(job.meter().granted())
 }
 

@@ -11,6 +11,7 @@ use super::verifier::{Event, Verifier};
 use crate::arena::Arena;
 use crate::lang::Program;
 use crate::resume::{Meter, Work};
+use crate::task::Task;
 
 /// What the driver tells every search. It changes only between rounds.
 #[derive(Clone, Copy, Debug)]
@@ -85,21 +86,37 @@ impl<'m, S: Kinds<'m>> fmt::Display for Job<'m, S> {
 
 #[expect(private_bounds, reason = "other crates add no kinds of search")]
 impl<'m, S: Kinds<'m>> Job<'m, S> {
-    /// Puts a job in `slot`, or nothing if it does not fit in `arena`.
-    #[inline(never)]
+    /// Puts a job in `slot`, or nothing if it does not fit in `arena`. It is built there in two parts, so that a
+    /// small stack need not hold both at once.
     pub(super) fn start(
         slot: &mut Option<Self>,
         request: Request<'_, 'm>,
         (method, share): (Method, u32),
         mut arena: Arena<'m>,
     ) {
-        let space = S::space(method, request.task, arena.bytes_left());
-        *slot = None;
-        let Some(space_taken) = Verifier::take_space(request.task, space, &mut arena) else { return };
-        let Some(search) = S::new(request, method, space, arena) else { return };
-        let (verifier, delay) = (Verifier::new(request.task, space_taken), method.delay());
-        *slot =
-            Some(Self { search, verifier, meter: Meter::default(), share, delay, quota: 0, finished: false });
+        let least = S::space(method, request.task, arena.bytes_left());
+        let started = Verifier::take_space(request.task, least, &mut arena).and_then(|space| {
+            let job = Self::idle(slot, request.task, space);
+            (job.share, job.delay) = (share, method.delay());
+            job.search.start(request, method, least, arena)
+        });
+        if started.is_none() {
+            *slot = None;
+        }
+    }
+
+    #[inline(never)]
+    fn idle<'s>(slot: &'s mut Option<Self>, task: Task<'m>, space: &'m mut [i32]) -> &'s mut Self {
+        let (search, verifier) = (S::idle(task), Verifier::new(task, space));
+        slot.insert(Self {
+            search,
+            verifier,
+            meter: Meter::default(),
+            share: 0,
+            delay: 0,
+            quota: 0,
+            finished: false,
+        })
     }
 
     /// The work it has left in this round.

@@ -6,6 +6,7 @@
 use core::fmt;
 
 use super::bank::{Bank, Givens, Shape};
+use super::calls::Calls;
 use super::driver::Config;
 use super::job::Search;
 #[cfg(feature = "paper")]
@@ -17,7 +18,7 @@ use super::sweep::Sweep;
 #[cfg(feature = "large-programs")]
 use super::{expression::Expressions, steps};
 use crate::arena::Arena;
-use crate::lang::Sketch;
+use crate::lang::{Library, Sketch};
 use crate::task::Task;
 
 /// What a search is asked.
@@ -37,6 +38,22 @@ pub(super) trait Kinds<'m>: Sized {
 
     /// Nothing if it does not fit in `arena`, or is of another kind.
     fn new(request: Request<'_, 'm>, method: Method, space: usize, arena: Arena<'m>) -> Option<Self>;
+
+    /// A search with nothing to try.
+    fn idle(task: Task<'m>) -> Self;
+
+    /// [`Self::new`], in place of this one.
+    #[inline(never)]
+    fn start(
+        &mut self,
+        request: Request<'_, 'm>,
+        method: Method,
+        space: usize,
+        arena: Arena<'m>,
+    ) -> Option<()> {
+        *self = Self::new(request, method, space, arena)?;
+        Some(())
+    }
 
     fn get(&self) -> &dyn Search;
 
@@ -62,10 +79,16 @@ pub(super) trait Kinds<'m>: Sized {
 #[expect(missing_docs, reason = "other crates only name the type")]
 pub enum SmallSearch<'m> {
     Bank(Bank<'m>),
+    Calls(Calls<'m>),
     Sweep(Sweep<'m>),
 }
 
 impl<'m> Kinds<'m> for SmallSearch<'m> {
+    fn idle(task: Task<'m>) -> Self {
+        Self::Calls(Calls::new(task, Library::EMPTY, Arena::default()))
+    }
+
+    #[inline(always)]
     fn new(
         Request { task, config, .. }: Request<'_, 'm>,
         method: Method,
@@ -76,6 +99,7 @@ impl<'m> Kinds<'m> for SmallSearch<'m> {
             Method::Bank(shape) => {
                 Bank::new(task, shape, &config.costs, Givens::default(), arena).map(Self::Bank)
             }
+            Method::Calls => Some(Self::Calls(Calls::new(task, config.library, arena))),
             Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(Self::Sweep),
             _ => None,
         }
@@ -84,6 +108,7 @@ impl<'m> Kinds<'m> for SmallSearch<'m> {
     fn get(&self) -> &dyn Search {
         match self {
             Self::Bank(search) => search,
+            Self::Calls(search) => search,
             Self::Sweep(search) => search,
         }
     }
@@ -91,6 +116,7 @@ impl<'m> Kinds<'m> for SmallSearch<'m> {
     fn get_mut(&mut self) -> &mut dyn Search {
         match self {
             Self::Bank(search) => search,
+            Self::Calls(search) => search,
             Self::Sweep(search) => search,
         }
     }
@@ -140,6 +166,10 @@ macro_rules! inner {
 
 #[allow(unused_variables, unreachable_patterns, reason = "they serve the kinds that a build leaves out")]
 impl<'m> Kinds<'m> for AnySearch<'m> {
+    fn idle(task: Task<'m>) -> Self {
+        Self::Small(SmallSearch::idle(task))
+    }
+
     fn space(method: Method, task: Task<'_>, bytes: usize) -> usize {
         match method {
             #[cfg(feature = "sketch")]

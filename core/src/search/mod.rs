@@ -1,6 +1,7 @@
 //! The searches for a program that fits a task, and the driver that runs them.
 
 mod bank;
+mod calls;
 mod costs;
 mod driver;
 #[cfg(feature = "large-programs")]

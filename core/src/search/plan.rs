@@ -25,6 +25,8 @@ pub(crate) enum Method {
     },
     #[cfg(feature = "large-programs")]
     Steps,
+    /// Calls of one library function, where steps do not fit.
+    Calls,
     Enumeration,
     /// Repairs differ in their random streams.
     Repair {
@@ -43,6 +45,7 @@ impl Method {
             Self::Bank(shape) => shape.symbols(),
             #[cfg(feature = "large-programs")]
             Self::Steps | Self::Expression(_) => Symbols::default(),
+            Self::Calls => Symbols::default(),
             Self::Sweep { .. } => Symbols::default().with(Part::Register),
             Self::Enumeration | Self::Repair { .. } | Self::Sketch { .. } => {
                 Symbols::default().with(Part::Line)
@@ -59,7 +62,7 @@ impl Method {
             #[cfg(feature = "large-programs")]
             Self::Expression(_) => tuning::LEAST_EXPRESSION_MEMORY,
             Self::Repair { .. } | Self::Sketch { .. } => tuning::LEAST_REPAIR_MEMORY,
-            Self::Sweep { .. } | Self::Enumeration => tuning::LEAST_SWEEP_MEMORY,
+            Self::Sweep { .. } | Self::Calls | Self::Enumeration => tuning::LEAST_SWEEP_MEMORY,
         };
         bytes + tuning::MEMORY_PER_ELEMENT * longest
     }
@@ -68,7 +71,7 @@ impl Method {
     /// little memory.
     pub(crate) fn slowness_in_turns(self) -> Option<Work> {
         match self {
-            Self::Bank(_) => Some(1),
+            Self::Bank(_) | Self::Calls => Some(1),
             // There is no vector unit.
             Self::Sweep { .. } => Some(3),
             _ => None,
@@ -79,7 +82,7 @@ impl Method {
     pub(crate) fn delay(self) -> Work {
         match self {
             Self::Bank(Shape { aim: Aim::PlainMap, .. }) => tuning::LONG_DELAY,
-            Self::Bank(_) | Self::Sketch { .. } => 0,
+            Self::Bank(_) | Self::Calls | Self::Sketch { .. } => 0,
             Self::Sweep { .. } => tuning::SHORT_DELAY,
             #[cfg(feature = "large-programs")]
             Self::Steps | Self::Expression(Outlook::Likely) => tuning::SHORT_DELAY,
@@ -150,6 +153,16 @@ pub(crate) fn plan(task: Task<'_>, config: &Config<'_>) -> Plan {
     planner.plan
 }
 
+/// Fits `plan` to little memory.
+pub(crate) fn plan_turns(task: Task<'_>, config: &Config<'_>, mut plan: Plan) -> Plan {
+    plan.retain(|entry| entry.0.slowness_in_turns().is_some());
+    let mut planner = Planner { task, costs: &config.costs, searches: config.searches, plan };
+    if config.language == Language::Full {
+        planner.add(Method::Calls, tuning::CALLS_SHARE);
+    }
+    planner.plan
+}
+
 /// The banks that suit a task, with their shares.
 pub(crate) fn banks(task: Task<'_>, costs: &Costs) -> heapless::Vec<(Shape, u32), MAX_JOBS> {
     let mut planner = Planner { task, costs, searches: Searches::default(), plan: Plan::new() };
@@ -186,6 +199,7 @@ impl Planner<'_> {
             Method::Expression(_) => self.searches.bank,
             #[cfg(feature = "large-programs")]
             Method::Steps => self.searches.steps && self.searches.bank,
+            Method::Calls => self.searches.steps,
             Method::Sweep { .. } => self.searches.sweep,
             Method::Enumeration => self.searches.enumeration,
             Method::Repair { .. } => self.searches.repair,

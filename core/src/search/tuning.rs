@@ -23,6 +23,21 @@ pub const TURN_GROWTH: Work = 4;
 pub const SHORTEST_TURN: Work = 15_000;
 /// What it takes to set up a turn.
 pub const TURN_SETUP: Work = 3000;
+/// What a restart adds to the cost of a rule that it does without. No bank gets that far.
+pub const DROPPED_RULE_COST: u8 = 40;
+/// After this many restarts, the memory is taken to be too small.
+pub const MOST_RESTARTS: u32 = 256;
+/// The work of a restart: enough to fill the memory, and to combine what is in it.
+pub const RESTART: Work = 200_000;
+/// After each pass, restarts get this percentage of its work.
+pub const RESTART_PERCENT: Work = 150;
+/// They wait until that comes to this much, since the first passes settle most tasks.
+pub const LEAST_RESTART_WORK: Work = 500_000;
+
+/// The chance that a restart does without a rule of this cost. The likelier a rule, the more often it stays.
+pub fn drop_percent(cost: Cost) -> u32 {
+    (35 + 8 * cost).min(95)
+}
 
 // Shares of the work and the memory, under hand-set costs. A task's banks add up to about a hundred.
 
@@ -39,6 +54,8 @@ pub const POSSIBLE_EXPRESSION_SHARE: u32 = 90;
 pub const LIKELY_EXPRESSION_SHARE: u32 = 3000;
 /// Each place where a checksum could stand.
 pub const SWEEP_SHARE: u32 = 24;
+/// Calls of single library functions, in little memory. They are few, and soon over.
+pub const CALLS_SHARE: u32 = 16;
 /// Each search over lines.
 pub const LINES_SHARE: u32 = 4;
 

@@ -107,7 +107,9 @@ impl<'m> Verifier<'m> {
     ) {
         let answer = Answer { program: program.clone(), cost, symbols, search: search.name() };
         let answer = &mut self.trial.insert(Trial { answer, passed: 0, progress: Progress::START }).answer;
-        if shorten(&mut answer.program).is_err() || !env.costs.allows(&answer.program) {
+        // A device's only calls are single lines, and linking them again would take it kilobytes of stack.
+        let is_short = !cfg!(feature = "large-programs") && !program.helpers().is_empty();
+        if (!is_short && shorten(&mut answer.program).is_err()) || !env.costs.allows(&answer.program) {
             self.trial = None;
             return search.reject(None);
         }

@@ -6,17 +6,23 @@
 #include "exempla.h"
 
 #ifndef MEMORY_KIB
-#define MEMORY_KIB 36
+#define MEMORY_KIB 32
 #endif
 
-// With 0, the firmware only learns and runs programs. The linker leaves out calibration and printing them.
-#ifndef EXTRAS
-#define EXTRAS 1
+// The linker leaves out each part that is 0: learning programs, printing them as text, and calibration.
+#ifndef LEARNS
+#define LEARNS 1
+#endif
+#ifndef SHOWS
+#define SHOWS 1
+#endif
+#ifndef FITS
+#define FITS 1
 #endif
 
 // The work of one turn of the main loop.
 enum { SLICE = 500 };
-enum { MAX_INPUTS = 4, MAX_NUMBERS = 512, MAX_POINTS = 32, MAX_STEPS = 20000000 };
+enum { MAX_INPUTS = 4, MAX_NUMBERS = 512, MAX_POINTS = 32, MAX_RECORD = 512, MAX_STEPS = 20000000 };
 
 // The buffers of a command share the stack with the searches, so they must not become part of main's frame.
 #define COMMAND __attribute__((noinline)) static exempla_status
@@ -98,6 +104,36 @@ COMMAND show_program(void) {
     return status == EXEMPLA_OK || status == EXEMPLA_SHORT_BUFFER ? status : EXEMPLA_NOT_FOUND;
 }
 
+// A product would write the record to its flash. This prints the command that loads it.
+COMMAND save(void) {
+    uint8_t record[MAX_RECORD];
+    size_t length = 0;
+    exempla_status status = FITS && (read_word("curve") || !LEARNS)
+                                ? exempla_formula_save(&curve, record, sizeof record, &length, NULL)
+                                : exempla_program_save_binary(&program, record, sizeof record, &length, NULL);
+    if (status == EXEMPLA_OK) {
+        for (size_t at = 0; at < length; at++) {
+            write_number(at == 0 ? "load " : " ", record[at]);
+        }
+        board_write("\n");
+    }
+    return status == EXEMPLA_WRONG_ORDER ? EXEMPLA_NOT_FOUND : status;
+}
+
+COMMAND load(void) {
+    uint8_t record[MAX_RECORD] = {0};
+    size_t length = 0;
+    for (int64_t byte = 0; !at_line_end(); record[length++] = (uint8_t)byte) {
+        if (length == sizeof record || !read_number(&byte) || byte < 0 || byte > UINT8_MAX) {
+            return EXEMPLA_BAD_INPUT;
+        }
+    }
+    if (FITS && exempla_formula_load(record, length, &curve, NULL) == EXEMPLA_OK) {
+        return EXEMPLA_OK;
+    }
+    return LEARNS ? exempla_program_load_binary(record, length, &program, NULL) : EXEMPLA_BAD_PROGRAM;
+}
+
 COMMAND add_point(void) {
     int64_t reading = 0;
     int64_t value = 0;
@@ -138,11 +174,11 @@ COMMAND start_search(bool fits) {
         return EXEMPLA_BAD_INPUT;
     }
     exempla_status status = EXEMPLA_OK;
-    if (EXTRAS && fits && search.step != exempla_fit_step) {
+    if (FITS && fits && search.step != exempla_fit_step) {
         exempla_table table = {.cells = points[0], .rows = point_count, .inputs = 1};
         status = exempla_fit_start(context, &table, 0, NULL);
         search = (struct search){.step = status == EXEMPLA_OK ? exempla_fit_step : NULL};
-    } else if (!fits && search.step != exempla_synth_step) {
+    } else if (LEARNS && !fits && search.step != exempla_synth_step) {
         search = (struct search){.step = exempla_synth_step};
     }
     search.work_limit = work_limit;
@@ -166,8 +202,11 @@ COMMAND end_search(exempla_status status) {
     if (status != EXEMPLA_OK && status != EXEMPLA_RUNNING) {
         return status;
     }
-    return EXTRAS && search.step == exempla_fit_step ? exempla_fit_formula(context, &curve, NULL)
-                                                          : exempla_synth_program(context, &program, NULL);
+    if (FITS && (!LEARNS || search.step == exempla_fit_step)) {
+        return exempla_fit_formula(context, &curve, NULL);
+    }
+    return report.ending == EXEMPLA_ENDING_MEMORY ? EXEMPLA_OUT_OF_MEMORY
+                                                  : exempla_synth_program(context, &program, NULL);
 }
 
 static exempla_status search_a_slice(void) {
@@ -185,30 +224,36 @@ static exempla_status search_a_slice(void) {
 
 COMMAND forget(void) {
     search = (struct search){0};
-    program = (exempla_program){0};
-    curve = (exempla_formula){0};
-    point_count = 0;
+    if (LEARNS) {
+        program = (exempla_program){0};
+    }
+    if (FITS) {
+        curve = (exempla_formula){0};
+        point_count = 0;
+    }
     return exempla_synth_clear(context, NULL);
 }
 
 static exempla_status obey_line(void) {
-    if (read_word("example")) return add_example();
-    if (read_word("learn")) return start_search(false);
-    if (EXTRAS && read_word("show")) return show_program();
-    if (read_word("run")) return run_program();
+    if (LEARNS && read_word("example")) return add_example();
+    if (LEARNS && read_word("learn")) return start_search(false);
+    if (SHOWS && read_word("show")) return show_program();
+    if (LEARNS && read_word("run")) return run_program();
+    if (read_word("save")) return save();
+    if (read_word("load")) return load();
     if (read_word("forget")) return forget();
-    if (EXTRAS && read_word("point")) return add_point();
-    if (EXTRAS && read_word("fit")) return start_search(true);
-    if (EXTRAS && read_word("convert")) return convert_reading();
+    if (FITS && read_word("point")) return add_point();
+    if (FITS && read_word("fit")) return start_search(true);
+    if (FITS && read_word("convert")) return convert_reading();
     return at_line_end() ? EXEMPLA_OK : EXEMPLA_BAD_INPUT;
 }
 
 int main(void) {
     exempla_options options = {.memory = memory, .memory_size = sizeof memory};
     size_t model_size = 0;
-    const void *model = exempla_small_model(&model_size);
+    const void *model = LEARNS ? exempla_small_model(&model_size) : NULL;
     if (exempla_context_new(&options, &context, NULL) != EXEMPLA_OK ||
-        exempla_synth_load_model(context, model, model_size, NULL) != EXEMPLA_OK) {
+        (LEARNS && exempla_synth_load_model(context, model, model_size, NULL) != EXEMPLA_OK)) {
         return 1;
     }
     while (search.is_running || next_line()) {

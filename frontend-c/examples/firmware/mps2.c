@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "board.h"
-#include "exempla.h"
+#include "console.h"
 
 // From mps2.ld.
 extern uint32_t stack_bottom[], stack_top[], data_image[], data_start[], data_end[], bss_start[], bss_end[];
@@ -67,8 +67,10 @@ void exempla_on_fault(void) {
 }
 
 void reset(void) {
+#ifdef __ARM_FP
     coprocessor_access |= FULL_FPU_ACCESS;
     __asm__ volatile("dsb; isb");
+#endif
     memcpy(data_start, data_image, (uintptr_t)data_end - (uintptr_t)data_start);
     memset(bss_start, 0, (uintptr_t)bss_end - (uintptr_t)bss_start);
 
@@ -82,7 +84,10 @@ void reset(void) {
     systick.control = SYSTICK_ON_CPU_CLOCK;
     console_in = semihost_with(SYS_OPEN, (uintptr_t)":tt", OPEN_TO_READ, 3);
     console_out = semihost_with(SYS_OPEN, (uintptr_t)":tt", OPEN_TO_WRITE, 3);
-    semihost(SYS_EXIT, main() == 0 ? STOPPED_AT_EXIT : STOPPED_BY_ERROR);
+    int status = main();
+    write_number("# stack ", (int64_t)board_stack_peak());
+    board_write("\n");
+    semihost(SYS_EXIT, status == 0 ? STOPPED_AT_EXIT : STOPPED_BY_ERROR);
 }
 
 // The other faults are left disabled, so they arrive as a hard fault.

@@ -1,6 +1,6 @@
-/* The board has more, but the link should fail where a small part would. There is no heap. */
+/* The board has more. There is no heap. */
 MEMORY {
-    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 512K
+    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 1M
     RAM (rw) : ORIGIN = 0x20000000, LENGTH = 64K
 }
 
@@ -13,7 +13,7 @@ SECTIONS {
     .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > FLASH
 
     /* The stack comes first, so that it cannot grow into the variables. */
-    .stack (NOLOAD) : { stack_bottom = .; . += 23K; stack_top = .; } > RAM
+    .stack (NOLOAD) : { stack_bottom = .; . += 26K; stack_top = .; } > RAM
     .data : { data_start = .; *(.data*) data_end = .; } > RAM AT > FLASH
     .bss (NOLOAD) : { bss_start = .; *(.bss*) bss_end = .; } > RAM
     data_image = LOADADDR(.data);

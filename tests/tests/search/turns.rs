@@ -13,8 +13,8 @@ use crate::tasks::{BYTES, Draw, Function, SIGNED, array, assert_right, config, e
 const MEMORY: usize = 24 << 10;
 const BUDGET: Work = 12_000_000;
 
-/// Between them they need several turns, a sweep, each kind of review and a check of many moves.
-const TASKS: [(&str, &[Draw], Function); 6] = [
+/// Between them they need several turns, a library function, a sweep, each kind of review and a check of many moves.
+const TASKS: [(&str, &[Draw], Function); 7] = [
     ("keep_odd", &[SIGNED], |v| array(v[0].iter().copied().filter(|x| x % 2 != 0))),
     ("framed", &[BYTES], |v| array([0x7E, v[0].len() as i32].into_iter().chain(v[0].clone()))),
     ("spread", &[SIGNED], |v| Number(v[0].iter().max().unwrap() - v[0].iter().min().unwrap())),
@@ -22,6 +22,9 @@ const TASKS: [(&str, &[Draw], Function); 6] = [
     ("crc", &[BYTES], |v| {
         let stir = |crc: i32, _| (crc << 1 ^ if crc & 0x80 == 0 { 0 } else { 0x31 }) & 0xFF;
         Number(v[0].iter().fold(0, |crc, byte| (0..8).fold(crc ^ byte, stir)))
+    }),
+    ("gcd", &[Draw::Number(1, 60), Draw::Number(1, 60)], |v| {
+        Number((1..=60).rfind(|factor| v[0][0] % factor == 0 && v[1][0] % factor == 0).unwrap())
     }),
     ("long_sum", &[Draw::Array(-9, 9, 2, 40)], |v| Number(v[0].iter().sum())),
 ];
