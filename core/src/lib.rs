@@ -5,6 +5,7 @@
 #![cfg_attr(not(test), no_std)]
 #![cfg_attr(
     not(all(
+        feature = "checksum",
         feature = "fit",
         feature = "large-programs",
         feature = "paper",
@@ -26,6 +27,7 @@ macro_rules! dispatch {
 
 pub mod arena;
 pub mod binary;
+pub mod checksum;
 #[cfg(feature = "em")]
 pub mod em;
 #[cfg(feature = "emit")]

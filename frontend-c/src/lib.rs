@@ -12,6 +12,7 @@
 /// cbindgen:ignore
 #[cfg(all(panic = "abort", not(feature = "hosted"), any(target_os = "none", target_os = "linux")))]
 mod bare;
+pub mod checksum;
 pub mod context;
 pub mod em;
 mod engine;

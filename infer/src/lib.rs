@@ -1,5 +1,6 @@
 //! Exempla for hosts: memory, threads, deadlines and vector levels.
 
+pub mod checksum;
 mod examples;
 mod fit;
 mod guidance;

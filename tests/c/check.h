@@ -43,6 +43,7 @@ void test_synthesis(void);
 void test_programs(void);
 void test_misuse(void);
 void test_trust(void);
+void test_checksum(void);
 void test_fit(void);
 void test_tour(void);
 void test_em(void);

@@ -83,6 +83,7 @@ static void test_all(void) {
     test_misuse();
     test_trust();
     test_fit();
+    test_checksum();
     test_tour();
     test_em();
 }

@@ -7,6 +7,7 @@ use core::fmt;
 
 use super::bank::{Bank, Givens, Shape};
 use super::calls::Calls;
+use super::checksum::Checksums;
 use super::driver::Config;
 use super::job::Search;
 #[cfg(feature = "paper")]
@@ -14,7 +15,6 @@ use super::lines::{CheapestFirst, Repair};
 use super::plan::Method;
 #[cfg(feature = "sketch")]
 use super::sketch;
-use super::sweep::Sweep;
 #[cfg(feature = "large-programs")]
 use super::{expression::Expressions, steps};
 use crate::arena::Arena;
@@ -80,7 +80,7 @@ pub(super) trait Kinds<'m>: Sized {
 pub enum SmallSearch<'m> {
     Bank(Bank<'m>),
     Calls(Calls<'m>),
-    Sweep(Sweep<'m>),
+    Checksum(Checksums<'m>),
 }
 
 impl<'m> Kinds<'m> for SmallSearch<'m> {
@@ -100,7 +100,7 @@ impl<'m> Kinds<'m> for SmallSearch<'m> {
                 Bank::new(task, shape, &config.costs, Givens::default(), arena).map(Self::Bank)
             }
             Method::Calls => Some(Self::Calls(Calls::new(task, config.library, arena))),
-            Method::Sweep { data, place } => Sweep::new(task, data, place, arena).map(Self::Sweep),
+            Method::Checksum => Checksums::new(task, arena).map(Self::Checksum),
             _ => None,
         }
     }
@@ -109,7 +109,7 @@ impl<'m> Kinds<'m> for SmallSearch<'m> {
         match self {
             Self::Bank(search) => search,
             Self::Calls(search) => search,
-            Self::Sweep(search) => search,
+            Self::Checksum(search) => search,
         }
     }
 
@@ -117,7 +117,7 @@ impl<'m> Kinds<'m> for SmallSearch<'m> {
         match self {
             Self::Bank(search) => search,
             Self::Calls(search) => search,
-            Self::Sweep(search) => search,
+            Self::Checksum(search) => search,
         }
     }
 

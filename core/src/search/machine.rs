@@ -140,11 +140,6 @@ impl<'m> Machine<'m> {
         self.fuel = (self.used * (self.used + 2)).clamp(48, 1 << 16) as u32;
     }
 
-    /// Frees the constants of all instructions so far.
-    pub(crate) fn forget_code(&mut self) {
-        self.constants = 0;
-    }
-
     /// Nothing if the machine has no register or instruction for the line. Writes to a parameter
     /// are allowed; they last until it is loaded again.
     #[inline]

@@ -2,6 +2,7 @@
 
 mod bank;
 mod calls;
+mod checksum;
 mod costs;
 mod driver;
 #[cfg(feature = "large-programs")]
@@ -21,7 +22,6 @@ mod simplify;
 mod sketch;
 #[cfg(feature = "large-programs")]
 mod steps;
-mod sweep;
 mod table;
 pub mod tuning;
 mod turns;

@@ -1,11 +1,11 @@
 //! Chooses the searches that suit a task's types and lengths, and their shares of the work.
 
 use super::bank::{Aim, Frame, MOST_PER_TURN, Order, Shape};
+use super::checksum::Checksums;
 use super::costs::{Cost, Costs, Part, Symbols};
 use super::driver::{Config, Language};
 #[cfg(feature = "large-programs")]
 use super::expression::Outlook;
-use super::sweep::Place;
 use super::tuning::{self, bank_share};
 use crate::lang::{Kind, MAX_PARAMS, Returns};
 use crate::resume::Work;
@@ -19,10 +19,7 @@ pub(crate) enum Method {
     Bank(Shape),
     #[cfg(feature = "large-programs")]
     Expression(Outlook),
-    Sweep {
-        data: u8,
-        place: Place,
-    },
+    Checksum,
     #[cfg(feature = "large-programs")]
     Steps,
     /// Calls of one library function, where steps do not fit.
@@ -46,7 +43,7 @@ impl Method {
             #[cfg(feature = "large-programs")]
             Self::Steps | Self::Expression(_) => Symbols::default(),
             Self::Calls => Symbols::default(),
-            Self::Sweep { .. } => Symbols::default().with(Part::Register),
+            Self::Checksum => Symbols::default().with(Part::Register),
             Self::Enumeration | Self::Repair { .. } | Self::Sketch { .. } => {
                 Symbols::default().with(Part::Line)
             }
@@ -62,7 +59,7 @@ impl Method {
             #[cfg(feature = "large-programs")]
             Self::Expression(_) => tuning::LEAST_EXPRESSION_MEMORY,
             Self::Repair { .. } | Self::Sketch { .. } => tuning::LEAST_REPAIR_MEMORY,
-            Self::Sweep { .. } | Self::Calls | Self::Enumeration => tuning::LEAST_SWEEP_MEMORY,
+            Self::Checksum | Self::Calls | Self::Enumeration => tuning::LEAST_CHECKSUM_MEMORY,
         };
         bytes + tuning::MEMORY_PER_ELEMENT * longest
     }
@@ -73,7 +70,7 @@ impl Method {
         match self {
             Self::Bank(_) | Self::Calls => Some(1),
             // There is no vector unit.
-            Self::Sweep { .. } => Some(3),
+            Self::Checksum => Some(3),
             _ => None,
         }
     }
@@ -83,7 +80,7 @@ impl Method {
         match self {
             Self::Bank(Shape { aim: Aim::PlainMap, .. }) => tuning::LONG_DELAY,
             Self::Bank(_) | Self::Calls | Self::Sketch { .. } => 0,
-            Self::Sweep { .. } => tuning::SHORT_DELAY,
+            Self::Checksum => tuning::SHORT_DELAY,
             #[cfg(feature = "large-programs")]
             Self::Steps | Self::Expression(Outlook::Likely) => tuning::SHORT_DELAY,
             #[cfg(feature = "large-programs")]
@@ -100,7 +97,7 @@ pub struct Searches {
     pub bank: bool,
     /// Steps that make smaller tasks for the bank.
     pub steps: bool,
-    /// Loop shapes whose constants are swept.
+    /// The solvers for checksums.
     pub sweep: bool,
     /// Ranked enumeration over lines.
     pub enumeration: bool,
@@ -133,9 +130,8 @@ pub(crate) fn plan(task: Task<'_>, config: &Config<'_>) -> Plan {
         (_, Returns::Array) => planner.for_array(),
         _ => planner.for_number(),
     }
-    if let (Language::Full, Some(data)) = (config.language, task.signature().positions(Kind::Array).next()) {
-        Place::all(task, data)
-            .for_each(|place| planner.add(Method::Sweep { data, place }, tuning::SWEEP_SHARE));
+    if config.language == Language::Full && Checksums::suits(task) {
+        planner.add(Method::Checksum, tuning::CHECKSUM_SHARE);
     }
     #[cfg(feature = "large-programs")]
     if let (Language::Full, Some(outlook)) = (config.language, Outlook::of(task)) {
@@ -200,7 +196,7 @@ impl Planner<'_> {
             #[cfg(feature = "large-programs")]
             Method::Steps => self.searches.steps && self.searches.bank,
             Method::Calls => self.searches.steps,
-            Method::Sweep { .. } => self.searches.sweep,
+            Method::Checksum => self.searches.sweep,
             Method::Enumeration => self.searches.enumeration,
             Method::Repair { .. } => self.searches.repair,
             Method::Sketch { .. } => true,

@@ -52,8 +52,8 @@ pub const STEPS_SHARE: u32 = 300;
 pub const POSSIBLE_EXPRESSION_SHARE: u32 = 90;
 /// The same where wide inputs leave the other searches little chance.
 pub const LIKELY_EXPRESSION_SHARE: u32 = 3000;
-/// Each place where a checksum could stand.
-pub const SWEEP_SHARE: u32 = 24;
+/// The solvers for checksums.
+pub const CHECKSUM_SHARE: u32 = 24;
 /// Calls of single library functions, in little memory. They are few, and soon over.
 pub const CALLS_SHARE: u32 = 16;
 /// Each search over lines.
@@ -138,6 +138,17 @@ pub const RANKER_DELAY: Work = 500_000;
 /// This part of the work keeps its planned shares, so no wrong guess starves the right search.
 pub const UNRANKED_PART: f32 = 0.2;
 
+// The solvers for checksums. A family of rules on a range of the inputs costs so many bits to name.
+
+/// Each pass tries what costs up to this much more than the last.
+pub const CHECKSUM_PASS: Cost = 3;
+/// Nothing dearer is tried, so that the solvers soon make way on a task that is no checksum.
+pub const DEAREST_CHECKSUM: Cost = 24;
+/// A rule must cost this much less than its checks hold. That is the odds against chance, as a power of two.
+pub const CHECKSUM_MARGIN: Cost = 8;
+/// A solver whose rules keep failing on other examples gets at most this many tries in a row.
+pub const CHECKSUM_RETRIES: u64 = 8;
+
 // The bytes below which a search holds too few candidates to be worth running.
 
 /// A value bank.
@@ -146,8 +157,8 @@ pub const LEAST_BANK_MEMORY: usize = 22 << 10;
 pub const LEAST_EXPRESSION_MEMORY: usize = 256 << 10;
 /// Repair, or the filling of a sketch.
 pub const LEAST_REPAIR_MEMORY: usize = 14 << 10;
-/// The sweep, or enumeration.
-pub const LEAST_SWEEP_MEMORY: usize = 8 << 10;
+/// The solvers for checksums, or enumeration.
+pub const LEAST_CHECKSUM_MEMORY: usize = 8 << 10;
 /// What each needs besides, for each element of the longest array, to check its proposals.
 pub const MEMORY_PER_ELEMENT: usize = 32;
 

@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 mod bench;
+mod checksum;
 mod emit;
 mod fit;
 mod reproduce;
@@ -16,6 +17,8 @@ use crate::error::Result;
 pub enum Command {
     /// Find a function that fits examples
     Synth(synth::Arguments),
+    /// Find the checksum in raw frames
+    Checksum(checksum::Arguments),
     /// Find the formula behind a table
     Fit(fit::Arguments),
     /// Find a short round trip through cities
@@ -34,6 +37,7 @@ impl Command {
     pub fn run(self) -> Result {
         match self {
             Self::Synth(arguments) => synth::run(arguments),
+            Self::Checksum(arguments) => checksum::run(arguments),
             Self::Fit(arguments) => fit::run(arguments),
             Self::Tour(arguments) => tour::run(arguments),
             Self::Run(arguments) => run::run(arguments),

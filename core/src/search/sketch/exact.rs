@@ -24,12 +24,12 @@ pub(super) fn lift(
     order: u32,
 ) -> Option<Values> {
     let every_choice = Choices::MAX >> (Choices::BITS - (1 << chosen.count_ones()));
-    let mut lift = Lift::<1>::default();
+    let mut lift = Lift::default();
     lift.follow(every_choice);
     while !lift.is_over(MOST_LIFTING_RUNS) {
-        let mask = lift.mask(0);
+        let mask = lift.mask() as i32;
         for (place, unknown) in (0..).zip(members(chosen)) {
-            values[unknown] = (lift.value(place) ^ order.rotate_right(place) as i32) & mask;
+            values[unknown] = (lift.value(place) as i32 ^ order.rotate_right(place) as i32) & mask;
         }
         let agrees = evaluator.always(&values, |example, result| {
             result.len() == example.output.len()

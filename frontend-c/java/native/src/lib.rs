@@ -3,6 +3,7 @@
 //! Java calls one function with a request and gets a reply, both as bytes (see `wire`). Objects that stay on
 //! this side are known by numbers (see `handles`), so no misuse from Java can reach freed memory.
 
+mod checksum;
 mod edge;
 mod engine;
 mod failure;
@@ -42,6 +43,10 @@ fn operation(name: &str) -> Option<(Operation, Demand)> {
         "DECODE_PROGRAM" => (program::decode, Demand::Heavy),
         "RUN_PROGRAM" => (program::run, Demand::Light),
         "PRINT_PROGRAM" => (program::print, Demand::Heavy),
+        "FIND_CHECKSUM" => (checksum::find, Demand::Unwatchful),
+        "TEST_FRAME" => (checksum::test, Demand::Light),
+        "SEAL_FRAME" => (checksum::seal, Demand::Light),
+        "PRINT_CHECKSUM" => (checksum::print, Demand::Heavy),
         "FIT" => (fit::fit, Demand::Unwatchful),
         "ENCODE_FORMULA" => (fit::encode, Demand::Light),
         "DECODE_FORMULA" => (fit::decode, Demand::Heavy),

@@ -29,12 +29,12 @@ impl Class<'_> {
     }
 
     /// What goes before the class and the function.
-    pub(crate) fn access(&self) -> &'static str {
+    pub fn access(&self) -> &'static str {
         if self.package.is_empty() && self.name.is_empty() { "" } else { "public " }
     }
 
     /// The file up to the first member of the class that holds `function`.
-    pub(crate) fn opening(&self, function: &Identifier, imports: impl Display) -> impl Display {
+    pub fn opening(&self, function: &Identifier, imports: impl Display) -> impl Display {
         let (name, access) = (self.holding(function), self.access());
         text(move |f| {
             writeln!(f, "{}{imports}{access}final class {name} {{", self.heading())?;

@@ -1,5 +1,6 @@
 package org.exempla;
 
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -92,6 +93,18 @@ public final class Exempla implements AutoCloseable {
             examples.writeTo(request);
             hints.writeTo(request);
         };
+    }
+
+    /**
+     * Searches raw frames for their checks: each one's field, the bytes that it covers and its rule.
+     *
+     * @param capture the frames, and what is known of their check
+     * @return the checks, unless none is found
+     * @throws InterruptedException if this thread is interrupted
+     * @throws ExemplaException if the capture cannot be read, or has fewer than two different frames
+     */
+    public Optional<Checksum> checksum(Capture capture) throws InterruptedException {
+        return search(Native.Operation.FIND_CHECKSUM, capture::writeTo, reply -> reply.optional(Checksum::new));
     }
 
     /**

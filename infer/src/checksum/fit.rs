@@ -1,0 +1,108 @@
+//! A check that fits, and how much that says.
+
+use std::collections::HashSet;
+
+use exempla_core::checksum::{Family, evidence};
+use exempla_core::search::Cost;
+
+use super::check::Scratch;
+use super::{Check, Method, Place, tuning};
+
+#[derive(Clone)]
+pub(super) struct Fit {
+    pub(super) check: Check,
+    /// The solver that found it, unless the general search did.
+    pub(super) family: Option<Family>,
+    /// The bits that name its place and family.
+    pub(super) place_cost: Cost,
+    /// By how many bits it explains more than it costs.
+    pub(super) margin: i32,
+    /// The indices of the judged frames that it fails.
+    pub(super) misses: Vec<usize>,
+}
+
+/// The best fit for one check, and the others that came up.
+pub(super) struct Found {
+    pub(super) best: Fit,
+    pub(super) others: Vec<Fit>,
+}
+
+impl Fit {
+    /// Nothing if `frames` do not bear the check out.
+    pub(super) fn judged(
+        check: Check,
+        family: Option<Family>,
+        (place_cost, rule_cost): (Cost, Cost),
+        frames: &[&[i32]],
+    ) -> Option<Self> {
+        let (place, scratch) = (check.place, &mut Scratch::default());
+        let allowed = if frames.len() < tuning::LEAST_WITH_CORRUPT {
+            0
+        } else {
+            frames.len() / tuning::CORRUPT_DIVISOR
+        };
+        let (mut misses, mut values, mut passed, mut messages) =
+            (Vec::new(), Vec::new(), Vec::new(), HashSet::new());
+        for (index, &frame) in frames.iter().enumerate() {
+            if !check.holds(frame, scratch) {
+                misses.push(index);
+                if misses.len() > allowed {
+                    return None;
+                }
+                continue;
+            }
+            passed.push(frame);
+            // A message that comes again tests no rule.
+            if messages.insert(scratch.message.clone()) {
+                values.push(place.read(frame));
+            }
+        }
+        let held = evidence(&values, place.field.width) as i32;
+        let naming = misses.len() as Cost * (2 + frames.len().ilog2());
+        let margin = held - (place_cost + rule_cost + naming) as i32;
+        let is_plain = matches!(&check.method, Method::Solved(rule) if rule.is_plain());
+        let is_invented = match copied(&place, &passed) {
+            Copied::No => false,
+            Copied::Inverted => !is_plain,
+            Copied::Shifted => !is_plain || scratch.message.len() <= place.field.bytes,
+        };
+        (margin >= tuning::LEAST_MARGIN.max(held / tuning::LEAST_MARGIN_DIVISOR) && !is_invented)
+            .then_some(Self { check, family, place_cost, margin, misses })
+    }
+
+    pub(super) fn is_convincing(&self) -> bool {
+        self.margin >= tuning::SURE_MARGIN && self.misses.is_empty()
+    }
+}
+
+/// Whether each byte of a field merely follows one other byte, as a repeated value or a second counter does.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Copied {
+    No,
+    Inverted,
+    /// It is that byte, give or take a constant.
+    Shifted,
+}
+
+fn copied(place: &Place, frames: &[&[i32]]) -> Copied {
+    let Some(shortest) = frames.iter().map(|frame| frame.len()).min().filter(|_| frames.len() > 3) else {
+        return Copied::No;
+    };
+    let byte = |at: usize| {
+        let own = |frame: &[i32]| frame[place.at.index(frame.len()) + at];
+        let follows = |other: &dyn Fn(&[i32]) -> i32, relation: fn(i32, i32) -> i32| {
+            let of = |frame: &[i32]| relation(own(frame), other(frame)) as u8 & place.field.bits_in(at);
+            frames.iter().all(|frame| of(frame) == of(frames[0]))
+        };
+        let how = |other: &dyn Fn(&[i32]) -> i32| match () {
+            () if follows(other, |a, b| a + b) => Copied::Inverted,
+            () if follows(other, |a, b| a - b) || follows(other, |a, b| a ^ b) => Copied::Shifted,
+            () => Copied::No,
+        };
+        let others = place.range_in(shortest).filter(|index| !place.field_in(shortest).contains(index));
+        let ways = others
+            .map(|index| how(&|frame| frame[index]).max(how(&|frame| frame[frame.len() - shortest + index])));
+        if follows(&|_| 0, |a, _| a) { Copied::Shifted } else { ways.max().unwrap_or(Copied::No) }
+    };
+    (0..place.field.bytes).map(byte).min().unwrap_or(Copied::No)
+}
