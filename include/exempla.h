@@ -428,11 +428,23 @@ typedef struct exempla_rival {
 typedef struct exempla_gap {
     // The index of the input.
     size_t input;
-    // One word for the case, such as `negative`, `empty` or `length`.
+    // One word for the case, such as `negative`, `empty`, `length` or `bits`.
     const char *name;
     // A sentence, such as `input 1 is never empty`.
     const char *message;
 } exempla_gap;
+
+// The values that the examples have in one place.
+typedef struct exempla_extent {
+    // The index of the input.
+    size_t input;
+    // The least value.
+    int64_t low;
+    // The greatest value.
+    int64_t high;
+    // Words that also name any element, such as `element 2 of input 1 from 3 to 40`.
+    const char *message;
+} exempla_extent;
 
 // How far an answer can be trusted. What it points to lasts until the context's next assessment.
 typedef struct exempla_assessment {
@@ -452,8 +464,16 @@ typedef struct exempla_assessment {
     const struct exempla_gap *gaps;
     // How many there are.
     size_t gap_count;
+    // The chance, from 0 to 1, that the answer is the function that was meant.
+    float probability;
+    // Where the examples span only a narrow part of an input's type. The verdict holds within these.
+    const struct exempla_extent *scope;
+    // How many there are.
+    size_t scope_count;
+    // Whether the answer very probably fits by chance. The command withholds such an answer.
+    bool is_coincidence;
     // Zero: room for later fields.
-    size_t reserved[8];
+    size_t reserved[4];
 } exempla_assessment;
 
 // An example that a program does not reproduce.

@@ -36,6 +36,7 @@ pub mod emit;
 pub mod formula;
 pub mod guide;
 pub mod lang;
+pub mod prior;
 pub mod random;
 pub mod resume;
 pub mod search;

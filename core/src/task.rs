@@ -1,7 +1,7 @@
 //! Examples of a function, borrowed from the caller.
 
 pub use crate::lang::Positions;
-use crate::lang::{BadTypes, Interpreter, Kind, MAX_PARAMS, Program, Returns, Signature, Types};
+use crate::lang::{BadTypes, Interpreter, Kind, MAX_PARAMS, Program, Returns, Scalar, Signature, Types};
 
 /// One example. A number is a slice of one; unused parameters are empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,11 @@ pub struct Task<'a> {
     tolerance: u32,
     unsigned: Positions,
     text: Positions,
+    declared: Scalars,
 }
+
+/// The type of each input's numbers, where the user has said it.
+pub type Scalars = [Option<Scalar>; MAX_PARAMS];
 
 impl<'a> Task<'a> {
     /// Borrows examples. `values` holds each example's inputs, then its output; `ends` holds the
@@ -54,7 +58,7 @@ impl<'a> Task<'a> {
             };
             start = matches.then_some(end as usize)?;
         }
-        Some(Self { signature, values, ends, tolerance: 0, unsigned: 0, text: 0 })
+        Some(Self { signature, values, ends, tolerance: 0, unsigned: 0, text: 0, declared: [None; _] })
     }
 
     /// The same examples, with each number of an output allowed to be off by up to `tolerance`. A yes or
@@ -67,6 +71,16 @@ impl<'a> Task<'a> {
     /// The same examples, with the numbers at these positions meant as unsigned ones of 32 bits.
     pub fn with_unsigned(self, unsigned: Positions) -> Self {
         Self { unsigned, ..self }
+    }
+
+    /// The same examples, of inputs that may be any number of these types.
+    pub fn with_declared(self, declared: Scalars) -> Self {
+        Self { declared, ..self }
+    }
+
+    /// The types that were declared for the inputs.
+    pub fn declared(&self) -> Scalars {
+        self.declared
     }
 
     /// The positions whose numbers are unsigned.

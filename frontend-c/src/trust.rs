@@ -26,9 +26,22 @@ pub struct exempla_rival {
 pub struct exempla_gap {
     /// The index of the input.
     pub input: usize,
-    /// One word for the case, such as `negative`, `empty` or `length`.
+    /// One word for the case, such as `negative`, `empty`, `length` or `bits`.
     pub name: *const c_char,
     /// A sentence, such as `input 1 is never empty`.
+    pub message: *const c_char,
+}
+
+/// The values that the examples have in one place.
+#[repr(C)]
+pub struct exempla_extent {
+    /// The index of the input.
+    pub input: usize,
+    /// The least value.
+    pub low: i64,
+    /// The greatest value.
+    pub high: i64,
+    /// Words that also name any element, such as `element 2 of input 1 from 3 to 40`.
     pub message: *const c_char,
 }
 
@@ -51,8 +64,16 @@ pub struct exempla_assessment {
     pub gaps: *const exempla_gap,
     /// How many there are.
     pub gap_count: usize,
+    /// The chance, from 0 to 1, that the answer is the function that was meant.
+    pub probability: f32,
+    /// Where the examples span only a narrow part of an input's type. The verdict holds within these.
+    pub scope: *const exempla_extent,
+    /// How many there are.
+    pub scope_count: usize,
+    /// Whether the answer very probably fits by chance. The command withholds such an answer.
+    pub is_coincidence: bool,
     /// Zero: room for later fields.
-    pub reserved: [usize; 8],
+    pub reserved: [usize; 4],
 }
 
 growable!(exempla_assessment, 144);

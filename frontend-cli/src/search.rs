@@ -181,7 +181,7 @@ pub struct Figures {
 impl From<&Report> for Figures {
     fn from(report: &Report) -> Self {
         Self {
-            cost: report.answer.as_ref().map(|answer| answer.cost),
+            cost: report.answer.as_ref().map(|answer| answer.price.whole_bits()),
             search: report.answer.as_ref().map(|answer| answer.search),
             stop: report.stop.name(),
             ending: report.ending.map(Ending::name),

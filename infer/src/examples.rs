@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::BuildHasher;
 
 use exempla_core::lang::{MAX_PARAMS, Signature};
-use exempla_core::task::{Example, Positions, Task};
+use exempla_core::task::{Example, Positions, Scalars, Task};
 
 use crate::{Type, Value};
 
@@ -82,6 +82,7 @@ pub struct Examples {
     by_inputs: HashMap<u64, usize>,
     tolerance: u32,
     unsigned: Positions,
+    declared: Scalars,
 }
 
 impl Examples {
@@ -94,7 +95,12 @@ impl Examples {
     pub(crate) fn picked(task: Task<'_>, indices: impl Iterator<Item = usize>) -> Self {
         let signature = task.signature();
         let types = Type::all(signature, task.text());
-        let mut picked = Self { types, unsigned: task.unsigned(), ..Self::within(task.tolerance()) };
+        let mut picked = Self {
+            types,
+            unsigned: task.unsigned(),
+            declared: task.declared(),
+            ..Self::within(task.tolerance())
+        };
         for example in indices.map(|index| task.example(index)) {
             picked.append(example.inputs[..signature.params().len()].iter().copied().chain([example.output]));
         }
@@ -104,6 +110,11 @@ impl Examples {
     /// Takes the numbers at these positions to be unsigned too, as [`Task::with_unsigned`] says.
     pub fn add_unsigned(&mut self, positions: Positions) {
         self.unsigned |= positions;
+    }
+
+    /// Takes the inputs to have these types, as [`Task::with_declared`] says.
+    pub fn declare(&mut self, declared: Scalars) {
+        self.declared.iter_mut().zip(declared).for_each(|(known, new)| *known = new.or(*known));
     }
 
     /// The number of examples.
@@ -164,6 +175,7 @@ impl Examples {
             Task::new(Signature::new(&kinds, output.returns())?, &self.values, &self.ends)?
                 .within(self.tolerance)
                 .with_unsigned(self.unsigned)
+                .with_declared(self.declared)
                 .with_text(text),
         )
     }

@@ -68,6 +68,10 @@ static void asks_until_it_is_sure(void) {
     for (;; questions++) {
         OK(exempla_synth_solve(context, &program, &error));
         OK(exempla_synth_assess(context, &found, &error));
+        CHECK(found.probability > 0 && found.probability <= 1 && !found.is_coincidence);
+        for (size_t at = 0; at < found.scope_count; at++) {
+            CHECK(found.scope[at].low <= found.scope[at].high && strstr(found.scope[at].message, "input 1 "));
+        }
         if (found.is_sure) break;
         CHECK(questions < 20 && found.question_count == 1 && run(&program, found.question) == found.output.number);
         for (size_t at = 0; at < found.rival_count; at++) {

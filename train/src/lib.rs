@@ -8,6 +8,7 @@ pub mod grow;
 pub mod guide;
 pub mod network;
 pub mod paper;
+pub mod prior;
 pub mod random;
 pub mod refactor;
 pub mod store;

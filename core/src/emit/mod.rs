@@ -52,6 +52,7 @@ pub fn source<'a>(program: &'a Program, style: &'a Style<'a>, target: Target) ->
         types,
         class: Class::default(),
         forbidden: Operators::default(),
+        remark: "",
         part: Part::Function,
     }
 }
@@ -75,6 +76,7 @@ pub struct Source<'a> {
     types: Types,
     class: Class<'a>,
     forbidden: Operators,
+    remark: &'a str,
     part: Part<'a>,
 }
 
@@ -107,6 +109,11 @@ impl<'a> Source<'a> {
     /// Keeps the code from gaining these operators where the program does without them.
     pub fn without(self, forbidden: Operators) -> Self {
         Self { forbidden, ..self }
+    }
+
+    /// Opens the file with a comment. Only the letters, digits, spaces and `,.-` of `remark` are kept.
+    pub fn remarking(self, remark: &'a str) -> Self {
+        Self { remark, ..self }
     }
 
     /// A file that tests this code, in place of the code.

@@ -26,6 +26,30 @@ pub struct Outcome<'a> {
     pub value: &'a [i32],
     /// Whether the run used an index out of range, a zero divisor or an oversized shift.
     pub strained: bool,
+    /// What went wrong in its arithmetic, if the interpreter [watched](Interpreter::watches_arithmetic).
+    pub arithmetic: Arithmetic,
+}
+
+/// Operations whose result is defined, but is not that of ordinary arithmetic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Arithmetic {
+    /// A sum, a difference or a product did not fit in 32 signed bits.
+    pub overflowed: bool,
+    /// A divisor was 0.
+    pub divided_by_zero: bool,
+}
+
+impl Arithmetic {
+    #[cold]
+    fn watch(&mut self, op: Op, a: i32, b: i32) {
+        self.divided_by_zero |= op.divides() && b == 0;
+        self.overflowed |= match op {
+            Op::Add => a.checked_add(b).is_none(),
+            Op::Sub => a.checked_sub(b).is_none(),
+            Op::Mul => a.checked_mul(b).is_none(),
+            _ => false,
+        };
+    }
 }
 
 /// Runs programs in lent space.
@@ -38,13 +62,22 @@ pub struct Interpreter<'m> {
     pub fuel: u64,
     /// The most turns of a `while` loop.
     pub while_limit: u32,
+    /// Whether outcomes tell of overflow and of zero divisors. A small build never watches.
+    pub watches_arithmetic: bool,
 }
 
 impl<'m> Interpreter<'m> {
     /// An interpreter without a fuel limit. `space` is divided evenly among the
     /// [arrays](Program::array_count) of the program that runs.
     pub fn new(space: &'m mut [i32]) -> Self {
-        Self { space, number: [0], steps: 0, fuel: u64::MAX, while_limit: WHILE_LIMIT }
+        Self {
+            space,
+            number: [0],
+            steps: 0,
+            fuel: u64::MAX,
+            while_limit: WHILE_LIMIT,
+            watches_arithmetic: false,
+        }
     }
 
     /// The steps of all runs so far.
@@ -107,7 +140,12 @@ impl<'m> Interpreter<'m> {
         progress: &mut Progress,
     ) -> Result<Outcome<'_>, Fault> {
         let capacity = (self.space.len() / function.array_count().max(1)).min(i32::MAX as usize);
-        let limits = Limits { fuel: self.fuel, while_limit: self.while_limit, capacity };
+        let limits = Limits {
+            fuel: self.fuel,
+            while_limit: self.while_limit,
+            capacity,
+            watches: self.watches_arithmetic,
+        };
         let before = progress.tally.steps;
         let returned = run(function, inputs, self.space, limits, &mut progress.frames, &mut progress.tally);
         self.steps += progress.tally.steps - before;
@@ -118,7 +156,7 @@ impl<'m> Interpreter<'m> {
         if let Some(scalar) = narrowing {
             value.iter_mut().for_each(|number| *number = scalar.convert(*number) as i32);
         }
-        Ok(Outcome { value, strained: progress.tally.strained })
+        Ok(Outcome { value, strained: progress.tally.strained, arithmetic: progress.tally.arithmetic })
     }
 }
 
@@ -144,6 +182,7 @@ struct Tally {
     steps: u64,
     longest: u32,
     strained: bool,
+    arithmetic: Arithmetic,
 }
 
 /// All that a run has done, but for the elements of its arrays.
@@ -156,8 +195,15 @@ pub struct Progress {
 
 impl Progress {
     /// A run that has not started.
-    pub const START: Self =
-        Self { frames: [None; _], tally: Tally { steps: 0, longest: 0, strained: false } };
+    pub const START: Self = Self {
+        frames: [None; _],
+        tally: Tally {
+            steps: 0,
+            longest: 0,
+            strained: false,
+            arithmetic: Arithmetic { overflowed: false, divided_by_zero: false },
+        },
+    };
 
     /// [`Self::START`], without copying its unused frames.
     #[inline(always)]
@@ -182,6 +228,7 @@ struct Limits {
     while_limit: u32,
     /// The most elements of each array.
     capacity: usize,
+    watches: bool,
 }
 
 /// Starts `function` in the first of `frames`, or goes on with it there. It gives the result, or the length
@@ -397,6 +444,9 @@ impl Run<'_> {
     #[inline]
     fn apply(&mut self, op: Op, a: i32, b: i32) -> i32 {
         self.tally.strained |= op.is_strained_by(b);
+        if cfg!(feature = "large-programs") && self.limits.watches {
+            self.tally.arithmetic.watch(op, a, b);
+        }
         op.apply(a, b)
     }
 

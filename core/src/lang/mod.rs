@@ -24,7 +24,7 @@ mod types;
 pub use builder::Builder;
 pub use characters::Characters;
 pub use check::{Flaw, Invalid};
-pub use interpreter::{Fault, Interpreter, Outcome, Progress, WHILE_LIMIT};
+pub use interpreter::{Arithmetic, Fault, Interpreter, Outcome, Progress, WHILE_LIMIT};
 pub use library::{DEFAULT_COST, Function, Library};
 pub use limits::*;
 pub use line::{Argument, Arguments, Array, Expr, Line, Operand, Span, Var};

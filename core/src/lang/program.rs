@@ -150,7 +150,7 @@ impl Program {
     }
 
     /// The constant that is operand number `position` of line `at`, for changing it.
-    pub(crate) fn constant_mut(&mut self, at: usize, position: usize) -> Option<&mut i32> {
+    pub fn constant_mut(&mut self, at: usize, position: usize) -> Option<&mut i32> {
         let line = &mut self.code.lines[self.main.range()][at];
         let Operand::Const(value) = line.operands_mut().nth(position)? else { return None };
         Some(value)

@@ -2,6 +2,8 @@
 
 use super::idiom::Idiom;
 use crate::lang::{Characters, Op, Operators, Program};
+pub use crate::prior::constant_cost;
+use crate::prior::looks_like_bits;
 use crate::task::Task;
 
 /// A description length in bits. Of the programs that fit, the cheapest is the answer.
@@ -397,37 +399,6 @@ impl Guide for HandSet {
         }
         costs
     }
-}
-
-/// Bit patterns are rarely small negative numbers, and are often large or just 0 and 1.
-fn looks_like_bits(task: Task<'_>) -> bool {
-    let values = || {
-        task.examples().take(64).flat_map(|example| example.inputs).flat_map(|input| input.iter().take(64))
-    };
-    let largest = values().map(|&value| value as u32).max().unwrap_or(0);
-    !values().any(|value| (-65536..0).contains(value)) && !(2..100).contains(&largest)
-}
-
-/// The cost of writing `value` in a program: small and round numbers are cheap.
-pub fn constant_cost(value: i32) -> Cost {
-    let size = value.unsigned_abs();
-    let digits = size.checked_ilog2().map_or(0, |log| log + 1);
-    let binary_round = size.is_power_of_two() || size.wrapping_add(1).is_power_of_two();
-    let magnitude = match size {
-        0..=2 => 3,
-        3 => 5,
-        4 | 8 | 10 | 255 => 6,
-        5 | 7 | 15 | 16 | 100 | 256 => 7,
-        6 | 9 | 32 | 60 | 127 | 128 | 1000 | 65535 => 8,
-        _ if binary_round => 9 + digits / 12,
-        _ => {
-            let tens = core::iter::successors(Some(size), |rest| Some(rest / 10))
-                .take_while(|rest| rest % 10 == 0)
-                .count() as Cost;
-            (5 + digits).saturating_sub(5 * tens / 2 + size.trailing_zeros() / 4 * 2).max(9)
-        }
-    };
-    magnitude + if value < 0 { 2 } else { 0 }
 }
 
 /// The cheapest constant from `low` to `high`.

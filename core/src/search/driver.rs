@@ -1,7 +1,7 @@
 //! Shares a budget among the searches, and decides when an answer is good enough.
 //!
 //! Work goes out in rounds. Within a round the jobs know nothing of each other, so they may run in
-//! any order or at once; what they find is merged by cost and then by job number. In little memory
+//! any order or at once; what they find is merged by price and then by job number. In little memory
 //! only one job exists at a time, and the jobs take [turns](Driver::in_turns).
 
 use core::fmt;
@@ -17,6 +17,7 @@ use super::tuning::{self, Patience};
 use super::turns::Turns;
 use crate::arena::{Arena, Block};
 use crate::lang::{Library, Op, Sketch};
+use crate::prior::Tables;
 use crate::resume::{Resumable, Status, Work};
 use crate::task::Task;
 
@@ -43,10 +44,18 @@ pub struct Config<'l> {
     pub costs: Costs,
     /// What orders the steps and shares out the work, in place of hand-set odds.
     pub ranker: Option<&'l dyn Ranker>,
+    /// The prior's tables, which rank the answers.
+    pub tables: Tables<'l>,
     /// The seed of every random choice.
     pub seed: u64,
     /// The vector instructions to use. They do not change the answer.
     pub level: Level,
+}
+
+impl Config<'_> {
+    fn env(&self, bound: Cost) -> Env<'_> {
+        Env { costs: &self.costs, tables: self.tables, library: self.library, level: self.level, bound }
+    }
 }
 
 /// Why a synthesis cannot start.
@@ -184,7 +193,7 @@ impl<'s, 'm> Driver<'s, 'm, SmallSearch<'m>> {
     /// # let signature = Signature::new(&[Kind::Number], Returns::Number).unwrap();
     /// # let task = Task::new(signature, &[1, 30, 2, 60, 7, 210, 40, 1200], &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap();
     /// # let (searches, costs, level) = (Searches::default(), HandSet.costs(task), Level::baseline());
-    /// # let config = Config { language: Language::Full, searches, library: Library::STANDARD, costs, ranker: None, seed: 0, level };
+    /// # let config = Config { language: Language::Full, searches, library: Library::STANDARD, costs, ranker: None, tables: exempla_core::prior::Tables::UNTRAINED, seed: 0, level };
     /// let mut memory = [Block::ZERO; 512];
     /// let mut suspended = Driver::in_turns(task, config.clone(), &mut None)?.suspend();
     /// let answer = loop {
@@ -274,7 +283,7 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         self.state.bound = self.state.bound.min(bound);
     }
 
-    /// The cheapest program so far that fits every example.
+    /// The likeliest program so far that fits every example.
     pub fn answer(&self) -> Option<&Answer> {
         self.state.best.as_ref().map(|best| &best.0)
     }
@@ -322,7 +331,7 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         Found: IntoIterator<Item = (Answer, usize)>,
     {
         let before = self.round_left();
-        let env = Env { costs: &self.config.costs, level: self.config.level, bound: self.state.bound };
+        let env = self.config.env(self.state.bound);
         for (answer, number) in run(self.slots, &env) {
             offer(&mut self.state.best, &answer, number);
         }
@@ -447,7 +456,7 @@ impl<'m, S: Kinds<'m>> Resumable for Driver<'_, 'm, S> {
                 break;
             };
             let costs = self.state.turns.as_ref().and_then(Turns::costs).unwrap_or(&self.config.costs);
-            let env = Env { costs, level: self.config.level, bound: self.state.bound };
+            let env = Env { costs, ..self.config.env(self.state.bound) };
             job.run(&env, credit, &mut |answer| offer(&mut self.state.best, answer, number));
             self.account(left);
         }
@@ -497,11 +506,11 @@ fn checked_plan(task: Task<'_>, sketch: Option<&Sketch>, config: &Config<'_>) ->
     if plan.is_empty() { Err(SetupError::NoSearch) } else { Ok(plan) }
 }
 
-/// Keeps the cheaper answer, or that of the earlier job. It is out of line, so that a copy of the answer is not on
+/// Keeps the likelier answer, or that of the earlier job. It is out of line, so that a copy of the answer is not on
 /// the stack during a search.
 #[inline(never)]
 fn offer(best: &mut Option<(Answer, usize)>, answer: &Answer, number: usize) {
-    if best.as_ref().is_none_or(|best| (answer.cost, number) < (best.0.cost, best.1)) {
+    if best.as_ref().is_none_or(|best| (answer.price, number) < (best.0.price, best.1)) {
         *best = Some((answer.clone(), number));
     }
 }

@@ -9,7 +9,8 @@ use super::kinds::{AnySearch, Kinds, Request};
 use super::plan::Method;
 use super::verifier::{Event, Verifier};
 use crate::arena::Arena;
-use crate::lang::Program;
+use crate::lang::{Library, Program};
+use crate::prior::{Price, Tables};
 use crate::resume::{Meter, Work};
 use crate::task::Task;
 
@@ -17,6 +18,8 @@ use crate::task::Task;
 #[derive(Clone, Copy, Debug)]
 pub struct Env<'a> {
     pub(crate) costs: &'a Costs,
+    pub(crate) tables: Tables<'a>,
+    pub(crate) library: Library<'a>,
     pub(crate) level: Level,
     /// Only cheaper programs are of interest.
     pub(crate) bound: Cost,
@@ -43,6 +46,9 @@ pub(crate) trait Search {
     /// Learns that its last proposal failed, and on which example.
     fn reject(&mut self, missed: Option<usize>);
 
+    /// Learns that its last proposal fits, and that the next need not be cheaper.
+    fn seek_another(&mut self) {}
+
     /// The least that a program it has yet to try can cost.
     fn floor(&self) -> Cost;
 
@@ -55,9 +61,11 @@ pub(crate) trait Search {
 pub struct Answer {
     /// The simplified program.
     pub program: Program,
-    /// Its description length in bits.
+    /// The prior's price, which ranks answers.
+    pub price: Price,
+    /// What its search paid for it, which bounds that search's work.
     pub cost: Cost,
-    /// The entries of the cost table that it was priced by.
+    /// The entries of the cost table that its search paid for.
     pub symbols: Symbols,
     /// The kind of search that found it.
     pub search: &'static str,
@@ -126,13 +134,17 @@ impl<'m, S: Kinds<'m>> Job<'m, S> {
 
     /// Spends up to `budget` of its quota. Returns its best new answer.
     pub fn step(&mut self, env: &Env<'_>, budget: Work) -> Option<Answer> {
-        let mut found = None;
-        self.run(env, budget, &mut |answer| found = Some(answer.clone()));
+        let mut found = None::<Answer>;
+        self.run(env, budget, &mut |answer| {
+            if found.as_ref().is_none_or(|best| answer.price < best.price) {
+                found = Some(answer.clone());
+            }
+        });
         found
     }
 
-    /// [`Self::step`] for a small stack: it shows each new answer to `keep`.
-    pub(super) fn run(&mut self, env: &Env<'_>, budget: Work, keep: &mut dyn FnMut(&Answer)) {
+    /// [`Self::step`], but it shows each new answer to `keep`.
+    pub fn run(&mut self, env: &Env<'_>, budget: Work, keep: &mut dyn FnMut(&Answer)) {
         let budget = budget.min(self.quota);
         self.quota -= budget;
         self.meter.grant(budget);

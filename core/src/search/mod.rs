@@ -27,7 +27,7 @@ pub mod tuning;
 mod turns;
 mod verifier;
 
-pub use costs::{Cost, Costs, Guide, HandSet, MAX_SUGGESTED, Part, Symbol, Symbols, evidence};
+pub use costs::{Cost, Costs, Guide, HandSet, MAX_SUGGESTED, Part, Symbol, Symbols, evidence, roundest};
 pub use driver::{Config, Driver, Ending, Language, SetupError, Slot, Suspended};
 pub use idiom::Idiom;
 pub use job::{Answer, Env, Job};

@@ -162,6 +162,17 @@ pub const LEAST_CHECKSUM_MEMORY: usize = 8 << 10;
 /// What each needs besides, for each element of the longest array, to check its proposals.
 pub const MEMORY_PER_ELEMENT: usize = 32;
 
+// The prior ranks the answers, and seldom agrees with a search's costs to the bit.
+
+/// So a search may propose programs that cost this much more than the cheapest answer,
+pub const PRIOR_SLACK: Cost = 6;
+/// up to this many since its own cheapest,
+pub const MOST_DEARER_ANSWERS: u8 = 10;
+/// unless there are more examples than this. Then they take long to check, and hardly differ.
+pub const MOST_EXAMPLES_FOR_SLACK: usize = 64;
+/// The work of pricing an answer.
+pub const PRICING: Work = 3000;
+
 // Patience. An answer's margin is by how much it costs less than the outputs hold.
 
 /// A program may cost this much more than the outputs hold. Beyond that it only memorises them.

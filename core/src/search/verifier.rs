@@ -3,13 +3,17 @@
 use super::costs::{Cost, Part, Symbols};
 use super::job::{Answer, Env, Move, Search};
 use super::simplify::shorten;
+use super::tuning;
 use crate::arena::Arena;
-use crate::lang::{Array, Fault, Interpreter, Kind, Operand, Program, Progress};
+use crate::lang::{Fault, Interpreter, Kind, Program, Progress};
+use crate::prior::{Price, Prior, reads, repeats_a_length};
 use crate::resume::Meter;
 use crate::task::Task;
 
 /// The most steps of the interpreter in one move.
 const STEPS_A_MOVE: u64 = 1000;
+/// Whether this build has the prior. A microcontroller has no flash for it, and ranks by the searches' costs.
+const HAS_PRIOR: bool = cfg!(feature = "large-programs");
 
 /// A proposal, how many examples it has passed, and how far it is with the next.
 struct Trial {
@@ -26,7 +30,7 @@ pub(crate) enum Event<'a> {
     Rejected,
     /// The search has nothing cheaper left to try.
     Finished,
-    /// A program passed every example, and is cheaper than those before.
+    /// A program passed every example, and is at most a little dearer than those before.
     Found(&'a Answer),
 }
 
@@ -35,8 +39,10 @@ pub(crate) struct Verifier<'m> {
     /// For the interpreter's arrays.
     space: &'m mut [i32],
     trial: Option<Trial>,
-    /// The cost of its best answer.
+    /// The cost of its cheapest answer.
     best: Cost,
+    /// How many answers it has had since that one.
+    dearer: u8,
 }
 
 impl<'m> Verifier<'m> {
@@ -48,7 +54,7 @@ impl<'m> Verifier<'m> {
     }
 
     pub(crate) fn new(task: Task<'m>, space: &'m mut [i32]) -> Self {
-        Self { task, space, trial: None, best: Cost::MAX }
+        Self { task, space, trial: None, best: Cost::MAX, dearer: 0 }
     }
 
     /// Works while `meter` has credit, or until it has something to say.
@@ -58,13 +64,13 @@ impl<'m> Verifier<'m> {
         }
         while meter.has_credit() {
             if self.trial.is_some() {
-                self.check(search, meter);
+                self.check(search, env, meter);
                 if self.is_checking() {
                     continue;
                 }
                 return self.trial.as_ref().map_or(Event::Rejected, |trial| Event::Found(&trial.answer));
             }
-            let env = Env { bound: env.bound.min(self.best), ..*env };
+            let env = Env { bound: env.bound.min(self.best).saturating_add(self.slack()), ..*env };
             match &search.step(&env, meter) {
                 Move::Paused => {}
                 Move::Finished => return Event::Finished,
@@ -75,6 +81,13 @@ impl<'m> Verifier<'m> {
             }
         }
         Event::Paused
+    }
+
+    /// How much dearer than the cheapest answer a proposal may be, since the prior may prefer it.
+    fn slack(&self) -> Cost {
+        let is_open =
+            self.dearer < tuning::MOST_DEARER_ANSWERS && self.task.count() <= tuning::MOST_EXAMPLES_FOR_SLACK;
+        if HAS_PRIOR && is_open { tuning::PRIOR_SLACK } else { 0 }
     }
 
     pub(crate) fn is_checking(&self) -> bool {
@@ -105,7 +118,8 @@ impl<'m> Verifier<'m> {
         cost: Cost,
         symbols: Symbols,
     ) {
-        let answer = Answer { program: program.clone(), cost, symbols, search: search.name() };
+        let answer =
+            Answer { program: program.clone(), cost, price: Price::ZERO, symbols, search: search.name() };
         let answer = &mut self.trial.insert(Trial { answer, passed: 0, progress: Progress::START }).answer;
         // A device's only calls are single lines, and linking them again would take it kilobytes of stack.
         let is_short = !cfg!(feature = "large-programs") && !program.helpers().is_empty();
@@ -121,7 +135,7 @@ impl<'m> Verifier<'m> {
 
     /// Goes on with the trial's next example.
     #[inline(never)]
-    fn check(&mut self, search: &mut dyn Search, meter: &mut Meter) {
+    fn check(&mut self, search: &mut dyn Search, env: &Env<'_>, meter: &mut Meter) {
         let Some(trial) = &mut self.trial else { return };
         let example = self.task.example(trial.passed);
         let size =
@@ -139,7 +153,7 @@ impl<'m> Verifier<'m> {
                 trial.answer.program.make_room(trial.progress.longest());
                 (trial.passed, trial.progress) = (trial.passed + 1, Progress::START);
                 if trial.passed == self.task.count() {
-                    self.best = trial.answer.cost;
+                    self.accept(search, env, meter);
                 }
             }
             _ => {
@@ -148,25 +162,26 @@ impl<'m> Verifier<'m> {
             }
         }
     }
+
+    /// Prices the trial's program, which has passed every example.
+    #[inline(never)]
+    fn accept(&mut self, search: &mut dyn Search, env: &Env<'_>, meter: &mut Meter) {
+        let Some(Trial { answer, .. }) = &mut self.trial else { return };
+        self.dearer = if answer.cost < self.best { 0 } else { self.dearer.saturating_add(1) };
+        self.best = self.best.min(answer.cost);
+        answer.price = Price::of_bits(answer.cost);
+        if HAS_PRIOR {
+            meter.spend(tuning::PRICING);
+            let prior = Prior::new(env.tables, self.task, env.library, env.costs.suggested());
+            answer.price = prior.price(&answer.program, self.space);
+        }
+        if self.slack() > 0 {
+            search.seek_another();
+        }
+    }
 }
 
-/// Whether `program` reads a parameter.
-pub(super) fn reads(program: &Program, position: usize) -> bool {
-    program.lines().iter().any(|line| {
-        line.operands().any(|operand| operand == Operand::Param(position as u8))
-            || line.arrays().any(|array| array == Array::Param(position as u8))
-    })
-}
-
-/// A number that only repeats an array's length, as C passes it, is used with that array.
 fn unused_params(program: &Program, task: Task<'_>) -> Cost {
-    let is_length = |param: u8| {
-        task.signature().positions(Kind::Array).any(|array| {
-            let mut inputs = task.examples().take(16).map(|example| example.inputs);
-            inputs.all(|inputs| inputs[usize::from(param)] == [inputs[usize::from(array)].len() as i32])
-        })
-    };
-    (0..program.signature().params().len() as u8)
-        .filter(|&param| !reads(program, param.into()) && !is_length(param))
-        .count() as Cost
+    let params = 0..program.signature().params().len() as u8;
+    params.filter(|&param| !reads(program, param.into()) && !repeats_a_length(task, param)).count() as Cost
 }

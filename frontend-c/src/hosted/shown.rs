@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::ffi::c_char;
 
-use exempla_infer::{Assessment, Gap, Miss, Nearest, Question, Rival, Value};
+use exempla_infer::{Assessment, Extent, Gap, Miss, Nearest, Question, Rival, Value};
 
 use crate::pointer::Sealed;
 use crate::program::{Named, exempla_program};
@@ -17,7 +17,7 @@ pub struct Shown(Vec<Box<dyn Any>>);
 impl Shown {
     pub fn assessment(
         &mut self,
-        Assessment { confidence, question, gaps }: Assessment,
+        Assessment { confidence, probability, is_coincidence, scope, question, gaps, .. }: Assessment,
     ) -> exempla_assessment {
         self.0.clear();
         let none = Question { inputs: Vec::new(), output: 0.into(), rivals: Vec::new() };
@@ -27,6 +27,15 @@ impl Shown {
             question_count: inputs.len(),
             rival_count: rivals.len(),
             gap_count: gaps.len(),
+            probability,
+            is_coincidence,
+            scope_count: scope.len(),
+            scope: self.list(scope, |shown, extent @ Extent { param, low, high, .. }| exempla_extent {
+                input: param,
+                low,
+                high,
+                message: shown.text(&extent.to_string()),
+            }),
             question: self.list(inputs, Self::value),
             output: self.value(output),
             rivals: self.list(rivals, |shown, Rival { program, output }| exempla_rival {

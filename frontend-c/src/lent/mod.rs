@@ -109,6 +109,7 @@ impl Lent {
         let room = unsafe { self.room() };
         let config = Config {
             ranker: None,
+            tables: exempla_core::prior::Tables::UNTRAINED,
             language: Language::Full,
             searches: Searches::default(),
             library: Library::STANDARD,

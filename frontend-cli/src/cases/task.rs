@@ -46,6 +46,7 @@ impl TaskFile {
             types.suit(signature).map_err(|cause| input.error(format_args!("`types`: {cause}")))?;
         }
         examples.add_unsigned(values.unsigned(inputs));
+        examples.declare(values.scalars());
         let wording = Wording { params, notation: values.notation() };
         let values = values.settled(signature, examples.task().map_or(0, |task| task.text()));
         Ok(Self { examples, wording, values, summary, form, order, places })

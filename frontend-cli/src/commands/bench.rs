@@ -62,6 +62,7 @@ struct Score {
     name: String,
     verdict: Verdict,
     confidence: Option<String>,
+    probability: Option<f32>,
     /// With `--typos`: whether the altered example was named.
     typo_named: Option<bool>,
     /// The work and the candidates from which on the answer was right.
@@ -128,7 +129,7 @@ pub fn run(arguments: Arguments) -> Result {
             }
         };
         let report = search::solve(&synthesizer, file.task(), watch).map_err(|cause| input.error(cause))?;
-        let answer = report.answer.as_ref().map(|answer| &answer.program);
+        let answer = report.credible_answer().map(|answer| &answer.program);
         let verdict = match answer {
             None => Verdict::None,
             Some(answer) if runner.misses(answer, file.task()).count() > synthesizer.hints.allowed_misses => {
@@ -164,7 +165,10 @@ pub fn run(arguments: Arguments) -> Result {
         let score = Score {
             name: name.clone(),
             verdict,
-            confidence: report.assessment.as_ref().map(|assessment| assessment.confidence.to_string()),
+            confidence: answer
+                .and(report.assessment.as_ref())
+                .map(|assessment| assessment.confidence.to_string()),
+            probability: report.assessment.as_ref().map(|assessment| assessment.probability),
             typo_named,
             right_at,
             right_among,

@@ -19,6 +19,7 @@ use std::time::{Duration, Instant};
 
 use exempla_core::lang::text::{ParseError, parse_library};
 use exempla_core::lang::{Library, LibraryBuf, Sketch};
+use exempla_core::prior::{BadTables, Prior, Tables};
 use exempla_core::resume::{Resumable, Status, Work};
 use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
 use exempla_core::task::Task;
@@ -26,6 +27,7 @@ pub use report::{Miss, Nearest, Report};
 
 use self::pool::Pool;
 use self::slicer::{Slicer, Snapshot};
+use crate::trust::Judge;
 use crate::{Examples, Guidance, ReserveError, Settings, Stop};
 
 /// What a user knows of a function beyond its examples.
@@ -73,6 +75,21 @@ impl Hints {
     }
 }
 
+/// N-gram tables that were learned from a user's own programs.
+#[derive(Clone, Debug)]
+pub struct OwnTables(Arc<[u8]>);
+
+impl OwnTables {
+    /// Checks and copies a file of tables.
+    pub fn load(file: &[u8]) -> Result<Self, BadTables> {
+        Tables::load(file).map(|_| Self(file.into()))
+    }
+
+    fn tables(&self) -> Tables<'_> {
+        Tables::load(&self.0).expect("`load` checked them")
+    }
+}
+
 /// Why a synthesis cannot start.
 #[derive(Debug, thiserror::Error)]
 #[expect(missing_docs, reason = "each variant's message describes it")]
@@ -98,6 +115,8 @@ pub struct Synthesizer {
     pub searches: Searches,
     /// Where the costs come from.
     pub guidance: Guidance,
+    /// The prior's tables, if not the shipped ones. [`Guidance::HandSet`] ranks by untrained tables.
+    pub own_tables: Option<OwnTables>,
     /// What is known beyond the examples.
     pub hints: Hints,
     /// Whether reports have an [explanation](Report::explanation).
@@ -111,7 +130,16 @@ impl Synthesizer {
         let pool = Pool::default();
         pool.lease(settings.memory)?;
         let (searches, guidance, hints) = Default::default();
-        Ok(Self { settings, language: Language::Full, searches, guidance, hints, explains: false, pool })
+        Ok(Self {
+            settings,
+            language: Language::Full,
+            searches,
+            guidance,
+            own_tables: None,
+            hints,
+            explains: false,
+            pool,
+        })
     }
 
     /// Searches until the answer is good enough or a limit is reached, calling `progress` often with
@@ -120,6 +148,23 @@ impl Synthesizer {
         let mut synthesis = self.begin(Source::Borrowed(task))?;
         synthesis.advance(Work::MAX, &mut |synthesis| progress(&synthesis.progress()));
         Ok(synthesis.report())
+    }
+
+    fn tables(&self) -> Tables<'_> {
+        match (&self.own_tables, &self.guidance) {
+            (Some(own), _) => own.tables(),
+            (None, Guidance::HandSet) => Tables::UNTRAINED,
+            (None, _) => Tables::SHIPPED,
+        }
+    }
+
+    fn judge<'a>(&'a self, task: Task<'a>) -> Judge<'a> {
+        let (library, sketch) = (self.hints.library(), self.hints.sketch.as_deref());
+        let tables = self.tables();
+        let prior = Prior::new(tables, task, library, &self.hints.constants);
+        // Hand-set prices are too rough to choose a variant over what a search found.
+        let is_confined = sketch.is_some() || self.language == Language::Paper || tables == Tables::UNTRAINED;
+        Judge { task, prior, library, forbidden: self.hints.forbidden, sketch, is_confined }
     }
 
     /// Prepares a search that the caller advances in steps. Each search under way has its own memory.
@@ -143,7 +188,7 @@ impl Synthesizer {
             schedule: Some(Box::pin(schedule)),
             source,
             slicer,
-            hints: self.hints.clone(),
+            synthesizer: self.clone(),
             stop: None,
             elapsed: Duration::ZERO,
         };
@@ -177,7 +222,7 @@ pub struct Synthesis<'a> {
     schedule: Option<Schedule<'a>>,
     source: Source<'a>,
     slicer: Arc<Slicer>,
-    hints: Hints,
+    synthesizer: Synthesizer,
     stop: Option<Stop>,
     elapsed: Duration,
 }
@@ -195,6 +240,7 @@ impl Synthesis<'_> {
         let (answer, elapsed) = (answer.clone(), self.elapsed);
         Report {
             answer,
+            fits: Vec::new(),
             assessment: None,
             nearest: None,
             stop,
@@ -209,7 +255,7 @@ impl Synthesis<'_> {
     /// Everything that is known so far.
     pub fn report(&self) -> Report {
         let (began, mut report) = (Instant::now(), self.snapshot());
-        report.complete(&self.slicer.snapshot(), self.source.task(), &self.hints);
+        report.complete(&self.slicer.snapshot(), self.source.task(), &self.synthesizer);
         report.elapsed += began.elapsed();
         text::declared(report, self.source.task())
     }

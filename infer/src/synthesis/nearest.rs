@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 
 use exempla_core::arena::Block;
 use exempla_core::lang::Returns;
+use exempla_core::prior::Price;
 use exempla_core::random;
 use exempla_core::resume::{Status, Work};
 use exempla_core::search::{Answer, Config, Cost, Driver, evidence};
@@ -29,6 +30,9 @@ const GROWTH: Work = 4;
 const EXCEPTION: Cost = 10;
 /// One that costs this much more than that only memorises the example, and is no answer.
 const MEMORISING: Cost = 10;
+/// The same two by the prior, which writes out an exception's test, its input and its output.
+const EXCEPTION_PRICE: u32 = 12;
+const MEMORISING_PRICE: u32 = 20;
 /// No program for most of the examples costs less than this.
 const CHEAPEST: Cost = 8;
 /// A search that has only a program with a likely typo goes on for this long, in case all examples are right.
@@ -55,6 +59,16 @@ impl Near {
         self.answer.cost.saturating_add(EXCEPTION.saturating_mul(self.missed.len() as Cost))
     }
 
+    /// What the prior adds for those exceptions.
+    pub fn surcharge(&self) -> Price {
+        Price::of_bits(EXCEPTION_PRICE * self.missed.len() as u32)
+    }
+
+    /// The prior's price with them.
+    pub fn price(&self) -> Price {
+        self.answer.price + self.surcharge()
+    }
+
     /// Whether it misses only one example, or no more than the user allows.
     pub fn is_tolerable(&self, hints: &Hints) -> bool {
         self.missed.len() <= hints.allowed_misses.max(1)
@@ -66,6 +80,7 @@ impl Near {
             && !self.strains
             && self.is_convincing(task)
             && exact.cost >= self.cost() + MEMORISING
+            && exact.price >= self.price() + Price::of_bits(MEMORISING_PRICE)
     }
 
     fn is_convincing(&self, task: Task<'_>) -> bool {
@@ -171,7 +186,7 @@ impl<'a> NearMisses<'a> {
         } else {
             self.widen(&part, &near.missed);
         }
-        let rank = |near: &Near| (!near.is_tolerable(self.hints), near.cost());
+        let rank = |near: &Near| (!near.is_tolerable(self.hints), near.price());
         if 2 * near.missed.len() <= self.task.count()
             && self.near.as_ref().is_none_or(|best| rank(&near) < rank(best))
         {

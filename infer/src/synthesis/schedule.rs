@@ -31,6 +31,7 @@ pub(super) async fn run(
         searches: *searches,
         library: hints.library(),
         costs: hints.applied_to(beliefs.costs(task, trust)),
+        tables: synthesizer.tables(),
         seed: settings.seed,
         level: settings.level,
     };
@@ -40,7 +41,6 @@ pub(super) async fn run(
     let beliefs = guidance.first_beliefs(task);
     let (main, mut slots) = (config(&beliefs, Trust::CAUTIOUS), slicer::slots());
     let mut driver = Driver::with_sketch(task, hints.sketch.as_deref(), main.clone(), &mut slots, memory)?;
-    slicer.snapshot().costs = Some(main.costs.clone());
     let plain = Searches { steps: false, ..*searches };
     let on_parts = Config { searches: plain, ..main.clone() };
     slicer.snapshot().tried = synthesizer.explains.then(String::new);
@@ -67,7 +67,7 @@ pub(super) async fn run(
             let reprice = |answer| guided::repriced(answer, costs, &main.costs);
             let post = |snapshot: &mut Snapshot, guided: &Driver<'_, '_>| {
                 let both = driver.answer().cloned().into_iter().chain(guided.answer().cloned().map(reprice));
-                snapshot.answer = both.min_by_key(|answer| answer.cost);
+                snapshot.answer = both.min_by_key(|answer| answer.price);
             };
             slicer.round(guided, post).await.into_iter().map(reprice).collect()
         } else if driver.status() == Status::Running {
@@ -76,8 +76,8 @@ pub(super) async fn run(
             slicer.snapshot().ending = driver.ending();
             return Ok(());
         };
-        if let Some(best) = found.iter().min_by_key(|answer| answer.cost)
-            && driver.answer().is_none_or(|known| best.cost < known.cost)
+        if let Some(best) = found.iter().min_by_key(|answer| answer.price)
+            && driver.answer().is_none_or(|known| best.price < known.price)
         {
             driver.adopt(best.clone(), guided.as_ref().map_or(0, |guided| guided.0.work()));
         }

@@ -6,7 +6,7 @@ use std::task::Poll;
 use std::time::Instant;
 
 use exempla_core::resume::{Status, Work};
-use exempla_core::search::{Answer, Costs, Driver, Ending, Env, Job, MAX_JOBS, Slot};
+use exempla_core::search::{Answer, Driver, Ending, Env, Job, MAX_JOBS, Slot};
 
 use super::nearest::Near;
 use crate::{Settings, threads};
@@ -21,8 +21,6 @@ const THREADED_ROUND: Work = 500_000;
 pub(super) struct Snapshot {
     pub work: Work,
     pub candidates: u64,
-    /// The costs that answers are ranked by.
-    pub costs: Option<Costs>,
     pub answer: Option<Answer>,
     /// Every program that was found to fit.
     pub fits: Vec<Answer>,
@@ -67,14 +65,14 @@ impl Slicer {
     }
 
     /// Runs the rest of `driver`'s round, with a pause before each slice and a call of `post` after it.
-    /// Gives each job's best new answer. Only the ends of rounds fall at the same work for any slicing
+    /// Gives the new answers, by job. Only the ends of rounds fall at the same work for any slicing
     /// and any number of threads, so a search decides nothing in between.
     pub async fn round(
         &self,
         driver: &mut Driver<'_, '_>,
         post: impl Fn(&mut Snapshot, &Driver<'_, '_>),
     ) -> Vec<Answer> {
-        let mut found = BTreeMap::new();
+        let mut found = BTreeMap::<_, Vec<_>>::new();
         let end = driver.work() + driver.round_left();
         while driver.work() < end && driver.status() == Status::Running {
             pause().await;
@@ -91,14 +89,16 @@ impl Slicer {
                 } else {
                     run_in_turn(jobs, env, left.min(SLICE))
                 };
-                found.extend(answers.iter().map(|(answer, number)| (*number, answer.clone())));
+                answers
+                    .iter()
+                    .for_each(|(answer, number)| found.entry(*number).or_default().push(answer.clone()));
                 answers
             });
             snapshot.work += driver.work() - work;
             snapshot.candidates += driver.candidates().saturating_sub(candidates);
             post(&mut snapshot, driver);
         }
-        found.into_values().collect()
+        found.into_values().flatten().collect()
     }
 
     /// Each thread takes the largest job that is left.
@@ -106,11 +106,11 @@ impl Slicer {
         let helpers = self.settings.threads.get().min(jobs.len()).saturating_sub(1);
         let found =
             threads::run_jobs((), std::iter::repeat_n((), helpers), jobs.into_iter(), |(), (number, job)| {
-                let mut best = None;
+                let mut found = Vec::new();
                 while job.quota() > 0 && self.settings.interruption(start, 0).is_none() {
-                    best = job.step(env, SLICE).or(best);
+                    job.run(env, SLICE, &mut |answer| found.push((answer.clone(), number)));
                 }
-                best.map(|answer| (answer, number))
+                found
             });
         found.into_iter().flatten().collect()
     }
@@ -120,10 +120,11 @@ impl Slicer {
 type Jobs<'s, 'm> = Vec<(usize, &'s mut Job<'m>)>;
 
 fn run_in_turn(jobs: Jobs<'_, '_>, env: &Env<'_>, mut budget: Work) -> Vec<(Answer, usize)> {
-    let run = |(number, job): (usize, &mut Job<'_>)| {
+    let mut found = Vec::new();
+    for (number, job) in jobs {
         let share = budget.min(job.quota());
         budget -= share;
-        Some((job.step(env, share)?, number))
-    };
-    jobs.into_iter().filter_map(run).collect()
+        job.run(env, share, &mut |answer| found.push((answer.clone(), number)));
+    }
+    found
 }

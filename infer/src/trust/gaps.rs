@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use exempla_core::lang::{Kind, MAX_PARAMS};
+use exempla_core::lang::{Kind, MAX_PARAMS, Scalar};
 use exempla_core::task::Task;
 
-use super::Contender;
 use super::probes::{Probe, Probes};
 use super::trial::Trial;
+use super::{Contender, bytes};
 
 /// The examples that are changed to show each gap.
 const TRIES: usize = 6;
@@ -31,6 +31,15 @@ pub enum Case {
     UnequalLength,
     /// A number that is no less than the first array's length.
     BeyondLength,
+    /// Another value in any of these bytes of a frame. It is a set of the first 64 indices, as bits.
+    Bytes(u64),
+    /// Another value in any of the bits of `mask`.
+    Bits {
+        /// In which byte of a frame, or else in all.
+        at: Option<usize>,
+        /// The bits.
+        mask: u8,
+    },
 }
 
 /// A case that no example shows. It prints as a sentence about `input N`.
@@ -49,8 +58,13 @@ impl Case {
     }
 
     /// What holds in every example, to follow the parameter's name: `is never empty`.
-    pub fn always(self) -> &'static str {
-        self.words().1
+    pub fn always(self) -> String {
+        match self {
+            Self::Bytes(set) => format!("{} {}", self.words().1, bytes::listed(set)),
+            Self::Bits { at: Some(at), mask } => format!("{} 0x{mask:02X} of byte {at}", self.words().1),
+            Self::Bits { at: None, mask } => format!("{} 0x{mask:02X}", self.words().1),
+            _ => self.words().1.into(),
+        }
     }
 
     fn words(self) -> (&'static str, &'static str) {
@@ -63,6 +77,8 @@ impl Case {
             Self::Repeats => ("repeats", "never holds a value twice"),
             Self::UnequalLength => ("unequal", "is always as long as the first array"),
             Self::BeyondLength => ("beyond", "is always below the first array's length"),
+            Self::Bytes(_) => ("bytes", "never varies in"),
+            Self::Bits { .. } => ("bits", "never varies in bits"),
         }
     }
 }
@@ -108,6 +124,8 @@ impl Gap {
             }
             Case::UnequalLength => values.len() != first_len(),
             Case::BeyondLength => i64::from(values[0]) >= first_len() as i64,
+            // Probes do not keep to these.
+            Case::Bytes(_) | Case::Bits { .. } => false,
         }
     }
 
@@ -131,6 +149,7 @@ impl Gap {
                 values[at] = tied.copied().unwrap_or(next);
             }
             Case::BeyondLength => values[0] = (longest + way % 2) as i32,
+            Case::Bytes(_) | Case::Bits { .. } => {}
         }
     }
 }
@@ -143,6 +162,15 @@ fn first_array(task: Task<'_>) -> Option<usize> {
 /// varied, or parts from a rival.
 pub(super) fn open(probes: &Probes<'_>, rivals: &[Contender], trial: &mut Trial<'_>) -> Vec<Gap> {
     trial.refuel();
+    let task = probes.task();
+    let can_occur = |gap: &Gap| match gap.case {
+        Case::Negative | Case::Zero | Case::Unsorted | Case::Repeats if bytes::is_frame(task, gap.param) => {
+            false
+        }
+        Case::Negative | Case::Zero if task.text() >> gap.param & 1 == 1 => false,
+        Case::Negative => task.declared()[gap.param].is_none_or(|scalar: Scalar| scalar.holds(-1)),
+        _ => true,
+    };
     let mut matters = |&gap: &Gap| {
         (0..TRIES).any(|way| {
             let original = probes.original(way);
@@ -157,10 +185,12 @@ pub(super) fn open(probes: &Probes<'_>, rivals: &[Contender], trial: &mut Trial<
                     || rivals.iter().any(|rival| is_at_odds(rival, trial)))
         })
     };
-    let mut gaps: Vec<_> = probes.uncovered.iter().copied().filter(|gap| matters(gap)).collect();
+    let mut gaps: Vec<_> =
+        probes.uncovered.iter().copied().filter(|gap| can_occur(gap) && matters(gap)).collect();
     // One length only says more than never empty.
     let fixed: Vec<_> =
         gaps.iter().filter(|gap| gap.case == Case::OtherLength).map(|gap| gap.param).collect();
     gaps.retain(|gap| gap.case != Case::Empty || !fixed.contains(&gap.param));
+    gaps.extend(bytes::unvaried(probes, rivals, trial));
     gaps
 }

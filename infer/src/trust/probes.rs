@@ -1,6 +1,6 @@
 //! New inputs, made by changing those of the examples a little.
 
-use exempla_core::lang::{Kind, MAX_PARAMS};
+use exempla_core::lang::{Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Scalar};
 use exempla_core::random;
 use exempla_core::task::Task;
 use rand_core::SeedableRng;
@@ -17,7 +17,12 @@ const CONSIDERED: usize = 4096;
 const SHORT: usize = 4;
 /// Fewer examples than this do not show the range of the inputs.
 const FEW: usize = 6;
-const MOST_PROBES: usize = 160;
+/// The probes that are like the examples, those a little beyond, and those in a sweep.
+const MOST_PROBES: usize = 120;
+const MOST_OUTER: usize = 60;
+const LONGEST_SWEEP: i32 = 512;
+/// Random probes meet the multiples of a smaller divisor than this often enough.
+const LEAST_SWEPT: i32 = 24;
 /// The numbers in all probes together, unless that leaves fewer than four.
 const MOST_NUMBERS: usize = 20_000;
 
@@ -43,6 +48,11 @@ pub(super) struct Probes<'a> {
     shortest: [usize; MAX_PARAMS],
     /// Pairs of numbers of which the first is always the smaller, as with a range's ends.
     ordered: Vec<[usize; 2]>,
+    /// Values at which the answer's behaviour may change, and those at whose multiples it may.
+    edges: Vec<i32>,
+    divisors: Vec<i32>,
+    /// Whether probes go a little beyond the examples.
+    is_outer: bool,
     random: SplitMix64,
 }
 
@@ -64,7 +74,37 @@ impl<'a> Probes<'a> {
         let ordered = pairs.filter(is_ordered).collect();
         let is_uncovered = |gap: &Gap| !task.examples().any(|example| gap.shows_in(task, example.inputs));
         let uncovered = Gap::all(task).filter(is_uncovered).collect();
-        Self { task, originals, uncovered, ranges, shortest, ordered, random: SplitMix64::seed_from_u64(0) }
+        let (edges, divisors, random) = (Vec::new(), Vec::new(), SplitMix64::seed_from_u64(0));
+        Self {
+            task,
+            originals,
+            uncovered,
+            ranges,
+            shortest,
+            ordered,
+            edges,
+            divisors,
+            is_outer: false,
+            random,
+        }
+    }
+
+    /// Makes probes likelier at `edges`, and at the multiples and sign bits that the constants of `answer` imply.
+    pub fn aimed_at(self, answer: &Program, edges: &[i32]) -> Self {
+        let divisor = |value: Expr| match (value.op, value.b) {
+            (Op::Signed8, _) => Some(0x80),
+            (Op::Signed16, _) => Some(0x8000),
+            (op, Operand::Const(by)) if op.divides() => by.checked_abs(),
+            (Op::Shr | Op::Ushr, Operand::Const(count @ 0..31)) => Some(1 << count),
+            (Op::And | Op::Or, Operand::Const(mask)) => mask.max(!mask).checked_add(1),
+            _ => None,
+        };
+        let divisors = answer.lines().iter().flat_map(Line::operations).filter_map(divisor);
+        Self { edges: edges.to_vec(), divisors: divisors.filter(|&by| by > 2).collect(), ..self }
+    }
+
+    pub fn task(&self) -> Task<'a> {
+        self.task
     }
 
     pub fn originals(&self) -> &[usize] {
@@ -76,10 +116,38 @@ impl<'a> Probes<'a> {
         Probe(self.task.example(self.originals[number % self.originals.len()]).inputs.map(<[i32]>::to_vec))
     }
 
-    /// New inputs that are like the examples', shortest first. Many hold one of the `edges`, or a value beside it.
-    pub fn usual(&mut self, edges: &[i32]) -> Vec<Probe> {
+    /// New inputs that are like the examples', shortest first.
+    pub fn usual(&mut self) -> Vec<Probe> {
+        self.draw(MOST_PROBES)
+    }
+
+    /// Inputs that a few more examples from the same source might have held: a little larger, smaller or shorter.
+    pub fn outer(&mut self) -> Vec<Probe> {
+        self.is_outer = true;
+        let probes = self.draw(MOST_OUTER);
+        self.is_outer = false;
+        probes
+    }
+
+    /// Two examples with a number counting up, so that a value worked out from it meets a multiple of each divisor.
+    pub fn sweep(&self) -> Vec<Probe> {
+        let swept = self.divisors.iter().filter(|by| (LEAST_SWEPT..=LONGEST_SWEEP).contains(by)).max();
+        let mut probes = Vec::new();
+        for original in [1, 2].map(|third| self.original(self.originals.len() * third / 3)) {
+            let (Some(&count), Some(at)) = (swept, original.0[0].len().checked_sub(1)) else { continue };
+            let [low, high] = self.range(0, at);
+            for value in (low..=high).take((count as usize).min(MOST_NUMBERS / size(original.slices()))) {
+                let mut probe = original.clone();
+                probe.0[0][at] = value;
+                probes.extend(self.keeps_order(&probe).then_some(probe));
+            }
+        }
+        probes
+    }
+
+    fn draw(&mut self, count: usize) -> Vec<Probe> {
         let (mut probes, mut numbers) = (Vec::new(), 0);
-        for number in 0..MOST_PROBES {
+        for number in 0..count {
             let mut probe = self.original(number);
             numbers += size(probe.slices());
             if numbers > MOST_NUMBERS && number >= 4 {
@@ -87,7 +155,7 @@ impl<'a> Probes<'a> {
             }
             for _ in 0..=self.below(8) {
                 let mut changed = probe.clone();
-                self.change(&mut changed, edges);
+                self.change(&mut changed);
                 probe = if self.is_usual(&changed) { changed } else { probe };
             }
             probes.extend(self.is_new(&probe).then_some(probe));
@@ -122,7 +190,11 @@ impl<'a> Probes<'a> {
     }
 
     fn is_usual(&self, probe: &Probe) -> bool {
-        probe.0.iter().zip(self.shortest).all(|(values, shortest)| values.len() >= shortest.min(SHORT))
+        probe
+            .0
+            .iter()
+            .zip(self.shortest)
+            .all(|(values, shortest)| values.len() >= shortest.min(if self.is_outer { 1 } else { SHORT }))
             && (self.task.count() < FEW || self.keeps_order(probe))
             && !self.uncovered.iter().any(|&gap| self.is_binding(gap) && self.shows(gap, probe))
     }
@@ -138,7 +210,11 @@ impl<'a> Probes<'a> {
 
     /// A few examples are easily in order, or without repeats, by chance.
     fn is_binding(&self, gap: Gap) -> bool {
-        self.task.count() >= FEW || !matches!(gap.case, Case::Unsorted | Case::Repeats)
+        match gap.case {
+            Case::Zero | Case::Repeats if self.is_outer => false,
+            Case::Unsorted | Case::Repeats => self.task.count() >= FEW,
+            _ => true,
+        }
     }
 
     fn is_new(&self, probe: &Probe) -> bool {
@@ -149,21 +225,28 @@ impl<'a> Probes<'a> {
         random::below(&mut self.random, bound as u32) as usize
     }
 
-    fn change(&mut self, probe: &mut Probe, edges: &[i32]) {
+    fn change(&mut self, probe: &mut Probe) {
         let signature = self.task.signature();
         let [param, other] = [(); 2].map(|()| self.below(signature.params().len()));
         let (donor, len) = (self.below(self.originals.len()), probe.0[param].len());
         let donor = self.task.example(self.originals[donor]).inputs[param];
-        let [at, elsewhere, edge] = [len, probe.0[other].len(), edges.len()].map(|bound| self.below(bound));
+        let bounds = [len, probe.0[other].len(), self.edges.len(), self.divisors.len(), 3];
+        let [at, elsewhere, edge, divisor, beside] = bounds.map(|bound| self.below(bound));
+        let beside = |value: i32| value.saturating_add(beside as i32 - 1);
         let [low, high] = self.range(param, at);
-        let value = match self.below(8) {
+        let value = match self.below(9) {
             0 => return donor.clone_into(&mut probe.0[param]),
             _ if len == 0 => return,
             1 if signature.params()[param] == Kind::Array => return self.remove(probe, param, at),
             2 if len > 1 && !self.is_record(param) => return probe.0[param].swap(at, elsewhere % len),
             3 => probe.0[other].get(elsewhere).copied(),
-            4 => edges.get(edge).copied().map(|edge| edge.saturating_add(self.below(3) as i32 - 1)),
+            4 => self.edges.get(edge).copied().map(beside),
             5 => donor.get(at).copied(),
+            6 => self
+                .divisors
+                .get(divisor)
+                .map(|&by| beside((probe.0[param][at] / by * by).saturating_add(edge as i32 % 2 * (by / 2)))),
+            7 if self.is_outer => Some(if elsewhere % 2 == edge % 2 { low } else { high }),
             _ => None,
         };
         let anywhere = random::between(&mut self.random, low, high);
@@ -175,19 +258,28 @@ impl<'a> Probes<'a> {
         self.uncovered.contains(&Gap { param, case: Case::OtherLength })
     }
 
-    /// The least and the greatest value that the originals have in one place.
+    /// The least and the greatest value that a probe may have in one place.
     fn range(&self, param: usize, at: usize) -> [i32; 2] {
-        let [low, high] = self.ranges[param];
-        if self.task.count() < FEW {
-            return [
-                low.saturating_sub(low.saturating_abs() / 2),
-                high.saturating_add(high.saturating_abs() / 2 + 1),
-            ];
-        }
-        if !self.is_record(param) {
-            return [low, high];
-        }
-        extremes(self.originals.iter().filter_map(|&index| self.task.example(index).inputs[param].get(at)))
+        let count = self.task.count();
+        let field = self.originals.iter().filter_map(|&index| self.task.example(index).inputs[param].get(at));
+        let [low, high] =
+            if count >= FEW && self.is_record(param) { extremes(field) } else { self.ranges[param] };
+        let beyond = match () {
+            () if self.task.text() >> param & 1 == 1 => 0,
+            () if count < FEW => low.unsigned_abs().max(high.unsigned_abs()) / 2 + 1,
+            // The gap that so many draws are likely to leave at an end, a few times over.
+            () if self.is_outer => (high.abs_diff(low) / count as u32).saturating_mul(3).saturating_add(1),
+            () => 0,
+        };
+        let numbers =
+            self.task.declared()[param].map(Scalar::numbers).filter(|numbers| *numbers.end() <= 0xFFFF);
+        let [least, most] =
+            numbers.map_or([i32::MIN, i32::MAX], |numbers| [*numbers.start() as i32, *numbers.end() as i32]);
+        let least = if low >= 0 { least.max(0) } else { least };
+        [
+            low.saturating_sub_unsigned(beyond).max(least.min(low)),
+            high.saturating_add_unsigned(beyond).min(most.max(high)),
+        ]
     }
 
     /// Arrays that are as long as each other stay so.

@@ -1,6 +1,7 @@
 //! Runs an answer and its rivals side by side, within a fixed number of steps.
 
 use exempla_core::lang::{Interpreter, Program};
+use exempla_core::prior::Prior;
 use exempla_core::task::{Example, Task};
 
 use super::Contender;
@@ -11,6 +12,10 @@ use crate::{Runner, Value};
 const STEPS: u64 = 2_000_000;
 /// The inputs on which rivals disagree are compared among the first so many.
 const COMPARED: usize = 8;
+/// Rivals may use more arrays than the answer.
+const LEAST_ARRAYS: usize = 4;
+/// Only the likeliest so many rivals are tried on a long run of inputs.
+const SWEPT: usize = 4;
 
 pub(super) struct Trial<'a> {
     task: Task<'a>,
@@ -27,7 +32,7 @@ impl<'a> Trial<'a> {
     pub fn new(task: Task<'a>, answer: &'a Program, sample: &[usize]) -> Self {
         let examples = sample.iter().map(|&index| task.example(index));
         let longest = examples.map(|example| size(example.inputs) + example.output.len()).max().unwrap_or(0);
-        let space = vec![0; answer.array_count().max(answer.scratch_count() + 1) * (2 * longest + 64)];
+        let space = vec![0; answer.array_count().max(LEAST_ARRAYS) * (2 * longest + 64)];
         let mut trial = Self { task, answer, sample: sample.to_vec(), space, fuel: STEPS, steps_left: STEPS };
         let mut most = 0;
         for &index in sample {
@@ -58,15 +63,42 @@ impl<'a> Trial<'a> {
         outcome
     }
 
-    /// Whether `program` fits the sample, leaning on nothing that the answer does not.
-    pub fn fits_sample(&mut self, program: &Program) -> bool {
-        (0..self.sample.len()).all(|at| {
-            let example = self.task.example(self.sample[at]);
-            match self.run(program, &example.inputs, |value| example.accepts(value)) {
-                Some((true, true)) => self.run(self.answer, &example.inputs, |_| ()).is_some_and(|run| run.1),
-                outcome => outcome == Some((true, false)),
-            }
-        })
+    pub fn priced(&mut self, prior: &Prior<'_>, program: Program) -> Contender {
+        Contender { price: prior.price(&program, &mut self.space), program }
+    }
+
+    /// Whether `program` fits one example of the sample, leaning on nothing that the answer does not.
+    fn passes(&mut self, program: &Program, place: usize) -> bool {
+        let example = self.task.example(self.sample[place]);
+        match self.run(program, &example.inputs, |value| example.accepts(value)) {
+            Some((true, true)) => self.run(self.answer, &example.inputs, |_| ()).is_some_and(|run| run.1),
+            outcome => outcome == Some((true, false)),
+        }
+    }
+
+    pub fn fits(&mut self, program: &Program) -> bool {
+        (0..self.sample.len()).all(|place| self.passes(program, place))
+    }
+
+    /// The places in the sample, as bits, of the first two examples that `program` misses.
+    pub fn misses(&mut self, program: &Program) -> u64 {
+        let missed = (0..self.sample.len()).filter(|&place| !self.passes(program, place));
+        missed.take(2).map(|place| 1 << place).sum()
+    }
+
+    /// Up to `most` numbers that `program` gives for the sample, each beside the one that is wanted there.
+    pub fn points(&mut self, program: &Program, most: usize) -> Vec<(i32, i32)> {
+        let mut points = Vec::new();
+        for place in 0..self.sample.len() {
+            let example = self.task.example(self.sample[place]);
+            let pairs = |value: &[i32]| {
+                points.extend(
+                    value.iter().copied().zip(example.output.iter().copied()).take(most - points.len()),
+                )
+            };
+            self.run(program, &example.inputs, pairs);
+        }
+        points
     }
 
     pub fn fits_all(&self, program: &Program) -> bool {
@@ -95,34 +127,64 @@ impl<'a> Trial<'a> {
     /// What `rival` gives, if no one output could suit both it and the answer.
     pub fn dissent(&mut self, rival: &Program, probe: &Probe) -> Option<Value<'static>> {
         let ours = self.output(probe)?;
-        self.dissent_from(&ours, rival, probe)
+        self.differs(&ours, rival, probe).then(|| self.plain_output(rival, probe))?
     }
 
-    fn dissent_from(&mut self, ours: &Value<'_>, rival: &Program, probe: &Probe) -> Option<Value<'static>> {
+    fn differs(&mut self, ours: &Value<'_>, rival: &Program, probe: &Probe) -> bool {
         let tolerance = self.task.tolerance().saturating_mul(2);
         let expected = Example { inputs: probe.slices(), output: ours.as_slice(), tolerance };
-        self.plain_output(rival, probe).filter(|theirs| !expected.accepts(theirs.as_slice()))
+        self.run(rival, &expected.inputs, |theirs| expected.accepts(theirs)) == Some((false, false))
     }
 
     pub fn disputes(&mut self, rival: &Program, probe: &Probe) -> bool {
         self.dissent(rival, probe).is_some()
     }
 
+    /// The rivals that part from the answer on one of `probes`, or on one of `more`, each with the first such
+    /// input, and then the other rivals.
+    pub fn split<'r>(
+        &mut self,
+        mut agreeing: Vec<&'r Contender>,
+        probes: &[Probe],
+        more: impl FnOnce() -> Vec<Probe>,
+    ) -> (Vec<(&'r Contender, Probe)>, Vec<&'r Contender>) {
+        self.refuel();
+        let mut parting = Vec::new();
+        let more = if agreeing.is_empty() { Vec::new() } else { more() };
+        for (probe, tried) in
+            probes.iter().map(|probe| (probe, usize::MAX)).chain(more.iter().map(|probe| (probe, SWEPT)))
+        {
+            if agreeing.is_empty() {
+                break;
+            }
+            // An input that strains the answer, as an index out of range does, is seldom one that its user has.
+            let Some(ours) = self.plain_output(self.answer, probe) else { continue };
+            let parts = |rival: &mut &Contender| self.differs(&ours, &rival.program, probe);
+            let parted = agreeing.extract_if(..tried.min(agreeing.len()), parts);
+            parting.extend(parted.map(|rival| (rival, probe.clone())));
+        }
+        parting.retain(|(rival, _)| self.task.count() == self.sample.len() || self.fits_all(&rival.program));
+        parting.sort_by_key(|(rival, _)| rival.price);
+        (parting, agreeing)
+    }
+
     /// The probe on which most `rivals` disagree with the answer, counting the likelier for more.
-    pub fn most_disputed<'p>(&mut self, probes: &'p [Probe], rivals: &[Contender]) -> Option<&'p Probe> {
+    pub fn most_disputed<'p>(
+        &mut self,
+        probes: impl Iterator<Item = &'p Probe>,
+        rivals: &[Contender],
+    ) -> Option<&'p Probe> {
         self.refuel();
         // Most rivals never disagree, so each is checked on all examples only once it does.
         let mut verdicts = vec![None; rivals.len()];
         let mut disputed = Vec::new();
         for probe in probes {
-            // An input that strains the answer, as an index out of range does, is seldom one that its user has.
             let Some(ours) = self.plain_output(self.answer, probe) else { continue };
             let mut weight = 0u32;
-            for (Contender { program, extra }, fits) in rivals.iter().zip(&mut verdicts) {
-                if self.dissent_from(&ours, program, probe).is_some()
-                    && *fits.get_or_insert_with(|| self.fits_all(program))
+            for (rival @ Contender { program, .. }, fits) in rivals.iter().zip(&mut verdicts) {
+                if self.differs(&ours, program, probe) && *fits.get_or_insert_with(|| self.fits_all(program))
                 {
-                    weight += 1 << 16u32.saturating_sub(*extra);
+                    weight += 1 << 16u32.saturating_sub(rival.extra(&rivals[0]) as u32);
                 }
             }
             disputed.extend((weight > 0).then_some((std::cmp::Reverse(weight), probe)));

@@ -104,6 +104,7 @@ impl Examples {
         let params = lines.params;
         values.check_digits(text)?;
         self.add_unsigned(self.task().map_or(0, |task| values.unsigned(task.signature().params().len())));
+        self.declare(values.scalars());
         Ok(Wording { params, notation: values.notation() })
     }
 }

@@ -3,7 +3,7 @@
 use exempla_core::emit::{Declared, Scalar, Types};
 use exempla_core::lang::text::Literal;
 use exempla_core::lang::{Kind, MAX_PARAMS, Notation, Radix, Returns, Signature};
-use exempla_core::task::Positions;
+use exempla_core::task::{Positions, Scalars};
 
 use super::codes::{Code, Lengths, Unit};
 use super::scanner::{BITS_ADVICE, Habits, Parsed, Scanner, unquoted};
@@ -338,13 +338,14 @@ impl Values {
         }
     }
 
-    /// Whether a program can meet a negative number in an input: not in bytes, nor in a short unsigned type.
-    pub fn may_be_negative(&self, position: usize) -> bool {
-        let slot = self.slots[position];
-        let is_frame = (self.digits == Digits::Hex && slot.is_array && !slot.is_wide)
-            || slot.codes.exceed_a_number
-            || slot.is_text;
-        slot.declared.map_or(!is_frame, |scalar| scalar.holds(-1))
+    /// The type of each input that was declared, or written as a frame of bytes.
+    pub fn scalars(&self) -> Scalars {
+        std::array::from_fn(|position| {
+            let slot = self.slots[position];
+            let is_frame =
+                (self.digits == Digits::Hex && slot.is_array && !slot.is_wide) || slot.codes.exceed_a_number;
+            slot.declared.or(slot.is_text.then_some(Scalar::Char)).or(is_frame.then_some(Scalar::U8))
+        })
     }
 
     /// Which of so many inputs, and the output, are declared `u32`, or were written from 2^31 up and never negative.

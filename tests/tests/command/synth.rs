@@ -97,7 +97,7 @@ fn json_has_the_documented_keys() {
     let keys: Vec<_> = found.as_object().unwrap().keys().map(String::as_str).collect();
     assert_eq!(
         keys.join(" "),
-        "candidates code confidence cost ending examples found likely_typo nearest program question search seconds stop uncovered work"
+        "candidates code coincidence confidence cost ending examples found likely_typo nearest probability program question scope search seconds stop uncovered work"
     );
     assert_eq!((&found["found"], &found["examples"]), (&json!(true), &json!(4)));
     assert_eq!(found["code"], synth(&[], SHIFTS).answer());

@@ -162,3 +162,55 @@ fn a_sketch_gives_the_shape_and_the_names() {
     synth(&["--sketch", &folder.file("bad.txt", "fn f(x: int) -> int\nreturn y +")], "1 -> 2")
         .assert_refused("bad.txt, line 2");
 }
+
+#[test]
+fn a_coincidence_is_withheld_unless_it_is_asked_for() {
+    let noise =
+        "3, 14 -> 7\n9, 2 -> 1\n12, 5 -> 8\n6, 17 -> 2\n15, 11 -> 9\n2, 8 -> 4\n19, 4 -> 3\n8, 13 -> 6\n";
+    let short =
+        |options: &[&str]| exempla(&[&["synth", "--budget", "60M", "--json"], options].concat(), noise);
+    let ended = short(&[]);
+    let report = json_of(&ended);
+    assert!(
+        report["coincidence"] == true && report["code"].is_null() && report["found"] == false,
+        "{report}"
+    );
+    assert!(report["probability"].as_f64() < Some(0.1) && report["question"].is_object(), "{report}");
+    assert!(ended.code == Some(1) && ended.stderr.contains("--keep-coincidence"), "{ended:?}");
+    let kept = short(&["--keep-coincidence"]).json();
+    assert!(
+        kept["coincidence"] == true && kept["code"].is_string() && kept["confidence"] == "unsure",
+        "{kept}"
+    );
+}
+
+#[test]
+fn a_sure_answer_says_for_which_inputs() {
+    let prices: String = (1..=14).map(|step| format!("{} -> {}\n", 7 * step, 21 * step + 7)).collect();
+    let ended = synth(&[], &prices);
+    assert!(ended.stderr.contains("disagrees for input 1 from 7 to 98"), "{ended:?}");
+    assert!(ended.answer().starts_with("/* Sure for input 1 from 7 to 98,"));
+    assert_eq!(synth(&["--json", "--types", "u8,u16"], &prices).json()["scope"], json!([]));
+}
+
+#[test]
+fn frames_leave_bytes_and_bits_uncovered_and_no_negative_values() {
+    let frame = |[high, low]: [u8; 2]| format!("AA 55 {high:02X} {low:02X} 07 -> {high:02X}{low:02X}\n");
+    let frames: String =
+        [[0, 0xFC], [1, 0x04], [1, 0x83], [0, 0x19], [1, 0x6E], [0, 0xD1]].map(frame).concat();
+    let found = synth(&["--hex", "--json"], &frames).json();
+    let texts: Vec<_> =
+        found["uncovered"].as_array().unwrap().iter().map(|gap| gap["text"].as_str().unwrap()).collect();
+    for wanted in ["input 1 never varies in bytes 0, 1, 4", "input 1 never varies in bits 0xFE of byte 2"] {
+        assert!(texts.contains(&wanted), "{texts:?}");
+    }
+    assert!(texts.iter().all(|text| !text.contains("negative")), "{texts:?}");
+}
+
+#[test]
+fn an_example_that_a_limit_explains_is_no_typo() {
+    let capped: String =
+        [3, 40, 17, 88, 61, 25, 9, 140].map(|x: i32| format!("{x} -> {}\n", (3 * x).min(300))).concat();
+    let found = synth(&["--json"], &capped).json();
+    assert!(found["found"] == true && found["likely_typo"].is_null(), "{found}");
+}

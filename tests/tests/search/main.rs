@@ -3,6 +3,7 @@
 mod expressions;
 mod limits;
 mod paper;
+mod prior;
 mod repeatable;
 mod sketch;
 mod solves;

@@ -57,6 +57,7 @@ pub fn config(task: Task<'_>) -> Config<'static> {
     let level = Settings::default().level;
     Config {
         ranker: None,
+        tables: exempla_core::prior::Tables::SHIPPED,
         library: exempla_core::lang::Library::STANDARD,
         language: Language::Full,
         searches: Searches::default(),

@@ -36,6 +36,7 @@ impl Searcher {
     ) -> Option<(Answer, Work)> {
         let config = Config {
             ranker: None,
+            tables: exempla_core::prior::Tables::SHIPPED,
             library: exempla_core::lang::Library::STANDARD,
             language: Language::Full,
             // The guide learns from the symbols of whole programs, which steps do not report.

@@ -44,7 +44,7 @@ impl File<'_> {
         file.rehearse()?;
         file.names.name_callees(versions.all(), file.uses.callees());
         file.helpers.name(file.language, &file.uses, &mut file.names);
-        let code = text(|f| file.language.file(&file, f));
+        let code = text(|f| file.remark(f).and_then(|()| file.language.file(&file, f)));
         let test = |f: &mut Formatter<'_>, tests, alone| {
             file.with_printer(file.main_version(), true, |p| file.language.test(p, f, tests, alone))
         };
@@ -53,6 +53,18 @@ impl File<'_> {
             Part::Test(tests) => test(f, tests, true),
             Part::Both(tests) => writeln!(f, "{code}").and_then(|()| test(f, tests, false)),
         }
+    }
+
+    fn remark(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.source.remark.is_empty() {
+            return Ok(());
+        }
+        let [open, close] = self.language.syntax().comment;
+        let kept = self.source.remark.matches(|c: char| c.is_ascii_alphanumeric() || " ,.-".contains(c));
+        // Java's comments are for its documentation, which this is not.
+        write!(f, "{open:.2} ")?;
+        kept.into_iter().try_for_each(|letter| f.write_str(letter))?;
+        writeln!(f, "{close}")
     }
 
     /// Writes every function to nowhere and without names, which shows what each needs.

@@ -309,6 +309,10 @@ impl Search for Bank<'_> {
         }
     }
 
+    fn seek_another(&mut self) {
+        self.reject(None);
+    }
+
     fn floor(&self) -> Cost {
         self.shape.cost + self.cursor.level as Cost - Cost::from(self.reviewing)
     }

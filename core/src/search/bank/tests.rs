@@ -36,8 +36,16 @@ fn check(frame: Frame, aim: Aim, returns: Returns) {
         Bank::new(task, Shape { frame, aim, cost: 0 }, &costs, Givens::default(), Arena::new(&mut memory))
             .unwrap();
     (0..EXAMPLES as usize).for_each(|index| bank.reject(Some(index)));
-    let (env, mut meter) =
-        (Env { costs: &costs, level: crate::Level::baseline(), bound: 30 }, Meter::default());
+    let (env, mut meter) = (
+        Env {
+            costs: &costs,
+            tables: crate::prior::Tables::UNTRAINED,
+            library: crate::lang::Library::EMPTY,
+            level: crate::Level::baseline(),
+            bound: 30,
+        },
+        Meter::default(),
+    );
     meter.grant(25_000_000);
     assert!(!matches!(bank.step(&env, &mut meter), Move::Propose(..)));
     let (store, mut seen) = (&bank.store, [0; 256]);

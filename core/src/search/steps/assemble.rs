@@ -9,8 +9,8 @@ use super::rank::Question;
 use super::step::Step;
 use super::subtask::{Binding, Bindings, Outer, Solution};
 use crate::lang::{Line, Program, Returns, Signature};
+use crate::prior::reads;
 use crate::search::costs::Cost;
-use crate::search::verifier::reads;
 
 /// The most values of one program.
 const MOST_VALUES: usize = 48;

@@ -422,6 +422,10 @@ impl Search for Steps<'_> {
         self.goals.list[0].best = None;
     }
 
+    fn seek_another(&mut self) {
+        self.reject(None);
+    }
+
     fn floor(&self) -> Cost {
         self.cursor.level.min(self.lookahead.level) as Cost + REACH - self.evaluator.slack() as Cost
     }

@@ -11,11 +11,11 @@ use super::step::{Role, Segments, Step};
 use super::{cases, recurrence, text};
 use crate::arena::{Arena, Block};
 use crate::lang::{Kind, MAX_PARAMS, Program, Returns, Signature};
+use crate::prior::reads;
 use crate::resume::{Meter, Work};
 use crate::search::bank::{Aim, Frame, Shape};
 use crate::search::costs::{Cost, Guide, HandSet};
 use crate::search::job::Env;
-use crate::search::verifier::reads;
 use crate::task::{Positions, Task};
 
 /// The work of posing a task, or of starting a bank.

@@ -138,6 +138,11 @@ fn describe(report: &Report, style: &Style<'_>, reply: &mut Reply) {
     reply.list(report.ending.map(Ending::name), Reply::text).list(&report.explanation, Reply::text);
     reply.list(&report.answer, |reply, answer| reply.text(printed(&answer.program)));
     reply.int(assessment.is_some_and(|assessment| assessment.confidence == Confidence::Sure).into());
+    reply.double(assessment.map_or(0.0, |assessment| assessment.probability.into()));
+    reply.int(assessment.is_some_and(|assessment| assessment.is_coincidence).into());
+    reply.list(assessment.map_or(&[][..], |assessment| &assessment.scope), |reply, extent| {
+        reply.count(extent.param).long(extent.low).long(extent.high).text(extent)
+    });
     reply.list(assessment.and_then(|assessment| assessment.question.as_ref()), |reply, question| {
         reply.list(&question.inputs, Reply::value).value(&question.output);
         reply.list(&question.rivals, |reply, rival| reply.text(printed(&rival.program)).value(&rival.output))

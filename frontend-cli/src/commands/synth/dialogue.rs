@@ -47,8 +47,10 @@ impl Dialogue {
         }
         let fits_types =
             |question: &&Question| file.values.clone().inputs(&file.listed(&question.inputs, ", ")).is_ok();
-        let (findings, question) =
-            (Findings { report, input, file }, doubt.question.as_ref().filter(fits_types));
+        let (findings, question) = (
+            Findings { report, input, file, is_withheld: false },
+            doubt.question.as_ref().filter(fits_types),
+        );
         findings.misses().for_each(output::note);
         output::note(findings.verdict(doubt));
         let asked = |question: &Question| format!("{} -> ", file.listed(&question.inputs, ", "));

@@ -1,6 +1,6 @@
 //! What a report says beside its answer: how far to trust it, or why there is none.
 
-use exempla_infer::{Assessment, Case, Confidence, Gap, Miss, Nearest, Question, Report, Value};
+use exempla_infer::{Assessment, Confidence, Extent, Gap, Miss, Nearest, Part, Question, Report, Value};
 use serde_json::json;
 
 use crate::cases::{self, Json, TaskFile};
@@ -17,12 +17,17 @@ pub struct Findings<'a> {
     pub report: &'a Report,
     pub input: &'a Input,
     pub file: &'a TaskFile,
+    /// Whether the answer is kept back, as a coincidence.
+    pub is_withheld: bool,
 }
 
 /// The keys that `--json` has for findings.
 #[derive(serde::Serialize)]
 pub struct Trust<'a> {
     confidence: Option<String>,
+    probability: Option<f64>,
+    coincidence: bool,
+    scope: Vec<serde_json::Value>,
     question: Option<serde_json::Value>,
     uncovered: Vec<Uncovered<'a>>,
     nearest: Option<serde_json::Value>,
@@ -69,8 +74,17 @@ impl<'a> Findings<'a> {
         };
         let uncovered =
             |gap: &Gap| Uncovered { input: gap.param, case: gap.case.name(), text: self.gap(gap) };
+        let extent = |&extent @ Extent { param, part, low, high }: &Extent| {
+            let element = if let Part::Element(at) = part { Some(at) } else { None };
+            json!({"input": param, "element": element, "low": low, "high": high, "text": extent.of(self.name(param))})
+        };
+        let shown = assessment.filter(|_| !self.is_withheld);
         Trust {
-            confidence: assessment.map(|assessment| assessment.confidence.to_string()),
+            confidence: shown.map(|assessment| assessment.confidence.to_string()),
+            probability: assessment
+                .map(|assessment| (f64::from(assessment.probability) * 1000.0).round() / 1000.0),
+            coincidence: assessment.is_some_and(|assessment| assessment.is_coincidence),
+            scope: shown.iter().flat_map(|assessment| &assessment.scope).map(extent).collect(),
             question: assessment.and_then(|assessment| assessment.question.as_ref()).map(question),
             uncovered: self.gaps().map(uncovered).collect(),
             nearest: self.report.nearest.as_ref().map(nearest),
@@ -81,7 +95,7 @@ impl<'a> Findings<'a> {
     /// The same for a person, a paragraph each. One who `was_asked` needs no advice on how to be.
     pub fn notes(self, writer: &Writer<'_>, was_asked: bool) -> Vec<String> {
         let mut notes = Vec::new();
-        if let Some(assessment) = &self.report.assessment {
+        if let Some(assessment) = self.report.assessment.as_ref().filter(|_| !self.is_withheld) {
             notes.push(self.verdict(assessment));
             if assessment.question.is_some() && !was_asked {
                 notes.push("  Add that example, or use --interactive.".into());
@@ -89,7 +103,8 @@ impl<'a> Findings<'a> {
             notes.extend(self.gaps().map(|gap| format!("not covered: {}", self.gap(gap))));
         }
         if let Some(nearest) = &self.report.nearest {
-            let is_answer = self.report.answer.as_ref().map(|answer| answer.program == nearest.program);
+            let is_answer = self.report.answer.as_ref().filter(|_| !self.is_withheld);
+            let is_answer = is_answer.map(|answer| answer.program == nearest.program);
             let subject = match is_answer {
                 Some(true) => "the answer",
                 Some(false) => "a much simpler function",
@@ -125,12 +140,25 @@ impl<'a> Findings<'a> {
 
     /// The confidence, and the reason for it.
     pub fn verdict(self, assessment: &Assessment) -> String {
+        let extents: Vec<_> =
+            assessment.scope.iter().map(|extent| extent.of(self.name(extent.param))).collect();
         let reason = match (&assessment.question, assessment.confidence) {
             (Some(question), _) => &self.question(question),
-            (_, Confidence::Sure) => "no rival was found that fits and disagrees on inputs like these.",
+            (_, Confidence::Sure) if extents.is_empty() => {
+                "no likely rival fits and disagrees on inputs like these."
+            }
+            (_, Confidence::Sure) => {
+                &format!("no likely rival fits and disagrees for {}.", extents.join(" and "))
+            }
             _ => "the examples are too few to vouch for the answer.",
         };
-        format!("{}: {reason}", assessment.confidence)
+        let percent = (assessment.probability * 100.0).clamp(1.0, 99.0);
+        let chance = if assessment.is_coincidence {
+            "very probably a coincidence".into()
+        } else {
+            format!("{percent:.0}% likely to be right")
+        };
+        format!("{}: {reason} ({chance})", assessment.confidence)
     }
 
     fn question(self, Question { inputs, output, rivals }: &Question) -> String {
@@ -147,15 +175,21 @@ impl<'a> Findings<'a> {
         )
     }
 
-    /// The uncovered cases that can occur.
     fn gaps(self) -> impl Iterator<Item = &'a Gap> {
-        let gaps = self.report.assessment.iter().flat_map(|assessment| &assessment.gaps);
-        gaps.filter(move |gap| gap.case != Case::Negative || self.file.values.may_be_negative(gap.param))
+        self.report
+            .assessment
+            .iter()
+            .filter(move |_| !self.is_withheld)
+            .flat_map(|assessment| &assessment.gaps)
     }
 
     fn gap(self, gap: &Gap) -> String {
-        let name = self.file.wording.params.get(gap.param).filter(|name| !name.is_empty());
-        name.map_or(gap.to_string(), |name| format!("{} {}", crate::error::quoted(name), gap.case.always()))
+        format!("{} {}", self.name(gap.param), gap.case.always())
+    }
+
+    fn name(self, param: usize) -> String {
+        let name = self.file.wording.params.get(param).filter(|name| !name.is_empty());
+        name.map_or(format!("input {}", param + 1), |name| crate::error::quoted(name).to_string())
     }
 
     fn shown(self, values: &[Value<'_>]) -> String {

@@ -11,7 +11,7 @@ use exempla_core::lang::{Library, Program, Sketch, Style, text};
 use exempla_core::search::Ending;
 use exempla_core::task::Task;
 use exempla_infer::written::Values;
-use exempla_infer::{Hints, Report, Runner, Stop};
+use exempla_infer::{Assessment, Hints, Report, Runner, Stop};
 use serde::Serialize;
 
 use self::dialogue::Dialogue;
@@ -50,6 +50,9 @@ pub struct Arguments {
     /// Show the steps that were tried, and why the answer won
     #[arg(long, help_heading = "Output")]
     explain: bool,
+    /// Print a function that fits even if it is very probably a coincidence
+    #[arg(long, help_heading = "Output")]
+    keep_coincidence: bool,
     /// Only fill the holes of this program
     #[arg(long, value_name = "FILE", help_heading = "Hints")]
     sketch: Option<PathBuf>,
@@ -114,12 +117,15 @@ pub fn run(arguments: Arguments) -> Result {
     };
 
     report.explanation.iter().flat_map(|text| text.lines()).for_each(output::note);
-    let findings = Findings { report: &report, input: &input, file: &file };
-    let answer = report.answer.as_ref().map(|answer| &answer.program);
+    let answer = if arguments.keep_coincidence { report.answer.as_ref() } else { report.credible_answer() };
+    let is_withheld = answer.is_none() && report.answer.is_some();
+    let findings = Findings { report: &report, input: &input, file: &file, is_withheld };
+    let answer = answer.map(|answer| &answer.program);
+    let remark = report.assessment.as_ref().and_then(Assessment::remark).unwrap_or_default();
     if let Some((program, types)) = answer.zip(types).filter(|_| search.tolerance() > 0) {
         warn_of_wrapping(program, types.result().scalar, file.task());
     }
-    let code = answer.map(|program| arguments.written(&writer, program, &file)).transpose()?;
+    let code = answer.map(|program| arguments.written(&writer, program, &remark, &file)).transpose()?;
     if arguments.format.json {
         output::print_json(&Json {
             found: code.is_some(),
@@ -133,7 +139,7 @@ pub fn run(arguments: Arguments) -> Result {
         code.map_or(Ok(()), output::print)?;
         findings.notes(&writer, arguments.interactive).into_iter().for_each(output::note);
     }
-    if report.answer.is_none() {
+    if answer.is_none() {
         return Err(not_found(&report));
     }
     if report.stop == Stop::Cancelled {
@@ -150,10 +156,17 @@ fn parse_sketch<'a>(input: &'a Input, library: Library<'_>) -> Result<(Arc<Sketc
 
 impl Arguments {
     /// The code to print. A test that has a file of its own is saved.
-    fn written(&self, writer: &Writer<'_>, program: &Program, file: &TaskFile) -> Result<String> {
-        let Some((place, source)) = self.emit_tests.as_ref().zip(writer.source(program)) else {
+    fn written(
+        &self,
+        writer: &Writer<'_>,
+        program: &Program,
+        remark: &str,
+        file: &TaskFile,
+    ) -> Result<String> {
+        let Some(source) = writer.source(program).map(|source| source.remarking(remark)) else {
             return Ok(writer.code(program));
         };
+        let Some(place) = &self.emit_tests else { return Ok(source.to_string()) };
         let task = file.task();
         let misses: Vec<_> = Runner::default().misses(program, task).collect();
         let tests = Tests { task, misses: &misses };
@@ -196,5 +209,12 @@ fn not_found(report: &Report) -> Error {
         Stop::OutOfTime => "check the examples, or raise --timeout",
     };
     let (candidates, seconds) = (Count(report.candidates), report.elapsed.as_secs_f64());
+    if report.answer.is_some() {
+        let advice = if report.likely_typo().is_some() { reason } else { "add examples, or raise --timeout" };
+        return Error::NotFound(format!(
+            "the only fit among {candidates} candidates in {seconds:.1} s is very probably a coincidence: {advice}; \
+             --keep-coincidence prints it"
+        ));
+    }
     Error::NotFound(format!("no program found among {candidates} candidates in {seconds:.1} s: {reason}"))
 }

@@ -13,6 +13,9 @@ public final class Synthesis {
     private final Optional<String> explanation;
     private final Optional<Program> answer;
     private final boolean sure;
+    private final double probability;
+    private final boolean coincidence;
+    private final List<Extent> scope;
     private final Optional<Question> question;
     private final List<Gap> gaps;
     private final Optional<Nearest> nearest;
@@ -51,10 +54,20 @@ public final class Synthesis {
      *
      * @param parameter the parameter's position, from 0
      * @param kind {@code negative}, {@code zero}, {@code empty}, {@code length}, {@code unsorted},
-     *     {@code repeats}, {@code unequal} or {@code beyond}
+     *     {@code repeats}, {@code unequal}, {@code beyond}, {@code bytes} or {@code bits}
      * @param description a sentence such as "input 1 is never empty"
      */
     public record Gap(int parameter, String kind, String description) {}
+
+    /**
+     * The values that the examples have in one place.
+     *
+     * @param parameter the parameter's position, from 0
+     * @param low the least value
+     * @param high the greatest value
+     * @param description words that also name any element, such as "element 2 of input 1 from 3 to 40"
+     */
+    public record Extent(int parameter, long low, long high, String description) {}
 
     /**
      * A program that fits at least half of the examples, but not all.
@@ -81,6 +94,9 @@ public final class Synthesis {
         explanation = reply.optional(Reply::text);
         answer = reply.optional(Program::read);
         sure = reply.flag();
+        probability = reply.real();
+        coincidence = reply.flag();
+        scope = reply.list(from -> new Extent(from.integer(), from.wide(), from.wide(), from.text()));
         question = reply.optional(Synthesis::readQuestion);
         gaps = reply.list(from -> new Gap(from.integer(), from.text(), from.text()));
         nearest = reply.optional(Synthesis::readNearest);
@@ -109,6 +125,21 @@ public final class Synthesis {
         return sure;
     }
 
+    /** {@return the chance, from 0 to 1, that the answer is the function that was meant} */
+    public double probability() {
+        return probability;
+    }
+
+    /** {@return whether the answer very probably fits by chance} The command withholds such an answer. */
+    public boolean isCoincidence() {
+        return coincidence;
+    }
+
+    /** {@return where the examples span only a narrow part of an input's type} The verdict holds within these. */
+    public List<Extent> scope() {
+        return scope;
+    }
+
     /** {@return what to ask the user about an answer that is not sure} */
     public Optional<Question> question() {
         return question;
@@ -127,7 +158,7 @@ public final class Synthesis {
         return nearest;
     }
 
-    /** {@return the only example that the nearest program misses} */
+    /** {@return the only example that the nearest program misses, unless the answer explains it} */
     public Optional<Miss> likelyTypo() {
         return nearest.filter(near -> hasTypo).map(near -> near.misses.get(0));
     }

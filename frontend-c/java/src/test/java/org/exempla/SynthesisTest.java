@@ -36,6 +36,7 @@ public final class SynthesisTest {
         Synthesis sum = exempla.synthesize(onBytes(10, data -> Arrays.stream(data).sum()));
         assertEquals(300, sum.program().applyAsInt(new byte[] {100, (byte) 200}));
         assertTrue(sum.isSure() && sum.question().isEmpty());
+        assertTrue(sum.probability() > 0.5 && sum.probability() <= 1 && !sum.isCoincidence());
         assertEquals(Effort.Stop.FINISHED, sum.effort().stop());
 
         Examples doubled = onBytes(10, data -> Arrays.stream(data).map(x -> 2 * x).toArray());
