@@ -12,7 +12,15 @@ const FEW: usize = 6;
 ///
 /// The time grows with the square of their number.
 pub fn evidence(values: &[u64], width: u32) -> Cost {
-    let varied = values.iter().fold(0, |varied, value| varied | value ^ values[0]);
+    let whole = as_numbers(values.iter().copied(), width);
+    // In the wrong byte order, a reading looks random as a whole.
+    let byte = |at: u32| as_numbers(values.iter().map(move |value| value >> (8 * at) & 0xFF), 8);
+    if matches!(width, 16 | 24 | 32) { whole.min(2 + (0..width / 8).map(byte).sum::<Cost>()) } else { whole }
+}
+
+fn as_numbers(values: impl ExactSizeIterator<Item = u64> + Clone, width: u32) -> Cost {
+    let first = values.clone().next().unwrap_or(0);
+    let varied = values.clone().fold(0, |varied, value| varied | value ^ first);
     if varied == 0 {
         return width;
     }
@@ -20,8 +28,9 @@ pub fn evidence(values: &[u64], width: u32) -> Cost {
     let (low, high) =
         if values.len() < FEW { (0, width) } else { (varied.trailing_zeros(), varied.ilog2() + 1) };
     let (count, span, bits) = (values.len() as f32, high - low, (high - low) as f32);
-    let cut = values.iter().map(|value| value >> low & mask(span));
-    let steps = values.windows(2).map(|pair| (pair[1] >> low).wrapping_sub(pair[0] >> low) & mask(span));
+    let cut = values.map(|value| value >> low & mask(span));
+    let steps =
+        cut.clone().zip(cut.clone().skip(1)).map(|(before, value)| value.wrapping_sub(before) & mask(span));
     let ways = [
         2.0 * bits + (count - 1.0) * varied.count_ones() as f32,
         within_range(cut.clone(), bits),

@@ -116,11 +116,27 @@ impl Family {
         (Self::Positional, 14),
     ];
 
+    /// Whether the checks can all be far below the width.
+    pub(crate) fn may_stay_small(self) -> bool {
+        #[cfg(feature = "checksum")]
+        let sums = !self.scatters();
+        #[cfg(not(feature = "checksum"))]
+        let sums = false;
+        sums || self == Self::Multiply
+    }
+
     /// Whether the solver can miss a rule when the messages come with more or fewer constant bytes in front. For the
     /// others, those only change a constant.
     #[cfg(feature = "checksum")]
-    pub fn needs_exact_start(self) -> bool {
-        matches!(self, Self::Catalogue | Self::Fletcher | Self::RotateFinished | Self::Remainder)
+    pub fn needs_exact_start(self, width: u32, has_one_length: bool) -> bool {
+        match self {
+            Self::Catalogue | Self::Fletcher | Self::RotateFinished | Self::Remainder => true,
+            // Two bytes a word change places, but more move out of line.
+            Self::Xor | Self::Sum => width > 16,
+            // These may count positions from the end.
+            Self::Digest | Self::Weighted | Self::Linear => !has_one_length,
+            _ => false,
+        }
     }
 
     /// Whether messages that differ get the same check only by chance.

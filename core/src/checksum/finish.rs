@@ -40,6 +40,23 @@ impl Way {
     }
 }
 
+/// The least constant for which `agrees` holds on every bit of `ones`, found a bit at a time from the lowest. `agrees`
+/// takes a constant and the bits of it that are decided.
+#[cfg(feature = "checksum")]
+pub(super) fn lifted(ones: u64, mut agrees: impl FnMut(u64, u64) -> bool) -> Option<u64> {
+    const MOST_MOVES: u32 = 200;
+    let mut lift = crate::solve::lift::Lift::default();
+    lift.follow(0b11);
+    while !lift.is_over(MOST_MOVES) {
+        let is_right = agrees(lift.value(0), lift.mask());
+        if is_right && lift.mask() == ones {
+            return Some(lift.value(0));
+        }
+        lift.follow(if is_right { 0b11 } else { 0 });
+    }
+    None
+}
+
 impl Finish {
     pub(super) fn apply(self, total: u64, mask: u64) -> u64 {
         (self.add.wrapping_add(if self.negated { total.wrapping_neg() } else { total }) ^ self.xor) & mask

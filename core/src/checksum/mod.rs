@@ -60,6 +60,11 @@ fn price(value: u64, width: u32) -> Cost {
     }
 }
 
+/// The bits that it takes to state that a range starts or ends so far into a run of constant bytes.
+pub fn run_cost(constants: usize) -> Cost {
+    constants.checked_ilog2().map_or(0, |log| 2 + log)
+}
+
 /// The bits that it takes to state how far something is from its usual place.
 pub fn distance_cost(distance: usize) -> Cost {
     if distance == 0 { 0 } else { 3 + (3 * (distance as u64).pow(2).ilog2()).div_ceil(4) }

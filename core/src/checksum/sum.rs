@@ -4,20 +4,18 @@ use core::fmt;
 
 use super::code::{call, constant, mirrored};
 use super::family::Offer;
-use super::finish::Way;
+use super::finish::{Way, lifted};
 use super::weights::Weights;
 use super::{Finish, Message, Rule, Sample, Samples, Solver, mask, mirror, price};
 use crate::lang::{Builder, Op, Operand, Span};
 use crate::resume::Meter;
 use crate::search::Cost;
 use crate::solve::congruence::gcd;
-use crate::solve::lift::Lift;
 
 /// Under a larger modulus that is no power of two, a weighted byte could overflow a program's numbers.
 const LARGEST_ODD_MODULUS: u64 = 1 << 16;
 /// The usual lowest values of a check: 0, 1, and the first digit, letter and printable character.
 const BASES: [u64; 5] = [0, 1, b'0' as u64, b'A' as u64, b' ' as u64];
-const MOST_LIFTING_MOVES: u32 = 200;
 
 /// What an element adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +25,8 @@ pub(super) enum Term {
     Mirrored,
     /// The sum of its groups of this many bits.
     Groups(u32),
+    /// The sum of its nibbles, each mirrored.
+    MirroredNibbles,
     /// The value of an ASCII digit.
     Digit,
     /// Its square.
@@ -76,6 +76,7 @@ impl Term {
             Self::Groups(1) => byte.count_ones(),
             Self::Groups(2) => (byte >> 6) + (byte >> 4 & 3) + (byte >> 2 & 3) + (byte & 3),
             Self::Groups(_) => (byte >> 4) + (byte & 15),
+            Self::MirroredNibbles => (byte.reverse_bits() >> 28) + (byte.reverse_bits() >> 24 & 15),
             Self::Digit => byte & 15,
             Self::Square => byte * byte,
             Self::XorPosition(first) => byte ^ (first + index as u32),
@@ -100,6 +101,10 @@ impl Term {
                 let group = group(code, element, bits, at);
                 code.op(Op::Add, sum, group)
             }),
+            Self::MirroredNibbles => {
+                let byte = mirrored(code, element, 8);
+                Self::Groups(4).write(code, message, (index, byte))
+            }
             Self::Digit => code.op(Op::And, element, 15),
             Self::Square => code.op(Op::Mul, element, element),
             Self::XorPosition(first) => {
@@ -193,7 +198,7 @@ impl Sum {
             Term::Element => 1,
             Term::Groups(4) | Term::Digit => 2,
             Term::Mirrored | Term::Groups(1) | Term::Luhn { .. } => 3,
-            Term::Groups(_) | Term::Square | Term::XorPosition(_) => 5,
+            Term::Groups(_) | Term::MirroredNibbles | Term::Square | Term::XorPosition(_) => 5,
         };
         let bits = self.modulus().next_power_of_two().ilog2();
         let start = if self.is_complement() { 0 } else { price(self.start, bits) - 1 };
@@ -227,6 +232,9 @@ impl Sum {
             Term::Groups(1) => write!(f, "the number of ones in {bytes}"),
             Term::Groups(2) => write!(f, "the sum of the bit pairs of {bytes}"),
             Term::Groups(_) => write!(f, "the sum of the nibbles of {bytes}"),
+            Term::MirroredNibbles => {
+                write!(f, "the sum of the nibbles of {bytes}, each with its bits mirrored")
+            }
             Term::Digit => write!(f, "the sum of the digits in {bytes}"),
             Term::Square => write!(f, "the sum of the squares of {bytes}"),
             Term::XorPosition(first) => write!(f, "the sum of {bytes}, each xor its position from {first}"),
@@ -383,6 +391,9 @@ pub(super) fn solve(Solver { samples, meter, .. }: &mut Solver<'_>, offer: Offer
         solve_ending(&plain(term), samples, meter, offer);
     }
     solve_ending(&Sum { is_mirrored: true, ..plain(Term::Mirrored) }, samples, meter, offer);
+    for is_mirrored in [false, true].into_iter().filter(|_| width <= 8) {
+        solve_ending(&Sum { is_mirrored, ..plain(Term::MirroredNibbles) }, samples, meter, offer);
+    }
     for bytes in [2, 4].into_iter().filter(|&bytes| width == 8 * bytes || width == 32) {
         for low_first in [false, true] {
             solve_ending(
@@ -431,22 +442,16 @@ pub(super) fn solve_ending(sum: &Sum, samples: &Samples<'_>, meter: &mut Meter, 
         return;
     }
     // Flipped bits, perhaps of a sum that did not start at 0.
-    let mut lift = Lift::default();
-    lift.follow(0b11);
-    while !lift.is_over(MOST_LIFTING_MOVES) {
-        let (known, add) = (lift.mask(), lift.value(0));
-        let finish = Finish { negated: false, add, xor: (base_total.wrapping_add(add) ^ base_result) & ones };
-        let agrees = samples.all.iter().take(32).map(pair).all(|(total, result)| {
+    let finish =
+        |add: u64| Finish { negated: false, add, xor: (base_total.wrapping_add(add) ^ base_result) & ones };
+    let add = lifted(ones, |add, known| {
+        samples.all.iter().map(pair).all(|(total, result)| {
             meter.spend(samples.work() / 2);
-            (finish.apply(total, ones) ^ result) & known == 0
-        });
-        if agrees && known == ones {
-            // With all or none of the bits flipped, it is one of those above.
-            if finish.xor != 0 && finish.xor != ones {
-                offer(Rule::Sum(Sum { finish, ..sum.clone() }), meter);
-            }
-            return;
-        }
-        lift.follow(if agrees { 0b11 } else { 0 });
+            (finish(add).apply(total, ones) ^ result) & known == 0
+        })
+    });
+    // With all or none of the bits flipped, it is one of those above.
+    if let Some(finish) = add.map(finish).filter(|finish| finish.xor != 0 && finish.xor != ones) {
+        offer(Rule::Sum(Sum { finish, ..sum.clone() }), meter);
     }
 }

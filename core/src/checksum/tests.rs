@@ -64,8 +64,8 @@ fn fold(start: u64, step: fn(u64, u64) -> u64) -> Reference {
 fn the_catalogue_is_solved_and_named() {
     let digits = b"123456789".map(i32::from);
     let named = |name| catalogue::ALL.iter().find(|entry| entry.1 == name).unwrap().0.value(&digits);
-    assert_eq!(named("CRC_12_UMTS"), crc_catalog::CRC_12_UMTS.check.into());
-    assert_eq!(named("CRC_5_USB"), crc_catalog::CRC_5_USB.check.into());
+    assert_eq!(named("CRC_12_UMTS"), u64::from(crc_catalog::CRC_12_UMTS.check));
+    assert_eq!(named("CRC_5_USB"), u64::from(crc_catalog::CRC_5_USB.check));
     assert_eq!(named("CRC_64_XZ"), crc_catalog::CRC_64_XZ.check);
     for &(crc, _) in catalogue::ALL {
         let reference: Reference =

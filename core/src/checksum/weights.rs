@@ -340,6 +340,10 @@ pub(super) fn solve_patterns(Solver { samples, meter, .. }: &mut Solver<'_>, off
         (2..longest.min(LONGEST_CYCLE + 1)).for_each(|period| solve(term, cycle(period, from_end), false));
     }
     if samples.element_bits == 8 && term == Term::Element {
+        [1, 4]
+            .into_iter()
+            .filter(|_| !has_one_length)
+            .for_each(|bits| solve(Term::Groups(bits), cycle(1, false), true));
         solve(term, Weights::Groups(zeros(2)), !has_one_length);
         solve(term, Weights::Groups(zeros(8)), !has_one_length);
     }
@@ -464,6 +468,15 @@ pub(super) fn solve_powers(Solver { samples, meter, .. }: &mut Solver<'_>, offer
                 parts[0] = sum.total(samples.all[at + 1].message) as i64 - number;
                 samples.all[at + 1].check as i64 - first.check as i64
             };
+            // Under a wrong base, two equations seldom agree.
+            let [(a, b), (c, d)] = [0, 1].map(|at| {
+                let mut part = [0];
+                (row(at, &mut part), part[0])
+            });
+            meter.spend(15 * samples.work());
+            if (a * d - b * c) % modulus as i64 != 0 {
+                continue;
+            }
             let system =
                 System { terms: 1, rows: samples.all.len() - 1, row: &row, row_work: 6 * samples.work() };
             if let Some(solution) = system.solve(modulus, modulus, meter) {

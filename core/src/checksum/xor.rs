@@ -4,7 +4,8 @@ use core::fmt;
 
 use super::code::{constant, masked};
 use super::family::Offer;
-use super::{Message, Rule, Solver, mask, price};
+use super::finish::{Way, lifted};
+use super::{Finish, Message, Rule, Sample, Solver, mask, price};
 use crate::lang::{Builder, Op, Operand, Span};
 use crate::search::Cost;
 
@@ -16,6 +17,7 @@ pub struct Xor {
     pub(super) part: u32,
     pub(super) low_first: bool,
     pub(super) constant: u64,
+    pub(super) finish: Finish,
 }
 
 impl Xor {
@@ -33,11 +35,12 @@ impl Xor {
             let total = message.iter().fold(0, |total, &element| total ^ element) as u64;
             self.folds().fold(total, |total, shift| (total ^ total >> shift) & mask(shift))
         };
-        total & mask(self.width) ^ self.constant
+        self.finish.apply(total ^ self.constant, mask(self.width))
     }
 
     pub(super) fn cost(&self) -> Cost {
-        price(self.constant, self.width) + if self.part == self.width { 0 } else { 2 }
+        let finish = if self.finish == Finish::default() { 0 } else { 2 + self.finish.cost(self.width) };
+        price(self.constant, self.width) + finish + if self.part == self.width { 0 } else { 2 }
     }
 
     pub(super) fn describe(&self, f: &mut fmt::Formatter<'_>, bytes: &dyn fmt::Display) -> fmt::Result {
@@ -49,7 +52,8 @@ impl Xor {
             bits if self.low_first => write!(f, "the xor of {bytes} as {bits}-bit words, low byte first"),
             bits => write!(f, "the xor of {bytes} as {bits}-bit words"),
         }?;
-        super::Finish { xor: self.constant, ..Default::default() }.describe(f, self.width)
+        Finish { xor: self.constant, ..Finish::default() }.describe(f, self.width)?;
+        self.finish.describe(f, self.width)
     }
 
     pub(super) fn write(&self, code: &mut Builder, message: Message) -> Operand {
@@ -70,7 +74,8 @@ impl Xor {
         }
         let bits = self.part.min(self.width);
         let kept = if bits < self.part.max(8) { masked(code, total, bits) } else { total.into() };
-        code.op(Op::Xor, kept, constant(self.constant))
+        let flipped = code.op(Op::Xor, kept, constant(self.constant));
+        self.finish.write(code, flipped, self.width, self.finish == Finish::default())
     }
 }
 
@@ -82,7 +87,34 @@ pub(super) fn solve(Solver { samples, meter, .. }: &mut Solver<'_>, offer: Offer
     for (part, low_first) in
         [(8, false)].into_iter().filter(|_| width <= samples.element_bits.max(8)).chain(others)
     {
-        let xor = Xor { width, part, low_first, constant: 0 };
-        offer(Rule::Xor(Xor { constant: xor.value(first.message) ^ first.check, ..xor }), meter);
+        let plain = Xor { width, part, low_first, constant: 0, finish: Finish::default() };
+        let (total, ones) = (plain.value(first.message), samples.mask());
+        // The bits in which a sample's check changes otherwise than its total.
+        let excess = |sample: &Sample<'_>| plain.value(sample.message) ^ total ^ sample.check ^ first.check;
+        let mut others = 0;
+        let has_parity = samples.all.iter().all(|sample| {
+            meter.spend(samples.work() / 2);
+            others |= excess(sample);
+            others & 1 == 0
+        });
+        if others == 0 {
+            offer(Rule::Xor(Xor { constant: total ^ first.check, ..plain }), meter);
+        } else if has_parity {
+            let with = |constant, way: Way| Xor {
+                constant,
+                finish: way.fitting(total ^ constant, first.check, ones),
+                ..plain
+            };
+            let constant = lifted(ones, |constant, known| {
+                let xor = with(constant, Way::Add);
+                samples.all.iter().all(|sample| {
+                    meter.spend(samples.work() / 2);
+                    (xor.value(sample.message) ^ sample.check) & known == 0
+                })
+            });
+            let rules =
+                constant.into_iter().flat_map(|constant| [with(0, Way::Subtract), with(constant, Way::Add)]);
+            rules.for_each(|xor| offer(Rule::Xor(xor), meter));
+        }
     }
 }

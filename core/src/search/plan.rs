@@ -130,9 +130,6 @@ pub(crate) fn plan(task: Task<'_>, config: &Config<'_>) -> Plan {
         (_, Returns::Array) => planner.for_array(),
         _ => planner.for_number(),
     }
-    if config.language == Language::Full && Checksums::suits(task) {
-        planner.add(Method::Checksum, tuning::CHECKSUM_SHARE);
-    }
     #[cfg(feature = "large-programs")]
     if let (Language::Full, Some(outlook)) = (config.language, Outlook::of(task)) {
         planner.add(Method::Expression(outlook), outlook.share());
@@ -140,6 +137,9 @@ pub(crate) fn plan(task: Task<'_>, config: &Config<'_>) -> Plan {
     #[cfg(feature = "large-programs")]
     if config.language == Language::Full {
         planner.add(Method::Steps, tuning::STEPS_SHARE);
+    }
+    if config.language == Language::Full && Checksums::suits(task) {
+        planner.add(Method::Checksum, tuning::CHECKSUM_SHARE);
     }
     // The searches over lines win no task that the bank misses, so they run only without the bank.
     if cfg!(feature = "paper") && (!config.searches.bank || config.language == Language::Paper) {
@@ -187,6 +187,13 @@ impl Planner<'_> {
             parts.map(|&part| i32::from(part.hand_set_cost()) - self.costs.of(part) as i32).sum();
         let doublings = likelier.clamp(-tuning::MOST_SHARE_HALVINGS, tuning::MOST_SHARE_DOUBLINGS);
         let share = share << (tuning::MOST_SHARE_HALVINGS + doublings);
+
+        let share = match method {
+            Method::Checksum if cfg!(feature = "checksum") => {
+                share.max(self.plan.iter().map(|entry| entry.1).sum::<u32>() / tuning::CHECKSUM_SHARE_DIVISOR)
+            }
+            _ => share,
+        };
 
         let place = self.plan.partition_point(|entry| entry.1 >= share);
         let allowed = match method {

@@ -54,6 +54,8 @@ pub const POSSIBLE_EXPRESSION_SHARE: u32 = 90;
 pub const LIKELY_EXPRESSION_SHARE: u32 = 3000;
 /// The solvers for checksums.
 pub const CHECKSUM_SHARE: u32 = 24;
+/// On a host they get at least the other shares divided by this, whatever the guide says, since they soon finish.
+pub const CHECKSUM_SHARE_DIVISOR: u32 = 12;
 /// Calls of single library functions, in little memory. They are few, and soon over.
 pub const CALLS_SHARE: u32 = 16;
 /// Each search over lines.
@@ -146,6 +148,8 @@ pub const CHECKSUM_PASS: Cost = 3;
 pub const DEAREST_CHECKSUM: Cost = 24;
 /// A rule must cost this much less than its checks hold. That is the odds against chance, as a power of two.
 pub const CHECKSUM_MARGIN: Cost = 8;
+/// The margin must also be this share of what they hold, since real outputs are less random than any model of them.
+pub const CHECKSUM_MARGIN_DIVISOR: Cost = 4;
 /// A solver whose rules keep failing on other examples gets at most this many tries in a row.
 pub const CHECKSUM_RETRIES: u64 = 8;
 

@@ -250,7 +250,7 @@ impl<'a> Round<'a, '_> {
                     Family::ALL.iter().map(|&(family, cost)| (family, field_cost + cover.cost + cost));
                 let due = families.filter(|&(family, cost)| {
                     costs.contains(&(cost + if family.scatters() { surprise } else { 0 }))
-                        && (!is_late_start || family.needs_exact_start())
+                        && (!is_late_start || family.needs_exact_start(field.width, survey.has_one_length()))
                         && values.evidence >= cost + tuning::LEAST_MARGIN as Cost
                 });
                 let due: Vec<_> = due.collect();
@@ -322,12 +322,25 @@ impl<'a> Round<'a, '_> {
         let survey = Survey::new(whole.map(|index| self.judged[index]).collect());
         let places = Places { survey: &survey, pins: self.pins, taken: self.taken };
         self.try_other_fields(&places, &first);
-        let best = self.fits.swap_remove(self.best()?);
-        let best = self.polished(&places, best);
+        // A plain constant can make up for much, so each field that comes close gets its chance at one.
+        self.fits.sort_by_key(|fit| -fit.margin);
+        let (least, mut polished) = (self.fits[0].margin - tuning::POLISHED_MARGIN, Vec::<Fit>::new());
+        for fit in std::mem::take(&mut self.fits) {
+            let (at, field) = (fit.check.place.at, fit.check.place.field);
+            let is_new =
+                !polished.iter().any(|other| (other.check.place.at, other.check.place.field) == (at, field));
+            if is_new && fit.margin >= least && polished.len() < tuning::MOST_POLISHED {
+                polished.push(self.polished(&places, fit));
+            } else {
+                self.fits.push(fit);
+            }
+        }
+        self.fits.splice(0..0, polished);
+        let best = self.fits.remove(self.best()?);
         Some(Found { best, others: std::mem::take(&mut self.fits) })
     }
 
-    /// A sum's low byte fits by itself, and the bytes of an exclusive or can change places.
+    /// A part of a sum or a CRC may fit by itself, and the bytes of an exclusive or can change places.
     fn try_other_fields(&mut self, places: &Places<'_>, first: &Fit) {
         let (Some(family), survey, place) = (first.family, places.survey, first.check.place) else { return };
         let (len, cost_of) = (survey.longest, |family| {
@@ -335,32 +348,41 @@ impl<'a> Round<'a, '_> {
         });
         let (own, range) = (place.field_in(len), place.range_in(len));
         let is_symmetric = matches!(family, Family::Xor | Family::Sum);
-        let may_widen =
-            is_symmetric || matches!(family, Family::Weighted | Family::Multiply | Family::MultiplyFinished);
+
         let limit = if is_symmetric { 16 } else { first.place_cost + 3 };
         for (at, field, field_cost) in places.fields(0..limit.max(first.place_cost + 8)) {
             let bytes = at.index(len)..at.index(len) + field.bytes;
             let contains = bytes.start <= own.start && own.end <= bytes.end;
-            let is_wider = may_widen
-                && contains
-                && field.width > place.field.width
-                && field.width % 8 == 0
-                && field.bytes <= 4;
-            let is_alike =
-                field == place.field && field_cost < limit && (range.contains(&bytes.start) || bytes == own);
+            let is_wider =
+                field.width > place.field.width && field.width % 8 == 0 && (contains || field_cost <= 4);
+            let is_alike = field.width == place.field.width
+                && field_cost < limit
+                && (range.contains(&bytes.start) || bytes == own);
             if !is_wider && !is_alike || self.effort.is_over() {
                 continue;
             }
-            for cover in places.covers(at, field, if is_wider || field_cost < 4 { 4 } else { 2 }) {
+            for cover in places.covers(at, field, if field_cost <= 5 { 4 } else { 2 }) {
                 let is_known = |fit: &Fit| fit.check.place == cover.place && fit.family == Some(family);
                 let covered = cover.place.range_in(len);
                 let is_relevant = is_wider || bytes == own || covered.contains(&own.start);
-                if cover.is_late_start || !is_relevant || self.fits.iter().any(is_known) {
+                let is_idle =
+                    cover.is_late_start && !family.needs_exact_start(field.width, survey.has_one_length());
+                if is_idle || !is_relevant || self.fits.iter().any(is_known) {
                     continue;
                 }
                 let families = [family, Family::Fletcher]
                     .map(|family| (family, field_cost + cover.cost + cost_of(family)));
-                let fits = self.solve(survey, cover.place, &families[..1 + usize::from(is_wider)]);
+                let families = &families[..1 + usize::from(is_wider && !family.scatters())];
+                let mut fits = self.solve(survey, cover.place, families);
+                // A frame may be corrupt only in the bits that the narrower field leaves out.
+                let size = (survey.solved().len() / 3).max(tuning::LEAST_WITH_CORRUPT);
+                for third in
+                    survey.solved().chunks_exact(size).filter(|_| is_wider && contains && is_symmetric)
+                {
+                    if fits.is_empty() {
+                        fits = self.solve(&Survey::new(third.to_vec()), cover.place, families);
+                    }
+                }
                 self.fits.extend(fits);
             }
         }

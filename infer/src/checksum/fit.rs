@@ -59,7 +59,9 @@ impl Fit {
         }
         let held = evidence(&values, place.field.width) as i32;
         let naming = misses.len() as Cost * (2 + frames.len().ilog2());
-        let margin = held - (place_cost + rule_cost + naming) as i32;
+        let is_crowded = matches!(family, Some(Family::Xor | Family::Sum)) && is_crowded(&place, &passed);
+        let margin =
+            held - (place_cost + rule_cost + naming) as i32 - i32::from(is_crowded) * tuning::CROWDED_COST;
         let is_plain = matches!(&check.method, Method::Solved(rule) if rule.is_plain());
         let is_invented = match copied(&place, &passed) {
             Copied::No => false,
@@ -73,6 +75,23 @@ impl Fit {
     pub(super) fn is_convincing(&self) -> bool {
         self.margin >= tuning::SURE_MARGIN && self.misses.is_empty()
     }
+}
+
+/// Whether a covered byte next to the field is about as varied as the field's own.
+fn is_crowded(place: &Place, frames: &[&[i32]]) -> bool {
+    let frames = &frames[..frames.len().min(tuning::SOLVED_FRAMES)];
+    let variety = |offset: isize| {
+        let byte = |frame: &&[i32]| {
+            let index = place.at.index(frame.len()).checked_add_signed(offset)?;
+            let is_relevant =
+                place.range_in(frame.len()).contains(&index) || place.field_in(frame.len()).contains(&index);
+            is_relevant.then(|| frame[index] as u64)
+        };
+        evidence(&frames.iter().filter_map(byte).collect::<Vec<_>>(), 8)
+    };
+    let bytes = place.field.bytes as isize;
+    frames.len() >= tuning::LEAST_WITH_CORRUPT
+        && 4 * variety(-1).max(variety(bytes)) >= 3 * variety(0).max(variety(bytes - 1))
 }
 
 /// Whether each byte of a field merely follows one other byte, as a repeated value or a second counter does.

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use exempla_core::checksum::{Field, Offset, Omission, distance_cost, mask};
+use exempla_core::checksum::{Field, Offset, Omission, distance_cost, mask, run_cost};
 use exempla_core::search::Cost;
 
 use super::survey::Survey;
@@ -125,8 +125,9 @@ impl Places<'_> {
                         }
                         _ if self.pins.width.is_some() => None,
                         _ if width == bits => Some(0),
+                        4 if is_aligned && is_alone => Some(2),
                         3.. if (shift, shift + width) == (low, high) => Some(3),
-                        4 if is_aligned => Some(3),
+                        4 if is_aligned => Some(4),
                         3.. if is_aligned && is_alone => Some(5),
                         4.. if is_aligned && bytes <= 2 => Some(if width % 4 == 0 { 6 } else { 8 }),
                         4.. if is_last && shift == low && !low_first => {
@@ -149,7 +150,7 @@ impl Places<'_> {
             if cost >= limit {
                 break;
             }
-            starts.push((index, cost + constants.checked_ilog2().map_or(0, |log| 2 + log), constants > 0));
+            starts.push((index, cost + run_cost(constants), constants > 0));
             match self.survey.varied(side).get(index) {
                 Some(0) => constants += 1,
                 Some(_) if self.is_data(side, index) => (skipped, constants) = (skipped + 1, 0),

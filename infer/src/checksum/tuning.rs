@@ -26,6 +26,11 @@ pub const SURE_MARGIN: i32 = 24;
 pub const RIVAL_RULE: i32 = 7;
 /// Likewise another field. It is less, since the ends of a frame are much likelier than their cost says.
 pub const RIVAL_FIELD: i32 = 4;
+/// Fits whose margins are this close to the best are tried with other constant bytes in their ranges, up to so many.
+pub const POLISHED_MARGIN: i32 = 16;
+pub const MOST_POLISHED: usize = 3;
+/// What a sum or an xor loses if a byte beside its field is about as varied. Then the field is more likely data.
+pub const CROWDED_COST: i32 = 3;
 /// The made-up frames that rivals are compared on. They show a difference in one value of a byte.
 pub const PROBES: usize = 1024;
 /// Long frames get fewer, with this many bytes in all.

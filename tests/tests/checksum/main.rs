@@ -115,7 +115,7 @@ const PROTOCOLS: [(Protocol, (u32, u32), &str); 11] = [
         |body| {
             [
                 &body[..],
-                &[body.iter().fold(0u8, |sum, &byte| sum.wrapping_sub(byte.reverse_bits())).reverse_bits()
+                &[body.iter().fold(0u8, |sum, &byte| sum.wrapping_add(byte.reverse_bits())).reverse_bits()
                     ^ 1],
             ]
             .concat()

@@ -10,7 +10,7 @@ use super::costs::{Cost, Part, Symbols};
 use super::job::{Env, Move, Search};
 use super::{sort_few, tuning};
 use crate::arena::Arena;
-use crate::checksum::{Family, Field, Message, Offset, Rule, Sample, Samples, Solver, distance_cost};
+use crate::checksum::{Family, Field, Message, Offset, Rule, Sample, Samples, Solver};
 use crate::lang::{Builder, Program};
 use crate::resume::Meter;
 use crate::task::Task;
@@ -96,18 +96,21 @@ impl<'m> Checksums<'m> {
                 (next.source, next.field) = (next.source + 1, 0);
                 continue;
             };
-            let front = source.cost + field_cost + distance_cost(next.front);
-            let both = front + distance_cost(next.back);
-            if front >= limit || next.front >= source.longest {
+            let (front, back) = (source.trim_cost(next.front, false), source.trim_cost(next.back, true));
+            // No family costs less than the first.
+            let (base, least) = (source.cost + field_cost, Family::ALL[0].1);
+            let both = base + front.1 + back.1;
+            if base + front.0 + least >= limit || next.front >= source.longest {
                 (next.field, next.front) = (next.field + 1, 0);
-            } else if both >= limit || next.front + next.back >= source.longest {
+            } else if base + front.1 + back.0 + least >= limit || next.front + next.back >= source.longest {
                 (next.front, next.back) = (next.front + 1, 0);
             } else if let Some(cost) =
                 Family::ALL.get(next.family).map(|family| both + family.1).filter(|&cost| cost < limit)
             {
                 self.last = *next;
                 next.family += 1;
-                if cost + tuning::CHECKSUM_PASS >= limit {
+                let is_due = cost + tuning::CHECKSUM_PASS >= limit;
+                if is_due && (field_cost > 0 || Family::ALL[self.last.family].0.may_stay_small()) {
                     return Some(cost);
                 }
             } else {
@@ -164,7 +167,7 @@ fn is_no_coincidence(samples: &Samples<'_>, cost: Cost) -> bool {
     };
     #[cfg(not(feature = "checksum"))]
     let held = samples.all.len() as Cost * samples.width;
-    held >= cost + tuning::CHECKSUM_MARGIN
+    held >= cost + tuning::CHECKSUM_MARGIN.max(held / tuning::CHECKSUM_MARGIN_DIVISOR)
 }
 
 impl Search for Checksums<'_> {

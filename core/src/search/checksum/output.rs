@@ -5,7 +5,7 @@ use crate::lang::{Array, Builder, Kind, Line, Op, Operand, Returns};
 use crate::search::costs::Cost;
 use crate::task::{Example, Task};
 
-/// The ways to read an output, each with its cost.
+/// The ways to read an output, each with its cost. That is 0 only for one that is wider than the outputs.
 pub(super) type Fields = heapless::Vec<(Field, Cost), 6>;
 
 const MOST_BYTES: usize = if cfg!(feature = "checksum") { 8 } else { 4 };

@@ -1,5 +1,6 @@
 //! Where a task's inputs hold a message.
 
+use crate::checksum::{distance_cost, mask, run_cost};
 use crate::lang::{Array, Builder, Kind, MAX_PARAMS, Op, Operand};
 use crate::search::costs::Cost;
 use crate::task::{Example, Task};
@@ -7,7 +8,7 @@ use crate::task::{Example, Task};
 /// The most bytes of a message that is put together from several inputs.
 pub(super) const LONGEST_JOINED: usize = 80;
 /// A number alone is taken for a message only if it can be this large.
-const LEAST_NUMBER: i32 = 1 << 12;
+const LEAST_NUMBER: i32 = 1 << 7;
 
 pub(super) type Sources = heapless::Vec<Source, 3>;
 
@@ -28,6 +29,18 @@ pub(super) struct Source {
     pub(super) element_bits: u32,
     pub(super) longest: usize,
     pub(super) has_one_length: bool,
+    /// Which of the first and of the last elements never vary, as bits from the outermost.
+    constant: [u64; 2],
+}
+
+fn constant_ends(task: Task<'_>, array: usize) -> [u64; 2] {
+    let (first, mut constant) = (task.example(0).inputs[array], [u64::MAX; 2]);
+    for message in task.examples().take(super::CONSIDERED).map(|example| example.inputs[array]) {
+        let same = |bits, (at, (a, b))| bits | u64::from(a == b) << at;
+        constant[0] &= (0..64).zip(message.iter().zip(first)).fold(0, same);
+        constant[1] &= (0..64).zip(message.iter().rev().zip(first.iter().rev())).fold(0, same);
+    }
+    constant
 }
 
 impl Source {
@@ -40,13 +53,17 @@ impl Source {
                 .fold(0, |bits, value| bits | value)
         };
         let mut add = |origin, cost, element_bits| {
-            let mut source = Self { origin, cost, element_bits, longest: 0, has_one_length: true };
+            let mut source =
+                Self { origin, cost, element_bits, longest: 0, has_one_length: true, constant: [0; 2] };
             for (at, example) in task.examples().enumerate() {
                 let len = source.len(task, &example);
                 source.has_one_length &= at == 0 || len == source.longest;
                 source.longest = source.longest.max(len);
             }
-            if source.longest > 1 && (!source.is_joined() || source.longest <= LONGEST_JOINED) {
+            if let Origin::Array(array) = origin {
+                source.constant = constant_ends(task, array.into());
+            }
+            if if source.is_joined() { source.longest <= LONGEST_JOINED } else { source.longest > 1 } {
                 sources.extend([source]);
             }
         };
@@ -62,14 +79,13 @@ impl Source {
             && signature.params() != [Kind::Array]
             && signature.positions(Kind::Array).all(|array| (2..256).contains(&bits_of(array)))
         {
-            let (mut bytes, mut total) = ([0; MAX_PARAMS], 0);
+            let mut bytes = [0; MAX_PARAMS];
             for number in signature.positions(Kind::Number) {
                 bytes[usize::from(number)] = ((bits_of(number) | 1) as u32).ilog2() as u8 / 8 + 1;
-                total += bytes[usize::from(number)];
             }
             let is_wide =
                 signature.positions(Kind::Number).any(|number| !(0..LEAST_NUMBER).contains(&bits_of(number)));
-            if array.is_some() || is_wide || total > 3 {
+            if array.is_some() || is_wide {
                 add(Origin::Joined { bytes, low_first: false }, 3, 8);
                 if bytes.iter().any(|&count| count > 1) {
                     add(Origin::Joined { bytes, low_first: true }, 6, 8);
@@ -77,6 +93,15 @@ impl Source {
             }
         }
         sources
+    }
+
+    /// The bits that name leaving out `count` elements at the front or the back: those for the elements that vary, which
+    /// never fall as the count grows, and all of them.
+    pub(super) fn trim_cost(&self, count: usize, is_back: bool) -> (Cost, Cost) {
+        let constant = self.constant[usize::from(is_back)] & mask(count as u32);
+        let run = if (1..=64).contains(&count) { (constant << (64 - count)).leading_ones() } else { 0 };
+        let least = distance_cost(count - constant.count_ones() as usize);
+        (least, least + run_cost(run as usize))
     }
 
     pub(super) fn is_joined(&self) -> bool {

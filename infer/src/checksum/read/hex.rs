@@ -122,7 +122,9 @@ fn starts_with_count(runs: &[&Run<'_>]) -> bool {
         let [first, second] = [0, 1].map(|at| run.words[at].digits.len());
         first != second && (first % 2 == 1 || first > 4)
     };
-    counts.is_sorted() && counts.first() != counts.last() && runs.iter().any(stands_out)
+    let are_rows = counts.len() > 2 && counts.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1]));
+    let are_times = counts.is_sorted() && counts.first() != counts.last() && counts.last() > Some(&0xFF);
+    (are_rows || are_times) && runs.iter().any(stands_out)
 }
 
 pub(super) fn read(lines: &[Line<'_>], reader: &mut Reader) -> Result<(), BadCapture> {
