@@ -135,8 +135,77 @@ enum exempla_ending
 typedef uint32_t exempla_ending;
 #endif // __cplusplus
 
+// The checks of a protocol's frames. Any number of threads may read it, and it outlives its context.
+typedef struct exempla_checksum exempla_checksum;
+
 // Holds examples, a model and one search. Starting a search ends the one before.
 typedef struct exempla_context exempla_context;
+
+// Raw frames, and what is known of their check. Give either `text` or `bytes`.
+typedef struct exempla_capture {
+    // A capture in any format that `exempla checksum` reads, ended by a 0.
+    const char *text;
+    // The name of its format, or NULL to go by its look.
+    const char *format;
+    // Frames, one after another.
+    const uint8_t *bytes;
+    // The length of each.
+    const size_t *lengths;
+    // The number of frames in `bytes`.
+    size_t count;
+    // The bytes that hold the check, such as `-2..` for the last two, or NULL.
+    const char *field;
+    // The bytes that it covers, such as `2..-2`, or NULL.
+    const char *range;
+    // The bits of the check, or 0.
+    uint32_t width;
+    // Zero: room for later fields.
+    size_t reserved[8];
+} exempla_capture;
+
+// The place and cause of a failure. With no operating system it is the status's message, which saves
+// the code that formats the details.
+typedef struct exempla_error {
+    // One line, ended by a 0.
+    char message[256];
+} exempla_error;
+
+// How far a checksum can be trusted.
+typedef struct exempla_checksum_trust {
+    // Whether it is likely to hold for further frames like the capture's.
+    bool is_sure;
+    // The indices of the frames that fail it. They last as long as the checksum.
+    const size_t *corrupt;
+    // Their number.
+    size_t corrupt_count;
+} exempla_checksum_trust;
+
+// A language of source code.
+typedef uint32_t exempla_language;
+
+// How to write source code. Any name becomes a safe, distinct identifier.
+typedef struct exempla_style {
+    // C by default.
+    exempla_language language;
+    // The function's name, or NULL for `f`.
+    const char *name;
+    // The parameters' names. One that is NULL gets a default.
+    const char *params[16];
+    // A program's parameter types and then its result's, such as `u8[],u16`, or NULL for its own.
+    const char *types;
+    // Operators that a program's code must not gain, written as in exempla_hints, or NULL.
+    const char *forbid;
+    // Java's package, or NULL.
+    const char *package;
+    // Java's class, or NULL to name it after the function.
+    const char *class_name;
+    // Whether a program's constants are written in hexadecimal.
+    bool hex;
+    // Whether a program's numbers run from 0 to 2^32 - 1.
+    bool is_unsigned;
+    // Zero: room for later fields.
+    size_t reserved[8];
+} exempla_style;
 
 // How to make a context.
 typedef struct exempla_options {
@@ -165,13 +234,6 @@ typedef struct exempla_options {
     // Zero: room for later fields.
     size_t reserved[8];
 } exempla_options;
-
-// The place and cause of a failure. With no operating system it is the status's message, which saves
-// the code that formats the details.
-typedef struct exempla_error {
-    // One line, ended by a 0.
-    char message[256];
-} exempla_error;
 
 // How a context's latest search went.
 typedef struct exempla_report {
@@ -303,33 +365,6 @@ typedef struct exempla_formula_facts {
     // Zero: room for later fields.
     size_t reserved[8];
 } exempla_formula_facts;
-
-// A language of source code.
-typedef uint32_t exempla_language;
-
-// How to write source code. Any name becomes a safe, distinct identifier.
-typedef struct exempla_style {
-    // C by default.
-    exempla_language language;
-    // The function's name, or NULL for `f`.
-    const char *name;
-    // The parameters' names. One that is NULL gets a default.
-    const char *params[16];
-    // A program's parameter types and then its result's, such as `u8[],u16`, or NULL for its own.
-    const char *types;
-    // Operators that a program's code must not gain, written as in exempla_hints, or NULL.
-    const char *forbid;
-    // Java's package, or NULL.
-    const char *package;
-    // Java's class, or NULL to name it after the function.
-    const char *class_name;
-    // Whether a program's constants are written in hexadecimal.
-    bool hex;
-    // Whether a program's numbers run from 0 to 2^32 - 1.
-    bool is_unsigned;
-    // Zero: room for later fields.
-    size_t reserved[8];
-} exempla_style;
 
 // What is known of a function beyond its examples.
 typedef struct exempla_hints {
@@ -594,6 +629,44 @@ typedef struct exempla_nearest {
 extern "C" {
 #endif // __cplusplus
 
+// Finds the checks of raw frames, within a hosted context's limits: each one's field, the bytes that it covers
+// and its rule. If there is none, it returns EXEMPLA_NOT_FOUND.
+exempla_status exempla_checksum_find(struct exempla_context *context,
+                                     const struct exempla_capture *capture,
+                                     struct exempla_checksum **checksum,
+                                     struct exempla_error *error);
+
+// Frees a checksum. NULL is allowed.
+void exempla_checksum_free(struct exempla_checksum *checksum);
+
+// Says whether every check of a frame is right.
+exempla_status exempla_checksum_test(const struct exempla_checksum *checksum,
+                                     const uint8_t *frame,
+                                     size_t frame_len,
+                                     bool *is_right,
+                                     struct exempla_error *error);
+
+// Writes the checks into a frame.
+exempla_status exempla_checksum_seal(const struct exempla_checksum *checksum,
+                                     uint8_t *frame,
+                                     size_t frame_len,
+                                     struct exempla_error *error);
+
+// Says how far a checksum can be trusted, and which frames fail it.
+exempla_status exempla_checksum_assess(const struct exempla_checksum *checksum,
+                                       struct exempla_checksum_trust *trust,
+                                       struct exempla_error *error);
+
+// Writes a whole file of source code, with a function that tests a frame and one that seals it. Of `style`, the
+// language and the names of the function, the package and the class count. With EXEMPLA_TEXT, it writes lines for
+// a person: what the checks are, what the capture leaves open, and which frame to capture next.
+exempla_status exempla_checksum_source(const struct exempla_checksum *checksum,
+                                       const struct exempla_style *style,
+                                       char *text,
+                                       size_t capacity,
+                                       size_t *length,
+                                       struct exempla_error *error);
+
 // Makes a context.
 exempla_status exempla_context_new(const struct exempla_options *options,
                                    struct exempla_context **context,
@@ -603,9 +676,9 @@ exempla_status exempla_context_new(const struct exempla_options *options,
 // returns EXEMPLA_BUSY and does nothing.
 exempla_status exempla_context_free(struct exempla_context *context);
 
-// Stops the context's running search within a few milliseconds, or else its next one. Any thread, signal
-// handler or interrupt may call this while the context exists. The search keeps its best answer so far,
-// and cannot go on.
+// Stops the context's running search within a few milliseconds, or one that is about to start. After a search
+// has stopped, and until the next starts or the examples change, it does nothing. Any thread, signal handler or
+// interrupt may call this while the context exists. The search keeps its best answer so far, and cannot go on.
 exempla_status exempla_context_cancel(struct exempla_context *context);
 
 // Says how the context's latest search went.

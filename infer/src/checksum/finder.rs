@@ -189,12 +189,16 @@ impl<'a> Round<'a, '_> {
                 parts.extend(self.parts());
             }
             for part in &mut parts {
-                let had_fit = !self.fits.is_empty();
+                if part.delay > 0 && self.fits.iter().any(Fit::is_clear) {
+                    break;
+                }
                 if !self.pass(part, floor - part.delay) || self.fits.iter().any(Fit::is_convincing) {
                     return false;
                 }
-                if !had_fit && !self.fits.is_empty() {
-                    let now = self.effort.meter.spent();
+                let now = self.effort.meter.spent();
+                if self.fits.iter().any(Fit::is_clear) {
+                    self.limit = self.limit.min(now + tuning::SHORT_PATIENCE);
+                } else if !self.fits.is_empty() {
                     self.limit = self.limit.min(now + tuning::PATIENCE + 2 * (now - began));
                 }
             }
@@ -322,6 +326,18 @@ impl<'a> Round<'a, '_> {
         let survey = Survey::new(whole.map(|index| self.judged[index]).collect());
         let places = Places { survey: &survey, pins: self.pins, taken: self.taken };
         self.try_other_fields(&places, &first);
+        // The rest of a byte is no data if a rule explains it too, however long that rule is.
+        let completes = |whole: &Fit, part: &Fit| {
+            let (whole_place, part_place) = (whole.check.place, part.check.place);
+            whole.margin >= tuning::SURE_MARGIN
+                && whole.family == Some(Family::Linear)
+                && (whole_place.at, whole_place.field.bytes) == (part_place.at, part_place.field.bytes)
+                && whole_place.field.width > part_place.field.width
+                && part_place.omission.is_some()
+        };
+        if let Some(whole) = self.fits.iter().find(|whole| completes(whole, &first)).cloned() {
+            self.fits.retain(|fit| fit.check.place.field.width >= whole.check.place.field.width);
+        }
         // A plain constant can make up for much, so each field that comes close gets its chance at one.
         self.fits.sort_by_key(|fit| -fit.margin);
         let (least, mut polished) = (self.fits[0].margin - tuning::POLISHED_MARGIN, Vec::<Fit>::new());
@@ -370,9 +386,10 @@ impl<'a> Round<'a, '_> {
                 if is_idle || !is_relevant || self.fits.iter().any(is_known) {
                     continue;
                 }
-                let families = [family, Family::Fletcher]
-                    .map(|family| (family, field_cost + cover.cost + cost_of(family)));
-                let families = &families[..1 + usize::from(is_wider && !family.scatters())];
+                let other = if bytes == own { Family::Linear } else { Family::Fletcher };
+                let families =
+                    [family, other].map(|family| (family, field_cost + cover.cost + cost_of(family)));
+                let families = &families[..1 + usize::from(is_wider && (bytes == own || !family.scatters()))];
                 let mut fits = self.solve(survey, cover.place, families);
                 // A frame may be corrupt only in the bits that the narrower field leaves out.
                 let size = (survey.solved().len() / 3).max(tuning::LEAST_WITH_CORRUPT);

@@ -57,24 +57,54 @@ impl Fit {
                 values.push(place.read(frame));
             }
         }
-        let held = evidence(&values, place.field.width) as i32;
+        let held = evidence(&values, place.field.width).min(by_one_byte(&place, &passed)) as i32;
         let naming = misses.len() as Cost * (2 + frames.len().ilog2());
         let is_crowded = matches!(family, Some(Family::Xor | Family::Sum)) && is_crowded(&place, &passed);
         let margin =
             held - (place_cost + rule_cost + naming) as i32 - i32::from(is_crowded) * tuning::CROWDED_COST;
         let is_plain = matches!(&check.method, Method::Solved(rule) if rule.is_plain());
-        let is_invented = match copied(&place, &passed) {
-            Copied::No => false,
-            Copied::Inverted => !is_plain,
-            Copied::Shifted => !is_plain || scratch.message.len() <= place.field.bytes,
-        };
+        let has_weights =
+            matches!(family, None | Some(Family::Weighted | Family::Positional | Family::Linear));
+        let is_sluggish = has_weights
+            && values.iter().collect::<HashSet<_>>().len()
+                < tuning::LEAST_WEIGHTED_VALUES.min(values.len() / 2);
+        let is_invented = is_sluggish
+            || match copied(&place, &passed) {
+                Copied::No => false,
+                Copied::Inverted => !is_plain,
+                Copied::Shifted => !is_plain || scratch.message.len() <= place.field.bytes,
+            };
         (margin >= tuning::LEAST_MARGIN.max(held / tuning::LEAST_MARGIN_DIVISOR) && !is_invented)
             .then_some(Self { check, family, place_cost, margin, misses })
     }
 
-    pub(super) fn is_convincing(&self) -> bool {
-        self.margin >= tuning::SURE_MARGIN && self.misses.is_empty()
+    /// Whether it is no chance, and leaves none of its constants free.
+    pub(super) fn is_clear(&self) -> bool {
+        self.margin >= tuning::SURE_MARGIN
+            && !matches!(&self.check.method, Method::Solved(rule) if rule.is_underdetermined())
     }
+
+    pub(super) fn is_convincing(&self) -> bool {
+        self.is_clear() && self.misses.is_empty()
+    }
+}
+
+/// The bits that state the field as a table by one covered byte, as when both only tell a few devices apart.
+fn by_one_byte(place: &Place, frames: &[&[i32]]) -> Cost {
+    let shortest = frames.iter().map(|frame| frame.len()).min().unwrap_or(0);
+    let values: Vec<_> = frames.iter().map(|frame| place.read(frame)).collect();
+    let table = |index: usize| {
+        let (mut firsts, mut count) = ([usize::MAX; 256], 0);
+        for (at, frame) in frames.iter().enumerate() {
+            let first = &mut firsts[frame[index] as usize];
+            count += Cost::from(at < *first);
+            *first = at.min(*first);
+            (values[*first] == values[at]).then_some(())?;
+        }
+        Some(count * place.field.width + shortest.ilog2())
+    };
+    let others = place.range_in(shortest).filter(|index| !place.field_in(shortest).contains(index));
+    others.filter_map(table).min().unwrap_or(Cost::MAX)
 }
 
 /// Whether a covered byte next to the field is about as varied as the field's own.

@@ -102,7 +102,7 @@ impl Place {
         let (field, to) = (self.field_in(len), self.to.index(len));
         let is_trailing = field.start > self.from && 2 * (len - field.end) <= field.start;
         let at = if is_trailing { Offset::End(len - field.start) } else { Offset::Start(field.start) };
-        let ends_late = is_trailing || to > field.end && 2 * (len - to) <= to;
+        let ends_late = is_trailing && to >= field.start || to != field.start && 2 * (len - to) <= to;
         Self { at, to: if ends_late { Offset::End(len - to) } else { Offset::Start(to) }, ..self }
     }
 }

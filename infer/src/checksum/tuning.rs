@@ -22,6 +22,8 @@ pub const LEAST_MARGIN: i32 = 9;
 pub const LEAST_MARGIN_DIVISOR: i32 = 4;
 /// With this margin a fit is no chance, and the search for it ends.
 pub const SURE_MARGIN: i32 = 24;
+/// A rule with free weights must give this many values, or half as many as there are frames. Fewer are a slow reading.
+pub const LEAST_WEIGHTED_VALUES: usize = 7;
 /// Another rule is a rival if its margin is this close to the best.
 pub const RIVAL_RULE: i32 = 7;
 /// Likewise another field. It is less, since the ends of a frame are much likelier than their cost says.
@@ -45,7 +47,7 @@ pub const LEAST_WITH_CORRUPT: usize = 6;
 /// The parts of a capture that are solved alone, in the hope that one is whole.
 pub const PARTS: usize = 12;
 /// They lag behind the whole by this many bits.
-pub const PARTS_DELAY: Cost = 9;
+pub const PARTS_DELAY: Cost = 6;
 
 /// The solvers' work before the general search has its turn.
 pub const FIRST_WORK: Work = 100_000_000;
@@ -53,6 +55,8 @@ pub const FIRST_WORK: Work = 100_000_000;
 pub const LAST_WORK: Work = 3_000_000_000;
 /// Beside a doubtful fit, the search goes on for this much work and twice what it took.
 pub const PATIENCE: Work = 10_000_000;
+/// Beside a clear fit that some frames fail, a rule for them all is looked for with this much.
+pub const SHORT_PATIENCE: Work = 4_000_000;
 /// The work for each further check. Every capture pays it once.
 pub const FURTHER_WORK: Work = 1_000_000;
 /// The most checks in a frame.
