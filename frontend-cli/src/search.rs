@@ -73,6 +73,7 @@ enum Language {
 enum Search {
     Bank,
     Steps,
+    #[value(name = "checksum", alias = "sweep")]
     Sweep,
     Enumeration,
     Repair,
