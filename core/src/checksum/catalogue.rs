@@ -9,7 +9,7 @@ use crate::search::Cost;
 /// With more samples than this, solving is quicker than trying each entry, and finds the same.
 const MOST_SAMPLES: usize = 8;
 /// Past this many bytes, trying each entry is the quicker.
-const LONG_MESSAGE: usize = 2048;
+const LONG_MESSAGE: usize = 256;
 
 macro_rules! catalogue {
     ($($name:ident)*) => {

@@ -110,8 +110,8 @@ impl Check {
         };
         match omission {
             None => range,
-            Some(Omission::Zeroed) => format!("{range}, with the check as zeros"),
-            Some(Omission::Skipped) => format!("{range}, with the check left out"),
+            Some(Omission::Zeroed) => format!("{range} (with the check as zeros)"),
+            Some(Omission::Skipped) => format!("{range} (with the check left out)"),
         }
     }
 

@@ -84,9 +84,10 @@ impl<'a, 's> Finder<'a, 's> {
         lengths.sort_unstable();
         let has_one_length = lengths[0] == lengths[lengths.len() - 1];
         pins.check(lengths[lengths.len() / 2], has_one_length).map_err(FindError::BadPins)?;
+        let most = tuning::JUDGED_BYTES / lengths[lengths.len() - 1];
         // The solvers' frames come first. Both kinds are spread evenly, and keep their order so that counters show.
         let spread = |count: usize| {
-            let (all, count) = (distinct.len(), count.min(distinct.len()));
+            let (all, count) = (distinct.len(), count.min(distinct.len()).min(most));
             (0..count).map(move |at| at * all / count)
         };
         let mut chosen: Vec<_> = spread(tuning::SOLVED_FRAMES).collect();
@@ -118,7 +119,18 @@ impl<'a, 's> Finder<'a, 's> {
             all.push(found);
             if all.len() < tuning::MOST_CHECKS && self.pins == Pins::default() {
                 let taken: Vec<_> = all.iter().map(|found| found.best.check.place).collect();
-                next = self.round(&taken, tuning::FURTHER_WORK).0;
+                let survey = self.survey();
+                let is_bare = |&(index, &bits): &(usize, &u8)| {
+                    bits != 0
+                        && taken.iter().all(|place| {
+                            index < place.from && !place.field_in(survey.longest).contains(&index)
+                        })
+                };
+                let has_bare_header =
+                    survey.varied(Offset::Start(0)).iter().enumerate().filter(is_bare).nth(1).is_some();
+                next = self
+                    .round(&taken, if has_bare_header { tuning::HEADER_WORK } else { tuning::FURTHER_WORK })
+                    .0;
                 // Among so many more places, a narrow margin is too often chance.
                 next.take_if(|found| found.best.margin < tuning::SURE_MARGIN);
             }
@@ -293,8 +305,13 @@ impl<'a> Round<'a, '_> {
             self.effort.meter.spend(self.messages.len() as Work / 2);
         }
         self.effort.meter.spend(100 + 12 * all.len() as Work);
-        let mut fits = Vec::new();
+        // The first few samples do most of the work.
+        all[..survey.solved().len()].sort_by_key(|sample| sample.message.len() / 64);
+        let mut fits = Vec::<Fit>::new();
         for &(family, cost) in families {
+            if family == Family::Crc && fits.iter().any(Fit::is_convincing) {
+                continue;
+            }
             if place.omission == Some(Omission::Skipped)
                 && !family.is_sequential()
                 && family != Family::Fletcher

@@ -83,7 +83,14 @@ impl Places<'_> {
                     false if is_from_end => trailing,
                     false => leading,
                 };
-                let cost = position + SIZES[bytes - 1];
+                // A header's check ends where the next one's range starts.
+                let ranges = self
+                    .taken
+                    .iter()
+                    .map(|check| check.from)
+                    .filter(|&from| !is_from_end && from >= index + bytes);
+                let before_next = ranges.map(|from| cost_of(before[from.min(len)] - before[index + bytes]));
+                let cost = before_next.fold(position, Cost::min) + SIZES[bytes - 1];
                 if cost < costs.end && before[index + bytes] > ahead {
                     add(
                         survey.offset(side, index),
@@ -233,7 +240,9 @@ impl Places<'_> {
         }
         let is_sound = match place.omission {
             None => !place.covers(place, len),
-            Some(Omission::Skipped) if place.field.width % 8 != 0 || place.field.shift != 0 => false,
+            Some(Omission::Skipped) if !place.field.width.is_multiple_of(8) || place.field.shift != 0 => {
+                false
+            }
             Some(_) => place.field.width <= 32 && place.hole().is_some(),
         };
         let (range, field) = (place.range_in(survey.shortest), place.field_in(survey.shortest));

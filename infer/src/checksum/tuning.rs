@@ -8,6 +8,8 @@ use exempla_core::search::Cost;
 pub const SOLVED_FRAMES: usize = 32;
 /// The frames that judge a fit, and that the solvers with many unknowns are given.
 pub const JUDGED_FRAMES: usize = 192;
+/// Long frames are fewer, with at most this many bytes in all.
+pub const JUDGED_BYTES: usize = 16 << 20;
 /// Finding a polynomial takes time by the square of a frame's length, so longer frames only test one.
 pub const LONGEST_SOLVED: usize = 16 << 10;
 
@@ -59,6 +61,8 @@ pub const PATIENCE: Work = 10_000_000;
 pub const SHORT_PATIENCE: Work = 4_000_000;
 /// The work for each further check. Every capture pays it once.
 pub const FURTHER_WORK: Work = 1_000_000;
+/// The same if two or more bytes that vary come before every range, since such a header often has its own check.
+pub const HEADER_WORK: Work = 4_000_000;
 /// The most checks in a frame.
 pub const MOST_CHECKS: usize = 4;
 /// The general search's work on each likely field, in one round and then in another.

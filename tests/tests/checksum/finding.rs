@@ -68,6 +68,17 @@ fn an_exclusive_or_takes_the_most_varied_field() {
 }
 
 #[test]
+fn a_header_has_its_own_check() {
+    let report = find(&frames(11, 30, (6, 14), |body| {
+        let (header, payload) = body.split_at(3);
+        let checks = [crc(bits(header), 8, 7, 0), crc(bits(payload), 16, 0x1021, 0)].map(u64::to_be_bytes);
+        [header, &checks[0][7..], payload, &checks[1][6..]].concat()
+    }));
+    let sentence = "byte 3 is CRC-8/SMBUS of the bytes before it; the last two bytes, high first, are CRC-16/XMODEM of bytes 4 onward";
+    assert_eq!(report.checks.unwrap().to_string(), sentence);
+}
+
+#[test]
 fn what_never_varied_is_left_open() {
     let report = find(&frames(6, 20, (4, 4), |mut body| {
         (body[1], body[2]) = (7, body[2] & 0x3F);

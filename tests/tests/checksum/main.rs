@@ -91,7 +91,7 @@ const PROTOCOLS: [(Protocol, (u32, u32), &str); 11] = [
     (
         |body| [&body[..2], &(crc(bits(&body), 16, 0x8005, 0) as u16).to_be_bytes(), &body[2..]].concat(),
         (5, 9),
-        "bytes 2 and 3, high first, are CRC-16/UMTS of the whole frame, with the check left out",
+        "bytes 2 and 3, high first, are CRC-16/UMTS of the whole frame (with the check left out)",
     ),
     (
         |mut body| {
@@ -100,7 +100,7 @@ const PROTOCOLS: [(Protocol, (u32, u32), &str); 11] = [
             body
         },
         (5, 9),
-        "byte 1 is CRC-8/SMBUS of the whole frame, with the check as zeros",
+        "byte 1 is CRC-8/SMBUS of the whole frame (with the check as zeros)",
     ),
     (
         |mut body| {

@@ -199,7 +199,7 @@ impl Search for Checksums<'_> {
             if self.examples.push(index).is_err() {
                 self.examples[EXAMPLES - 1 - self.candidates as usize % (EXAMPLES / 2)] = index;
             }
-            if self.candidates % tuning::CHECKSUM_RETRIES != 0 {
+            if !self.candidates.is_multiple_of(tuning::CHECKSUM_RETRIES) {
                 self.next = self.last;
             }
         }

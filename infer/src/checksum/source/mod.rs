@@ -21,9 +21,9 @@ impl Checks {
         let name = names.function(name, "f");
         let mut named = |word: &str| match target {
             Target::Java => {
-                names.claim(&format!("{name}{}{}", word[..1].to_uppercase(), &word[1..]), word).to_string()
+                names.claim(format!("{name}{}{}", word[..1].to_uppercase(), &word[1..]), word).to_string()
             }
-            _ => names.claim(&format!("{}_{word}", name.trim_end_matches('_')), word).to_string(),
+            _ => names.claim(format!("{}_{word}", name.trim_end_matches('_')), word).to_string(),
         };
         let (seal, rules) =
             (named("seal"), self.checks.iter().map(|check| named(check.kind())).collect::<Vec<_>>());
