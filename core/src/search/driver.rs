@@ -401,7 +401,9 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         if cfg!(feature = "large-programs") && !is_convinced && self.state.work >= tuning::RANKER_DELAY {
             self.rank_jobs();
         }
-        let steps_wait = is_convinced || (self.state.work < tuning::BANKS_FIRST && !self.state.is_ranked);
+        let awaits_text = self.task.text() != 0 && self.state.work < tuning::TEXT_PATIENCE;
+        let steps_wait = !awaits_text
+            && (is_convinced || (self.state.work < tuning::BANKS_FIRST && !self.state.is_ranked));
         let share = |job: &Job<'m, S>| {
             Work::from(job.share)
                 / if job.search.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }
@@ -411,8 +413,9 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
             self.state.turns.as_ref().map_or(shares == 0, |turns| turns.is_over(!is_convinced));
         let lacks_memory =
             || self.state.is_cramped || self.slots.iter().flatten().any(|job| job.search.is_full());
-        let has_waited =
-            !checking && self.state.work >= patience(self.state.evidence, bound, self.state.found_at);
+        let has_waited = !checking
+            && !awaits_text
+            && self.state.work >= patience(self.state.evidence, bound, self.state.found_at);
         self.state.ending = match self.state.best {
             None if is_exhausted && lacks_memory() => Some(Ending::Memory),
             _ if is_exhausted => Some(Ending::Exhausted),

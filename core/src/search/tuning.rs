@@ -134,6 +134,9 @@ pub const BANKS_FIRST: Work = 3_000_000;
 pub const CONVINCING_MARGIN: Cost = 20;
 /// What the steps' share is then divided by.
 pub const WAITING_STEPS_DIVISOR: Work = 8;
+/// A task with text gets this much work at least, and in it the steps' whole share. The banks know only the codes
+/// of characters, and would settle for `c | 32` before the steps had tried `to_lower`.
+pub const TEXT_PATIENCE: Work = 8_000_000;
 
 /// A ranker sets the shares after this much work, so that an easy task does not wait for its network to load.
 pub const RANKER_DELAY: Work = 500_000;

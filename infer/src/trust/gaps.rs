@@ -40,6 +40,8 @@ pub enum Case {
         /// The bits.
         mask: u8,
     },
+    /// Text with a character of several bytes.
+    NonAscii,
 }
 
 /// A case that no example shows. It prints as a sentence about `input N`.
@@ -79,6 +81,7 @@ impl Case {
             Self::BeyondLength => ("beyond", "is always below the first array's length"),
             Self::Bytes(_) => ("bytes", "never varies in"),
             Self::Bits { .. } => ("bits", "never varies in bits"),
+            Self::NonAscii => ("ascii", "has only ASCII characters, and the answer cuts others apart"),
         }
     }
 }
@@ -97,6 +100,7 @@ impl Gap {
         let first_array = first_array(task);
         (0..signature.params().len()).flat_map(move |param| {
             let cases: &[_] = match signature.params()[param] {
+                _ if task.text() >> param & 1 == 1 => &[Empty, OtherLength, Repeats, UnequalLength, NonAscii],
                 Kind::Number if first_array.is_none() => &[Negative, Zero],
                 Kind::Number => &[Negative, Zero, BeyondLength],
                 Kind::Array if first_array == Some(param) => {
@@ -126,6 +130,7 @@ impl Gap {
             Case::BeyondLength => i64::from(values[0]) >= first_len() as i64,
             // Probes do not keep to these.
             Case::Bytes(_) | Case::Bits { .. } => false,
+            Case::NonAscii => values.iter().any(|&byte| byte > 0x7F),
         }
     }
 
@@ -150,6 +155,7 @@ impl Gap {
             }
             Case::BeyondLength => values[0] = (longest + way % 2) as i32,
             Case::Bytes(_) | Case::Bits { .. } => {}
+            Case::NonAscii => _ = values.splice(at..=at, "é".bytes().map(i32::from)),
         }
     }
 }
@@ -179,6 +185,9 @@ pub(super) fn open(probes: &Probes<'_>, rivals: &[Contender], trial: &mut Trial<
             let is_at_odds = |rival: &Contender, trial: &mut Trial<'_>| {
                 trial.disputes(&rival.program, &probe) && trial.fits_all(&rival.program)
             };
+            if gap.case == Case::NonAscii {
+                return trial.output(&probe).is_some_and(|output| probes.is_ill_formed(output.as_slice()));
+            }
             probes.shows(gap, &probe)
                 && (trial.strains(&probe) && !trial.strains(&original)
                     || gap.case == Case::Unsorted && trial.output(&probe) != trial.output(&original)

@@ -195,8 +195,19 @@ impl<'a> Probes<'a> {
             .iter()
             .zip(self.shortest)
             .all(|(values, shortest)| values.len() >= shortest.min(if self.is_outer { 1 } else { SHORT }))
+            && self.is_well_formed(probe)
             && (self.task.count() < FEW || self.keeps_order(probe))
             && !self.uncovered.iter().any(|&gap| self.is_binding(gap) && self.shows(gap, probe))
+    }
+
+    /// Whether its text is UTF-8, so that a user can be asked about it.
+    fn is_well_formed(&self, probe: &Probe) -> bool {
+        probe.0.iter().zip(0..).all(|(input, at)| self.task.text() >> at & 1 == 0 || is_utf8(input))
+    }
+
+    /// Whether an output should be text, and is not UTF-8.
+    pub fn is_ill_formed(&self, output: &[i32]) -> bool {
+        self.task.gives_text() && !is_utf8(output)
     }
 
     fn keeps_order(&self, probe: &Probe) -> bool {
@@ -291,6 +302,10 @@ impl<'a> Probes<'a> {
             }
         }
     }
+}
+
+fn is_utf8(text: &[i32]) -> bool {
+    str::from_utf8(&text.iter().map(|&byte| byte as u8).collect::<Vec<_>>()).is_ok()
 }
 
 fn extremes<'a>(values: impl Iterator<Item = &'a i32>) -> [i32; 2] {

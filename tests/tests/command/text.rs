@@ -158,3 +158,25 @@ fn long_strings_of_bits_and_hex_digits_are_arrays() {
     assert!(ended.stderr.contains("input 1 is an array of bytes"), "{ended:#?}");
     run(&ended.answer(), &["--binary"], &(13..60).map(field).collect::<String>()).answer();
 }
+
+#[test]
+fn a_failed_search_says_what_would_help_on_such_data() {
+    let noise =
+        |n: u64| n.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let frame = |n| format!("0x{:016X} -> {}\n", noise(n), noise(n + 99) >> 48);
+    let text = |n| format!("\"k{:x}\" -> \"x{:x}\"\n", noise(n), noise(n + 99));
+    for (examples, advice) in [
+        ((1..12).map(frame).collect::<String>(), "`exempla checksum`"),
+        ((1..12).map(text).collect(), "For text"),
+    ] {
+        exempla(&["synth", "--budget", "2M"], examples).assert_not_found(advice);
+    }
+}
+
+#[test]
+fn an_answer_that_cuts_characters_apart_says_so_until_an_example_has_one() {
+    let examples = "\"relay\" -> \"yaler\"\n\"a b\" -> \"b a\"\n\"Hello\" -> \"olleH\"\n";
+    let ended = synth(&[], examples);
+    assert!(ended.stderr.contains("input 1 has only ASCII characters"), "{ended:#?}");
+    assert_eq!(answers(&[], &format!("{examples}\"né\" -> \"én\""), "\"€5😀\""), "\"😀5€\"\n");
+}

@@ -37,6 +37,12 @@ fn distance(a: &[u8], b: &[u8], substitution: usize) -> usize {
     table[a.len()][b.len()]
 }
 
+fn without_parts(s: &str, open: char, close: char) -> String {
+    let Some((before, rest)) = s.split_once(open) else { return s.into() };
+    before.to_owned()
+        + &rest.split_once(close).map(|rest| without_parts(rest.1, open, close)).unwrap_or_default()
+}
+
 fn of_character(name: &str, c: u8, places: i32) -> Option<i32> {
     let is_vowel = b"aeiouAEIOU".contains(&c);
     Some(match name {
@@ -77,6 +83,11 @@ fn number(name: &str, Arguments { texts: [s, t, _], numbers: [first, k, _], .. }
         "count_matches" if !t.is_empty() => s.matches(t).count() as i32,
         "has_subsequence" => t.bytes().all(|wanted| rest.any(|byte| byte == wanted)).into(),
         "is_palindrome" => s.bytes().eq(s.bytes().rev()).into(),
+        "is_balanced" => {
+            let brackets: String = s.matches(['(', ')', '[', ']', '{', '}']).collect();
+            let shorten = |rest: String, _| rest.replace("()", "").replace("[]", "").replace("{}", "");
+            (0..s.len()).fold(brackets, shorten).is_empty().into()
+        }
         "is_anagram" => (sorted(s) == sorted(t)).into(),
         "common_subsequence_length" => {
             (s.len() + t.len() - distance(s.as_bytes(), t.as_bytes(), 2)) as i32 / 2
@@ -117,7 +128,20 @@ fn string(
             .split_inclusive(|c: char| !c.is_ascii_alphabetic())
             .map(upper_first)
             .collect(),
-        "camel_case" => list[0].to_owned() + &fields().skip(1).map(upper_first).collect::<String>(),
+        "camel_case" if !c.is_ascii_alphabetic() => {
+            let gap = |at: usize| {
+                if list[at].is_empty() || list[..at].concat().is_empty() { &**separator } else { "" }
+            };
+            list[0].to_owned()
+                + &(1..list.len()).map(|at| gap(at).to_owned() + &upper_first(list[at])).collect::<String>()
+        }
+        "between" => s.split_once(c).and_then(|rest| rest.1.split_once(d)).unwrap_or_default().0.into(),
+        "remove_between" => without_parts(s, c, d),
+        "grouped" if s.is_ascii() => {
+            let groups = s.as_bytes().chunks((*m).max(1) as usize);
+            groups.map(|group| str::from_utf8(group).unwrap()).collect::<Vec<_>>().join(separator)
+        }
+        "after_last" => s.rsplit_once(c).unwrap_or_default().1.into(),
         "split_at_capitals" => s
             .char_indices()
             .flat_map(|(at, letter)| {
@@ -182,7 +206,7 @@ fn reference(name: &str, arguments: &Arguments) -> Option<Vec<i32>> {
 
 #[test]
 fn functions_agree_with_their_references_and_never_strain() {
-    const ALPHABETS: [&str; 5] = ["ab", "aB ,", "0129-+", "aeZz@[`{ \t\n/:_fG~", "aé€ ,"];
+    const ALPHABETS: [&str; 6] = ["ab", "(())[]{}a", "aB ,", "0129-+", "aeZz@[`{ \t\n/:_fG~", "aé€ ,"];
     let (mut random, mut space) = (Random::new(1), vec![0; 8192]);
     let mut unchecked = Vec::new();
     for function in Library::STANDARD.functions().filter(|function| function.text() != 0) {

@@ -140,6 +140,32 @@ pub fn join_tests(tree: &mut Tree, _: &Flow, at: usize) -> bool {
     }
 }
 
+/// `flag = 0; if a { flag = b }` becomes `flag = a && b`, and likewise from 1 with `||`.
+pub fn short_circuit(tree: &mut Tree, _: &Flow, at: usize) -> bool {
+    let [Stmt::Assign(flag, start), Stmt::If(test), Stmt::Assign(other, value), Stmt::End, ..] =
+        tree.stmts[at..]
+    else {
+        return false;
+    };
+    let Node::Const(start @ (0 | 1)) = tree[start] else { return false };
+    let joins = other == flag
+        && tree[value].is_condition()
+        && !tree[value].is_leaf()
+        && (tree.reads(test) | tree.reads(value)) & flag.place() == 0
+        && !tree.may_refuse(value)
+        && tree.size(test) + tree.size(value) < LONGEST
+        && tree.has_room();
+    if joins {
+        if start == 1 {
+            tree.negate(test);
+        }
+        let op = if start == 1 { Op::Or } else { Op::And };
+        tree.stmts[at] = Stmt::Assign(flag, tree.add(Node::Logic(op, test, value)));
+        tree.remove(at + 1..at + 4);
+    }
+    joins
+}
+
 /// Two branches that differ only in a value become one statement with a conditional value.
 pub fn choose_value(tree: &mut Tree, _: &Flow, at: usize) -> bool {
     let [Stmt::If(test), mut merged, Stmt::Else, other, Stmt::End, ..] = tree.stmts[at..] else {

@@ -28,6 +28,7 @@ pub fn improve(tree: &mut Tree, flow: &mut Flow, notation: Notation) {
         inline::restore_loop_test,
         control::flatten_else,
         control::join_tests,
+        control::short_circuit,
         control::choose_value,
         control::return_test,
         control::return_early,

@@ -343,11 +343,10 @@ impl Splitter<'_, '_> {
             if is_sequence { self.derive(Step::Len, &[id])? } else { self.evaluator.constant(1, false)? };
         let rest = self.derive(Step::Slice(if at_end { Cut::ButLast } else { Cut::From }), &[wanted, len])?;
         let (known, rest) = (Half::Known(id), Half::Wanted(rest));
-        self.add(
-            Step::Concat,
-            &if at_end { [rest, known] } else { [known, rest] },
-            if self.is_text() { text::PIECE } else { REST[usize::from(!is_sequence)] },
-        )
+        let is_piece =
+            is_sequence || (self.is_text() && (!at_end || self.pool().value(id).has(flag::CONSTANT)));
+        let odds = REST[usize::from(!is_piece)];
+        self.add(Step::Concat, &if at_end { [rest, known] } else { [known, rest] }, odds)
     }
 
     /// If two values are the output between them, looks for the test that chooses.

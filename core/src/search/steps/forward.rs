@@ -193,7 +193,7 @@ impl<'m> Evaluator<'m> {
         self.pool.begin()?;
         let mut interpreter = Interpreter::new(self.space);
         let done = (0..self.pool.rows()).try_for_each(|row| {
-            let inputs = inputs(&self.pool, arguments, row, &mut interpreter, meter);
+            let inputs = inputs(&self.pool, (template, arguments), row, &mut interpreter, meter);
             self.pool
                 .push_row(interpreter.run(template, &inputs).ok().filter(|outcome| !outcome.strained)?.value)
         });
@@ -205,7 +205,7 @@ impl<'m> Evaluator<'m> {
     fn hits(&mut self, template: &Program, arguments: [Id; 3], aim: &Aim, meter: &mut Meter) -> bool {
         let (mut interpreter, mut goals) = (Interpreter::new(self.space), aim.goals.clone());
         let hits = (aim.first_row..self.pool.rows()).chain(0..aim.first_row).all(|row| {
-            let inputs = inputs(&self.pool, arguments, row, &mut interpreter, meter);
+            let inputs = inputs(&self.pool, (template, arguments), row, &mut interpreter, meter);
             let Ok(outcome) = interpreter.run(template, &inputs) else { return false };
             goals.retain(|&goal| self.pool.row(goal, row) == outcome.value);
             !goals.is_empty()
@@ -343,13 +343,16 @@ pub(super) const TEMPLATE: Work = 2500;
 /// One row of some values. It readies `interpreter` for a run on them.
 fn inputs<'p>(
     pool: &'p Pool<'_>,
-    ids: [Id; 3],
+    (template, ids): (&Program, [Id; 3]),
     row: usize,
     interpreter: &mut Interpreter<'_>,
     meter: &mut Meter,
 ) -> [&'p [i32]; 3] {
     let inputs = ids.map(|id| if id == NONE { &[][..] } else { pool.row(id, row) });
     interpreter.fuel = FUEL.0 + FUEL.1 * inputs.iter().map(|input| input.len() as u64).sum::<u64>();
+    if template.helpers().functions().next_back().is_some_and(|called| called.text() != 0) {
+        interpreter.fuel *= text::MORE_FUEL;
+    }
     meter.spend(40);
     inputs
 }
@@ -479,7 +482,7 @@ impl Cursor {
                     }
                 }
             });
-            if suits {
+            if suits && text::allows(pool, rule, arguments) {
                 return Some(arguments);
             }
         }

@@ -77,12 +77,14 @@ pub(super) struct Rule {
     pub(super) delay: i8,
     /// The last level at which it makes values. Beyond that, it is tried only as a last step.
     pub(super) ceiling: u8,
+    /// Whether it passes over arguments that are text or characters.
+    pub(super) skips_text: bool,
 }
 
 pub(super) const fn rule<const N: usize>(step: Step, price: u8, given: [Pick; N]) -> Rule {
     let mut picks = [Pick::None; 3];
     picks.split_at_mut(N).0.copy_from_slice(&given);
-    Rule { step, over: None, picks, price, delay: 0, ceiling: u8::MAX }
+    Rule { step, over: None, picks, price, delay: 0, ceiling: u8::MAX, skips_text: false }
 }
 
 impl Rule {
@@ -400,6 +402,11 @@ impl Rules<'_> {
 
     /// Nothing if no rule has this number.
     pub(super) fn get(self, id: RuleId) -> Option<Rule> {
+        let rule = self.listed(id)?;
+        Some(Rule { skips_text: self.has_text && text::is_arithmetic(&rule, self.library), ..rule })
+    }
+
+    fn listed(self, id: RuleId) -> Option<Rule> {
         let at = usize::from(id);
         let Some(at) = at.checked_sub(FIXED.len()) else { return Some(FIXED[at]) };
         let Some(at) = at.checked_sub(Self::TESTS) else {

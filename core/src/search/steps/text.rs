@@ -3,8 +3,8 @@
 use super::forward::Evaluator;
 use super::pool::{Id, NONE, Pool, Value, flag};
 use super::rules::{BOUND, CHEAP, Class, JOINED, PLAIN, Pick, Rule, Rules, rule};
-use super::step::{Scalar, Step};
-use crate::lang::{Characters, Function, Kind, Returns};
+use super::step::{Scalar, Segments, Step};
+use crate::lang::{Characters, Function, Kind, Library, Op, Returns};
 use crate::resume::Meter;
 use crate::search::costs::Cost;
 use crate::search::literals;
@@ -14,25 +14,40 @@ pub(super) const TEXT: Pick = Pick::Main(Class::Text);
 pub(super) const CHARACTER: Pick = Pick::Side(Class::Character, PLAIN);
 /// A string from the examples costs so many bits, and one more for each byte.
 const STRING: Cost = 3;
-const STRING_LEVEL: u8 = 5;
+/// Functions for text take several constants at once, so those come earlier than their prices say.
+const LITERAL_LEVEL: u8 = 3;
+/// Some of them fill a table, so they may take this many times the steps of other functions.
+pub(super) const MORE_FUEL: u64 = 3;
 /// So many of a value's cells show whether it is text.
 const TELLING_CELLS: usize = 16;
 
 impl Evaluator<'_> {
     /// Lists the characters and the strings that the examples suggest.
     pub(super) fn list_literals(&mut self, task: Task<'_>) -> Option<()> {
-        self.costs.characters().iter().try_for_each(|character| self.constant(character, true).map(drop))?;
+        for character in self.costs.characters().iter() {
+            let id = self.constant(character, false)?;
+            self.list(id, &[character], self.pool.value(id).price, LITERAL_LEVEL)?;
+        }
         for string in literals::strings(task).into_iter().chain([&[][..]]) {
-            let Some(id) = self.string(string) else { continue };
-            let value = *self.pool.value(id);
-            self.pool.begin()?;
-            (0..self.pool.rows()).try_for_each(|_| self.pool.push_row(string))?;
-            if !self.pool.knows(value.hash) {
-                let (flags, price) =
-                    (flag::SEQUENCE | flag::CONSTANT | flag::LISTED, STRING + string.len() as Cost);
-                self.pool
-                    .keep(Value { flags, level: STRING_LEVEL, price, ..value }, self.pool.draft_hashes(true));
+            let level = if string.is_empty() { PLAIN } else { LITERAL_LEVEL };
+            if let Some(id) = self.string(string) {
+                self.list(id, string, STRING + string.len() as Cost, level)?;
             }
+        }
+        Some(())
+    }
+
+    /// Lists a copy of a constant, which has these cells in each row.
+    fn list(&mut self, id: Id, cells: &[i32], price: Cost, level: u8) -> Option<()> {
+        let value = *self.pool.value(id);
+        self.pool.begin()?;
+        (0..self.pool.rows()).try_for_each(|_| self.pool.push_row(cells))?;
+        if !self.pool.knows(value.hash) {
+            let flags = value.flags | flag::CONSTANT | flag::LISTED;
+            self.pool.keep(
+                Value { flags, level, price, ..value },
+                self.pool.draft_hashes(value.has(flag::SEQUENCE)),
+            );
         }
         Some(())
     }
@@ -62,6 +77,44 @@ impl Evaluator<'_> {
 pub(super) fn suits(pool: &Pool<'_>, id: Id, class: Class) -> bool {
     let is_byte = |&cell: &i32| Characters::has_literal(cell) || (0x80..=0xFF).contains(&cell);
     !matches!(class, Class::Text | Class::Character) || pool.cells(id).iter().take(TELLING_CELLS).all(is_byte)
+}
+
+/// Whether a rule computes with the values of its arguments. On the codes of characters that seldom means
+/// anything, and where it does, as in a hash, the banks do it.
+pub(super) fn is_arithmetic(rule: &Rule, library: Library<'_>) -> bool {
+    let computes = |scalar| match scalar {
+        Scalar::Op(op) => !op.is_comparison(),
+        Scalar::Call(at) => {
+            library.function(at).signature().params().first() == Some(&Kind::Number)
+                && library.function(at).text() & 1 == 0
+        }
+        Scalar::Idiom(_) | Scalar::Fields(_) => true,
+        Scalar::Index => false,
+    };
+    match rule.step {
+        Step::Fold(Scalar::Op(Op::Add | Op::Xor | Op::Max | Op::Min)) | Step::Indices => rule.over.is_some(),
+        Step::Adjacent(Scalar::Op(Op::Sub)) => false,
+        Step::Apply(scalar) | Step::Adjacent(scalar) => computes(scalar),
+        Step::Fold(_) | Step::Scan(_) | Step::Pairs(_) | Step::Cross(_) | Step::Chains { .. } => true,
+        step => matches!(step, Step::Mean | Step::Range { .. }),
+    }
+}
+
+/// Whether a rule is worth running on these arguments, as far as text goes.
+#[inline]
+pub(super) fn allows(pool: &Pool<'_>, rule: &Rule, arguments: [Id; 3]) -> bool {
+    let [text, separator, _] = arguments;
+    if rule.over == Some(Segments::Split) {
+        let splits = |&row: &usize| pool.row(text, row).contains(&pool.row(separator, row)[0]);
+        if 3 * (0..pool.rows()).filter(splits).count() < pool.rows() {
+            return false;
+        }
+    }
+    let is_text = |id| id != NONE && !pool.value(id).has(flag::SMALL) && suits(pool, id, Class::Text);
+    let is_usual_constant = |id| pool.value(id).has(flag::CONSTANT) && pool.value(id).level > PLAIN;
+    // What sizes the segments is not computed with.
+    let computed = &arguments[..if rule.over.is_some() { 1 } else { 3 }];
+    !rule.skips_text || computed.iter().all(|&id| !is_text(id) || is_usual_constant(id))
 }
 
 /// The text and the separator of the split that a value has a cell for each part of, or was folded from.
@@ -109,7 +162,7 @@ pub(super) fn call(function: Function<'_>, index: u8, variant: usize) -> Option<
     // Each with its delay.
     let ways: &[([Pick; 3], i8)] = match params[..] {
         [] | [_, _, _, _, ..] => &[],
-        [Number, ..] => &[(first(Class::Varying), 0), (first(Class::Sequence), 1 + joining)],
+        [Number, ..] => &[(first(Class::Varying), 0), (first(Class::Sequence), 1)],
         [Array, ..] => &[(first(Class::Sequence), 0)],
         [Character, ..] => &[(first(Class::Text), joining), (first(Class::Character), 1)],
         [Text, Character, Array] => &[(of_split(Class::Tests), 0), (of_split(Class::Sequence), 0)],

@@ -1,5 +1,6 @@
 //! `exempla synth`: finds a function that fits examples.
 
+mod advice;
 mod dialogue;
 mod findings;
 
@@ -140,6 +141,8 @@ pub fn run(arguments: Arguments) -> Result {
         findings.notes(&writer, arguments.interactive).into_iter().for_each(output::note);
     }
     if answer.is_none() {
+        let is_puzzling = report.stop != Stop::Cancelled && report.likely_typo().is_none();
+        advice::for_data(file.task()).filter(|_| is_puzzling).into_iter().for_each(output::note);
         return Err(not_found(&report));
     }
     if report.stop == Stop::Cancelled {

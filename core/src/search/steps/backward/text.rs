@@ -8,9 +8,7 @@ use crate::search::steps::text::suits;
 
 /// Text is often many pieces, one after another, so its backward steps chain this deep.
 pub(super) const DEPTH: u8 = 6;
-/// The odds against what is left beside a known piece, against the two sides of a separator, and against the
-/// numbers that a goal spells.
-pub(super) const PIECE: u32 = 2;
+/// The odds against the two sides of a separator, and against the numbers that a goal spells.
 const SIDES: u32 = 2;
 const NUMBERS: u32 = 1;
 
