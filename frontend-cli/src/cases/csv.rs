@@ -5,7 +5,7 @@ use exempla_infer::written::{Order, positions};
 use super::{Case, Place, Reader};
 use crate::error::Result;
 use crate::input::roles;
-use crate::table::{Content, Table};
+use crate::table::{Content, Table, is_value};
 
 /// More than a function has parameters, which leaves it to the task to say so.
 const MAX_COLUMNS: usize = 100;
@@ -61,9 +61,13 @@ fn table<'a>(reader: &Reader<'a>) -> Result<(Table<'a>, Vec<usize>, Option<usize
             is_named(column) && matches!(table.content(column), Content::Text | Content::Times)
         })
     };
+    // A space in a cell of text can make it look like a table of numbers that has no header.
+    let is_clear = |read: &(Table<'_>, _, _)| {
+        !gives_text(read) && (read.0.header().is_some() || read.0.sample(0).all(is_value))
+    };
     if reader.values.types().is_some()
         || !reader.wanted.needs_outputs
-        || of_numbers.as_ref().is_ok_and(|read| !gives_text(read))
+        || of_numbers.as_ref().is_ok_and(is_clear)
     {
         return of_numbers;
     }

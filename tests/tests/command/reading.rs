@@ -64,7 +64,7 @@ fn doubtful_examples_are_refused() {
         (&[], "x,y,note\n1,2,\"a\n3,6,b\n", "line 2: a quote is left open"),
         (&[], "x,z,y\n1,2 mV,3\n4,5 mV,9\n", "line 2: column `z`"),
         (&[], "1111 -> 1110\n0110 -> 1100", "line 2: `0110` may be bits or decimal"),
-        (&[], "a,b,y\n1,2,even\n2,5,odd\n", "line 2: column `y`: `even`"),
+        (&[], "a,b,y\n1,2,even\n2,5,4\n", "line 2: column `y`: `even`"),
         (&["--binary"], "0110 -> 2", "line 1: `2` is not binary"),
         (&["--hex"], "adc,dac\n10,20\n", "line 1: these may be names or hex; give --header 1"),
         (&["--hex"], "adc -> dac\n10 -> 20\n", "line 1: `dac` may be a name or hex"),

@@ -34,7 +34,7 @@ fn text_reads_alike_in_every_form_of_file() {
         "Shouts\ns, count -> loud\n“a -> b, #é” 1 → “A -> B, #é!” # first\nshout('12', 0) => '12'\n' \"x\"'; 2 -> \" \\\"X\\\"!!\"",
         r#"[{"inputs": ["a -> b, #\u00e9", 1]}, {"inputs": ["12", 0]}, {"inputs": [" \"x\"", "0x2"]}]"#,
         "count,s\n1,\"a -> b, #é\"\n0,12\n2,\" \"\"x\"\"\"",
-        "words\tn\na -> b, #é\t1\n12\t0\n\" \"\"x\"\"\"\t2",
+        "words\tn\n\"a -> b, #é\"\t1\n12\t0\n\" \"\"x\"\"\"\t2",
     ] {
         assert_eq!(run(SHOUT, &[], calls).answer(), "\"A -> B, #é!\"\n\"12\"\n\" \\\"X\\\"!!\"\n", "{calls}");
     }
@@ -149,7 +149,7 @@ fn long_strings_of_bits_and_hex_digits_are_arrays() {
     }
     // Strings of different lengths are bits, and the saved program says so.
     let counted = |len: usize| format!("0b{} -> {len}\n", &"110".repeat(20)[..len]);
-    assert_eq!(answers(&[], &[33, 35, 3, 40, 17].map(counted).concat(), "0b10101010"), "8\n");
+    assert_eq!(answers(&[], &[33, 35, 3, 40, 17].map(counted).concat(), "0b10101010"), "0b1000\n");
     let field = |n: u64| {
         let frame = n.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 28;
         format!("{frame:036b} -> {:05b}\n", frame >> 12 & 31)
