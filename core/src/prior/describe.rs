@@ -411,6 +411,7 @@ impl<'a> Describer<'a> {
         let written = Token { key: Key::number(value), hand_set: Price::of_bits(constant_cost(value)) };
         match self.recent.iter().rev().find_map(follows) {
             _ if self.setting.suggested.contains(&value) => self.pay(Price::of_bits(2)),
+            _ if self.setting.characters.has(value) => self.pay(Price::of_bits(4)),
             token => {
                 let parts =
                     [const { Key::named("constant") }, place.parent, place.grandparent, self.setting.flavour];

@@ -30,7 +30,7 @@ pub use token::Key;
 
 use self::describe::Describer;
 use self::hazard::Ranges;
-use crate::lang::{Array, Interpreter, Kind, Library, Operand, Program};
+use crate::lang::{Array, Characters, Interpreter, Kind, Library, Operand, Program};
 use crate::task::Task;
 
 /// For each parameter that a program ignores. People seldom pass one for nothing.
@@ -98,6 +98,7 @@ struct Setting<'a> {
     flavour: Key,
     is_unsigned: bool,
     suggested: &'a [i32],
+    characters: Characters,
 }
 
 /// Prices programs for one task.
@@ -116,10 +117,20 @@ impl<'a> Prior<'a> {
     /// A function of `library` costs as a call, and a `suggested` constant next to nothing.
     pub fn new(tables: Tables<'a>, task: Task<'a>, library: Library<'a>, suggested: &'a [i32]) -> Self {
         let flavour = Key::number(looks_like_bits(task).into());
-        let setting = Setting { flavour, is_unsigned: task.unsigned() != 0, suggested };
+        let setting = Setting {
+            flavour,
+            is_unsigned: task.unsigned() != 0,
+            suggested,
+            characters: Characters::default(),
+        };
         let params = 0..task.signature().params().len() as u8;
         let wanted = params.filter(|&param| !repeats_a_length(task, param)).map(|param| 1 << param).sum();
         Self { tables, task, library, setting, ranges: hazard::ranges(task), wanted }
+    }
+
+    /// The same, for a task whose text suggests these characters. They cost little, whatever their codes.
+    pub fn with_characters(self, characters: Characters) -> Self {
+        Self { setting: Setting { characters, ..self.setting }, ..self }
     }
 
     /// The price of `program`, which has the task's types. It is run a few times, with its arrays in `space`.

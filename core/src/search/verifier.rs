@@ -172,7 +172,8 @@ impl<'m> Verifier<'m> {
         answer.price = Price::of_bits(answer.cost);
         if HAS_PRIOR {
             meter.spend(tuning::PRICING);
-            let prior = Prior::new(env.tables, self.task, env.library, env.costs.suggested());
+            let prior = Prior::new(env.tables, self.task, env.library, env.costs.suggested())
+                .with_characters(env.costs.characters());
             answer.price = prior.price(&answer.program, self.space);
         }
         if self.slack() > 0 {

@@ -21,7 +21,7 @@ use exempla_core::lang::text::{ParseError, parse_library};
 use exempla_core::lang::{Library, LibraryBuf, Sketch};
 use exempla_core::prior::{BadTables, Prior, Tables};
 use exempla_core::resume::{Resumable, Status, Work};
-use exempla_core::search::{Costs, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
+use exempla_core::search::{Costs, Guide, HandSet, Language, MAX_SUGGESTED, Operators, Searches, SetupError};
 use exempla_core::task::Task;
 pub use report::{Miss, Nearest, Report};
 
@@ -162,6 +162,8 @@ impl Synthesizer {
         let (library, sketch) = (self.hints.library(), self.hints.sketch.as_deref());
         let tables = self.tables();
         let prior = Prior::new(tables, task, library, &self.hints.constants);
+        let prior =
+            if task.text() == 0 { prior } else { prior.with_characters(HandSet.costs(task).characters()) };
         // Hand-set prices are too rough to choose a variant over what a search found.
         let is_confined = sketch.is_some() || self.language == Language::Paper || tables == Tables::UNTRAINED;
         Judge { task, prior, library, forbidden: self.hints.forbidden, sketch, is_confined }

@@ -244,7 +244,10 @@ fn mistakes_are_named_with_their_line() {
             "\nexempla program 3".into(),
             "line 2: this program has format version 3, and this build reads versions 1 to 2",
         ),
-        (source("(a: long) -> int", ""), "line 2: expected `int` or `[int]`, found `long) -> int`"),
+        (
+            source("(a: long) -> int", ""),
+            "line 2: expected `int` or `[int]`, or `char` or `text`, found `long) -> int`",
+        ),
         (source("(a: int, a: int) -> int", ""), "line 2: the name `a` is taken"),
         (
             source("(a: int, b: int, c: int, d: int, e: int, f: int, g: int, h: int, i: int)", ""),
