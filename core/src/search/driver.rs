@@ -402,7 +402,10 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
             self.rank_jobs();
         }
         let awaits_text = self.task.text() != 0 && self.state.work < tuning::TEXT_PATIENCE;
+        // Text holds so many bits that even a patchwork of special cases convinces.
+        let doubts_text = self.task.text() != 0 && bound > tuning::SHORT_ANSWER;
         let steps_wait = !awaits_text
+            && !doubts_text
             && (is_convinced || (self.state.work < tuning::BANKS_FIRST && !self.state.is_ranked));
         let share = |job: &Job<'m, S>| {
             Work::from(job.share)

@@ -74,8 +74,8 @@ impl File<'_> {
             let summary = self.with_printer(version, false, |p| {
                 let function = text(|f| self.language.function(p, f));
                 self.note_imports(&function)?;
-                // That a function may give up shows in its body, and changes its head.
-                if p.may_refuse() {
+                // That a function may give up, or reads its text, shows in its body and changes its head.
+                if p.may_refuse() || p.text_params().next().is_some() {
                     self.note_imports(&function)?;
                 }
                 let gives_array = p.tree.signature.returns == Returns::Array;
