@@ -11,6 +11,7 @@ use crate::input::Input;
 pub fn task(name: &str, bytes: &[u8], values: Values, saved_as: &str) -> Option<(Examples, String)> {
     let input = Input::decode(name.into(), bytes.into()).ok()?;
     let file = TaskFile::read(&input, values, 0, Wanted::default()).ok()?;
+    file.values.types().map_or(Ok(()), |types| types.suit(file.task().signature())).ok()?;
     let saved = file.written_as(saved_as.as_ref());
     Some((file.examples, saved))
 }
