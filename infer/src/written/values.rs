@@ -142,7 +142,8 @@ impl Values {
     pub fn survey(&mut self, text: &str, read_all: impl FnOnce(&mut Self)) {
         self.surveys_all = self.digits != Digits::Usual || Code::may_be_in(text);
         let is_new = self.commas.inputs.is_none();
-        if !self.surveys_all && !(is_new && strings::OPENING.iter().any(|&quote| text.contains(quote))) {
+        let may_be_text = is_new && strings::OPENING.iter().any(|&quote| text.contains(quote));
+        if !self.surveys_all && !may_be_text {
             return;
         }
         self.is_surveying = true;
