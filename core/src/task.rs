@@ -141,6 +141,11 @@ impl<'a> Task<'a> {
         starts.zip(self.ends).map(|(start, end)| (end - start) as usize).max().unwrap_or(0)
     }
 
+    /// Whether the first outputs are all a single 0 or 1.
+    pub(crate) fn is_yes_no(&self) -> bool {
+        self.examples().take(64).all(|example| matches!(example.output, [0 | 1]))
+    }
+
     /// Whether each input has the same length in every example.
     pub(crate) fn has_fixed_lengths(&self) -> bool {
         let lengths = |example: Example<'_>| example.inputs.map(<[i32]>::len);

@@ -27,7 +27,7 @@ pub enum Mismatch {
 /// The symbol of each output, and its usual rate. It is written as
 /// `language=1 features=1 Add=0.4 Sub=0.2`. A symbol without an output keeps its hand-set cost.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Metadata(pub heapless::Vec<(Symbol, f32), { Symbol::COUNT }>);
+pub struct Metadata(pub heapless::Vec<(Symbol, f32), { Symbol::MOST_NAMED }>);
 
 impl Metadata {
     /// The name of the entry in an ONNX file.

@@ -83,7 +83,7 @@ pub(super) fn rates(layers: &Layers<'_>, sums: Sums) -> impl Iterator<Item = f32
         .iter()
         .fold(stem.clone(), |inputs, layer| layer.activate(layer.sums(inputs.iter().copied())));
     let mut logits =
-        last.sums::<{ Symbol::COUNT }>(stem.iter().zip(&block).map(|(skipped, added)| skipped + added));
+        last.sums::<{ Symbol::MOST_NAMED }>(stem.iter().zip(&block).map(|(skipped, added)| skipped + added));
     last.scale(&mut logits);
     logits.into_iter().map(|logit| 1.0 / (1.0 + libm::expf(-logit)))
 }

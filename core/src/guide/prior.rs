@@ -35,7 +35,7 @@ pub enum BadPrior {
 /// A borrowed model. A symbol that it does not name keeps its hand-set cost.
 #[derive(Clone, Debug)]
 pub struct Prior<'a> {
-    symbols: heapless::Vec<Symbol, { Symbol::COUNT }>,
+    symbols: heapless::Vec<Symbol, { Symbol::MOST_NAMED }>,
     rows: &'a [u8],
     pub(super) layers: Layers<'a>,
 }

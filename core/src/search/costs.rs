@@ -128,8 +128,9 @@ parts! {
     Retired = 0,
 }
 
-/// Symbols that stored models have opinions on, and that the library has replaced.
-const RETIRED: [&str; 2] = ["DigitSum", "Tally"];
+/// Symbols that stored models have opinions on, and that no search uses any more.
+const RETIRED: [&str; 8] =
+    ["DigitSum", "Tally", "FloorHalf", "Compare", "DivideUp", "Clamp", "Limit", "JoinBytes"];
 
 // A set of symbols is a `u128`.
 const _: () = assert!(Symbol::COUNT <= u128::BITS as usize);
@@ -141,6 +142,9 @@ pub struct Symbol(u8);
 impl Symbol {
     /// The size of the cost table.
     pub const COUNT: usize = Op::ALL.len() + Idiom::ALL.len() + Part::ALL.len();
+
+    /// The most symbols that a stored model names.
+    pub const MOST_NAMED: usize = Self::COUNT + RETIRED.len();
 
     /// Its place in the table: operators come first, then idioms, then parts.
     pub const fn index(self) -> usize {

@@ -14,7 +14,6 @@ pub(crate) enum Input {
 
 const A: Input = Input::Argument(0);
 const B: Input = Input::Argument(1);
-const C: Input = Input::Argument(2);
 const IT: Input = Input::Previous;
 const ZERO: Input = Input::Const(0);
 const ONE: Input = Input::Const(1);
@@ -71,24 +70,12 @@ idioms! {
     Square(1) = 5, false: Mul(A, A);
     /// `a / 2`.
     Half(1) = 5, false: Div(A, TWO);
-    /// `a >> 1`.
-    FloorHalf(1) = 6, false: Shr(A, ONE);
     /// `abs(a - b)`.
     Distance(2) = 4, false: Sub(A, B), Abs(IT, ZERO);
-    /// -1, 0 or 1 as `a - b` is below, at or above 0.
-    Compare(2) = 6, false: Sub(A, B), Max(IT, Input::Const(-1)), Min(IT, ONE);
-    /// `(a + b - 1) / b`.
-    DivideUp(2) = 7, false: Add(A, B), Sub(IT, ONE), Div(IT, B);
-    /// `min(max(a, b), c)`.
-    Clamp(3) = 6, false: Max(A, B), Min(IT, C);
-    /// `min(max(a, -b), b)`.
-    Limit(2) = 7, false: Neg(B, ZERO), Max(A, IT), Min(IT, B);
     /// `1 << a`.
     Bit(1) = 5, true: Shl(ONE, A);
     /// `(1 << a) - 1`.
     LowBits(1) = 6, true: Shl(ONE, A), Sub(IT, ONE);
-    /// `a << 8 | b`.
-    JoinBytes(2) = 5, true: Shl(A, Input::Const(8)), Or(IT, B);
 }
 
 impl Idiom {

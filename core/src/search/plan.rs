@@ -159,7 +159,7 @@ pub(crate) fn plan_turns(task: Task<'_>, config: &Config<'_>, mut plan: Plan) ->
     planner.plan
 }
 
-/// The banks that suit a task, with their shares.
+/// The banks that suit a smaller task, with their shares.
 pub(crate) fn banks(task: Task<'_>, costs: &Costs) -> heapless::Vec<(Shape, u32), MAX_JOBS> {
     let mut planner = Planner { task, costs, searches: Searches::default(), plan: Plan::new() };
     if task.signature().returns == Returns::Array {
@@ -167,7 +167,13 @@ pub(crate) fn banks(task: Task<'_>, costs: &Costs) -> heapless::Vec<(Shape, u32)
     } else {
         planner.for_number()
     }
-    let bank = |(method, share)| if let Method::Bank(shape) = method { Some((shape, share)) } else { None };
+    let bank = |(method, share)| match method {
+        Method::Bank(shape @ Shape { aim: Aim::Recurrence, .. }) => {
+            Some((shape, u32::div_ceil(share, bank_share::SMALLER_RECURRENCE_DIVISOR)))
+        }
+        Method::Bank(shape) => Some((shape, share)),
+        _ => None,
+    };
     planner.plan.into_iter().filter_map(bank).collect()
 }
 
@@ -320,7 +326,6 @@ impl Planner<'_> {
                 costs.of(Part::WhileLoop).saturating_sub(1),
                 bank_share::WHILE,
             );
-            self.bank(Frame::Probe, Aim::Branching, 0, bank_share::BRANCHING);
         }
     }
 
@@ -368,6 +373,14 @@ impl Planner<'_> {
             let filters =
                 ratio.is_none() && self.always(|example| example.output.len() <= frame.turns(example));
             if filters || ratio == Some(1) {
+                if cfg!(feature = "large-programs") && cost == 0 {
+                    self.bank(
+                        frame,
+                        Aim::Recurrence,
+                        costs.of(Part::Recurrence),
+                        bank_share::ARRAY_RECURRENCE,
+                    );
+                }
                 let share =
                     if filters || sorted { share } else { share / bank_share::IDLE_FILTER_DIVISOR + 1 };
                 self.bank(frame, Aim::Filter, cost, share);

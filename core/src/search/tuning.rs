@@ -67,8 +67,12 @@ pub mod bank_share {
     pub const EACH: u32 = 48;
     /// A number from two arrays of different lengths.
     pub const ZIP: u32 = 16;
-    /// A number from a loop over an array that reads its own state.
-    pub const RECURRENCE: u32 = 24;
+    /// A number from a loop over an array that carries a state. A device tries fewer of them.
+    pub const RECURRENCE: u32 = if cfg!(feature = "large-programs") { 44 } else { 24 };
+    /// An array from such a loop.
+    pub const ARRAY_RECURRENCE: u32 = 36;
+    /// A smaller task has too little work for most state loops, so their shares are divided by this.
+    pub const SMALLER_RECURRENCE_DIVISOR: u32 = 3;
     /// A number from a loop that starts at the second element, to compare neighbours.
     pub const WITHOUT_FIRST: u32 = 10;
     /// The same with a neighbour on each side.
@@ -91,10 +95,8 @@ pub mod bank_share {
     pub const DIGITS: u32 = 20;
     /// A recurrence on a number's loop gets that loop's share divided by this.
     pub const NUMBER_RECURRENCE_DIVISOR: u32 = 3;
-    /// A number from a loop that runs until its state is 0 or 1.
-    pub const WHILE: u32 = 14;
-    /// The same with a choice of two updates, which has many more candidates.
-    pub const BRANCHING: u32 = 48;
+    /// A number from a `while` loop.
+    pub const WHILE: u32 = 60;
 
     /// An array from a loop over an array.
     pub const ARRAY_EACH: u32 = 40;
@@ -118,6 +120,48 @@ pub mod bank_share {
     pub const PIECES: u32 = 12;
     /// The same where a map explains the lengths.
     pub const PIECES_BESIDE_MAP: u32 = 6;
+}
+
+/// The search for state loops. Weights are on the scale of the bank's levels.
+pub mod state {
+    /// A loop costs this much more than its update, at the least: a start, and the loop itself.
+    pub const LAG: u8 = 3;
+    /// The weight of `while state > 1` and `while state != 0`, from a parameter. Only those loops branch.
+    pub const USUAL_HEAD: u32 = 1;
+    /// The most nodes that are kept for each role in a loop, and the most that one may cost.
+    pub const MOST_PARTS: usize = 2048;
+    /// See [`MOST_PARTS`].
+    pub const DEAREST_PART: u32 = 16;
+    /// The dearest start.
+    pub const DEAREST_START: u32 = 9;
+    /// The dearest column that the solvers may combine with a loop's result.
+    pub const DEAREST_PARTNER: u32 = 8;
+    /// The heaviest value that a filter with a state may keep.
+    pub const HEAVIEST_KEPT: u32 = 3;
+    /// What a second variable adds to the weight of its start, and the most that this may be.
+    pub const SECOND_START: u32 = 2;
+    /// The cost of `state > 1`. A `while` loop pays only what its condition costs beyond that.
+    pub const USUAL_CONDITION: u32 = 7;
+    /// A `while` loop that is still going after this many turns is given up.
+    pub const MOST_TURNS: usize = 320;
+    /// The same in little memory, where moves must be short.
+    pub const MOST_TURNS_IF_SMALL: usize = 48;
+    /// So is one whose state passes this size.
+    pub const RUNAWAY: u32 = 1 << 30;
+    /// Or grows on this many turns in a row, unless it has ended with the right result on another example.
+    pub const LONGEST_RISE: i32 = 12;
+    /// The same, where it has ended on another example and the solvers have yet to say with what result.
+    pub const LONGEST_UNCHECKED_RISE: i32 = 40;
+    /// What a guard adds to a loop's weight. With less, guarded loops crowd out the long plain updates.
+    pub const GUARDED: u32 = 7;
+    /// What a view adds to the weight of a number's program.
+    pub const VIEW: u32 = 5;
+    /// The same for an array's. Other banks find the arrays that show their state.
+    pub const ARRAY_VIEW: u32 = 3;
+    /// What the solvers add. They take far longer than a run.
+    pub const SOLVED: u32 = 4;
+    /// The slow solvers see this many readings. Small counts look nearly linear, which is their worst case.
+    pub const FOR_SLOW_SOLVERS: usize = 2000;
 }
 
 // Delays: the work before a search joins, so that easy tasks do not pay for its start.

@@ -45,5 +45,5 @@ fn functions_of_frames() {
 
 #[test]
 fn functions_of_several_steps() {
-    assert_floor(include_str!("../../data/floor/composed.jsonl"), 66);
+    assert_floor(include_str!("../../data/floor/composed.jsonl"), 68);
 }

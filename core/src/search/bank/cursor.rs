@@ -3,7 +3,7 @@
 use super::HAS_EXTRAS;
 use super::frame::Frame;
 
-use super::rule::{Rule, Scope, Sort, Until, usual_constants};
+use super::rule::{Rule, Scope, Sort, usual_constants};
 use super::store::{BATCH, Id, LEVELS, Node, Store, flag};
 use crate::lang::Op;
 use crate::resume::Meter;
@@ -67,9 +67,7 @@ impl Cursor {
                 meter.spend(4);
                 if let Some(budget) = cost.checked_sub(production.cost.into())
                     && let Some(sorts) = production.rule.arguments(sort)
-                    && (cost <= ceiling
-                        || !production.rule.is_pointwise()
-                        || (production.rule, sort) == (Rule::Choice, Sort::TurnNumber))
+                    && (cost <= ceiling || !production.rule.is_pointwise())
                 {
                     let template = Node {
                         production: self.production as u8,
@@ -158,16 +156,9 @@ impl Cursor {
             let flags_of = |at: usize| if at < arity { store.node(self.position[at]).flags } else { 0 };
             let flags = [flags_of(0), flags_of(1), flags_of(2)];
             // A first argument that can never serve is skipped with all its partners.
-            let wrong_body = store.grammar.branches
-                && matches!(rule, Rule::Loop { .. })
-                && store.rule(node.args[0]) != Rule::Choice;
-            let idle_branch = store.grammar.branches
-                && rule == Rule::Choice
-                && flags.iter().any(|flags| flags & flag::STATE == 0);
-            let hopeless =
-                wrong_body || !accepts_first(rule, flags[0]) || has_closed_form(store, rule, node.args[0]);
+            let hopeless = !accepts_first(rule, flags[0]) || has_closed_form(store, rule, node.args[0]);
             let repeated = commutes && node.args[0] < node.args[1];
-            if !(hopeless || repeated || idle_branch)
+            if !(hopeless || repeated)
                 && let Some(flags) = combined_flags(rule, node.sort().scope(), flags)
                 && let Some(args) = resolve(store, rule, node.args, meter)
             {
@@ -228,10 +219,7 @@ impl Cursor {
                 *range = [ids.start, ids.end];
             }
             let repeated = rule.commutes() && costs[0] < costs[1];
-            let nested = store.grammar.branches
-                && rule == Rule::Choice
-                && costs.iter().any(|&cost| cost > store.grammar.ceilings[2].into());
-            if !repeated && !nested && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
+            if !repeated && self.ranges[..sorts.len()].iter().all(|range| range[0] < range[1]) {
                 match rule {
                     Rule::Threshold(_, on_input) => {
                         let most = if on_input { INPUT_THRESHOLD_CELLS } else { THRESHOLD_CELLS };
@@ -251,7 +239,6 @@ impl Cursor {
 fn accepts_first(rule: Rule, flags: u8) -> bool {
     let has = |wanted| flags & wanted != 0;
     match rule {
-        Rule::Loop { two_states, .. } => has(flag::STATE) && has(flag::OLDER_STATE) == two_states,
         Rule::Spread { leaf } => leaf != has(flag::COMPOUND),
         Rule::Threshold(_, on_input) => {
             has(flag::INPUT) && !has(flag::STATE) && on_input != has(flag::COMPOUND)
@@ -280,7 +267,6 @@ fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> 
     let once = flag::INPUT | flag::COMPOUND;
     let (useful, flags) = match rule {
         Rule::Spread { .. } => (true, all),
-        Rule::Loop { until, .. } => (until == Until::FrameEnds || second & flag::INPUT != 0, once),
         Rule::Fold { guarded: true, .. } | Rule::Find { .. } | Rule::Best(_) => {
             (first & second & flag::TURN != 0 && all & flag::OUTPUT == 0, once)
         }
@@ -302,6 +288,8 @@ fn resolve(store: &Store<'_>, rule: Rule, args: [u32; 3], meter: &mut Meter) -> 
     let op = match rule {
         Rule::Threshold(op, _) => op,
         Rule::WithConstant(op) => return Some([args[0], usual_constants(op)[args[1] as usize] as u32, 0]),
+        // A made-up state may be 0, so `state / state` would pass for something other than 1.
+        Rule::Op(op) if op.divides() && args[0] == args[1] => return None,
         _ => return Some(args),
     };
     let (column, at) = (store.column(args[0]), args[1] as usize);

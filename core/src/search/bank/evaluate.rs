@@ -7,9 +7,8 @@ use fearless_simd::prelude::*;
 
 use super::HAS_EXTRAS;
 use super::frame::Digits;
-use super::grammar::{Grammar, Production};
+use super::grammar::Production;
 use super::layout::{Cell, Layout};
-use super::recur;
 use super::rule::{Fallback, Rule, Scope, Source, Walk, identity};
 use super::store::{Node, Store, flag};
 use crate::lang::Op;
@@ -19,11 +18,9 @@ use crate::vector::{self, Hasher, LANES, Lanes, Mask, first_lanes, load, scrambl
 
 /// The part of the store that evaluation reads.
 #[derive(Clone, Copy)]
-pub(super) struct Stored<'a> {
-    pub(super) layout: &'a Layout<'a>,
-    pub(super) grammar: &'a Grammar,
-    pub(super) nodes: &'a [Node],
-    pub(super) is_small: bool,
+struct Stored<'a> {
+    layout: &'a Layout<'a>,
+    nodes: &'a [Node],
     cells: &'a [i32],
     /// The index of `cells[0]` in the store.
     offset: usize,
@@ -32,7 +29,7 @@ pub(super) struct Stored<'a> {
 impl<'a> Stored<'a> {
     /// A stored column and everything after it.
     #[inline(always)]
-    pub(super) fn column(&self, id: u32) -> &'a [i32] {
+    fn column(&self, id: u32) -> &'a [i32] {
         &self.cells[self.nodes[id as usize].column as usize - self.offset..]
     }
 }
@@ -48,14 +45,7 @@ pub(super) fn evaluate(
     let stride = bank.batch_stride();
     let offset = bank.batch * stride;
     let (outputs, cells) = bank.cells.split_at_mut(offset);
-    let stored = Stored {
-        layout: &bank.layout,
-        grammar: &bank.grammar,
-        nodes: bank.nodes,
-        is_small: bank.is_small,
-        cells,
-        offset,
-    };
+    let stored = Stored { layout: &bank.layout, nodes: bank.nodes, cells, offset };
     let production = bank.grammar.productions()[usize::from(batch[0].production)];
     let width = bank.layout.width(batch[0].sort().scope());
     if let Rule::Op(op) | Rule::Logic(op) = production.rule {
@@ -208,7 +198,6 @@ fn fill<S: Simd>(
             *work += accumulate(simd, stored, rule, node, out);
             true
         }
-        Rule::Loop { .. } => recur::run(simd, stored, rule, node, out, work),
         _ => fill_by_cell(stored, production, node, out, work),
     }
 }
@@ -247,7 +236,9 @@ pub(super) fn pointwise<S: Simd>(
             (op, left, right, steps) =
                 (*next, idiom_input(*first, arguments, value), idiom_input(*second, arguments, value), rest);
         }
-        *strained |= vector::strains(op, right);
+        if op.divides() || op.shifts() {
+            *strained |= vector::strains(op, right);
+        }
         value = vector::apply(op, left, right);
         if steps.is_empty() {
             return value;
@@ -259,8 +250,7 @@ pub(super) fn pointwise<S: Simd>(
 fn idiom_input<S: Simd>(input: Input, arguments: [Lanes<S>; 3], previous: Lanes<S>) -> Lanes<S> {
     match input {
         Input::Argument(0) => arguments[0],
-        Input::Argument(1) => arguments[1],
-        Input::Argument(_) => arguments[2],
+        Input::Argument(_) => arguments[1],
         Input::Previous => previous,
         Input::Const(value) => Lanes::splat(previous.simd, value),
     }

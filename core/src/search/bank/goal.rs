@@ -9,6 +9,7 @@ use super::lower::{Lowerer, Used};
 use super::pieces::Pieces;
 use super::rule::Scope;
 use super::solve::{Target, Workspace};
+use super::state::StateLoops;
 use super::store::{Id, Store};
 use super::{Aim, Shape};
 use crate::arena::Arena;
@@ -27,6 +28,7 @@ pub(super) enum Goal<'m> {
     Filter(Filter),
     Expand(Expand),
     Pieces(Pieces<'m>),
+    State(StateLoops<'m>),
 }
 
 impl<'m> Goal<'m> {
@@ -41,7 +43,8 @@ impl<'m> Goal<'m> {
             Target::new(scope, salt, if scope == Scope::Turn { size } else { examples }, bytes, arena)
         };
         Some(match shape.aim {
-            Aim::Value | Aim::Recurrence | Aim::Branching => Self::Value(target(Scope::Example, 0)?),
+            Aim::Value => Self::Value(target(Scope::Example, 0)?),
+            Aim::Recurrence => Self::State(StateLoops::new(task, shape.frame, (examples, size), arena)?),
             Aim::Map { per_turn } => Self::Map {
                 values: (1..=per_turn.into()).map(|salt| target(Scope::Turn, salt)).collect::<Option<_>>()?,
                 length: if shape.frame == Frame::Output { Some(target(Scope::Example, 0)?) } else { None },
@@ -70,6 +73,7 @@ impl<'m> Goal<'m> {
                 }
             }
             Self::Filter(filter) => filter.restart(layout),
+            Self::State(loops) => loops.restart(store, level),
             Self::Expand(_) | Self::Pieces(_) => self.forget(),
         }
     }
@@ -78,6 +82,7 @@ impl<'m> Goal<'m> {
     pub(super) fn consider(&mut self, workspace: &mut Workspace<'_, '_>, id: Id) {
         match self {
             Self::Filter(filter) => filter.consider(workspace, id),
+            Self::State(loops) => loops.consider(workspace, id),
             _ => self.each_target(workspace, |target, workspace| target.consider(workspace, id)),
         }
     }
@@ -88,11 +93,12 @@ impl<'m> Goal<'m> {
     }
 
     /// Readies the solvers that look at many nodes at once, now that `level` is complete.
-    pub(super) fn begin_review(&mut self, level: usize) {
+    pub(super) fn begin_review(&mut self, store: &Store<'_>, level: usize) {
         match self {
             // These start from nothing each time, so they wait for the bank to grow.
             Self::Pieces(pieces) if level >= 7 && level % 2 == 1 => pieces.begin(),
             Self::Expand(expand) if level >= 7 && level % 2 == 1 => expand.begin(),
+            Self::State(loops) => loops.begin(store, level),
             _ => self.targets().for_each(|target| target.begin_review(level)),
         }
     }
@@ -102,6 +108,7 @@ impl<'m> Goal<'m> {
         match self {
             Self::Pieces(pieces) => pieces.search(workspace),
             Self::Expand(expand) => expand.search(workspace),
+            Self::State(loops) => loops.search(workspace),
             _ => {
                 let is_busy = self
                     .targets()
@@ -121,6 +128,7 @@ impl<'m> Goal<'m> {
             Self::Filter(filter) => filter.best.map(|best| best.cost),
             Self::Expand(expand) => expand.best.map(|best| best.cost),
             Self::Pieces(pieces) => pieces.best,
+            Self::State(loops) => cost(&loops.target),
         }
     }
 
@@ -132,6 +140,7 @@ impl<'m> Goal<'m> {
             Self::Filter(filter) => filter.best = None,
             Self::Expand(expand) => expand.best = None,
             Self::Pieces(pieces) => pieces.best = None,
+            Self::State(loops) => loops.target.best = None,
         }
     }
 
@@ -147,16 +156,12 @@ impl<'m> Goal<'m> {
                     values.iter().map(|target| Some(target.best?.id)).collect::<Option<_>>()?;
                 let length =
                     length.as_ref().map_or(Some(None), |length| length.best.map(|best| Some(best.id)))?;
-                lowerer.open(&roots, length)?;
-                for root in roots {
-                    let value = lowerer.in_turn(root)?;
-                    lowerer.output(value);
-                }
-                lowerer.close();
+                lowerer.map(&roots, length)?;
             }
             Self::Filter(filter) => filter.best?.lower(&mut lowerer)?,
             Self::Expand(expand) => expand.best?.lower(&mut lowerer)?,
             Self::Pieces(pieces) => pieces.lower(&mut lowerer)?,
+            Self::State(loops) => loops.lower(&mut lowerer)?,
         }
         used.clone_from(&lowerer.used);
         lowerer.finish()
@@ -181,7 +186,7 @@ impl<'m> Goal<'m> {
         let (values, length) = match self {
             Self::Value(target) => (core::slice::from_mut(target), None),
             Self::Map { values, length } => (values.as_mut_slice(), length.as_mut()),
-            Self::Filter(_) | Self::Expand(_) | Self::Pieces(_) => Default::default(),
+            Self::Filter(_) | Self::Expand(_) | Self::Pieces(_) | Self::State(_) => Default::default(),
         };
         values.iter_mut().chain(length)
     }

@@ -1,11 +1,12 @@
 //! Which rules a bank uses, and what each costs.
 
 use super::frame::Frame;
-use super::rule::{Fallback, Rule, Scope, Source, Until, Walk, Yield, priced_as, usual_constants};
+use super::rule::{Fallback, Rule, Scope, Source, Walk, priced_as, usual_constants};
 use super::{Aim, Shape};
 use crate::lang::{Kind, MAX_PARAMS, Op, Product, Signature};
 use crate::search::costs::{Cost, Costs, Part};
 use crate::search::idiom::Idiom;
+use crate::search::tuning;
 use crate::task::Task;
 
 /// The cost of a rule that only solvers use.
@@ -39,8 +40,6 @@ pub(super) struct Grammar {
     pub(super) lags: [u8; 4],
     /// The dearest operation that makes each sort. Solvers take the place of dearer ones.
     pub(super) ceilings: [u8; 4],
-    /// Whether a loop's body must be a choice between two updates.
-    pub(super) branches: bool,
     /// For each scope, whether a column is of use to the goal even if it cannot be stored.
     finals: [bool; 2],
 }
@@ -52,11 +51,10 @@ impl Grammar {
             seen_constants: seen_constants(task),
             lags: [0; 4],
             ceilings: [NEVER; 4],
-            branches: shape.aim == Aim::Branching,
             finals: match shape.aim {
-                Aim::Value | Aim::Recurrence | Aim::Branching => [true, false],
+                Aim::Value => [true, false],
                 Aim::Map { .. } | Aim::PlainMap | Aim::Filter => [shape.frame == Frame::Output, true],
-                Aim::Expand | Aim::Pieces => [false, false],
+                Aim::Recurrence | Aim::Expand | Aim::Pieces => [false, false],
             },
         };
         let mut writer = Writer { grammar: &mut grammar, costs, shape, signature: task.signature() };
@@ -68,8 +66,8 @@ impl Grammar {
         if shape.frame != Frame::Straight {
             writer.turn_leaves();
         }
-        if matches!(shape.aim, Aim::Recurrence | Aim::Branching) {
-            writer.loops();
+        if shape.aim == Aim::Recurrence {
+            writer.states();
         } else {
             writer.folds();
         }
@@ -77,12 +75,6 @@ impl Grammar {
         let least = |wanted: fn(Rule) -> bool| {
             grammar.productions.iter().filter(|one| wanted(one.rule)).map(|one| one.cost).min()
         };
-        let start = [Part::Param, Part::Length, Part::End]
-            .map(|part| costs.of(part))
-            .into_iter()
-            .min()
-            .unwrap_or(0)
-            .min(2) as u8;
         let fold = least(|rule| {
             matches!(rule, Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_))
         })
@@ -90,15 +82,15 @@ impl Grammar {
         .saturating_sub(1);
         grammar.lags = match shape.aim {
             Aim::Value => [0, 0, fold, fold],
-            Aim::Recurrence | Aim::Branching => [0, 0, start, start],
+            Aim::Recurrence => [0, 0, tuning::state::LAG, tuning::state::LAG],
             Aim::Filter => [0, 0, 3, 0],
             Aim::Map { .. } | Aim::PlainMap | Aim::Expand | Aim::Pieces => [0; 4],
         };
         grammar.ceilings = match (shape.aim, shape.frame) {
-            (Aim::Branching, _) => [4, 0, 12, 7],
+            (Aim::Recurrence, _) => [10, 8, NEVER, NEVER],
             (Aim::Pieces, _) | (Aim::Value, Frame::Straight) | (_, Frame::Output) => [NEVER; 4],
             (Aim::Value, Frame::Each { front: 0, .. }) => [22, NEVER, NEVER, NEVER],
-            (Aim::Value | Aim::Recurrence, _) => [13, NEVER, NEVER, NEVER],
+            (Aim::Value, _) => [13, NEVER, NEVER, NEVER],
             (Aim::Map { .. } | Aim::PlainMap | Aim::Filter | Aim::Expand, _) => [15, 13, NEVER, NEVER],
         };
         grammar
@@ -178,8 +170,6 @@ impl Writer<'_> {
     /// Kept out of line: its many callers would each cost firmware a copy.
     #[inline(never)]
     fn add(&mut self, rule: Rule, cost: Cost) {
-        // Two updates and a test leave room for arithmetic alone.
-        let cost = if self.grammar.branches && rule.works_on_bits() { NEVER.into() } else { cost };
         self.push(Production { rule, cost: cost.min(NEVER.into()) as u8, loose: false });
     }
 
@@ -387,30 +377,10 @@ impl Writer<'_> {
         }
     }
 
-    fn loops(&mut self) {
-        self.add(Rule::State, self.costs.of(Part::State));
+    fn states(&mut self) {
         let older = self.costs.of(Part::OlderState);
-        let endings: &[_] = if self.shape.aim == Aim::Branching {
-            &[
-                (Until::AtMostOne, Yield::Turns, 1),
-                (Until::Zero, Yield::Turns, 2),
-                (Until::AtMostOne, Yield::Peak, 3),
-            ]
-        } else if self.shape.frame == Frame::Probe {
-            self.add(Rule::OlderState, older.saturating_sub(2).max(1));
-            &[
-                (Until::Zero, Yield::Turns, 1),
-                (Until::AtMostOne, Yield::Turns, 1),
-                (Until::AtMostOne, Yield::Peak, 3),
-            ]
-        } else {
-            self.add(Rule::OlderState, if self.shape.frame.reads_arrays() { older + 2 } else { older });
-            &[(Until::FrameEnds, Yield::State, 1), (Until::FrameEnds, Yield::Peak, 2)]
-        };
-        for &(until, gives, cost) in endings {
-            for two_states in [false, true] {
-                self.add(Rule::Loop { until, gives, two_states }, cost);
-            }
-        }
+        self.add(Rule::State, self.costs.of(Part::State));
+        self.add(Rule::OlderState, if self.shape.frame.reads_arrays() { older + 2 } else { older });
+        self.add(Rule::Reading, NEVER.into());
     }
 }

@@ -2,7 +2,7 @@
 
 use super::HAS_EXTRAS;
 use super::frame::{Digits, Header};
-use super::rule::{Fallback, Rule, Scope, Source, Walk, Yield, identity};
+use super::rule::{Fallback, Rule, Scope, Source, Walk, identity};
 use super::store::{Id, Store};
 use crate::lang::Builder;
 use crate::lang::{Array, Expr, Kind, Line, MAX_PARAMS, Op, Operand, Program, Signature, Span, Var};
@@ -18,7 +18,7 @@ type Ids = heapless::Vec<Id, MOST_NODES>;
 
 /// Every method gives nothing if the program outgrows its limits.
 pub(super) struct Lowerer<'a> {
-    store: &'a Store<'a>,
+    pub(super) store: &'a Store<'a>,
     pub(super) code: Builder,
     /// What the nodes written so far were priced by.
     pub(super) symbols: Symbols,
@@ -28,7 +28,9 @@ pub(super) struct Lowerer<'a> {
     carried: heapless::Vec<(Id, Var), 8>,
     /// The scratch array that holds each parameter in order.
     sorted: [Option<u8>; MAX_PARAMS + 1],
-    header: Header,
+    pub(super) header: Header,
+    /// The variables of a state loop: its state, and that of one turn earlier.
+    pub(super) states: Option<[Var; 2]>,
     pub(super) used: Used,
     /// The types of the task's parameters, and then of those columns.
     params: heapless::Vec<Kind, MAX_PARAMS>,
@@ -45,6 +47,7 @@ impl<'a> Lowerer<'a> {
             carried: heapless::Vec::new(),
             sorted: [None; MAX_PARAMS + 1],
             header,
+            states: None,
             used: Used::new(),
             params: store.layout.task.signature().params().iter().copied().collect(),
         }
@@ -70,11 +73,27 @@ impl<'a> Lowerer<'a> {
         self.open_prepared(roots, length)
     }
 
+    /// Writes a loop that appends each root on each turn.
+    pub(super) fn map(&mut self, roots: &[Id], length: Option<Id>) -> Option<()> {
+        self.open(roots, length)?;
+        for &root in roots {
+            let value = self.in_turn(root)?;
+            self.output(value);
+        }
+        self.close();
+        Some(())
+    }
+
+    /// Takes a node as written.
+    pub(super) fn bind(&mut self, id: Id, value: Operand) -> Option<()> {
+        self.values.push((id, value)).ok()
+    }
+
     /// Writes a node inside the open loop.
     pub(super) fn in_turn(&mut self, root: Id) -> Option<Operand> {
         for id in self.needed(&[root], false)? {
             let value = self.plain(id)?;
-            self.values.push((id, value)).ok()?;
+            self.bind(id, value)?;
         }
         self.known(root)
     }
@@ -122,7 +141,7 @@ impl<'a> Lowerer<'a> {
         self.store.node(id).sort().scope()
     }
 
-    fn forget_turn(&mut self) {
+    pub(super) fn forget_turn(&mut self) {
         let store = self.store;
         self.values.retain(|value| store.node(value.0).sort().scope() == Scope::Example);
         self.carried.clear();
@@ -150,7 +169,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Writes everything under `roots` that is worked out once per example.
-    fn prepare(&mut self, roots: &[Id]) -> Option<()> {
+    pub(super) fn prepare(&mut self, roots: &[Id]) -> Option<()> {
         self.tally_symbols(roots)?;
         for id in self.needed(roots, true)? {
             let rule = self.store.rule(id);
@@ -162,11 +181,10 @@ impl<'a> Lowerer<'a> {
                     Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Deciding => {
                         self.fold(id)?
                     }
-                    Rule::Loop { .. } => self.recurrence(id)?,
                     Rule::Best(better) => self.best(id, better)?,
                     _ => self.plain(id)?,
                 };
-                self.values.push((id, value)).ok()?;
+                self.bind(id, value)?;
             }
         }
         Some(())
@@ -185,7 +203,7 @@ impl<'a> Lowerer<'a> {
         Some(())
     }
 
-    fn open_prepared(&mut self, roots: &[Id], length: Option<Id>) -> Option<()> {
+    pub(super) fn open_prepared(&mut self, roots: &[Id], length: Option<Id>) -> Option<()> {
         let mut scans = self.needed(roots, false)?;
         for &id in &scans {
             let start = match self.store.rule(id) {
@@ -301,37 +319,6 @@ impl<'a> Lowerer<'a> {
         Some(found.into())
     }
 
-    fn recurrence(&mut self, id: Id) -> Option<Operand> {
-        let Rule::Loop { until, gives, .. } = self.store.rule(id) else { return None };
-        let arguments = self.store.arguments(id);
-        let older = self.code.variable(arguments.get(2).map_or(Some(ZERO), |&start| self.known(start))?);
-        let state = self.code.variable(self.known(arguments[1])?);
-        let (peak, turns) = (self.code.variable(i32::MIN), self.code.variable(0));
-        for leaf in self.needed(&arguments[..1], false)? {
-            match self.store.rule(leaf) {
-                Rule::State => self.values.push((leaf, state.into())).ok()?,
-                Rule::OlderState => self.values.push((leaf, older.into())).ok()?,
-                _ => {}
-            }
-        }
-        match until.condition() {
-            Some((op, limit)) => self.code.line(Line::While(Expr::new(op, state, limit))),
-            None => self.open_prepared(&arguments[..1], None)?,
-        }
-        let next = self.in_turn(arguments[0])?;
-        self.code.set(older, state);
-        self.code.set(state, next);
-        self.code.update(peak, Op::Max, state);
-        self.code.update(turns, Op::Add, 1);
-        self.close();
-        let result = match gives {
-            Yield::State => state,
-            Yield::Peak => peak,
-            Yield::Turns => turns,
-        };
-        Some(result.into())
-    }
-
     /// Writes one node whose arguments are known.
     fn plain(&mut self, id: Id) -> Option<Operand> {
         let (rule, raw) = (self.store.rule(id), self.store.node(id).args.map(|arg| arg as i32));
@@ -381,7 +368,10 @@ impl<'a> Lowerer<'a> {
                 let index = self.code.op(Op::Sub, header.counter, i32::from(back));
                 self.code.load(Array::Out, index)
             }
-            Rule::Op(op) | Rule::Logic(op) => self.operation(op, id, a, b),
+            Rule::Op(op) | Rule::Logic(op) => {
+                let Expr { op, a, b } = self.ordered(op, id, a, b);
+                self.code.op(op, a, b)
+            }
             Rule::Idiom(idiom) => idiom.write(&mut self.code, arguments),
             Rule::Threshold(op, _) | Rule::WithConstant(op) => self.code.op(op, a, raw[1]),
             Rule::Product(op) => self.code.product(op, a, b, c),
@@ -401,10 +391,10 @@ impl<'a> Lowerer<'a> {
                 self.code.update(carried?, op, a);
                 carried?.into()
             }
-            Rule::State | Rule::OlderState | Rule::Deciding => return None,
-            Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_) | Rule::Loop { .. } => {
-                return None;
-            }
+            Rule::State => self.states?[0].into(),
+            Rule::OlderState => self.states?[1].into(),
+            Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Best(_) => return None,
+            Rule::Deciding | Rule::Reading => return None,
         })
     }
 
@@ -424,7 +414,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Puts the operand that changes first, as in `x > limit` and `state + x`.
-    fn operation(&mut self, op: Op, id: Id, a: Operand, b: Operand) -> Operand {
+    pub(super) fn ordered(&self, op: Op, id: Id, a: Operand, b: Operand) -> Expr {
         use super::store::flag::{OUTPUT, STATE, TURN};
         let node = self.store.node(id);
         let liveliness = |at: usize| {
@@ -438,9 +428,9 @@ impl<'a> Lowerer<'a> {
         };
         match op.swapped() {
             Some(swapped) if !self.store.is_draft(id) && liveliness(1) > liveliness(0) => {
-                self.code.op(swapped, b, a)
+                Expr::new(swapped, b, a)
             }
-            _ => self.code.op(op, a, b),
+            _ => Expr::new(op, a, b),
         }
     }
 

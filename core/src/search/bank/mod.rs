@@ -14,9 +14,9 @@ mod grammar;
 mod layout;
 mod lower;
 mod pieces;
-mod recur;
 mod rule;
 mod solve;
+mod state;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -54,10 +54,8 @@ const LITTLE_MEMORY: usize = 128 << 10;
 pub(crate) enum Aim {
     /// One number, with folds over the frame.
     Value,
-    /// One number, with loops that carry a state.
+    /// A number or an array, from a loop that carries a state.
     Recurrence,
-    /// The same, where the loop chooses between two short updates.
-    Branching,
     /// An array with this many values for each turn.
     Map { per_turn: u8 },
     /// An array with one value for each turn, from that turn's elements alone. With so few rules, it
@@ -96,7 +94,6 @@ impl Shape {
             Aim::Recurrence if self.frame != Frame::Probe => Some(Part::Recurrence),
             Aim::Filter => Some(Part::Filter),
             Aim::Pieces => Some(Part::Piece),
-            Aim::Branching => Some(Part::Choice),
             Aim::Expand => Some(Part::Expand),
             Aim::Value | Aim::Recurrence | Aim::Map { .. } | Aim::PlainMap => None,
         };
@@ -108,8 +105,7 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.aim {
             Aim::Value => "a value",
-            Aim::Recurrence => "a recurrence",
-            Aim::Branching => "a branching recurrence",
+            Aim::Recurrence => "a state",
             Aim::Map { .. } => "a map",
             Aim::PlainMap => "a plain map",
             Aim::Filter => "a filter",
@@ -162,9 +158,8 @@ impl<'m> Bank<'m> {
         let is_small = bytes < LITTLE_MEMORY;
         let room = ((bytes / 1024).clamp(4, MAX_FOCUS), (bytes / 384).min(1 << 15));
         // A yes or no says little, so it takes more examples to tell programs apart.
-        let yes_no = task.examples().take(64).all(|example| matches!(example.output, [0 | 1]));
         let capacity = match shape.aim {
-            Aim::Value | Aim::Recurrence if yes_no => Capacity { examples: 32, size: 512, room },
+            Aim::Value | Aim::Recurrence if task.is_yes_no() => Capacity { examples: 32, size: 512, room },
             Aim::Map { .. } | Aim::PlainMap | Aim::Filter => Capacity { examples: 16, size: 96, room },
             _ => Capacity { examples: 16, size: 192, room },
         };
@@ -213,7 +208,7 @@ impl<'m> Bank<'m> {
         let mut batch = Batch::new();
         if !self.cursor.fill(&self.store, env.costs, &mut batch, meter) {
             self.reviewing = true;
-            return self.goal.begin_review(self.cursor.level - 1);
+            return self.goal.begin_review(&self.store, self.cursor.level - 1);
         }
         if batch.is_empty() {
             return;
@@ -240,6 +235,7 @@ impl<'m> Bank<'m> {
     fn review(&mut self, env: &Env<'_>, meter: &mut Meter) {
         let mut workspace = Workspace::new(&mut self.store, self.shape, env, meter);
         self.reviewing = self.goal.review(&mut workspace) == Status::Running;
+        self.candidates += workspace.candidates;
         if !self.reviewing {
             self.store.drop_drafts();
         }

@@ -84,33 +84,6 @@ pub(super) enum Fallback {
     Length(u8),
 }
 
-/// When a loop with its own state ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Until {
-    FrameEnds,
-    Zero,
-    AtMostOne,
-}
-
-impl Until {
-    /// The comparison of the state that keeps a `while` loop going.
-    pub(super) const fn condition(self) -> Option<(Op, i32)> {
-        match self {
-            Self::FrameEnds => None,
-            Self::Zero => Some((Op::Ne, 0)),
-            Self::AtMostOne => Some((Op::Gt, 1)),
-        }
-    }
-}
-
-/// What such a loop gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Yield {
-    State,
-    Peak,
-    Turns,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Rule {
     /// The constant in the node's first argument.
@@ -138,9 +111,11 @@ pub(super) enum Rule {
         back: u8,
         start: Option<u8>,
     },
-    /// The state of a [`Self::Loop`]; its column holds made-up values.
+    /// The state of a state loop; its column holds made-up values.
     State,
     OlderState,
+    /// What is read of a state loop. Only that search makes one, to show it to the solvers.
+    Reading,
 
     Op(Op),
     Idiom(Idiom),
@@ -189,12 +164,6 @@ pub(super) enum Rule {
         first: bool,
         fallback: Fallback,
     },
-    /// Repeats `state = first argument` from the second argument; the third starts the older state.
-    Loop {
-        until: Until,
-        gives: Yield,
-        two_states: bool,
-    },
 }
 
 impl Rule {
@@ -212,7 +181,7 @@ impl Rule {
             Self::Const | Self::Param(_) | Self::Length(_) | Self::Field(_) | Self::Whole(..) => {
                 (Number, &[])
             }
-            Self::Given => (result, &[]),
+            Self::Given | Self::Reading => (result, &[]),
             Self::Counter | Self::Inner | Self::Digit | Self::Read(..) => (TurnNumber, &[]),
             Self::Previous { .. } | Self::State | Self::OlderState => (TurnNumber, &[]),
             Self::Op(op) => {
@@ -239,9 +208,6 @@ impl Rule {
             Self::FoldTest(op) => (Sort::of(Scope::Example, op != Op::Add), &[TurnTest]),
             Self::ScanTest(op) => (Sort::of(Scope::Turn, op != Op::Add), &[TurnTest]),
             Self::Find { .. } => (Number, guarded_value(true)),
-            Self::Loop { two_states, .. } => {
-                (Number, &[TurnNumber, Number, Number][..2 + usize::from(two_states)])
-            }
         };
         (makes == result).then_some(arguments)
     }
@@ -252,7 +218,7 @@ impl Rule {
         let reading = |source: Source, part: Part| none.with(part).with_if(source.sorted, Part::Sorted);
         let folding_test = |op| none.with(if op == Op::Add { Part::Count } else { Part::Quantifier });
         match self {
-            Self::Const | Self::Given | Self::Spread { .. } | Self::Loop { .. } => none,
+            Self::Const | Self::Given | Self::Spread { .. } | Self::Reading => none,
             Self::Param(_) => none.with(Part::Param),
             Self::Length(_) => none.with(Part::Length),
             Self::Field(source) => {
@@ -314,14 +280,6 @@ impl Rule {
         }
     }
 
-    pub(super) fn works_on_bits(self) -> bool {
-        match self {
-            Self::Op(op) | Self::WithConstant(op) => op.works_on_bits(),
-            Self::Idiom(idiom) => idiom.works_on_bits(),
-            _ => false,
-        }
-    }
-
     /// The key that a [`Self::Best`] starts from.
     #[inline]
     pub(super) fn worst_key(self) -> i32 {
@@ -339,7 +297,7 @@ impl Rule {
     pub(super) fn commutes(self) -> bool {
         match self {
             Self::Op(op) | Self::Logic(op) => op.commutes(),
-            Self::Idiom(idiom) => matches!(idiom, Idiom::Distance | Idiom::SharesBits | Idiom::Clamp),
+            Self::Idiom(idiom) => matches!(idiom, Idiom::Distance | Idiom::SharesBits),
             _ => false,
         }
     }

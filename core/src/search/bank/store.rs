@@ -235,6 +235,22 @@ impl<'m> Store<'m> {
         })
     }
 
+    /// A draft for the reading of a state loop, whose column is the first of the batch.
+    pub(super) fn draft_reading(&mut self, sort: Sort, cost: Cost) -> Id {
+        let id = self.draft(Rule::Reading, sort, [0; 3]);
+        let node = &mut self.nodes[id as usize];
+        (node.flags, node.cost) = (flag::INPUT | flag::COMPOUND, cost.min(u8::MAX.into()) as u8);
+        id
+    }
+
+    /// Pads the column of the batch that starts at a cell, and gives it.
+    pub(super) fn pad(&mut self, start: usize, scope: Scope) -> &[i32] {
+        let column = &mut self.cells[start..][..self.layout.width(scope)];
+        let first = column.first().copied().unwrap_or(0);
+        column[self.layout.count(scope)..].fill(first);
+        column
+    }
+
     pub(super) fn draft_constant(&mut self, value: i32) -> Id {
         self.draft(Rule::Const, Sort::Number, [value as u32, 0, 0])
     }

@@ -12,7 +12,7 @@ use crate::vector::scramble;
 const EXAMPLES: u64 = 19;
 
 /// Two arrays of the same length and a number; array results are as long as the arrays.
-fn values(returns: Returns) -> (Vec<i32>, Vec<u32>) {
+pub(super) fn values(returns: Returns) -> (Vec<i32>, Vec<u32>) {
     let (mut values, mut ends) = (Vec::new(), Vec::new());
     for example in 0..EXAMPLES {
         let len = 1 + example % 6;
@@ -102,16 +102,6 @@ fn numbers_match_their_lines() {
     for frame in frames {
         check(frame, Aim::Value, Returns::Number);
     }
-}
-
-#[test]
-fn recurrences_match_their_lines() {
-    for frame in
-        [Frame::each(0), Frame::Count { param: 2 }, Frame::Digits { param: 2, decimal: true }, Frame::Probe]
-    {
-        check(frame, Aim::Recurrence, Returns::Number);
-    }
-    check(Frame::Probe, Aim::Branching, Returns::Number);
 }
 
 #[test]

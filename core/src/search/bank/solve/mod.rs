@@ -45,11 +45,14 @@ pub(super) struct Workspace<'a, 'm> {
     pub(super) meter: &'a mut Meter,
     /// Solutions must cost less than this.
     pub(super) limit: Cost,
+    /// How many programs a search has run here, beside the bank's columns.
+    pub(super) candidates: u64,
 }
 
 impl<'a, 'm> Workspace<'a, 'm> {
     pub(super) fn new(store: &'a mut Store<'m>, shape: Shape, env: &Env<'a>, meter: &'a mut Meter) -> Self {
-        Self { store, costs: env.costs, level: env.level, meter, limit: env.bound.saturating_sub(shape.cost) }
+        let limit = env.bound.saturating_sub(shape.cost);
+        Self { store, costs: env.costs, level: env.level, meter, limit, candidates: 0 }
     }
 
     /// Lowers the limit to the cost of the best solution, if there is one.
@@ -105,6 +108,8 @@ pub(super) struct Target<'m> {
     /// Keeps this target's keys apart from the other entries of the table.
     salt: u64,
     seen: usize,
+    /// How many columns the slow solvers see.
+    slow_for: usize,
     /// The batch's lookups, which wait so that their cache misses overlap.
     lookups: &'m mut [Lookup],
     waiting: usize,
@@ -140,11 +145,17 @@ impl<'m> Target<'m> {
             has_plateau: false,
             salt,
             seen: 0,
+            slow_for: FOR_SLOW_SOLVERS,
             lookups: arena.take((bytes / 256).clamp(4, 2 * BATCH))?,
             waiting: 0,
             review: Review::Done,
             best: None,
         })
+    }
+
+    /// The same, with slow solvers for only the first `columns`.
+    pub(super) fn slow_for(self, columns: usize) -> Self {
+        Self { slow_for: columns, ..self }
     }
 
     /// Starts over, wanting `value(index)` in each cell.
@@ -165,6 +176,12 @@ impl<'m> Target<'m> {
         (self.covers, self.has_plateau) =
             (Covers::default(), saturate::has_plateau(&self.columns[..count], &self.facts));
         self.projections = compare(level, &self.columns[..width], self.columns).1;
+    }
+
+    /// The wanted column, and at least one vector of other cells after it.
+    #[inline]
+    pub(super) fn wanted(&self) -> &[i32] {
+        self.columns
     }
 
     /// Tries every way of finishing a new node.
@@ -296,13 +313,8 @@ impl<'m> Target<'m> {
 
     fn solve_constants(&mut self, workspace: &mut Workspace<'_, '_>, id: Id) {
         let count = workspace.store.layout.count(self.scope);
-        let found = constants::solve(
-            workspace,
-            id,
-            &self.columns[..count],
-            &self.facts,
-            self.seen < FOR_SLOW_SOLVERS,
-        );
+        let found =
+            constants::solve(workspace, id, &self.columns[..count], &self.facts, self.seen < self.slow_for);
         self.adopt(workspace, found);
         if self.seen < FOR_DIVISORS {
             let found = constants::as_divisor(workspace, id, &self.columns[..count], &self.facts);
