@@ -6,7 +6,7 @@ use exempla_core::resume::Work;
 use exempla_core::search::{Ending, Operators, Searches, SetupError};
 use exempla_core::task::Task;
 use exempla_infer::written::Values;
-use exempla_infer::{Digits, Guidance, Hints, Report, StartError, Synthesizer};
+use exempla_infer::{Digits, Guidance, Hints, OwnTables, Report, StartError, Synthesizer};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -24,13 +24,16 @@ pub struct Options {
     #[cfg(feature = "network")]
     #[arg(long, value_name = "FILE", conflicts_with_all = ["no_model", "hand_set"])]
     model: Option<PathBuf>,
+    /// Rank answers by these tables, which `exempla-train teach` wrote
+    #[arg(long, value_name = "FILE", conflicts_with = "hand_set")]
+    prior: Option<PathBuf>,
     /// Steer by the n-gram tables alone, without the network
     #[arg(long)]
     no_model: bool,
     /// Steer by hand-set costs, with nothing learned
     #[arg(long)]
     hand_set: bool,
-    /// Switch searches off, to see what each is worth
+    /// Switch searches or the guide off, to see what each is worth
     #[arg(long, value_name = "SEARCH,...", value_delimiter = ',', ignore_case = true)]
     without: Vec<Search>,
     #[command(flatten)]
@@ -78,6 +81,7 @@ enum Search {
     Enumeration,
     Repair,
     Em,
+    Guide,
 }
 
 impl Options {
@@ -104,9 +108,9 @@ impl Options {
         Ok(hints)
     }
 
-    /// The files that `--model` and `--library` name.
+    /// The files that `--model`, `--prior` and `--library` name.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let files = self.known.library.iter();
+        let files = self.known.library.iter().chain(&self.prior);
         #[cfg(feature = "network")]
         let files = files.chain(&self.model);
         files.map(PathBuf::as_path)
@@ -125,26 +129,35 @@ impl Options {
                 .map(|search| !self.without.contains(&search));
         synthesizer.searches = Searches { bank, steps, sweep, enumeration, repair, em };
         (synthesizer.guidance, synthesizer.hints) = (guidance, hints);
+        synthesizer.own_tables =
+            self.prior.as_deref().map(|path| load(path, "a prior", OwnTables::load)).transpose()?;
         Ok(synthesizer)
     }
 
     fn guidance(&self) -> Result<Guidance> {
         #[cfg(feature = "network")]
         if let Some(path) = &self.model {
-            let place = path.display();
-            let bytes = crate::input::read_file(path)
-                .map_err(|cause| Error::bad_input(format_args!("cannot read {place}: {cause}")))?;
-            let model = exempla_infer::Model::from_onnx(&bytes);
-            return model
-                .map(Guidance::Model)
-                .map_err(|cause| Error::bad_input(format_args!("cannot use {place} as a model: {cause}")));
+            return load(path, "a model", exempla_infer::Model::from_onnx).map(Guidance::Model);
         }
         Ok(match (self.hand_set, self.no_model) {
             (true, _) => Guidance::HandSet,
+            _ if self.without.contains(&Search::Guide) => Guidance::Unguided,
             (_, true) => Guidance::NGrams,
             _ => Guidance::default(),
         })
     }
+}
+
+/// Reads a file that the trainer wrote.
+fn load<T, E: std::fmt::Display>(
+    path: &Path,
+    role: &str,
+    parse: impl Fn(&[u8]) -> std::result::Result<T, E>,
+) -> Result<T> {
+    let place = path.display();
+    let bytes = crate::input::read_file(path)
+        .map_err(|cause| Error::bad_input(format_args!("cannot read {place}: {cause}")))?;
+    parse(&bytes).map_err(|cause| Error::bad_input(format_args!("cannot use {place} as {role}: {cause}")))
 }
 
 /// Searches, with progress on a terminal. An error says why the task cannot be searched.

@@ -131,6 +131,8 @@ fn small_model(bytes: &[u8]) {
 
 fn metadata(entry: &str) {
     if let Ok(metadata) = Metadata::parse(Some(entry)) {
-        assert_eq!(Metadata::parse(Some(&metadata.to_string())), Ok(metadata));
+        let mut written = String::new();
+        Metadata::write(&mut written, metadata.outputs()).unwrap();
+        assert!(Metadata::parse(Some(&written)).unwrap().outputs().eq(metadata.outputs()));
     }
 }

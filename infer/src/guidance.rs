@@ -1,8 +1,10 @@
-//! Where a synthesis gets its costs.
+//! What orders the work of a synthesis.
 
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
+use std::sync::{LazyLock, OnceLock};
 
-use exempla_core::guide::{Beliefs, Prior};
+use exempla_core::guide::{Beliefs, Prior, StepModel};
+use exempla_core::search::{Choice, Ranker, Rate, Word};
 use exempla_core::task::Task;
 
 /// The saved n-gram tables and small network that were learned with the shipped model, for [`Prior::load`].
@@ -10,28 +12,32 @@ pub const SHIPPED_PRIOR: &[u8] = include_bytes!("../models/prior.bin");
 
 static PRIOR: LazyLock<Prior<'static>> =
     LazyLock::new(|| Prior::load(SHIPPED_PRIOR).expect("a test loads it"));
+static STEPS: LazyLock<StepModel<'static>> =
+    LazyLock::new(|| StepModel::load(include_bytes!("../models/steps.bin")).expect("a test loads it"));
 
-/// What steers the searches and ranks their answers.
+/// What steers the searches.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub enum Guidance {
     /// Costs set by hand.
     HandSet,
+    /// The same for the searches, while answers are judged as under [`Self::Shipped`].
+    Unguided,
     /// The shipped n-gram tables.
     NGrams,
-    /// The shipped small network, and the large one for a task that it does not settle quickly.
+    /// The shipped networks. Those for steps are loaded only for a task that is not settled quickly.
     #[default]
     Shipped,
-    /// Another network.
+    /// Another network, in place of those that read whole tasks.
     #[cfg(feature = "network")]
     Model(crate::Model),
 }
 
 impl Guidance {
-    /// What a search starts with. Nothing has to be loaded for it.
-    pub(crate) fn first_beliefs(&self, task: Task<'_>) -> Beliefs {
+    /// What the banks start with. Nothing has to be loaded for it.
+    pub(crate) fn beliefs(&self, task: Task<'_>) -> Beliefs {
         match self {
-            Self::HandSet => Beliefs::default(),
+            Self::HandSet | Self::Unguided => Beliefs::default(),
             Self::NGrams => PRIOR.by_context(task),
             Self::Shipped => PRIOR.beliefs(task),
             #[cfg(feature = "network")]
@@ -39,21 +45,41 @@ impl Guidance {
         }
     }
 
-    /// Whether it says enough for a guided driver to follow.
-    pub(crate) fn has_network(&self) -> bool {
-        !matches!(self, Self::HandSet | Self::NGrams)
+    /// Nothing if steps go by hand-set odds.
+    pub(crate) fn ranker<'a>(&'a self, task: Task<'a>) -> Option<Networks<'a>> {
+        let has_networks = !matches!(self, Self::HandSet | Self::Unguided | Self::NGrams);
+        has_networks.then(|| Networks { guidance: self, task, rates: OnceLock::new() })
     }
 
-    /// The large network's beliefs, if they are not the first ones. This loads it.
     #[cfg_attr(
         not(feature = "network"),
         expect(unused_variables, reason = "only that network reads the task")
     )]
-    pub(crate) fn second_beliefs(&self, task: Task<'_>) -> Option<Beliefs> {
+    fn rates(&self, task: Task<'_>) -> BTreeMap<Word, Rate> {
         match self {
             #[cfg(feature = "network")]
-            Self::Shipped => Some(crate::Model::shipped().beliefs(task)),
-            _ => None,
+            Self::Shipped => crate::Model::shipped().rates(task),
+            #[cfg(feature = "network")]
+            Self::Model(model) => model.rates(task),
+            _ => BTreeMap::new(),
         }
+    }
+}
+
+/// The networks' opinions on one task.
+#[derive(Debug)]
+pub(crate) struct Networks<'a> {
+    guidance: &'a Guidance,
+    task: Task<'a>,
+    rates: OnceLock<BTreeMap<Word, Rate>>,
+}
+
+impl Ranker for Networks<'_> {
+    fn rate(&self, word: Word) -> Option<Rate> {
+        self.rates.get_or_init(|| self.guidance.rates(self.task)).get(&word).copied()
+    }
+
+    fn bits(&self, choice: &Choice<'_>) -> f32 {
+        STEPS.bits(choice)
     }
 }

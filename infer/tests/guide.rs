@@ -37,7 +37,8 @@ fn every_guide_sees_a_filter_and_the_networks_see_more() {
     let task = examples.task().unwrap();
     let prior = Prior::load(SHIPPED_PRIOR).unwrap();
     let change = |beliefs: &Beliefs, symbol: Symbol| {
-        beliefs.costs(task, Trust::BOLD).of(symbol) as i32 - HandSet.costs(task).of(symbol) as i32
+        beliefs.costs(task, Trust { discount: (1.0, 3.0), surcharge: (1.0, 5.0) }).of(symbol) as i32
+            - HandSet.costs(task).of(symbol) as i32
     };
     let guides = [prior.by_context(task), prior.beliefs(task), Model::shipped().beliefs(task)];
     for beliefs in &guides {
@@ -54,7 +55,7 @@ fn an_easy_task_ends_before_the_large_network_joins() {
 }
 
 #[test]
-fn the_guided_joins_a_hard_task_alike_on_any_number_of_threads() {
+fn the_networks_steer_a_hard_task_alike_on_any_number_of_threads() {
     let examples = examples(|xs| xs.iter().fold(0, |state, &x| (state - x).max(x)).into());
     let [one, three] = [1, 3].map(|threads| solve(&examples, Guidance::Shipped, threads));
     assert!(one.answer.is_some() && one.work != solve(&examples, Guidance::NGrams, 1).work);

@@ -1,5 +1,9 @@
 //! What the end-to-end tests share.
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct RustPage;
+
 mod command;
 mod corpus;
 mod random;

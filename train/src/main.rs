@@ -10,9 +10,9 @@ use exempla_train::{guide, paper};
 #[derive(Parser)]
 #[command(name = "exempla-train", version)]
 enum Command {
-    /// Grow a corpus and train the guide of `exempla synth` on it
+    /// Learn the guide, the prior and a library for `exempla synth` from a corpus
     Guide(guide::Build),
-    /// Fine-tune the guide on relatives of your own programs
+    /// Learn the same three from your own programs, starting from the shipped guide
     Teach(guide::Teach),
     /// Reproduce Figures 2 to 6 of Wild and Porter as tables and plots
     Paper(paper::Reproduce),

@@ -25,26 +25,36 @@ pub enum Mismatch {
 }
 
 /// The symbol of each output, and its usual rate. It is written as
-/// `language=1 features=1 Add=0.4 Sub=0.2`. A symbol without an output keeps its hand-set cost.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Metadata(pub heapless::Vec<(Symbol, f32), { Symbol::MOST_NAMED }>);
+/// `language=1 features=1 Add=0.4 Sub=0.2 @fold:max=0.1`. What has no
+/// output keeps its hand-set cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Metadata<'a>(&'a str);
 
-impl Metadata {
+/// What an output of a network is the rate of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Output<'a> {
+    /// An entry of the cost table.
+    Symbol(Symbol),
+    /// The text of a word.
+    Word(&'a str),
+}
+
+impl<'a> Metadata<'a> {
     /// The name of the entry in an ONNX file.
-    pub const KEY: &str = "exempla";
+    pub const KEY: &'static str = "exempla";
 
     /// The name of the entry that holds [`Self::sum`]. A file without one is not checked.
-    pub const SUM_KEY: &str = "exempla.adler32";
+    pub const SUM_KEY: &'static str = "exempla.adler32";
 
     /// The checksum of the bytes of a model's tensors.
-    pub fn sum<'a>(tensors: impl Iterator<Item = &'a [u8]>) -> u32 {
+    pub fn sum<'t>(tensors: impl Iterator<Item = &'t [u8]>) -> u32 {
         let mut sum = adler2::Adler32::new();
         tensors.for_each(|bytes| sum.write_slice(bytes));
         sum.checksum()
     }
 
     /// Reads a file's entries, which `entry` looks up by name, and checks its `tensors` against them.
-    pub fn read<'a>(
+    pub fn read(
         entry: impl Fn(&str) -> Option<&'a str>,
         tensors: impl Iterator<Item = &'a [u8]>,
     ) -> Result<Self, Mismatch> {
@@ -54,9 +64,8 @@ impl Metadata {
     }
 
     /// Reads the entry, if the file has one.
-    pub fn parse(text: Option<&str>) -> Result<Self, Mismatch> {
-        let mut pairs =
-            text.unwrap_or_default().split(' ').map(|pair| pair.split_once('=').unwrap_or_default());
+    pub fn parse(text: Option<&'a str>) -> Result<Self, Mismatch> {
+        let mut pairs = pairs(text.unwrap_or_default());
         for (key, ours, mismatch) in [
             ("language", VERSION, Mismatch::Language as fn(_) -> _),
             ("features", FEATURES_VERSION, Mismatch::Features),
@@ -67,22 +76,36 @@ impl Metadata {
                 theirs => return Err(mismatch(theirs)),
             }
         }
-        let mut symbols = heapless::Vec::new();
-        for (name, rate) in pairs {
-            let rate =
-                rate.parse().ok().filter(|&rate| 0.0 < rate && rate <= 1.0).ok_or(Mismatch::NotAGuide)?;
-            let symbol = Symbol::named(name).ok_or(Mismatch::Symbol(symbols.len() + 1))?;
-            symbols.push((symbol, rate)).map_err(|_| Mismatch::NotAGuide)?;
-        }
-        Ok(Self(symbols))
+        pairs.enumerate().try_for_each(|pair| output(pair).map(drop))?;
+        Ok(Self(text.unwrap_or_default()))
+    }
+
+    /// Each output, and its usual rate.
+    pub fn outputs(self) -> impl Iterator<Item = (Output<'a>, f32)> {
+        pairs(self.0).skip(2).enumerate().flat_map(output)
+    }
+
+    /// Writes the entry for these outputs.
+    pub fn write(
+        f: &mut impl fmt::Write,
+        outputs: impl IntoIterator<Item = (Output<'a>, f32)>,
+    ) -> fmt::Result {
+        write!(f, "language={VERSION} features={FEATURES_VERSION}")?;
+        outputs.into_iter().try_for_each(|(output, rate)| match output {
+            Output::Symbol(symbol) => write!(f, " {}={rate}", symbol.name()),
+            Output::Word(word) => write!(f, " @{word}={rate}"),
+        })
     }
 }
 
-impl fmt::Display for Metadata {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "language={VERSION} features={FEATURES_VERSION}")?;
-        self.0.iter().try_for_each(|(symbol, rate)| write!(f, " {}={rate}", symbol.name()))
-    }
+fn pairs(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split(' ').map(|pair| pair.rsplit_once('=').unwrap_or_default())
+}
+
+fn output<'a>((at, (name, rate)): (usize, (&'a str, &str))) -> Result<(Output<'a>, f32), Mismatch> {
+    let rate = rate.parse().ok().filter(|&rate| 0.0 < rate && rate <= 1.0).ok_or(Mismatch::NotAGuide)?;
+    let output = name.strip_prefix('@').map(Output::Word).or_else(|| Symbol::named(name).map(Output::Symbol));
+    Ok((output.ok_or(Mismatch::Symbol(at + 1))?, rate))
 }
 
 #[cfg(test)]
@@ -91,9 +114,11 @@ mod tests {
 
     #[test]
     fn reads_what_it_writes_and_names_each_mismatch() {
-        let all = Metadata(Symbol::all().map(|symbol| (symbol, 0.25)).collect());
-        let text = all.to_string();
-        assert_eq!(Metadata::parse(Some(&text)), Ok(all));
+        let all =
+            || Symbol::all().map(Output::Symbol).chain([Output::Word("map:>=")]).map(|output| (output, 0.25));
+        let mut text = String::new();
+        Metadata::write(&mut text, all()).unwrap();
+        assert!(Metadata::parse(Some(&text)).unwrap().outputs().eq(all()));
         for (from, to, mismatch) in [
             ("language=", "language=9", Mismatch::Language(90 + VERSION)),
             ("features=", "features=9", Mismatch::Features(90 + FEATURES_VERSION)),

@@ -3,7 +3,8 @@
 //! A guide says how often each [`Symbol`] is used by programs for tasks like this one. Its [`Beliefs`]
 //! move each hand-set cost by how far that is from the symbol's usual rate. The [`Prior`] holds n-gram
 //! tables and a small network, and needs only this crate. The large network reads the same
-//! [`features`], and runs on a host.
+//! [`features`], runs on a host, and also rates the [words](crate::search::Word) of steps and searches. The [`StepModel`]
+//! ranks the values and smaller tasks that steps make.
 
 mod features;
 mod metadata;
@@ -11,13 +12,16 @@ mod network;
 mod prior;
 mod probes;
 mod reading;
+mod saved;
+mod steps;
 mod tally;
 
 pub use features::{FEATURES, FEATURES_VERSION, features};
-pub use metadata::{Metadata, Mismatch};
+pub use metadata::{Metadata, Mismatch, Output};
 pub use network::{Layer, Layers, MOST_NEURONS};
 pub use prior::{BadPrior, CONTEXT, Prior, context};
 pub use reading::Reading;
+pub use steps::{STEP_NEURONS, StepModel};
 
 use crate::search::{Costs, Guide, HandSet, Symbol};
 use crate::task::Task;
@@ -32,10 +36,7 @@ pub struct Trust {
 }
 
 impl Trust {
-    /// For a search that looks ahead, and whose answers are priced again.
-    pub const BOLD: Self = Self { discount: (1.0, 3.0), surcharge: (1.0, 5.0) };
-    /// For the costs that rank the answers. A wrong discount floods a search with
-    /// candidates and ends it too soon, so these only rise.
+    /// A wrong discount floods a bank with candidates and ends it too soon, so these costs only rise.
     pub const CAUTIOUS: Self = Self { discount: (0.0, 0.0), surcharge: (0.5, 3.0) };
 }
 
@@ -109,7 +110,7 @@ mod tests {
         let steered = |rate_of: fn(Symbol) -> f32| {
             let beliefs =
                 Beliefs::new(Symbol::all().map(|symbol| (symbol, 0.125)), Symbol::all().map(rate_of));
-            let costs = beliefs.steer(Costs::flat(5), Trust::BOLD);
+            let costs = beliefs.steer(Costs::flat(5), Trust { discount: (1.0, 3.0), surcharge: (1.0, 5.0) });
             [costs.of(Op::Add), costs.of(Op::Sub), costs.of(Part::Guard)]
         };
         assert_eq!(steered(|_| 0.5), [5, 5, 3]);

@@ -1,12 +1,13 @@
 //! The model that needs no host: n-gram tables and a small network.
 //!
-//! The saved form is a postcard stream of the label, the version, an Adler-32 sum and the bytes that it
-//! covers. Those are a postcard stream of the features' version, the symbols' names, the rows and the
+//! The saved form holds
+//! the features' version, the symbols' names, the rows and the
 //! network's layers. A row is its context, padded with zeros, and a byte for each symbol: how often it
 //! follows those words, in eighths of a bit. Rows and layers are borrowed, so they can stay in flash.
 
 use super::network::{self, Layers};
 use super::probes::View;
+use super::saved::{seal, unseal};
 use super::{Beliefs, FEATURES_VERSION, Trust, features};
 use crate::lang::{Kind, Returns};
 use crate::search::{Costs, Guide, Symbol};
@@ -26,7 +27,7 @@ pub const CONTEXT: usize = 5;
 pub enum BadPrior {
     #[error("the model is damaged, or is not one of Exempla's")]
     Damaged,
-    #[error("the model has version {0}, and this build reads version {VERSION}")]
+    #[error("the model has version {0}, which this build does not read")]
     Version(u16),
     #[error("the model names a symbol that this language lacks, or reads other features")]
     OtherLanguage,
@@ -43,16 +44,8 @@ pub struct Prior<'a> {
 impl<'a> Prior<'a> {
     /// Checks and borrows a saved model.
     pub fn load(bytes: &'a [u8]) -> Result<Self, BadPrior> {
-        let Ok(((LABEL, version), rest)) = postcard::take_from_bytes::<([u8; 4], u16)>(bytes) else {
-            return Err(BadPrior::Damaged);
-        };
-        if version != VERSION {
-            return Err(BadPrior::Version(version));
-        }
-        let (sum, contents): (u32, &[u8]) = postcard::from_bytes(rest).map_err(|_| BadPrior::Damaged)?;
-        let parts = postcard::from_bytes(contents).ok().filter(|_| sum == adler2::adler32_slice(contents));
         let (features, names, rows, layers): (u32, &str, &[u8], Layers<'_>) =
-            parts.ok_or(BadPrior::Damaged)?;
+            postcard::from_bytes(unseal(LABEL, VERSION, bytes)?).map_err(|_| BadPrior::Damaged)?;
         let mut symbols = heapless::Vec::new();
         for name in names.split(' ') {
             let symbol = Symbol::named(name).filter(|_| features == FEATURES_VERSION);
@@ -70,9 +63,7 @@ impl<'a> Prior<'a> {
     where
         Bytes: Default + Extend<u8> + AsRef<[u8]>,
     {
-        let contents = postcard::to_extend(&(FEATURES_VERSION, names, rows, layers), Bytes::default())?;
-        let contents = contents.as_ref();
-        postcard::to_extend(&(LABEL, VERSION, adler2::adler32_slice(contents), contents), Bytes::default())
+        seal(LABEL, VERSION, &(FEATURES_VERSION, names, rows, layers))
     }
 
     /// A rate as a row holds it.

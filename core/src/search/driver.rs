@@ -269,11 +269,9 @@ impl<'s, 'm> Driver<'s, 'm, SmallSearch<'m>> {
 
 #[expect(private_bounds, reason = "other crates add no kinds of search")]
 impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
-    /// Goes on from a program that is known to fit, priced by this driver's costs. The more `effort` it took
-    /// to find, the longer a cheaper one is waited for.
-    pub fn adopt(&mut self, answer: Answer, effort: Work) {
-        (self.state.bound, self.state.found_at) =
-            (self.state.bound.min(answer.cost), self.state.work.max(effort));
+    /// Goes on from a program that is known to fit.
+    pub fn adopt(&mut self, answer: Answer) {
+        (self.state.bound, self.state.found_at) = (self.state.bound.min(answer.cost), self.state.work);
         self.state.best = Some((answer, 0));
         self.next_round();
     }
@@ -354,8 +352,12 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
     fn rank_jobs(&mut self) {
         let Some(ranker) = self.config.ranker.filter(|_| !self.state.is_ranked) else { return };
         let total = self.slots.iter().flatten().map(|job| job.share).sum::<u32>() as f32;
-        let chance =
-            |job: &Job<'m, S>| ranker.rate(Word::of(job)).map_or(job.share as f32 / total, |rate| rate.here);
+        let chance = |job: &Job<'m, S>| {
+            ranker
+                .rate(Word::of(job))
+                .filter(|rate| rate.usual >= tuning::LEAST_RANKED_RATE)
+                .map_or(job.share as f32 / total, |rate| rate.here)
+        };
         let chances: f32 = self.slots.iter().flatten().map(chance).sum();
         for job in self.slots.iter_mut().flatten() {
             let ranked = (1.0 - tuning::UNRANKED_PART) * total * chance(job) / chances;
@@ -394,10 +396,13 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
             .max(self.state.work)
             .max(earliest.filter(|_| self.state.best.is_none()).unwrap_or(0));
         let now = self.state.unlocked;
-        let is_live = |job: &Job<'m, S>| is_open(job) && job.delay <= now;
         let checking = self.slots.iter().flatten().any(Job::is_checking);
         // Steps seldom beat a convincing answer, and the banks alone settle most tasks at once.
         let is_convinced = self.state.is_convinced();
+        let delay = |job: &Job<'m, S>| {
+            if job.search.takes_steps() && is_convinced { tuning::BANKS_FIRST } else { job.delay }
+        };
+        let is_live = |job: &Job<'m, S>| is_open(job) && delay(job) <= now;
         if cfg!(feature = "large-programs") && !is_convinced && self.state.work >= tuning::RANKER_DELAY {
             self.rank_jobs();
         }

@@ -43,7 +43,6 @@ pub use crate::lang::{Operators, UnknownOperator};
 /// The driver, by the name that it had on devices.
 #[deprecated = "call `Driver::in_turns`"]
 pub type Relay<'s, 'm> = Driver<'s, 'm, SmallSearch<'m>>;
-
 /// Sorts by insertion. Each use of the library's sort costs firmware kilobytes of flash and of stack.
 fn sort_few<T, Key: Ord>(items: &mut [T], key: impl Fn(&T) -> Key) {
     for sorted in 1..items.len() {

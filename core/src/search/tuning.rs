@@ -172,7 +172,8 @@ pub const SHORT_DELAY: Work = 500_000;
 pub const MEDIUM_DELAY: Work = 2_000_000;
 /// Searches that only find long programs.
 pub const LONG_DELAY: Work = 5_000_000;
-/// Until this much work, steps get a reduced share: the banks alone settle most tasks at once.
+/// Until this much work, steps that no ranker has asked for get a reduced share, and none beside a convincing
+/// answer: the banks alone settle most tasks at once.
 pub const BANKS_FIRST: Work = 3_000_000;
 /// Steps also get a reduced share beside an answer with this margin, which they seldom beat.
 pub const CONVINCING_MARGIN: Cost = 20;
@@ -184,8 +185,11 @@ pub const TEXT_PATIENCE: Work = 8_000_000;
 
 /// A ranker sets the shares after this much work, so that an easy task does not wait for its network to load.
 pub const RANKER_DELAY: Work = 500_000;
+/// A job that won a smaller part of the ranker's training tasks is too little known, so its planned share stands
+/// for its chance.
+pub const LEAST_RANKED_RATE: f32 = 0.01;
 /// This part of the work keeps its planned shares, so no wrong guess starves the right search.
-pub const UNRANKED_PART: f32 = 0.2;
+pub const UNRANKED_PART: f32 = 0.3;
 
 // The solvers for checksums. A family of rules on a range of the inputs costs so many bits to name.
 
@@ -255,16 +259,3 @@ pub const BITS_PER_PATIENCE_DOUBLING: Cost = 3;
 pub const MOST_PATIENCE_DOUBLINGS: Cost = 5;
 /// Doubling does not take it beyond this, about half a second.
 pub const LONGEST_DOUBLED_PATIENCE: Work = 200_000_000;
-
-// A host's second driver, which follows the network boldly.
-
-/// It joins after this much work, so that an easy task does not wait for the large network to load.
-pub const GUIDED_DELAY: Work = 300_000;
-/// Its delay beside an answer. Such a search often ends before this much.
-pub const GUIDED_DELAY_BESIDE_ANSWER: Work = 1_000_000;
-/// It may do this many times the main driver's work, since a good guess pays off early.
-pub const GUIDED_LEAD: Work = 16;
-/// The limit of that lead.
-pub const LONGEST_GUIDED_LEAD: Work = 12_000_000;
-/// Beyond it, it gets the main driver's work divided by this.
-pub const GUIDED_DIVISOR: Work = 8;

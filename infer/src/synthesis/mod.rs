@@ -3,7 +3,6 @@
 //! A search is written as ordinary sequential code in [`schedule`]. It is an `async` function only so that
 //! it can pause between slices while it holds its drivers; [`Synthesis`] resumes it, without a runtime.
 
-mod guided;
 mod nearest;
 mod pool;
 mod report;

@@ -138,11 +138,6 @@ impl Domain {
         narrowed
     }
 
-    /// The same with the parameters of `inner` in place of the first one, as when its result is passed on.
-    pub fn after(&self, inner: &Self) -> Self {
-        Self { parts: inner.parts.iter().chain(&self.parts[1..]).cloned().collect(), ..*self }
-    }
-
     /// Whether the parameter at `position` is text.
     pub fn takes_text(&self, position: usize) -> bool {
         matches!(self.parts.get(position), Some(Part::Characters { .. } | Part::Phrase(_)))

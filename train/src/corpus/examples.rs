@@ -69,8 +69,10 @@ impl Examples {
         let is_unsigned =
             |&at: &usize| self.domain.takes_unsigned(at) || (at == inputs && self.domain.gives_unsigned);
         let unsigned: Positions = (0..=inputs).filter(is_unsigned).map(|at| 1 << at).sum();
+        let is_text = |&at: &usize| self.domain.takes_text(at) || (at == inputs && self.domain.gives_text);
+        let text: Positions = (0..=inputs).filter(is_text).map(|at| 1 << at).sum();
         let task = Task::new(self.signature, &self.values, &self.ends);
-        task.expect("the examples came from a program").with_unsigned(unsigned)
+        task.expect("the examples came from a program").with_unsigned(unsigned).with_text(text)
     }
 
     fn within(program: &Program, domain: Domain, care: Care, count: usize, rng: &mut Rng) -> Option<Self> {

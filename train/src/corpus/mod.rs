@@ -3,6 +3,7 @@
 mod domain;
 mod examples;
 mod exclude;
+mod relatives;
 
 use std::fs;
 use std::path::Path;
@@ -12,18 +13,22 @@ pub use domain::Domain;
 pub use examples::{Care, Examples, run};
 pub use exclude::Exclusions;
 use exempla_core::lang::{Program, text};
+pub use relatives::parts;
 
 /// Where the model-written corpus lies.
 pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus");
 /// One entry in so many is kept out of training.
 const HELD_OUT: usize = 5;
-const INPUTS: &str = "# inputs:";
+/// Starts the comment that gives an entry's [`Domain`].
+pub const INPUTS: &str = "# inputs:";
 
 /// One program, and what its callers pass.
 #[derive(Clone, Debug)]
 pub struct Entry {
     /// The name of its function.
     pub name: String,
+    /// Its text.
+    pub source: String,
     /// The program, with its helpers.
     pub program: Program,
     /// Its inputs. Without one, each task picks a usual domain.
@@ -41,7 +46,7 @@ impl Entry {
         let (program, style) = text::parse(&whole).map_err(|error| anyhow!("{error}"))?;
         let inputs = source.lines().find_map(|line| line.trim_start().strip_prefix(INPUTS));
         let domain = inputs.map(|inputs| Domain::parse(inputs, program.signature())).transpose()?;
-        Ok(Self { name: style.name.into(), program, domain, is_held_out: false })
+        Ok(Self { name: style.name.into(), source: source.into(), program, domain, is_held_out: false })
     }
 }
 

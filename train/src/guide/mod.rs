@@ -1,12 +1,13 @@
-//! The shipped guide: the same pipeline as the paper's, for the full language.
+//! The shipped guide: it learns how the product's search finished a corpus of programs and their relatives.
 
-mod corpus;
+mod choices;
 mod finder;
-mod inputs;
+mod library;
 mod model;
 mod onnx;
-mod samples;
-mod shapes;
+mod oracle;
+mod runs;
+mod tasks;
 mod teach;
 #[cfg(test)]
 mod tests;
@@ -15,31 +16,28 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use burn::optim::AdamConfig;
-use exempla_core::guide::{FEATURES, FEATURES_VERSION, MOST_NEURONS};
+use exempla_core::guide::{FEATURES, MOST_NEURONS};
 use exempla_core::resume::Work;
-use rand::seq::SliceRandom;
 pub use teach::Teach;
 
-use self::finder::Refactoring;
 use self::model::Model;
-use self::samples::Samples;
-use self::shapes::Shapes;
-use crate::corpus::Exclusions;
+use self::runs::Run;
+use self::tasks::{Label, Tasks};
+use crate::corpus::{self, Exclusions};
 use crate::network::{Network, Sizes};
-use crate::random::{fingerprint, stream};
-use crate::refactor::refactor;
-use crate::store;
+use crate::random::stream;
 use crate::training::{Schedule, train};
-
-/// The most programs that are kept out of training, to measure it.
-const HELD_OUT: usize = 2000;
+use crate::{prior, store};
 
 /// What `guide` and `teach` share.
 #[derive(clap::Args, Debug)]
 pub struct Common {
-    /// The folder for the model and the checkpoints. A run that finds checkpoints there resumes
+    /// The folder for the models and the checkpoints. A run that finds checkpoints there resumes
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
+    /// The folder of general programs
+    #[arg(long, value_name = "DIR", default_value = corpus::FOLDER, hide_default_value = true)]
+    pub corpus: PathBuf,
     /// Drop every program that passes a NAME.tests.json in these folders
     #[arg(long, value_name = "DIR", value_delimiter = ',')]
     pub exclude: Vec<PathBuf>,
@@ -48,35 +46,26 @@ pub struct Common {
     pub seed: u64,
 }
 
-impl Common {
-    fn exclusions(&self) -> Result<Exclusions> {
-        Exclusions::read(&self.exclude)
-    }
-}
-
 /// The arguments of `guide`. The shipped models have the default sizes.
 #[derive(clap::Args, Debug)]
 pub struct Build {
-    /// The programs to grow
-    #[arg(long, default_value_t = 60_000)]
-    pub programs: usize,
-    /// The tasks to draw from each
-    #[arg(long, default_value_t = 3)]
+    /// The relatives to grow from the corpus
+    #[arg(long, default_value_t = 20_000)]
+    pub programs: u64,
+    /// The tasks to draw from each program that is found
+    #[arg(long, default_value_t = 4)]
     pub draws: usize,
     /// The neurons of each hidden layer
-    #[arg(long, default_value_t = 160)]
+    #[arg(long, default_value_t = 128)]
     pub width: usize,
     /// The same for the small network, which devices run
     #[arg(long, default_value_t = 40)]
     pub small_width: usize,
-    /// The passes over the tasks in each round
-    #[arg(long, default_value_t = 8)]
+    /// The passes over the tasks, and over the choices of the steps
+    #[arg(long, default_value_t = 3)]
     pub epochs: usize,
-    /// The rounds of refactoring
-    #[arg(long, default_value_t = 1)]
-    pub rounds: usize,
-    /// The work that a round spends on each program
-    #[arg(long, default_value_t = 500_000)]
+    /// The work of the search for each relative
+    #[arg(long, default_value_t = 12_000_000)]
     pub budget: Work,
     #[expect(missing_docs, reason = "clap would show it")]
     #[command(flatten)]
@@ -84,76 +73,65 @@ pub struct Build {
 }
 
 impl Build {
-    /// Writes `guide.onnx` and `prior.bin` in the output folder, and each round's network beside them.
-    /// Gives the bits that the last network and the usual rates need for a held-out task.
-    pub fn run(&self) -> Result<[f32; 2]> {
+    /// Writes `guide.onnx`, `prior.bin`, `steps.bin`, `tables.bin` and `library.exm` in the output folder. For each network, it gives the bits that
+    /// held-out programs take with it and without.
+    pub fn run(&self) -> Result<[[f32; 2]; 3]> {
         let Self {
             programs,
             draws,
             width,
             small_width,
             epochs,
-            rounds,
             budget,
             common: Common { ref out, seed, .. },
         } = *self;
-        ensure!(
-            programs.min(draws).min(width).min(epochs) > 0,
-            "programs, draws, width and epochs must be above 0"
-        );
+        ensure!(draws.min(width).min(epochs) > 0, "draws, width and epochs must be above 0");
         ensure!(
             (1..=MOST_NEURONS).contains(&small_width),
             "the small network has 1 to {MOST_NEURONS} neurons a layer"
         );
-        let (shapes, exclusions) = (Shapes::new()?, self.common.exclusions()?);
-        let symbols = shapes.symbols();
-        let origin = (programs, seed, fingerprint((&exclusions, shapes::TABLE)), FEATURES_VERSION);
-        eprintln!("growing {programs} programs");
-        let mut entries = store::cached(&out.join("corpus"), origin, || {
-            let mut entries = corpus::corpus(&shapes, programs, &exclusions, seed);
-            entries.shuffle(&mut stream(seed, "split"));
-            Ok(entries)
-        })?;
-        let split = entries.len() - HELD_OUT.min(entries.len() / 8).max(1);
-        let (samples, held_out) =
-            (Samples::draw(&entries[..split], draws, seed), Samples::draw(&entries[split..], 1, !seed));
+        let exclusions = Exclusions::read(&self.common.exclude)?;
+        let entries = corpus::read(&self.common.corpus, &exclusions)?;
+        eprintln!("searching for {} programs and {programs} relatives", entries.len());
+        let runs = runs::grow(&entries, &exclusions, [programs, budget, seed], out)?;
+        let (held_out, kept): (Vec<&Run>, Vec<_>) = runs.iter().partition(|run| run.is_held_out);
+        let (tasks, trials) = (Tasks::draw(&kept, draws, seed), Tasks::draw(&held_out, 1, seed));
 
-        let mut round = 0;
-        loop {
-            eprintln!("round {round}: training on {split} programs");
-            let lesson = samples.labelled(&entries, &symbols);
-            let learn = |name: &str, width| -> Result<_> {
-                let sizes = Sizes { inputs: FEATURES, width, blocks: 1, outputs: symbols.len() };
-                let fresh = Network::new(sizes, &mut stream(seed, ("weights", round)));
-                let schedule =
-                    Schedule { epochs, batch: (split / 16).clamp(1, 512), rates: [4e-3, 1e-4], seed };
-                let checkpoint = out.join(format!("{name}.checkpoint"));
-                let network = train(fresh, AdamConfig::new().init(), &lesson, schedule, &checkpoint)?.network;
-                let bits = held_out.labelled(&entries[split..], &symbols).bits(&network);
-                println!("{name}: {:.1} bits a held-out task, {:.1} without a network", bits[0], bits[1]);
-                Ok((network, bits))
-            };
-            let (network, bits) = learn(&format!("round-{round}"), width)?;
-            let model = Model { network, symbols: lesson.usual_rates() };
-            store::write(&out.join(format!("round-{round}.onnx")), &model.to_onnx())?;
-            if round == rounds {
-                store::write(&out.join("guide.onnx"), &model.to_onnx())?;
-                store::write(&out.join("prior.bin"), &lesson.prior(&learn("small", small_width)?.0)?)?;
-                return Ok(bits);
-            }
-            round += 1;
-            let settings = (origin, fingerprint(model.to_onnx()), budget);
-            entries = store::cached(&out.join(format!("corpus-{round}")), settings, || {
-                let mut finder = Refactoring::new(&model, &entries, &exclusions, budget, seed);
-                let tally = refactor(&mut entries, &mut finder);
-                println!(
-                    "round {round}: found {} of {} programs, replaced {}",
-                    tally.found,
-                    entries.len(),
-                    tally.replaced
-                );
-                Ok(std::mem::take(&mut entries))
-            })?;
-        }
+        let labels = Label::common(&kept);
+        let symbols = &labels[..labels.partition_point(|label| matches!(label, Label::Symbol(_)))];
+        let learn = |name: &str, width, labels: &[Label]| -> Result<_> {
+            let lesson = tasks.labelled(labels);
+            let fresh = Network::new(
+                Sizes { inputs: FEATURES, width, blocks: 1, outputs: labels.len() },
+                &mut stream(seed, name),
+            );
+            let schedule =
+                Schedule { epochs, batch: (kept.len() / 16).clamp(1, 256), rates: [4e-3, 1e-4], seed };
+            let checkpoint = out.join(format!("{name}.checkpoint"));
+            let network = train(fresh, AdamConfig::new().init(), &lesson, schedule, &checkpoint)?.network;
+            let model =
+                Model { network, outputs: labels.iter().cloned().zip(lesson.usual_rates()).collect() };
+            let bits = trials.labelled(labels).bits(&model);
+            println!("{name}: {:.2} bits a held-out task, {:.2} without the network", bits[0], bits[1]);
+            Ok((model, bits))
+        };
+        let (large, small) = (learn("large", width, &labels)?, learn("small", small_width, symbols)?);
+        store::write(&out.join("guide.onnx"), &large.0.to_onnx())?;
+        store::write(&out.join("prior.bin"), &tasks.labelled(symbols).prior(&small.0.network)?)?;
+        let (steps, bits) = choices::learn(&runs, epochs, seed, &out.join("steps.checkpoint"))?;
+        println!("steps: {:.2} bits a held-out choice, {:.2} without the network", bits[0], bits[1]);
+        store::write(&out.join("steps.bin"), &steps)?;
+        let tables = store::cached(&out.join("tables"), (programs, budget, seed), || {
+            prior::learn(&entries, 2 * budget, seed)
+        })?;
+        store::write(&out.join("tables.bin"), &tables)?;
+        let taught: Vec<_> = entries.into_iter().filter(|entry| !entry.is_held_out).collect();
+        let (functions, won) = library::mine(&taught, &runs, runs::OWN_BUDGET * budget, seed)?;
+        println!(
+            "library: {} functions, with which {won} more programs are found",
+            library::count(&functions)
+        );
+        store::write(&out.join("library.exm"), functions.as_bytes())?;
+        Ok([large.1, small.1, bits])
     }
 }

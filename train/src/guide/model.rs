@@ -1,35 +1,28 @@
 //! A trained guide, and its ONNX file.
 
 use anyhow::{Context, Result, ensure};
-use exempla_core::guide::{Beliefs, FEATURES, Metadata, Trust};
-use exempla_core::search::{Costs, Symbol};
-use exempla_core::task::Task;
+use exempla_core::guide::{FEATURES, Metadata};
 use prost::Message;
 
 use super::onnx::{GraphProto, ModelProto, NodeProto, OperatorSet, Property, TensorProto, ValueInfo};
+use super::tasks::Label;
 use crate::network::{Dense, Network};
 
-/// A network that gives the rate at which each of some symbols is expected.
+/// A network that gives the rate at which each of some labels is expected.
 pub struct Model {
-    /// It has one logit for each symbol.
+    /// It has one logit for each label.
     pub network: Network,
-    /// Each symbol, and its rate over the whole corpus.
-    pub symbols: Vec<(Symbol, f32)>,
+    /// Each label, and its rate over the whole corpus.
+    pub outputs: Vec<(Label, f32)>,
 }
 
 impl Model {
-    /// The costs that the network's `logits` for `task` give.
-    pub fn costs(&self, task: Task<'_>, logits: &[f32]) -> Costs {
-        let rates = logits.iter().map(|logit| (1.0 + (-logit).exp()).recip());
-        Beliefs::new(self.symbols.iter().copied(), rates).costs(task, Trust::BOLD)
-    }
-
     /// The model as standard ONNX.
     pub fn to_onnx(&self) -> Vec<u8> {
         let mut graph = GraphProto {
             name: "guide".into(),
             input: vec![ValueInfo::row("features", FEATURES)],
-            output: vec![ValueInfo::row("rates", self.symbols.len())],
+            output: vec![ValueInfo::row("rates", self.outputs.len())],
             ..GraphProto::default()
         };
         let layers = self.network.layers();
@@ -53,9 +46,10 @@ impl Model {
                 skipped.clone_from(&x);
             }
         }
-        let metadata = Metadata(self.symbols.iter().copied().collect());
+        let mut metadata = String::new();
+        _ = Metadata::write(&mut metadata, self.outputs.iter().map(|(label, rate)| (label.output(), *rate)));
         let sum = Metadata::sum(graph.initializer.iter().map(|tensor| &tensor.raw_data[..]));
-        let entries = [(Metadata::KEY, metadata.to_string()), (Metadata::SUM_KEY, sum.to_string())];
+        let entries = [(Metadata::KEY, metadata), (Metadata::SUM_KEY, sum.to_string())];
         ModelProto {
             ir_version: 7,
             producer_name: env!("CARGO_PKG_NAME").into(),
@@ -73,17 +67,18 @@ impl Model {
         let entry = |key: &str| {
             file.metadata_props.iter().find(|entry| entry.key == key).map(|entry| &entry.value[..])
         };
-        let symbols = Metadata::read(entry, tensors.iter().map(|tensor| &tensor.raw_data[..]))?.0.to_vec();
+        let metadata = Metadata::read(entry, tensors.iter().map(|tensor| &tensor.raw_data[..]))?;
+        let outputs: Vec<_> = metadata.outputs().map(|(output, rate)| (output.into(), rate)).collect();
         let pairs = tensors.as_chunks().0.iter();
         let layers: Vec<_> =
             pairs.map(|[weights, bias]| Dense { weights: weights.values(), bias: bias.values() }).collect();
         let sizes = |inputs: usize, outputs: usize| (inputs * outputs, outputs);
         let width = layers.first().map_or(0, |stem| stem.bias.len());
         let hidden = std::iter::repeat_n(sizes(width, width), layers.len().saturating_sub(2) / 2 * 2);
-        let wanted = [sizes(FEATURES, width)].into_iter().chain(hidden).chain([sizes(width, symbols.len())]);
+        let wanted = [sizes(FEATURES, width)].into_iter().chain(hidden).chain([sizes(width, outputs.len())]);
         let is_ours =
             width > 0 && wanted.eq(layers.iter().map(|layer| (layer.weights.len(), layer.bias.len())));
         ensure!(is_ours, "its layers are not those that this trainer writes");
-        Ok(Self { network: Network::from_layers(layers), symbols })
+        Ok(Self { network: Network::from_layers(layers), outputs })
     }
 }

@@ -1,41 +1,34 @@
-//! `exempla-train teach`: fine-tunes a guide on relatives of a user's own programs.
+//! `exempla-train teach`: learns a guide, a prior and a library from a user's own programs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use burn::optim::AdamConfig;
-use exempla_core::lang::{Line, Op, Operand, Program, Style, text};
+use exempla_core::guide::{Beliefs, StepModel, Trust, features};
+use exempla_core::lang::{Library, text};
 use exempla_core::resume::Work;
-use exempla_core::search::{Guide, HandSet, Symbols};
-use rand::RngExt;
-use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
+use exempla_core::search::{Choice, Ranker, Rate, Word};
+use rand::seq::{IndexedRandom, SliceRandom};
 
-use super::Common;
-use super::corpus::{Entry, Examiner, corpus};
-use super::finder::{Searcher, entry_of, guided};
-use super::inputs::Examples;
+use super::finder::Searcher;
 use super::model::Model;
-use super::samples::{Samples, examples};
-use super::shapes::Shapes;
-use crate::grow::{Breed, Growth, grow};
-use crate::random::{Rng, stream};
-use crate::store;
+use super::runs::{self, Quest};
+use super::tasks::{Label, Tasks};
+use super::{Common, library};
+use crate::corpus::{self, Care, Entry, Examples, Exclusions};
+use crate::network::Network;
+use crate::random::{Rng, fingerprint, stream};
 use crate::training::{Schedule, train};
+use crate::{prior, store};
 
 const SHIPPED: &[u8] = include_bytes!("../../../infer/models/guide.onnx");
-/// Operators that can stand in for each other in a relative.
-const FAMILIES: &[&[Op]] = &[
-    &[Op::Add, Op::Sub],
-    &[Op::Min, Op::Max],
-    &[Op::And, Op::Or, Op::Xor],
-    &[Op::Shl, Op::Shr],
-    &[Op::Div, Op::Rem],
-    &[Op::Lt, Op::Gt],
-    &[Op::Le, Op::Ge],
-    &[Op::Eq, Op::Ne],
-];
+const SHIPPED_STEPS: &[u8] = include_bytes!("../../../infer/models/steps.bin");
+/// So many general programs are mixed in for each relative, or the model would forget them.
+const GENERAL: usize = 3;
+/// The work of the search for each of those.
+const GENERAL_BUDGET: Work = 10_000_000;
 
 /// The arguments of `teach`.
 #[derive(clap::Args, Debug)]
@@ -60,58 +53,26 @@ pub struct Teach {
     pub common: Common,
 }
 
-/// A program and the symbols that a search is expected to pay for it.
-#[derive(Clone)]
-struct Relative(Program, Symbols);
+/// A model's opinions on one task.
+#[derive(Debug)]
+struct Opinions(BTreeMap<Word, Rate>, StepModel<'static>);
 
-impl Relative {
-    fn entry(&self) -> Entry {
-        Entry { text: text::styled(&self.0, &Style::default()).to_string(), symbols: self.1.bits() }
-    }
-}
-
-struct Relatives<'a>(Examiner<'a>);
-
-impl Breed for Relatives<'_> {
-    type Program = Relative;
-
-    /// Changes one constant, or one operator for another of its family.
-    fn mutate(&mut self, Relative(program, symbols): &Relative, rng: &mut Rng) -> Relative {
-        let (mut lines, mut symbols) = (program.lines().to_vec(), *symbols);
-        let at = rng.random_range(0..lines.len().max(1));
-        match lines.get_mut(at) {
-            Some(Line::Assign { value, .. } | Line::If(value)) if rng.random_bool(0.3) => {
-                let family = FAMILIES.iter().find(|family| family.contains(&value.op));
-                value.op = family.and_then(|family| family.choose(rng)).copied().unwrap_or(value.op);
-                symbols = symbols.with(value.op);
-            }
-            Some(line) => {
-                let constants = line.operands_mut().filter(|operand| matches!(operand, Operand::Const(2..)));
-                if let Some(Operand::Const(value)) = constants.choose(rng) {
-                    *value = rng.random_range((*value / 2).max(2)..=value.saturating_add(*value / 2 + 1));
-                }
-            }
-            None => {}
-        }
-        Relative(Program::new(program.signature(), &lines).unwrap_or_else(|_| program.clone()), symbols)
+impl Ranker for Opinions {
+    fn rate(&self, word: Word) -> Option<Rate> {
+        self.0.get(&word).copied()
     }
 
-    fn behaviour(&mut self, relative: &Relative) -> Option<u64> {
-        self.0.behaviour(&relative.0)
-    }
-
-    /// Relatives that need no more symbols than their seed stay closest to it.
-    fn fitness(&mut self, relative: &Relative) -> f64 {
-        -f64::from(relative.1.bits().count_ones())
+    fn bits(&self, choice: &Choice<'_>) -> f32 {
+        self.1.bits(choice)
     }
 }
 
 impl Teach {
-    /// Writes `guide.onnx` in the output folder. Gives the typical work for a held-out relative before
+    /// Writes `guide.onnx`, `tables.bin` and `library.exm` in the output folder. Gives the typical work for a held-out relative before
     /// and after.
     pub fn run(&self) -> Result<[f64; 2]> {
-        let Common { out, seed, .. } = &self.common;
-        let exclusions = self.common.exclusions()?;
+        let Common { out, corpus, exclude, seed } = &self.common;
+        let (exclusions, rng) = (Exclusions::read(exclude)?, &mut stream(*seed, "relatives"));
         let base = match &self.base {
             Some(path) => {
                 let read = || Model::from_onnx(&fs::read(path)?);
@@ -119,36 +80,54 @@ impl Teach {
             }
             None => Model::from_onnx(SHIPPED)?,
         };
-        let (mut searcher, rng) = (Searcher::new(self.budget), &mut stream(*seed, "relatives"));
-        let (mut breed, mut seen) = (Relatives(Examiner::new(&exclusions)), HashSet::new());
-        let mut entries = Vec::new();
+        let (mut given, mut entries) = (Vec::new(), Vec::new());
         for path in &self.programs {
-            let seeds =
-                [self.seed(path, &mut searcher).with_context(|| format!("cannot use {}", path.display()))?];
-            let growth = Growth { size: self.relatives, tournament: 4, patience: 500 };
-            let relatives = grow(&mut breed, &seeds, growth, &mut seen, rng);
+            let read = || Entry::parse(&fs::read_to_string(path)?);
+            let entry = read().with_context(|| format!("cannot use {}", path.display()))?;
+            given.push(entry.clone());
+            let relatives = self.relatives_of(entry, &exclusions, rng);
             eprintln!("{}: {} relatives", path.display(), relatives.len());
-            entries.extend(relatives.iter().map(Relative::entry));
+            entries.extend(relatives);
         }
         ensure!(entries.len() > 1, "these programs have no relatives: give some with constants or operators");
         entries.shuffle(rng);
         let held_out = entries.split_off(entries.len() - self.held_out.clamp(1, entries.len() / 2));
 
-        // General programs are mixed in, or the model would forget them.
-        entries.extend(corpus(&Shapes::new()?, (4 * entries.len()).max(500), &exclusions, *seed));
-        let symbols: Vec<_> = base.symbols.iter().map(|symbol| symbol.0).collect();
-        let samples = Samples::draw(&entries, 6, *seed);
-        let schedule = Schedule { epochs: 4, batch: 128, rates: [1e-3, 1e-4], seed: *seed };
-        let start = crate::network::Network::from_layers(base.network.layers());
-        let checkpoint =
-            out.join(format!("taught-{:x}.checkpoint", crate::random::fingerprint(base.to_onnx())));
-        let lesson = samples.labelled(&entries, &symbols);
-        let network = train(start, AdamConfig::new().init(), &lesson, schedule, &checkpoint)?.network;
-        let taught = Model { network, symbols: base.symbols.clone() };
+        let corpus = corpus::read(corpus, &exclusions)?;
+        let general: Vec<_> = corpus.sample(rng, GENERAL * entries.len()).map(Quest::of).collect();
+        let own = runs::search(
+            &entries.iter().map(Quest::of).collect::<Vec<_>>(),
+            Library::STANDARD,
+            self.budget,
+            *seed,
+        );
+        let (functions, won) = library::mine(&given, &own, self.budget, *seed)?;
+        println!(
+            "library: {} functions, with which {won} more of the programs are found",
+            library::count(&functions)
+        );
+        store::write(&out.join("library.exm"), functions.as_bytes())?;
+        let general = runs::search(&general, Library::STANDARD, GENERAL_BUDGET, *seed);
+        let runs: Vec<_> = own.iter().chain(&general).collect();
+        let found: HashMap<_, _> =
+            runs.iter().filter_map(|run| Some((&run.source, text::parse(&run.refactored).ok()?.0))).collect();
+        let lessons = corpus.iter().chain(&entries).map(|entry| (entry, found.get(&entry.source)));
+        store::write(&out.join("tables.bin"), &prior::tables(lessons, *seed))?;
+        let (tasks, labels) = (
+            Tasks::draw(&runs, 8, *seed),
+            base.outputs.iter().map(|output| output.0.clone()).collect::<Vec<_>>(),
+        );
+        let schedule = Schedule { epochs: 4, batch: 64, rates: [1e-3, 1e-4], seed: *seed };
+        let start = Network::from_layers(base.network.layers());
+        let checkpoint = out.join(format!("taught-{:x}.checkpoint", fingerprint(base.to_onnx())));
+        let network =
+            train(start, AdamConfig::new().init(), &tasks.labelled(&labels), schedule, &checkpoint)?.network;
+        let taught = Model { network, outputs: base.outputs.clone() };
         store::write(&out.join("guide.onnx"), &taught.to_onnx())?;
 
+        let steps = StepModel::load(SHIPPED_STEPS)?;
         Ok([("before", &base), ("after", &taught)].map(|(when, model)| {
-            let (found, work) = self.measure(model, &held_out, &mut searcher);
+            let (found, work) = self.measure(model, steps, &held_out);
             println!(
                 "{when}: found {found} of {} held-out relatives, typical work {work:.0}",
                 held_out.len()
@@ -157,30 +136,45 @@ impl Teach {
         }))
     }
 
-    /// A user's program, with the symbols of the search's own version of it or else its operators.
-    fn seed(&self, path: &Path, searcher: &mut Searcher) -> Result<Relative> {
-        let source = fs::read_to_string(path)?;
-        let program = text::parse(&source).map_err(|error| anyhow!("{error}"))?.0;
-        let examples = Examples::draw(&program, &mut stream(self.common.seed, "seed"))
-            .context("no usual inputs give it varied outputs in a short run")?;
-        let found = searcher.find(&program, &examples, HandSet.costs(examples.task()), self.budget);
-        let operators = program.lines().iter().fold(Symbols::default(), |symbols, line| match line {
-            Line::Assign { value, .. } | Line::If(value) => symbols.with(value.op),
-            _ => symbols,
-        });
-        Ok(Relative(
-            program,
-            found.map_or(operators, |(answer, _)| Symbols::from_bits(entry_of(&answer).symbols)),
-        ))
+    /// A program and its mutants, and theirs, as far as they give tasks.
+    fn relatives_of(&self, entry: Entry, exclusions: &Exclusions, rng: &mut Rng) -> Vec<Entry> {
+        let (mut family, mut seen) = (vec![entry], HashSet::new());
+        for _ in 0..20 * self.relatives {
+            let mutant = family
+                .choose(rng)
+                .filter(|_| family.len() < self.relatives)
+                .and_then(|parent| parent.mutant(rng));
+            family.extend(mutant.filter(|mutant| {
+                seen.insert(mutant.source.clone()) && Examples::draw(mutant, Care::Careful, rng).is_some()
+            }));
+        }
+        family.retain(|entry| !exclusions.cover(&entry.program));
+        family
     }
 
     /// How many of `entries` are found, and the geometric mean of the work. A miss counts as the budget.
-    fn measure(&self, model: &Model, entries: &[Entry], searcher: &mut Searcher) -> (usize, f64) {
-        let work = |(index, entry): (usize, &Entry)| {
-            let examples = examples(entry, index, 0, !self.common.seed)?;
-            Some(searcher.find(&entry.program()?, &examples, guided(model, &examples), self.budget)?.1)
+    fn measure(&self, model: &Model, steps: StepModel<'static>, entries: &[Entry]) -> (usize, f64) {
+        let mut searcher = Searcher::new(Library::STANDARD);
+        let work = |entry: &Entry| {
+            let examples =
+                Examples::draw(entry, Care::Careful, &mut stream(self.common.seed, &entry.source))?;
+            let logits = model.network.predict(features(examples.task())?.collect());
+            let (mut symbols, mut rates, mut words) = (Vec::new(), Vec::new(), BTreeMap::new());
+            for (&(ref label, usual), logit) in model.outputs.iter().zip(logits) {
+                let here = (1.0 + (-logit).exp()).recip();
+                match label {
+                    Label::Symbol(symbol) => (symbols.push((*symbol, usual)), rates.push(here)).0,
+                    Label::Word(word) => _ = words.insert(Word::of(word), Rate { here, usual }),
+                }
+            }
+            let costs = Beliefs::new(symbols, rates).costs(examples.task(), Trust::CAUTIOUS);
+            Some(
+                searcher
+                    .find((&entry.program, &examples), (costs, &Opinions(words, steps)), self.budget, || {})?
+                    .work,
+            )
         };
-        let works: Vec<_> = entries.iter().enumerate().map(work).collect();
+        let works: Vec<_> = entries.iter().map(work).collect();
         let logs = works.iter().map(|work| (work.unwrap_or(self.budget) as f64).ln());
         (works.iter().flatten().count(), (logs.sum::<f64>() / works.len() as f64).exp())
     }

@@ -254,11 +254,12 @@ impl Splitter<'_, '_> {
     pub(super) fn split_by(&mut self, id: Id) {
         let goal = self.goal();
         let (value, wanted) = (*self.pool().value(id), *self.pool().value(goal.wanted));
+        let level = self.evaluator.standing(&value);
         if goal.best.is_some() || goal.is_test {
             return;
         } else if !wanted.has(flag::SEQUENCE) {
             if value.shape == wanted.shape
-                && value.level <= FACTOR_LEVEL
+                && level <= FACTOR_LEVEL
                 && !value.has(flag::CONSTANT)
                 && goal.odds == 1
             {
@@ -267,19 +268,18 @@ impl Splitter<'_, '_> {
             }
             return;
         } else if goal.depth >= DEPTH {
-            if goal.depth < text::DEPTH && value.level <= END_LEVEL && self.is_text() {
+            if goal.depth < text::DEPTH && level <= END_LEVEL && self.is_text() {
                 self.take_end(id, false);
             }
             return;
         }
-        let is_operand =
-            value.shape == wanted.shape && value.level <= OPERAND_LEVEL && !value.has(flag::TEST);
+        let is_operand = value.shape == wanted.shape && level <= OPERAND_LEVEL && !value.has(flag::TEST);
         if is_operand && goal.depth == 0 && !self.is_text() {
             for (undo, redo) in [(Op::Sub, Op::Add), (Op::Xor, Op::Xor), (Op::Div, Op::Mul)] {
                 self.take_operand(id, undo, redo);
             }
         }
-        if value.level <= END_LEVEL {
+        if level <= END_LEVEL {
             self.take_end(id, false);
             self.take_end(id, true);
         }

@@ -1,6 +1,7 @@
 //! Lets the banks search a smaller task for a while, with the pool's values as further columns.
 
 use super::forward::{Evaluator, TEMPLATE};
+use super::guided::Guide;
 use super::pool::{Id, NONE, Pool, flag, row_range};
 use super::rank::Question;
 use super::rules::Rules;
@@ -40,6 +41,7 @@ struct Giver<'a> {
     attempt: &'a Attempt<'a>,
     pool: &'a Pool<'a>,
     rules: Rules<'a>,
+    guide: Option<&'a Guide<'a>>,
 }
 
 pub(super) struct Banks<'a> {
@@ -62,7 +64,12 @@ impl<'a> Banks<'a> {
         mut arena: Arena<'a>,
     ) -> Option<Self> {
         Some(Self {
-            giver: Giver { attempt, pool: &evaluator.pool, rules: evaluator.rules },
+            giver: Giver {
+                attempt,
+                pool: &evaluator.pool,
+                rules: evaluator.rules,
+                guide: evaluator.guide.as_ref(),
+            },
             takes_givens,
             list: arena.take(MOST_GIVEN)?,
             places: arena.take(MOST_EXAMPLES)?,
@@ -202,7 +209,9 @@ impl<'a> Giver<'a> {
         let givens = numbers.chain(sequences).filter(|entry| entry.0 != subject).map(|(id, rank)| {
             let value = pool.value(id);
             let (in_turn, is_test) = (value.has(flag::SEQUENCE), value.has(flag::TEST));
-            let level = GIVEN_LEVEL + rank.ilog2() as u8 + u8::from(!in_turn && !is_last);
+            let late =
+                self.guide.map_or(rank.ilog2() as u8, |guide| guide.lateness(pool, (id, rank), subject));
+            let level = GIVEN_LEVEL + late + u8::from(!in_turn && !is_last);
             Given::new(id, value.start, level.min(value.price.min(u8::MAX.into()) as u8), in_turn, is_test)
         });
         let count = list.iter_mut().zip(givens).map(|(slot, given)| *slot = given).count();

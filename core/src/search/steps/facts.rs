@@ -142,20 +142,23 @@ fn note_places(shares: &mut [Share], own: &[i32], wanted: &[i32], source: &[i32]
 
 /// Whether a summary equals the goal's, divides it, rises with it, and is the same where that differs.
 fn trends(own: &[i32; ROWS], wanted: &[i32; ROWS], rows: usize) -> [Share; 4] {
-    let [mut equal, mut divides, mut rises, mut hides] = [Share::default(); 4];
-    for (row, (&cell, &goal)) in own.iter().zip(wanted).enumerate().take(rows) {
+    let ([mut equal, mut divides], mut counts) = ([Share::default(); 2], [[0i32; ROWS]; 3]);
+    for (&cell, &goal) in own.iter().zip(wanted).take(rows) {
         equal.note(cell == goal);
         if cell.unsigned_abs() > 1 && goal != 0 {
             divides.note(goal % cell == 0);
         }
-        for (at, (&other, &other_goal)) in own.iter().zip(wanted).enumerate() {
-            let is_lower = i32::from(at < rows && other_goal < wanted[row]);
-            rises.0 += is_lower * (i32::from(other < cell) - i32::from(other > cell));
-            hides.0 += is_lower * i32::from(other == cell);
-            rises.1 += is_lower;
+        // Each pair of rows with different goals is seen once. No branch keeps this from becoming vector code.
+        for at in 0..ROWS {
+            let is_lower = (at < rows) & (wanted[at] < goal);
+            let tests = [is_lower, is_lower & (own[at] < cell), is_lower & (own[at] == cell)];
+            for (counts, holds) in counts.iter_mut().zip(tests) {
+                counts[at] = counts[at].wrapping_add(holds.into());
+            }
         }
     }
-    [equal, divides, rises, Share(hides.0, rises.1)]
+    let [pairs, rising, tied] = counts.map(|counts| counts.into_iter().fold(0, i32::wrapping_add));
+    [equal, divides, Share(2 * rising + tied - pairs, pairs), Share(tied, pairs)]
 }
 
 /// What `value` is like, and how much it differs from the `argument` that it was made from.

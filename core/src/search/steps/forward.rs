@@ -6,7 +6,7 @@ use super::pool::{Id, LEVELS, NONE, Pool, Value, flag};
 use super::rules::{LAST_STEP, Pick, Rule, RuleId, Rules};
 use super::step::{Role, Scalar, Step};
 use super::text;
-use crate::lang::{Interpreter, Kind, Op, Program, Returns, Signature};
+use crate::lang::{Interpreter, Kind, Program, Returns, Signature};
 use crate::resume::{Meter, Status, Work};
 use crate::search::costs::{Cost, Costs};
 use crate::task::Task;
@@ -48,6 +48,8 @@ pub(super) struct Evaluator<'m> {
     longest: i32,
     huge: u32,
     pub(super) candidates: u64,
+    /// For each rule, what [`Self::order_rules`] gave it, or 0 if it makes no values.
+    levels: &'m mut [u8],
 }
 
 /// Adds the terms of a rule.
@@ -67,13 +69,28 @@ pub(super) fn add_rule(composer: &mut Composer<'_>, rule: &Rule, arguments: &[Te
 }
 
 impl<'m> Evaluator<'m> {
-    pub(super) fn new(pool: Pool<'m>, rules: Rules<'m>, costs: Costs, space: &'m mut [i32]) -> Self {
-        Self { pool, rules, costs, guide: None, space, longest: 0, huge: 0, candidates: 0 }
+    pub(super) fn new(
+        pool: Pool<'m>,
+        rules: Rules<'m>,
+        costs: Costs,
+        space: &'m mut [i32],
+        levels: &'m mut [u8],
+    ) -> Self {
+        Self { pool, rules, costs, guide: None, space, longest: 0, huge: 0, candidates: 0, levels }
     }
 
     /// By how much limits that are set in levels move.
     pub(super) fn slack(&self) -> usize {
         if self.guide.is_some() { guided::SLACK } else { 0 }
+    }
+
+    /// The level by which a value may be an argument. A guide only puts it off.
+    pub(super) fn standing(&self, value: &Value) -> u8 {
+        if self.guide.is_some() {
+            value.level.min(value.price.min(u8::MAX.into()) as u8)
+        } else {
+            value.level
+        }
     }
 
     /// Starts over from the inputs of these examples, and the constants.
@@ -169,8 +186,30 @@ impl<'m> Evaluator<'m> {
         self.pool.keep(value, hashes)
     }
 
-    /// The program of a rule, for arguments like these.
-    pub(super) fn template(&self, rule: &Rule, arguments: [Id; 3]) -> Option<Program> {
+    /// Sets the levels by which each rule's values come after their arguments.
+    pub(super) fn order_rules(&mut self, meter: &mut Meter) {
+        for (id, level) in (0..).zip(&mut *self.levels) {
+            let rule = self.rules.suits(id).then(|| self.rules.get(id)).flatten();
+            *level = rule.map_or(0, |rule| {
+                let reuse = if matches!(rule.picks[0], Pick::Source(_) | Pick::Split(_)) { REUSE } else { 0 };
+                let price = self.rules.price(&rule, &self.costs);
+                let guided = self.guide.as_mut().map_or(0, |guide| guide.delay(self.rules, id, &rule, meter));
+                let own = (price + reuse).saturating_add_signed(i32::from(rule.delay) + guided);
+                if rule.ceiling == 0 { 0 } else { own.clamp(1, u8::MAX.into()) as u8 }
+            });
+            meter.spend(15);
+        }
+    }
+
+    /// The program of a rule, for arguments like these, if it is `wanted` whether that gives a sequence.
+    pub(super) fn template(
+        &self,
+        rule: &Rule,
+        arguments: [Id; 3],
+        wanted: impl Fn(bool) -> bool,
+        meter: &mut Meter,
+    ) -> Option<Program> {
+        meter.spend(TEMPLATE / 8);
         let mut composer = Composer::new(self.rules.library, &|_| &[]);
         let (mut kinds, mut terms) = (heapless::Vec::<Kind, 3>::new(), heapless::Vec::<TermId, 3>::new());
         for (datum, id) in (0..).zip(arguments).filter(|argument| argument.1 != NONE) {
@@ -184,6 +223,8 @@ impl<'m> Evaluator<'m> {
             })?]);
         }
         let root = add_rule(&mut composer, rule, &terms)?;
+        wanted(composer.is_sequence(root)).then_some(())?;
+        meter.spend(TEMPLATE);
         let returns = if composer.is_sequence(root) { Returns::Array } else { Returns::Number };
         composer.finish(root, Signature::new(&kinds, returns)?).filter(|program| self.costs.allows(program))
     }
@@ -218,8 +259,7 @@ impl<'m> Evaluator<'m> {
     pub(super) fn derive(&mut self, step: Step, given: &[Id], meter: &mut Meter) -> Option<Id> {
         let arguments = core::array::from_fn(|at| given.get(at).copied().unwrap_or(NONE));
         let id = self.rules.find(step)?;
-        let template = self.template(&self.rules.get(id)?, arguments)?;
-        meter.spend(TEMPLATE);
+        let template = self.template(&self.rules.get(id)?, arguments, |_| true, meter)?;
         self.run(&template, arguments, meter)?;
         let is_sequence = template.signature().returns == Returns::Array;
         let flags = flag::when(is_sequence, flag::SEQUENCE) | self.draft_flags();
@@ -231,16 +271,31 @@ impl<'m> Evaluator<'m> {
         ))
     }
 
-    /// The commonest rules need no interpreter.
-    fn run_operator(&mut self, op: Op, [a, b, _]: [Id; 3], meter: &mut Meter) -> Option<()> {
+    /// The commonest rules need no interpreter. With an `aim`, it gives nothing for a miss.
+    fn run_operator(
+        &mut self,
+        step: Step,
+        [a, b, _]: [Id; 3],
+        aim: Option<&Aim>,
+        meter: &mut Meter,
+    ) -> Option<()> {
+        let (Step::Apply(Scalar::Op(op)), b) = (step, if b == NONE { a } else { b }) else { return None };
+        meter.spend(20);
+        if let Some(aim) = aim {
+            let first = |id| self.pool.row(id, aim.first_row).first();
+            let cell = first(a).zip(first(b)).map(|(&a, &b)| op.apply(a, b));
+            aim.goals.iter().any(|&goal| first(goal) == cell.as_ref()).then_some(())?;
+        }
         self.pool.begin()?;
         let mut strained = false;
-        self.pool.draft_pointwise(a, if b == NONE { a } else { b }, |a, b| {
+        self.pool.draft_pointwise(a, b, |a, b| {
             strained |= op.is_strained_by(b);
             op.apply(a, b)
         });
-        meter.spend(60 + 2 * self.pool.draft().len() as Work);
-        (!strained).then_some(())
+        meter.spend(40 + 2 * self.pool.draft().len() as Work);
+        let hits =
+            aim.is_none_or(|aim| aim.goals.iter().any(|&goal| self.pool.cells(goal) == self.pool.draft()));
+        (hits && !strained).then_some(())
     }
 
     fn draft_flags(&self) -> u8 {
@@ -291,7 +346,10 @@ impl<'m> Evaluator<'m> {
             | flag::when(is_listed, flag::LISTED)
             | flag::when(segments.is_some(), flag::SEGMENTS);
         self.trace(rule, &mut value);
-        let guided = self.guide.as_mut().map(|guide| guide.level(&self.pool, &value, [level, delay], meter));
+        let guided = self
+            .guide
+            .as_mut()
+            .map(|guide| guide.level(&self.pool, &value, [level, delay], self.rules.is_users(rule), meter));
         value.level = guided.unwrap_or(level + delay).min(LEVELS - 1) as u8;
         self.pool.keep(value, hashes);
     }
@@ -338,7 +396,7 @@ impl<'m> Evaluator<'m> {
 }
 
 /// The work of writing a rule's program.
-pub(super) const TEMPLATE: Work = 2500;
+pub(super) const TEMPLATE: Work = 1200;
 
 /// One row of some values. It readies `interpreter` for a run on them.
 fn inputs<'p>(
@@ -394,21 +452,23 @@ impl Cursor {
         if self.level >= LEVELS || !evaluator.pool.has_room(RESERVE) {
             return Status::Finished;
         }
-        meter.spend(15);
-        let is_open = |rule: &Rule| {
-            rule.ceiling > LAST_STEP && self.level <= usize::from(rule.ceiling) + evaluator.slack()
+        let lookahead = if aim.is_some() { LOOKAHEAD } else { 0 };
+        // Every value has a level of 1 or more.
+        let is_due = |&own: &u8| own > 0 && usize::from(own).saturating_sub(lookahead) < self.level;
+        let Some(skipped) = evaluator.levels[self.rule.into()..].iter().position(is_due) else {
+            meter.spend(evaluator.levels.len() as Work / 2);
+            (self.rule, self.level) = (0, self.level + 1);
+            return Status::Running;
         };
-        let rule = evaluator
-            .rules
-            .get(self.rule)
-            .filter(|rule| if aim.is_some() { rule.ceiling > 0 } else { is_open(rule) });
+        meter.spend(15);
+        self.rule += skipped as RuleId;
+        let is_open = |rule: &Rule| {
+            aim.is_some()
+                || (rule.ceiling > LAST_STEP && self.level <= usize::from(rule.ceiling) + evaluator.slack())
+        };
+        let rule = evaluator.rules.get(self.rule).filter(is_open);
         if rule.and_then(|rule| self.try_rule(evaluator, &rule, aim, meter)).is_none() {
-            (self.sides, self.main) = (None, None);
-            self.rule = evaluator.rules.after(self.rule);
-            if self.rule == evaluator.rules.end() {
-                self.rule = 0;
-                self.level += 1;
-            }
+            (self.sides, self.main, self.rule) = (None, None, self.rule + 1);
         }
         Status::Running
     }
@@ -421,43 +481,58 @@ impl Cursor {
         aim: Option<&Aim>,
         meter: &mut Meter,
     ) -> Option<()> {
-        let reuse = if matches!(rule.picks[0], Pick::Source(_) | Pick::Split(_)) { REUSE } else { 0 };
-        let price = evaluator.rules.price(rule, &evaluator.costs) + reuse;
-        let delay =
-            i32::from(rule.delay) + evaluator.guide.as_ref().map_or(0, |guide| guide.delay(self.rule));
-        let own = price.saturating_add_signed(delay).max(1) as usize;
+        let own = usize::from(evaluator.levels[usize::from(self.rule)]);
         let ahead = if aim.is_some() { own.min(LOOKAHEAD) } else { 0 };
         let budget =
             self.level.checked_sub(own - ahead).filter(|_| ahead != 1 || rule.ceiling == LAST_STEP)?;
-        let mut arguments = self.next(&evaluator.pool, rule, budget, meter)?;
-        meter.spend(TEMPLATE);
-        let template = evaluator.template(rule, arguments)?;
-        let is_sequence = template.signature().returns == Returns::Array;
-        let is_like = |&goal: &Id| evaluator.pool.value(goal).has(flag::SEQUENCE) == is_sequence;
-        aim.is_none_or(|aim| aim.goals.iter().any(is_like)).then_some(())?;
+        let mut arguments = self.next(evaluator, rule, budget, meter)?;
+        let is_like = |is_sequence| {
+            aim.is_none_or(|aim| {
+                aim.goals.iter().any(|&goal| evaluator.pool.value(goal).has(flag::SEQUENCE) == is_sequence)
+            })
+        };
+        let (is_sequence, template) = match (rule.step, rule.over) {
+            (Step::Apply(Scalar::Op(_)), None) => (rule.takes_sequence(), None),
+            _ => {
+                let template = evaluator.template(rule, arguments, is_like, meter)?;
+                (template.signature().returns == Returns::Array, Some(template))
+            }
+        };
+        is_like(is_sequence).then_some(())?;
         for left in (0..if aim.is_some() { 8 * BATCH } else { BATCH }).rev() {
             evaluator.candidates += 1;
-            let ran = match (rule.step, rule.over) {
-                _ if aim.is_some_and(|aim| !evaluator.hits(&template, arguments, aim, meter)) => None,
-                (Step::Apply(Scalar::Op(op)), None) => evaluator.run_operator(op, arguments, meter),
-                _ => evaluator.run(&template, arguments, meter),
+            let ran = match (&template, rule.step) {
+                (Some(template), _)
+                    if aim.is_some_and(|aim| !evaluator.hits(template, arguments, aim, meter)) =>
+                {
+                    None
+                }
+                (Some(template), _) => evaluator.run(template, arguments, meter),
+                (None, step) => evaluator.run_operator(step, arguments, aim, meter),
             };
             if ran.is_some() {
                 meter.spend(100 + evaluator.pool.draft().len() as Work);
                 evaluator.consider((self.rule, rule), arguments, self.level + ahead, is_sequence, meter);
             }
             if left > 0 {
-                arguments = self.next(&evaluator.pool, rule, budget, meter)?;
+                arguments = self.next(evaluator, rule, budget, meter)?;
             }
         }
         Some(())
     }
 
-    fn next(&mut self, pool: &Pool<'_>, rule: &Rule, budget: usize, meter: &mut Meter) -> Option<[Id; 3]> {
+    fn next(
+        &mut self,
+        evaluator: &Evaluator<'_>,
+        rule: &Rule,
+        budget: usize,
+        meter: &mut Meter,
+    ) -> Option<[Id; 3]> {
+        let pool = &evaluator.pool;
         loop {
             meter.spend(4);
             let (Some(sides), Some(main)) = (self.sides, self.main) else {
-                self.next_sides(pool, rule, budget)?;
+                self.next_sides(evaluator, rule, budget)?;
                 continue;
             };
             self.main = pool.next(main);
@@ -489,13 +564,18 @@ impl Cursor {
     }
 
     /// Moves to the next side arguments, as an odometer does, and to the first main argument for them.
-    fn next_sides(&mut self, pool: &Pool<'_>, rule: &Rule, budget: usize) -> Option<()> {
+    fn next_sides(&mut self, evaluator: &Evaluator<'_>, rule: &Rule, budget: usize) -> Option<()> {
+        let (pool, grace) = (&evaluator.pool, if evaluator.guide.is_some() { guided::GRACE } else { 0 });
         let after = |at: usize, id: Option<Id>| {
             let Pick::Side(class, most) = rule.picks[at] else { return None };
-            let from = id.map_or(0, |id| usize::from(pool.value(id).level) + 1);
-            let mut levels = from..=usize::from(most).min(budget);
-            id.and_then(|id| pool.next(id))
-                .or_else(|| levels.find_map(|level| pool.first(level, class.is_sequence())))
+            let following = |id: Option<Id>| {
+                let from = id.map_or(0, |id| usize::from(pool.value(id).level) + 1);
+                let mut levels = from..=(usize::from(most) + grace).min(budget);
+                id.and_then(|id| pool.next(id))
+                    .or_else(|| levels.find_map(|level| pool.first(level, class.is_sequence())))
+            };
+            core::iter::successors(following(id), |&id| following(Some(id)))
+                .find(|&id| evaluator.standing(pool.value(id)) <= most)
         };
         let is_side = |at: &usize| matches!(rule.picks[*at], Pick::Side(..));
         let mut sides = self.sides.unwrap_or([NONE; 3]);

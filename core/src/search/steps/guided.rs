@@ -25,23 +25,22 @@ const NAMING: Work = 250;
 /// A rule comes a level later for each bit by which it is less likely than usual, within these limits.
 const MOST_HASTE: f32 = 2.0;
 const MOST_RULE_DELAY: f32 = 5.0;
-/// A value's level is the bits against it and this much, but no more than so much above that of its making.
-const LEVEL_OF_CERTAINTY: f32 = 1.0;
-const MOST_VALUE_DELAY: usize = 10;
+/// A value's level is so much for each bit against it, and one more. It is at most so much above that of its making.
+const LEVELS_A_BIT: f32 = 0.85;
+const MOST_VALUE_DELAY: usize = 6;
+/// A user gives functions because they are likely, so one of their values has no more bits against it than these.
+const USERS_BITS: f32 = 4.0;
 /// A guide puts most values off, so limits that are set in levels move by this much.
 pub(super) const SLACK: usize = 2;
+/// A side argument may be put off by this much beyond the limit of its rule.
+pub(super) const GRACE: usize = 4;
 /// A smaller task with more bits against it would never have its turn.
 pub(super) const MOST_BITS: f32 = 15.0;
+/// Where the guide is wrong, the hand-set odds times this still bring a smaller task its turn.
+pub(super) const HEDGE: u64 = 8;
 
 /// The words of a rule: its kind, its function, both, its segments, and all of it.
 const RULE_WORDS: usize = 5;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct RuleOpinion {
-    words: [Word; RULE_WORDS],
-    delay: i32,
-}
 
 /// What is kept of a listed value.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -61,7 +60,8 @@ pub(super) struct Opinion {
 pub(super) struct Guide<'m> {
     ranker: &'m dyn Ranker,
     signature: Signature,
-    rules: &'m mut [RuleOpinion],
+    has_text: bool,
+    rules: &'m mut [[Word; RULE_WORDS]],
     values: &'m mut [Opinion],
     output: Id,
 }
@@ -106,20 +106,14 @@ impl<'m> Guide<'m> {
         values: usize,
         arena: &mut Arena<'m>,
     ) -> Option<Self> {
+        let has_text = rules.has_text;
         let (rules, values) = (arena.take(rules.end().into())?, arena.take(values)?);
-        Some(Self { ranker, signature, rules, values, output: NONE })
+        Some(Self { ranker, signature, has_text, rules, values, output: NONE })
     }
 
     /// Starts over with a pool that holds the inputs and `output`.
-    pub(super) fn restart(&mut self, pool: &Pool<'_>, rules: Rules<'_>, output: Id, meter: &mut Meter) {
-        if core::mem::replace(&mut self.output, output) == NONE {
-            let ids =
-                core::iter::successors(Some(0), |&id| Some(rules.after(id)).filter(|&id| id < rules.end()));
-            for (id, rule) in ids.filter_map(|id| Some((id, rules.get(id)?))) {
-                self.rules[usize::from(id)] = self.opinion_of(rules, &rule);
-                meter.spend(NAMING);
-            }
-        }
+    pub(super) fn restart(&mut self, pool: &Pool<'_>, output: Id) {
+        self.output = output;
         for id in 0..output {
             let rows = pool.rows_of(id);
             let (likeness, profile) =
@@ -128,21 +122,19 @@ impl<'m> Guide<'m> {
         }
     }
 
-    fn opinion_of(&self, rules: Rules<'_>, rule: &Rule) -> RuleOpinion {
+    /// By how many levels a rule is put off. It must have been asked before the rule's values are ranked.
+    pub(super) fn delay(&mut self, rules: Rules<'_>, id: RuleId, rule: &Rule, meter: &mut Meter) -> i32 {
+        meter.spend(NAMING);
         let [kind, function, both, segments] =
             rule_words(rules, rule).map(|word| word.map_or(Word::NONE, Word::of));
         let whole = kind.with(both.0).with(segments.0).with(rule.picks_code());
+        self.rules[usize::from(id)] = [kind, function, both, segments, whole];
         let surprise = |word| self.ranker.rate(word).map(|rate| libm::log2f(rate.usual / rate.here));
-        let own = surprise(both).or(surprise(function)).or(surprise(kind));
+        let own =
+            surprise(if both == Word::NONE { kind } else { both }).or(surprise(function)).unwrap_or(0.0);
         // A body is rarer in a loop over segments, so it says less of the rule.
-        let bits = surprise(segments).map_or(own.unwrap_or(0.0), |bits| bits + own.unwrap_or(0.0) / 2.0);
-        let delay = libm::roundf(bits.clamp(-MOST_HASTE, MOST_RULE_DELAY)) as i32;
-        RuleOpinion { words: [kind, function, both, segments, whole], delay }
-    }
-
-    /// By how many levels a rule is put off.
-    pub(super) fn delay(&self, rule: RuleId) -> i32 {
-        self.rules[usize::from(rule)].delay
+        let bits = if rule.over.is_some() { surprise(segments).unwrap_or(0.0) + own / 2.0 } else { own };
+        libm::roundf(bits.clamp(-MOST_HASTE, MOST_RULE_DELAY)) as i32
     }
 
     /// The level of a value whose cells are the draft. It was made at `level`, and hand-set costs would put it
@@ -152,6 +144,7 @@ impl<'m> Guide<'m> {
         pool: &Pool<'_>,
         value: &Value,
         [level, delay]: [usize; 2],
+        is_users: bool,
         meter: &mut Meter,
     ) -> usize {
         let rows = pool.draft_rows(value.has(flag::SEQUENCE));
@@ -165,24 +158,30 @@ impl<'m> Guide<'m> {
             step_levels: (value.own_price + constants.map(|it| u32::from(it.level)).sum::<u32>()) as f32,
             delay: delay as f32,
         };
-        opinion.bits = opinion.needed_bits + self.ranker.bits(&self.choice(pool, value, rows, &opinion));
+        let bits = self.ranker.bits(&self.choice(pool, value, rows, &opinion));
+        opinion.bits = opinion.needed_bits + if is_users { bits.min(USERS_BITS) } else { bits };
         meter.spend(DESCRIBING + ASKING);
         self.values[pool.count() as usize] = opinion;
-        (libm::roundf(opinion.bits + LEVEL_OF_CERTAINTY) as usize).clamp(level, level + MOST_VALUE_DELAY)
+        (libm::roundf(LEVELS_A_BIT * opinion.bits) as usize)
+            .saturating_add(1)
+            .clamp(level, level + MOST_VALUE_DELAY)
     }
 
     fn choice<'a>(&self, pool: &Pool<'_>, value: &Value, rows: Rows<'a>, opinion: &Opinion) -> Choice<'a> {
         let main = main_argument(pool, value);
         let side = value.arguments().find(|&id| id != main);
         let mut words = [Word::NONE; CHOICE_WORDS];
-        words[..RULE_WORDS].copy_from_slice(&self.rules[usize::from(value.rule)].words);
-        let of_argument = |id: Id| self.rules[usize::from(pool.value(id).rule)].words;
+        words[..RULE_WORDS].copy_from_slice(&self.rules[usize::from(value.rule)]);
+        let of_argument = |id: Id| self.rules[usize::from(pool.value(id).rule)];
         let [kind, function, _, _, whole] = of_argument(main);
         words[RULE_WORDS..][..2].copy_from_slice(&[kind.with(function.0).with(1), whole.with(1)]);
         if let Some(side) = side {
             let [kind, function, ..] = of_argument(side);
-            let constant =
-                if pool.value(side).has(flag::CONSTANT) { pool.value(side).datum as u32 + 1 } else { 0 };
+            let constant = if pool.value(side).has(flag::CONSTANT) {
+                pool.value(side).datum as u32 ^ 1 << 20
+            } else {
+                0
+            };
             words[RULE_WORDS + 2] = kind.with(function.0).with(constant).with(2);
         }
         let flags = [flag::SEQUENCE, flag::BINARY, flag::TEST, flag::SMALL, flag::POINTWISE, flag::SEGMENTS];
@@ -199,6 +198,7 @@ impl<'m> Guide<'m> {
             f32::from(is_leaf(pool, main) || is_leaf(pool, main_argument(pool, pool.value(main)))),
             f32::from(value.arguments().any(|id| id != main && !is_leaf(pool, id))),
             f32::from(value.arguments().any(|id| id != main && id < self.signature.params().len() as Id)),
+            f32::from(self.has_text),
         ];
         let mut facts = [0; FACTS];
         let described = (opinion.likeness.into_iter().chain(self.values[main as usize].likeness))
@@ -217,16 +217,14 @@ impl<'m> Guide<'m> {
         }
     }
 
-    /// Gives `ask` the bits against each of some questions about `subject`, which come with their hand-set odds.
-    pub(super) fn rank_questions(
-        &self,
-        pool: &Pool<'_>,
+    /// Prepares to rank the questions about `subject`.
+    pub(super) fn about<'a>(
+        &'a self,
+        pool: &'a Pool<'_>,
         goal: &Goal,
         (subject, relation): (Id, Option<Relation>),
-        questions: impl Iterator<Item = (Question, u32)>,
         meter: &mut Meter,
-        mut ask: impl FnMut(Question, f32),
-    ) {
+    ) -> Subject<'a> {
         let id = if subject == NONE { 0 } else { subject };
         let (value, rows, mut opinion) = (pool.value(id), pool.rows_of(id), self.values[id as usize]);
         if goal.wanted != self.output {
@@ -235,24 +233,27 @@ impl<'m> Guide<'m> {
         }
         let (wanted, goal_bits) = (pool.value(goal.wanted), libm::log2f(goal.odds as f32));
         let undone =
-            goal.split.map_or(Word::NONE, |split| self.rules[usize::from(split.rule)].words[RULE_WORDS - 1]);
+            goal.split.map_or(Word::NONE, |split| self.rules[usize::from(split.rule)][RULE_WORDS - 1]);
         let relation = relation.map_or(0, |relation| Word::of(format_args!("{relation:?}")).0);
         let asked = [1.0, goal_bits / 4.0, wanted.has(flag::SEQUENCE).into(), goal.is_test.into()];
         let mut choice = self.choice(pool, value, rows, &opinion);
         choice.facts[FACTS - asked.len()..].copy_from_slice(&asked.map(fact));
-        for (question, odds) in questions {
-            let word = Word::of(format_args!("{question:?}"));
-            choice.words[CHOICE_WORDS - 3..].copy_from_slice(&[undone.with(3), word, word.with(relation)]);
-            choice.id = question_id([subject_hash(pool, subject), wanted.hash], question);
-            choice.question_bits = Some(goal_bits + libm::log2f(odds as f32));
-            meter.spend(ASKING);
-            ask(question, opinion.needed_bits + self.ranker.bits(&choice));
-        }
+        choice.words[CHOICE_WORDS - 3] = undone.with(3);
+        let (hashes, needed_bits) = ([subject_hash(pool, subject), wanted.hash], opinion.needed_bits);
+        Subject { ranker: self.ranker, choice, hashes, relation, goal_bits, needed_bits }
     }
 
     /// The bits against a listed value.
     pub(super) fn bits(&self, id: Id) -> f32 {
         self.values[id as usize].bits
+    }
+
+    /// By how many levels a bank meets a value later than its first. It is the `rank`th of its kind, and
+    /// `subject` is taken for granted.
+    pub(super) fn lateness(&self, pool: &Pool<'_>, (id, rank): (Id, u32), subject: Id) -> u8 {
+        let granted = if subject != NONE && pool.descends(id, subject) { self.bits(subject) } else { 0.0 };
+        // Half a level for each bit beyond those of a likely value, and a little for its age.
+        (0.5 * (self.bits(id) - granted - 3.0).clamp(0.0, 16.0) + 0.3 * rank.ilog2() as f32) as u8
     }
 
     /// Tells the ranker the values of a program, each with the question that gave it, if one did.
@@ -281,7 +282,30 @@ impl<'m> Guide<'m> {
     }
 }
 
-const _: () = assert!(2 * LIKENESS + PROFILE + 6 + 11 + 4 <= FACTS);
+/// A value, as it bears on a goal.
+pub(super) struct Subject<'a> {
+    ranker: &'a dyn Ranker,
+    choice: Choice<'a>,
+    /// Those of the value and the goal, and the word of their relation.
+    hashes: [u64; 2],
+    relation: u32,
+    goal_bits: f32,
+    needed_bits: f32,
+}
+
+impl Subject<'_> {
+    /// The bits against a question with these hand-set odds.
+    pub(super) fn bits(&mut self, question: Question, odds: u32, meter: &mut Meter) -> f32 {
+        let word = Word::of(format_args!("{question:?}"));
+        self.choice.words[CHOICE_WORDS - 2..].copy_from_slice(&[word, word.with(self.relation)]);
+        self.choice.id = question_id(self.hashes, question);
+        self.choice.question_bits = Some(self.goal_bits + libm::log2f(odds as f32));
+        meter.spend(ASKING);
+        self.needed_bits + self.ranker.bits(&self.choice)
+    }
+}
+
+const _: () = assert!(2 * LIKENESS + PROFILE + 6 + 12 + 4 <= FACTS);
 
 fn fact(number: f32) -> i8 {
     (number * f32::from(FACT_UNIT)) as i8

@@ -50,9 +50,9 @@ pub(crate) const LEAST_MEMORY: usize = 4 << 20;
 const POOL_WORK: Work = 7;
 const POOL_MEMORY: usize = 10;
 /// The work of a first attempt at a smaller task, and how it grows. An attempt is one move, so it has a limit.
-const FIRST_ATTEMPT: Work = 60_000;
+const FIRST_ATTEMPT: Work = 20_000;
 const GROWTH: Work = 3;
-const MOST_ATTEMPTS: u8 = 6;
+const MOST_ATTEMPTS: u8 = 7;
 const MOST_SUBTASKS: usize = 8192;
 /// What an answer pays for having steps at all, so that the bank's wins a tie.
 const STEPS: Cost = 1;
@@ -68,12 +68,16 @@ const SURVEYED: u64 = 200_000;
 const LONGEST_ODDS: u64 = 6000;
 /// The pool starts ahead by this much, times sixteen, so that the first smaller tasks are well chosen.
 const POOL_LEAD: Work = 5_000_000;
+/// The urgency of a first attempt with no odds against it.
+const CERTAIN: u64 = 16;
+/// The pool's work by which a guide has lost its say on how much the smaller tasks get.
+const DOUBT: Work = 20_000_000;
 
 /// A smaller task, which is posed anew for each attempt.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Subtask {
-    /// The work of its next attempt, times the odds against it. The lowest goes first.
+    /// The odds against it, times the growth of its attempts so far. The lowest goes first.
     urgency: u64,
     subject: Id,
     goal: GoalId,
@@ -100,6 +104,8 @@ pub(crate) struct Steps<'m> {
     surveys: heapless::Vec<Survey, MOST_GOALS>,
     subtasks: &'m mut [Subtask],
     subtask_count: usize,
+    /// No smaller task is more urgent than this.
+    least_urgency: u64,
     answers: Answers,
     /// Lent to each attempt in turn.
     memory: &'m mut [Block],
@@ -126,7 +132,13 @@ impl<'m> Steps<'m> {
         let (space, subtasks) = (arena.take(SPACE)?, arena.take(MOST_SUBTASKS)?);
         let pool = Pool::new(Arena::new(arena.blocks(arena.bytes_left() / 16 * POOL_MEMORY)?))?;
         let (rules, values) = (Rules { library, has_text: task.text() != 0 }, pool.capacity());
-        let mut evaluator = Evaluator::new(pool, rules, HandSet.costs(task).hinted_like(hints), space);
+        let mut evaluator = Evaluator::new(
+            pool,
+            rules,
+            HandSet.costs(task).hinted_like(hints),
+            space,
+            arena.take(rules.end().into())?,
+        );
         evaluator.guide =
             ranker.and_then(|ranker| Guide::new(ranker, task.signature(), rules, values, &mut arena));
         Some(Self {
@@ -139,6 +151,7 @@ impl<'m> Steps<'m> {
             surveys: heapless::Vec::new(),
             subtasks,
             subtask_count: 0,
+            least_urgency: 0,
             answers: Answers::default(),
             memory: arena.blocks(arena.bytes_left())?,
             pool_work: None,
@@ -157,14 +170,17 @@ impl<'m> Steps<'m> {
         examples.iter().try_for_each(|&index| pool.push_row(self.task.example(index as usize).output))?;
         let output =
             self.evaluator.keep_leaf(0, 0, 0, flag::when(returns == Returns::Array, flag::SEQUENCE), false);
-        let Evaluator { guide, pool, rules, .. } = &mut self.evaluator;
-        guide.iter_mut().for_each(|guide| guide.restart(pool, *rules, output, meter));
+        if self.goals.list.is_empty() {
+            self.evaluator.order_rules(meter);
+        }
+        let Evaluator { guide, pool, .. } = &mut self.evaluator;
+        guide.iter_mut().for_each(|guide| guide.restart(pool, output));
         self.goals = Goals::of_output(output, examples.len(), returns == Returns::YesNo);
         self.cursor = Cursor::default();
         self.lookahead = Cursor::at(FIRST_LOOKAHEAD);
         self.answers = Answers::default();
         self.surveys.clear();
-        self.subtask_count = 0;
+        (self.subtask_count, self.least_urgency) = (0, u64::MAX);
         self.pool_work = Some(0);
         self.attempt_work = 0;
         Some(())
@@ -270,33 +286,35 @@ impl<'m> Steps<'m> {
                 *slot =
                     Subtask { urgency, subject, goal: at, question: question as u8, attempts: 0, padding: 0 };
                 self.subtask_count += 1;
+                self.least_urgency = self.least_urgency.min(urgency);
             }
         };
-        let Some(guide) = guide else {
-            // A value that was put off is unlikelier than those made with it.
-            let level = if subject == NONE { 0 } else { pool.value(subject).level };
-            let late = usize::from(level).saturating_sub(self.cursor.level).min(8).div_ceil(2);
-            for &(question, odds, _) in questions.iter().filter(|entry| rank < entry.2) {
-                let odds = (u64::from(odds) * (u64::from(rank) + 1) * u64::from(goal.odds)) << late;
-                if odds <= LONGEST_ODDS {
-                    add(question, odds);
-                }
-            }
-            return;
+        // A value that was put off is unlikelier than those made with it.
+        let level = if subject == NONE { 0 } else { self.evaluator.standing(pool.value(subject)) };
+        let late = usize::from(level).saturating_sub(self.cursor.level).min(8).div_ceil(2);
+        let is_worth_asking = |guide: &&Guide<'_>| {
+            subject == NONE
+                || at == 0
+                || guide.bits(subject) + libm::log2f(goal.odds as f32) <= guided::MOST_BITS
         };
-        // Describing a value for another goal takes work.
-        if subject != NONE
-            && at > 0
-            && guide.bits(subject) + libm::log2f(goal.odds as f32) > guided::MOST_BITS
-        {
-            return;
+        let mut asked = guide
+            .as_ref()
+            .filter(is_worth_asking)
+            .map(|guide| guide.about(pool, goal, (subject, relation), meter));
+        for &(question, odds, most) in questions {
+            let hand_set = (u64::from(odds) * (u64::from(rank) + 1) * u64::from(goal.odds)) << late;
+            let hand_set = (rank < most && hand_set <= LONGEST_ODDS).then_some(hand_set);
+            let bits = asked
+                .as_mut()
+                .map(|asked| asked.bits(question, odds, meter))
+                .filter(|&bits| bits <= guided::MOST_BITS);
+            let hedge = if guide.is_some() { guided::HEDGE } else { 1 };
+            let urgencies = [
+                hand_set.map(|odds| CERTAIN * hedge * odds),
+                bits.map(|bits| (CERTAIN as f32 * libm::exp2f(bits)) as u64),
+            ];
+            urgencies.into_iter().flatten().min().into_iter().for_each(|urgency| add(question, urgency));
         }
-        let questions = questions.iter().map(|entry| (entry.0, entry.1));
-        guide.rank_questions(pool, goal, (subject, relation), questions, meter, |question, bits| {
-            if bits <= guided::MOST_BITS {
-                add(question, (16.0 * libm::exp2f(bits)) as u64);
-            }
-        });
     }
 
     /// Notes that a value gives a goal, and with it any goals that this completes. Gives the last of them.
@@ -329,6 +347,19 @@ impl<'m> Steps<'m> {
         whole.and_then(|whole| self.meet(parent, whole, bound)).or(Some(at))
     }
 
+    fn is_pools_turn(&self) -> bool {
+        let Some(work) = self.pool_work else { return false };
+        let is_behind = |part: Work| (16 - part) * work <= part * self.attempt_work + POOL_LEAD;
+        if self.evaluator.guide.is_none() {
+            return is_behind(POOL_WORK);
+        }
+        // A smaller task gets its chance times the pool's work. The longer the guide has been wrong, the nearer
+        // the smaller tasks come to half of all the work.
+        let is_due = self.least_urgency.saturating_mul(GROWTH * FIRST_ATTEMPT) <= CERTAIN * work;
+        let is_starved = self.attempt_work.saturating_mul(DOUBT) < work.saturating_mul(work.min(DOUBT));
+        is_behind(1) || !(is_due || is_starved)
+    }
+
     /// Makes the most urgent attempt. `Finished` if there is none.
     fn attempt(&mut self, env: &Env<'_>, meter: &mut Meter) -> Status {
         let subtasks = &mut self.subtasks[..self.subtask_count];
@@ -357,6 +388,8 @@ impl<'m> Steps<'m> {
             self.subtask_count -= 1;
             self.subtasks.swap(at, self.subtask_count);
         }
+        let open = self.subtasks[..self.subtask_count].iter();
+        self.least_urgency = open.map(|subtask| subtask.urgency).min().unwrap_or(u64::MAX);
         if let Some(solution) = outcome.and_then(|outcome| outcome.solution) {
             self.adopt(goal_id, subject, &solution, env.bound);
         }
@@ -396,10 +429,7 @@ impl Search for Steps<'_> {
         }
         while meter.has_credit() {
             let before = meter.spent();
-            let is_pools_turn =
-                |work: &Work| (16 - POOL_WORK) * work <= POOL_WORK * self.attempt_work + POOL_LEAD;
-            let attempted =
-                self.pool_work.filter(is_pools_turn).is_none() && self.attempt(env, meter) == Status::Running;
+            let attempted = !self.is_pools_turn() && self.attempt(env, meter) == Status::Running;
             if attempted {
                 self.attempt_work += meter.spent() - before;
             } else if let Some(work) = self.pool_work {
@@ -427,7 +457,7 @@ impl Search for Steps<'_> {
     }
 
     fn floor(&self) -> Cost {
-        self.cursor.level.min(self.lookahead.level) as Cost + REACH - self.evaluator.slack() as Cost
+        self.cursor.level.min(self.lookahead.level).saturating_sub(self.evaluator.slack()) as Cost + REACH
     }
 
     fn candidates(&self) -> u64 {

@@ -382,13 +382,11 @@ impl Rules<'_> {
         (Self::BUILT_IN + CALLS * self.library.len()) as RuleId
     }
 
-    /// The next number after `id` whose rule suits the task, or else [`Self::end`].
-    pub(super) fn after(self, id: RuleId) -> RuleId {
-        let is_for_text = |at: usize| match at.checked_sub(Self::BUILT_IN) {
-            Some(at) if self.library.function(at / CALLS).text() != 0 => true,
-            _ => Self::splits(at as RuleId),
-        };
-        (id + 1..self.end()).find(|&id| self.has_text || !is_for_text(id.into())).unwrap_or(self.end())
+    /// Whether a rule is for a task like this one.
+    pub(super) fn suits(self, id: RuleId) -> bool {
+        let function =
+            usize::from(id).checked_sub(Self::BUILT_IN).map(|at| self.library.function(at / CALLS));
+        self.has_text || !(function.is_some_and(|function| function.text() != 0) || Self::splits(id))
     }
 
     /// Whether a rule loops over the parts between separators.
@@ -439,6 +437,11 @@ impl Rules<'_> {
             Apply(scalar) | Fold(scalar) | Scan(scalar) => !matches!(scalar, Scalar::Call(_)),
             step => matches!(step, Input | Const | Len | First | Last | Indices),
         })
+    }
+
+    /// Whether it calls a function that the user added.
+    pub(super) fn is_users(self, rule: &Rule) -> bool {
+        matches!(rule.step.scalar(), Some(Scalar::Call(index)) if usize::from(index) >= Library::STANDARD.len())
     }
 
     /// The first rule for a step.

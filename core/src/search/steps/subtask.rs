@@ -2,7 +2,7 @@
 
 use super::backward::Goal;
 use super::banks::{Banks, Found};
-use super::forward::{Evaluator, REUSE, TEMPLATE};
+use super::forward::{Evaluator, REUSE};
 use super::pool::{Id, NONE, Pool, flag, row_range};
 use super::rank::{Question, kept};
 use super::rules::{Class, Pick, Rule, segments_price};
@@ -241,8 +241,7 @@ impl Attempt<'_> {
         if self.question == Question::Segment {
             let rule = evaluator.rules.get(evaluator.pool.value(self.subject).rule)?;
             let joined = Rule { step: Step::Read(Role::Segment), picks: [Pick::None; 3], ..rule };
-            let template = evaluator.template(&joined, [sequence, size, NONE])?;
-            meter.spend(TEMPLATE);
+            let template = evaluator.template(&joined, [sequence, size, NONE], |_| true, meter)?;
             evaluator.run(&template, [sequence, size, NONE], meter)?;
         }
         let pool = &evaluator.pool;

@@ -1,0 +1,89 @@
+//! The network that ranks the choices of the steps.
+//!
+//! The saved form is framed like that of [`Prior`](super::Prior). It holds the known words, in order, and rows
+//! of little-endian `f32`: one for each fact, one for each word and one of biases; the same for each of a
+//! residual block's two layers; the last layer's weights; and its bias, first in a row of its own.
+
+use bytemuck::pod_read_unaligned;
+
+use super::BadPrior;
+use super::saved::{seal, unseal};
+use crate::search::{Choice, FACT_UNIT, FACTS, Word};
+
+const LABEL: [u8; 4] = *b"EXST";
+/// Changes whenever a fact does.
+const VERSION: u16 = 1;
+
+/// The neurons of each hidden layer.
+pub const STEP_NEURONS: usize = 32;
+
+type Row = [f32; STEP_NEURONS];
+type SavedRow = [u8; size_of::<Row>()];
+
+/// A borrowed network. It ignores words that it does not know.
+#[derive(Clone, Copy, Debug)]
+pub struct StepModel<'a> {
+    words: &'a [[u8; 4]],
+    stem: &'a [SavedRow],
+    rest: &'a [SavedRow; 2 * (STEP_NEURONS + 1) + 2],
+}
+
+impl<'a> StepModel<'a> {
+    /// Checks and borrows a saved model.
+    pub fn load(bytes: &'a [u8]) -> Result<Self, BadPrior> {
+        let contents = unseal(LABEL, VERSION, bytes)?;
+        let (words, rows): (&[u8], &[u8]) = postcard::from_bytes(contents).map_err(|_| BadPrior::Damaged)?;
+        let (words, rows) = (words.as_chunks().0, rows.as_chunks().0);
+        let (stem, rest) = rows.split_at_checked(FACTS + words.len() + 1).ok_or(BadPrior::Damaged)?;
+        Ok(Self { words, stem, rest: rest.try_into().map_err(|_| BadPrior::Damaged)? })
+    }
+
+    /// Writes a model from its sorted words and its rows, both as little-endian bytes.
+    pub fn save<Bytes>(words: &[u8], rows: &[u8]) -> postcard::Result<Bytes>
+    where
+        Bytes: Default + Extend<u8> + AsRef<[u8]>,
+    {
+        seal(LABEL, VERSION, &(words, rows))
+    }
+
+    /// See [`Ranker::bits`](crate::search::Ranker::bits).
+    pub fn bits(&self, choice: &Choice<'_>) -> f32 {
+        let mut stem = [0.0; STEP_NEURONS];
+        for (&fact, row) in choice.facts.iter().zip(self.stem) {
+            add(&mut stem, f32::from(fact) / f32::from(FACT_UNIT), row);
+        }
+        let place = |word: Word| self.words.binary_search_by_key(&word.0, |&bytes| u32::from_le_bytes(bytes));
+        let known =
+            choice.words.into_iter().filter(|&word| word != Word::NONE).filter_map(|word| place(word).ok());
+        known.chain([self.words.len()]).for_each(|at| add(&mut stem, 1.0, &self.stem[FACTS + at]));
+        let (stem, (layers, [last, bias])) = (relu(stem), self.rest.as_chunks::<{ STEP_NEURONS + 1 }>())
+        else {
+            return 0.0;
+        };
+        let block = layers.iter().fold(stem, |inputs, rows| {
+            let mut sums = read(&rows[STEP_NEURONS]);
+            inputs.iter().zip(rows).for_each(|(&input, row)| add(&mut sums, input, row));
+            relu(sums)
+        });
+        let weighed = stem
+            .iter()
+            .zip(block)
+            .zip(read(last))
+            .map(|((skipped, added), weight)| (skipped + added) * weight);
+        libm::log2f(1.0 + libm::expf(-weighed.sum::<f32>() - read(bias)[0]))
+    }
+}
+
+#[inline]
+fn read(row: &SavedRow) -> Row {
+    pod_read_unaligned::<[u32; STEP_NEURONS]>(row).map(|bits| f32::from_bits(u32::from_le(bits)))
+}
+
+#[inline]
+fn add(sums: &mut Row, factor: f32, row: &SavedRow) {
+    sums.iter_mut().zip(read(row)).for_each(|(sum, weight)| *sum += factor * weight);
+}
+
+fn relu(sums: Row) -> Row {
+    sums.map(|sum| sum.max(0.0))
+}
