@@ -12,8 +12,8 @@ use crate::solve::lift::Lift;
 const MOST_LIFTING_MOVES: u32 = if cfg!(feature = "checksum") { 2000 } else { 600 };
 /// The samples that each bit of a multiplier is tested on.
 const LIFTED_SAMPLES: usize = 32;
-/// Up to this width, every start and every feedback is tried.
-const NARROW: u32 = if cfg!(feature = "checksum") { 8 } else { 0 };
+/// Up to this width, a host tries every start and every feedback.
+const NARROW: u32 = 8;
 
 /// What happens to the register for each element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -268,7 +268,7 @@ pub(super) fn solve_finished(Solver { samples, meter, .. }: &mut Solver<'_>, off
             }
         }
     };
-    let is_narrow = (4..=NARROW).contains(&width);
+    let is_narrow = cfg!(feature = "checksum") && (4..=NARROW).contains(&width);
     for shape in Hash::shapes(width) {
         for count in 1..width {
             let is_usual = count == 1 || count == width - 1;

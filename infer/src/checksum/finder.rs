@@ -403,10 +403,15 @@ impl<'a> Round<'a, '_> {
                 if is_idle || !is_relevant || self.fits.iter().any(is_known) {
                     continue;
                 }
-                let other = if bytes == own { Family::Linear } else { Family::Fletcher };
+                let other = match family {
+                    _ if bytes == own => Family::Linear,
+                    Family::Sum | Family::Weighted => Family::Fletcher,
+                    // A factor of a CRC's polynomial can pass for an xor, a rotation or a digest.
+                    _ => Family::Crc,
+                };
                 let families =
                     [family, other].map(|family| (family, field_cost + cover.cost + cost_of(family)));
-                let families = &families[..1 + usize::from(is_wider && (bytes == own || !family.scatters()))];
+                let families = &families[..1 + usize::from(is_wider && other != family)];
                 let mut fits = self.solve(survey, cover.place, families);
                 // A frame may be corrupt only in the bits that the narrower field leaves out.
                 let size = (survey.solved().len() / 3).max(tuning::LEAST_WITH_CORRUPT);
