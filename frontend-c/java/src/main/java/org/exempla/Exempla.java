@@ -104,7 +104,8 @@ public final class Exempla implements AutoCloseable {
      * @throws ExemplaException if the capture cannot be read, or has fewer than two different frames
      */
     public Optional<Checksum> checksum(Capture capture) throws InterruptedException {
-        return search(Native.Operation.FIND_CHECKSUM, capture::writeTo, reply -> reply.optional(Checksum::new));
+        return search(
+                handle, Native.Operation.FIND_CHECKSUM, capture::writeTo, reply -> reply.optional(Checksum::new));
     }
 
     /**
