@@ -216,11 +216,14 @@ impl Judge<'_> {
         let sample = probes.originals().iter().map(|&index| task.example(index).output);
         let commonest = sample.clone().map(|one| sample.clone().filter(|&other| other == one).count()).max();
         let signs = Signs {
-            price: (answer.price + surcharge).bits(),
+            // What a sketch gives is no choice that could have come out lucky.
+            price: self.sketch.map_or(answer.price.bits(), |_| cost as f32) + surcharge.bits(),
             evidence: evidence::evidence(task),
             examples: task.count(),
             cost: cost as f32 + surcharge.bits(),
-            constants: constants(answer.program.lines()),
+            constants: constants(answer.program.lines())
+                .filter(|&value| self.sketch.is_none_or(|sketch| !sketch.gives(value)))
+                .count(),
             has_loop: answer.program.lines().iter().any(Line::opens_loop),
             ignores_param: self.prior.unused_params(&answer.program) > 0,
             rivals: odds(&inner),
@@ -255,10 +258,13 @@ impl Judge<'_> {
 }
 
 /// Those that are no index, nor the start of a count or of a search for an extreme.
-fn constants(lines: &[Line]) -> usize {
+fn constants(lines: &[Line]) -> impl Iterator<Item = i32> {
     let operands =
         lines.iter().filter(|line| !matches!(line, Line::Load { .. })).flat_map(|line| line.operands());
-    operands.filter(|operand| matches!(operand, Operand::Const(value) if (2..u32::MAX / 2).contains(&value.unsigned_abs()))).count()
+    operands.filter_map(|operand| match operand {
+        Operand::Const(value) if (2..u32::MAX / 2).contains(&value.unsigned_abs()) => Some(value),
+        _ => None,
+    })
 }
 
 /// Asks where most `rivals` disagree. `disputes` holds some of them, each with such an input.

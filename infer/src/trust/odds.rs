@@ -13,6 +13,11 @@ const WEIGHTS: Weights =
 /// missed. It is set by hand: the corpus has too few of either.
 const HINT_OF_A_CASE: f32 = 0.5;
 const LIKELY_RIVAL: f32 = 0.5;
+/// Tasks from the corpus have up to this many examples. Beyond, and without a rival of these odds, the chance of a
+/// missed case falls in proportion, as by the rule of succession.
+const MANY: f32 = 16.0;
+const MANY_YES_NO: f32 = 32.0;
+const UNLIKELY_RIVAL: f32 = 0.05;
 /// A rival that is this many bits dearer than the answer counts for nothing.
 pub(super) const FARTHEST_RIVAL: f32 = 10.0;
 
@@ -79,6 +84,10 @@ impl Signs {
         let hints = f32::from(self.ignores_param) + f32::from(self.outer_rivals >= LIKELY_RIVAL);
         let mut weights = WEIGHTS;
         weights[1][0] -= HINT_OF_A_CASE * hints;
+        if self.rivals < UNLIKELY_RIVAL {
+            let many = if self.commonest == 0.0 { MANY_YES_NO } else { MANY };
+            weights[1][0] += (self.examples as f32 / many).ln().max(0.0);
+        }
         self.chances(&weights)
     }
 }

@@ -120,7 +120,7 @@ fn a_typo_is_named_and_is_no_answer_unless_misses_are_allowed() {
     assert!(ended.code == Some(1) && ended.stdout.is_empty() && ended.stderr.contains(note), "{ended:?}");
 
     let code = short(&["--allow-misses", "1", "--emit-tests"]).answer();
-    assert!(code.starts_with(report["nearest"]["code"].as_str().unwrap()), "{code}");
+    assert!(code.contains(report["nearest"]["code"].as_str().unwrap()), "{code}");
     assert!(code.contains("check(5, ") && !code.contains("check(4, "), "{code}");
 }
 
