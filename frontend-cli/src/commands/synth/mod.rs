@@ -215,7 +215,7 @@ fn not_found(report: &Report) -> Error {
     if report.answer.is_some() {
         let advice = if report.likely_typo().is_some() { reason } else { "add examples, or raise --timeout" };
         return Error::NotFound(format!(
-            "the only fit among {candidates} candidates in {seconds:.1} s is very probably a coincidence: {advice}; \
+            "the best fit among {candidates} candidates in {seconds:.1} s is very probably a coincidence: {advice}; \
              --keep-coincidence prints it"
         ));
     }
