@@ -16,7 +16,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "usage: device_suite FOLDER INSTRUCTIONS DESKTOP EMULATOR [ARGUMENT]...";
 const FIRST_STAGE: u64 = 500_000;
 /// The last slice starts at least this long before the limit.
-const LONGEST_SLICE: u64 = 1_000_000;
+const LONGEST_SLICE: u64 = 3_000_000;
 
 #[derive(Deserialize)]
 struct Task {

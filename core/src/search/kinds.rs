@@ -36,24 +36,17 @@ pub(super) trait Kinds<'m>: Sized {
         0
     }
 
-    /// Nothing if it does not fit in `arena`, or is of another kind.
-    fn new(request: Request<'_, 'm>, method: Method, space: usize, arena: Arena<'m>) -> Option<Self>;
-
     /// A search with nothing to try.
     fn idle(task: Task<'m>) -> Self;
 
-    /// [`Self::new`], in place of this one.
-    #[inline(never)]
+    /// Becomes the search for `method`, unless that does not fit in `arena` or is of another kind.
     fn start(
         &mut self,
         request: Request<'_, 'm>,
         method: Method,
         space: usize,
         arena: Arena<'m>,
-    ) -> Option<()> {
-        *self = Self::new(request, method, space, arena)?;
-        Some(())
-    }
+    ) -> Option<()>;
 
     fn get(&self) -> &dyn Search;
 
@@ -88,21 +81,18 @@ impl<'m> Kinds<'m> for SmallSearch<'m> {
         Self::Calls(Calls::new(task, Library::EMPTY, Arena::default()))
     }
 
-    #[inline(always)]
-    fn new(
-        Request { task, config, .. }: Request<'_, 'm>,
-        method: Method,
-        _: usize,
-        arena: Arena<'m>,
-    ) -> Option<Self> {
+    #[inline(never)]
+    fn start(&mut self, request: Request<'_, 'm>, method: Method, _: usize, arena: Arena<'m>) -> Option<()> {
+        let Request { task, config, .. } = request;
         match method {
             Method::Bank(shape) => {
-                Bank::new(task, shape, &config.costs, Givens::default(), arena).map(Self::Bank)
+                *self = Self::Bank(Bank::new(task, shape, &config.costs, Givens::default(), arena)?)
             }
-            Method::Calls => Some(Self::Calls(Calls::new(task, config.library, arena))),
-            Method::Checksum => Checksums::new(task, arena).map(Self::Checksum),
-            _ => None,
+            Method::Calls => *self = Self::Calls(Calls::new(task, config.library, arena)),
+            Method::Checksum => *self = Self::Checksum(Checksums::new(task, arena)?),
+            _ => return None,
         }
+        Some(())
     }
 
     fn get(&self) -> &dyn Search {
@@ -180,9 +170,15 @@ impl<'m> Kinds<'m> for AnySearch<'m> {
         }
     }
 
-    fn new(request: Request<'_, 'm>, method: Method, space: usize, arena: Arena<'m>) -> Option<Self> {
+    fn start(
+        &mut self,
+        request: Request<'_, 'm>,
+        method: Method,
+        space: usize,
+        arena: Arena<'m>,
+    ) -> Option<()> {
         let Request { task, sketch, config } = request;
-        match method {
+        *self = match method {
             #[cfg(feature = "large-programs")]
             Method::Steps => {
                 steps::Steps::new(task, config.library, &config.costs, config.ranker, arena).map(Self::Steps)
@@ -200,8 +196,12 @@ impl<'m> Kinds<'m> for AnySearch<'m> {
                 let seed = config.seed ^ u64::from(stream) << 56;
                 Repair::new(task, config.language, seed, config.searches.em, arena).map(Self::Repair)
             }
-            _ => SmallSearch::new(request, method, space, arena).map(Self::Small),
-        }
+            _ => {
+                let mut search = SmallSearch::idle(task);
+                search.start(request, method, space, arena).map(|()| Self::Small(search))
+            }
+        }?;
+        Some(())
     }
 
     fn get(&self) -> &dyn Search {

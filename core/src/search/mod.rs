@@ -14,6 +14,7 @@ mod kinds;
 #[cfg(feature = "paper")]
 mod lines;
 mod literals;
+#[cfg(feature = "paper")]
 mod machine;
 mod plan;
 mod ranker;

@@ -12,6 +12,10 @@ pub fn simplify(program: &Program) -> Program {
 
 /// [`simplify`] in place. After an error, `program` must not be used.
 pub(super) fn shorten(program: &mut Program) -> Result<(), Invalid> {
+    // A device's only calls are single lines, and linking them again would take it kilobytes of stack.
+    if !cfg!(feature = "large-programs") && !program.helpers().is_empty() {
+        return Ok(());
+    }
     program.rewrite(|lines| {
         loop {
             let count = lines.len();

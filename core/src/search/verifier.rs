@@ -121,9 +121,7 @@ impl<'m> Verifier<'m> {
         let answer =
             Answer { program: program.clone(), cost, price: Price::ZERO, symbols, search: search.name() };
         let answer = &mut self.trial.insert(Trial { answer, passed: 0, progress: Progress::START }).answer;
-        // A device's only calls are single lines, and linking them again would take it kilobytes of stack.
-        let is_short = !cfg!(feature = "large-programs") && !program.helpers().is_empty();
-        if (!is_short && shorten(&mut answer.program).is_err()) || !env.costs.allows(&answer.program) {
+        if shorten(&mut answer.program).is_err() || !env.costs.allows(&answer.program) {
             self.trial = None;
             return search.reject(None);
         }
