@@ -1,10 +1,10 @@
 package org.exempla;
 
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -12,13 +12,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.zip.CRC32;
-import org.junit.jupiter.api.Test;
+import org.junit.Test;
 
-class ChecksumTest {
+public final class ChecksumTest {
     private static final String MODBUS = "01 03 00 00 00 0A C5 CD\n01 06 00 01 00 03 98 0B\n11 03 00 6B 00 03 76 87\n";
 
     @Test
-    void textGivesAChecksumThatOutlivesItsSearch() throws InterruptedException {
+    public void textGivesAChecksumThatOutlivesItsSearch() throws InterruptedException {
         Checksum checksum;
         try (Exempla exempla = new Exempla()) {
             checksum = exempla.checksum(Capture.parse(MODBUS).withField("-2..")).orElseThrow();
@@ -35,7 +35,7 @@ class ChecksumTest {
     }
 
     @Test
-    void aCorruptFrameIsNamed() throws InterruptedException {
+    public void aCorruptFrameIsNamed() throws InterruptedException {
         Random random = new Random(1);
         List<byte[]> frames = new ArrayList<>();
         for (int count = 0; count < 20; count++) {
