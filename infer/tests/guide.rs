@@ -37,8 +37,7 @@ fn every_guide_sees_a_filter_and_the_networks_see_more() {
     let task = examples.task().unwrap();
     let prior = Prior::load(SHIPPED_PRIOR).unwrap();
     let change = |beliefs: &Beliefs, symbol: Symbol| {
-        beliefs.costs(task, Trust { discount: (1.0, 3.0), surcharge: (1.0, 5.0) }).of(symbol) as i32
-            - HandSet.costs(task).of(symbol) as i32
+        beliefs.costs(task, Trust::BOLD).of(symbol) as i32 - HandSet.costs(task).of(symbol) as i32
     };
     let guides = [prior.by_context(task), prior.beliefs(task), Model::shipped().beliefs(task)];
     for beliefs in &guides {

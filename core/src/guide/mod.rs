@@ -36,6 +36,8 @@ pub struct Trust {
 }
 
 impl Trust {
+    /// For little memory, where only the cheapest columns fit.
+    pub const BOLD: Self = Self { discount: (1.0, 3.0), surcharge: (1.0, 5.0) };
     /// A wrong discount floods a bank with candidates and ends it too soon, so these costs only rise.
     pub const CAUTIOUS: Self = Self { discount: (0.0, 0.0), surcharge: (0.5, 3.0) };
 }
@@ -110,7 +112,7 @@ mod tests {
         let steered = |rate_of: fn(Symbol) -> f32| {
             let beliefs =
                 Beliefs::new(Symbol::all().map(|symbol| (symbol, 0.125)), Symbol::all().map(rate_of));
-            let costs = beliefs.steer(Costs::flat(5), Trust { discount: (1.0, 3.0), surcharge: (1.0, 5.0) });
+            let costs = beliefs.steer(Costs::flat(5), Trust::BOLD);
             [costs.of(Op::Add), costs.of(Op::Sub), costs.of(Part::Guard)]
         };
         assert_eq!(steered(|_| 0.5), [5, 5, 3]);
