@@ -18,9 +18,6 @@ type Slot = search::Slot<'static, SmallSearch<'static>>;
 const SEARCH_BYTES: usize = charge::<Search>(if cfg!(feature = "hosted") { 8512 } else { 3904 });
 const SLOT_BYTES: usize = charge::<Slot>(if cfg!(feature = "hosted") { 14336 } else { 8576 });
 
-/// Only the cheapest columns fit, so it pays to take the model at its word.
-const TRUST: Trust = Trust { discount: (1.0, 3.0), surcharge: (1.0, 5.0) };
-
 /// It borrows the examples and the memory after them.
 pub struct Search {
     task: Task<'static>,
@@ -90,7 +87,8 @@ impl Search {
         if let Some(beliefs) =
             both.and_then(|(reading, model)| reading.step(model, self.task, &mut self.meter))
         {
-            *costs = beliefs.steer(costs.clone(), TRUST);
+            // Only the cheapest columns fit, so it pays to take the model at its word.
+            *costs = beliefs.steer(costs.clone(), Trust::BOLD);
             costs.forbid(costs.forbidden());
             *reading = None;
             self.meter.spend(tuning::TURN_SETUP);

@@ -37,8 +37,7 @@ fn run(
 ) -> (Option<Answer>, Work, Option<Ending>) {
     let (task, mut left) = (examples.task().unwrap(), BUDGET);
     let mut memory = vec![Block([0xA5; 64]); bytes / size_of::<Block>()];
-    let trust = Trust { discount: (1.0, 3.0), surcharge: (1.0, 5.0) };
-    let costs = Prior::load(SHIPPED_PRIOR).unwrap().beliefs(task).costs(task, trust);
+    let costs = Prior::load(SHIPPED_PRIOR).unwrap().beliefs(task).costs(task, Trust::BOLD);
     let config = Config { costs, ..config(task) };
     let mut suspended = Driver::in_turns(task, config.clone(), &mut None).unwrap().suspend();
     loop {
