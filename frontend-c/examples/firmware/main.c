@@ -6,7 +6,7 @@
 #include "exempla.h"
 
 #ifndef MEMORY_KIB
-#define MEMORY_KIB 32
+#define MEMORY_KIB 30
 #endif
 
 // The linker leaves out each part that is 0: learning programs, printing them as text, and calibration.
