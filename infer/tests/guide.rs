@@ -72,7 +72,7 @@ fn damaged_and_mismatched_models_are_refused() {
     assert_eq!(with("language=", b"language=0"), Mismatch::Language(0).into());
     assert_eq!(with(" Neg=", b" Nag="), Mismatch::Symbol(1).into());
     assert!(matches!(with("Relu", b"Loop"), BadModel::Unrunnable(_)));
-    assert!(matches!(with("weights1", b"weights0"), BadModel::Unrunnable(_)));
+    assert_eq!(with("weights1", b"weights0"), Mismatch::Weights.into());
     let mut flipped = ONNX.to_vec();
     flipped[ONNX.len() / 2] ^= 1;
     assert_eq!(Model::from_onnx(&flipped).unwrap_err(), Mismatch::Weights.into());

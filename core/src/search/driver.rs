@@ -423,7 +423,7 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
             || self.state.is_cramped || self.slots.iter().flatten().any(|job| job.search.is_full());
         let has_waited = !checking
             && !awaits_text
-            && self.state.work >= patience(self.state.evidence, bound, self.state.found_at);
+            && self.state.work >= patience(self.state.margin(), bound, self.state.found_at);
         self.state.ending = match self.state.best {
             None if is_exhausted && lacks_memory() => Some(Ending::Memory),
             _ if is_exhausted => Some(Ending::Exhausted),
@@ -477,7 +477,15 @@ impl<'m, S: Kinds<'m>> Resumable for Driver<'_, 'm, S> {
 
 impl State {
     fn is_convinced(&self) -> bool {
-        self.best.is_some() && self.evidence >= self.bound + tuning::CONVINCING_MARGIN
+        self.best.is_some() && self.margin() >= tuning::CONVINCING_MARGIN
+    }
+
+    /// By how much the answer costs less than the outputs hold.
+    fn margin(&self) -> Cost {
+        // A patchwork can be cheap to its search. The prior finds it longer than the outputs themselves.
+        let is_patchwork = self.best.as_ref().is_some_and(|best| best.0.price.whole_bits() > self.evidence);
+        let most = if is_patchwork { tuning::CONVINCING_MARGIN - 1 } else { Cost::MAX };
+        self.evidence.saturating_sub(self.bound).min(most)
     }
 
     fn new(task: Task<'_>, turns: Option<Turns>) -> Self {
@@ -533,8 +541,7 @@ fn turn_left<'m>(turns: &Turns, job: &Job<'m, impl Kinds<'m>>) -> Work {
 }
 
 /// The work after which a cheaper answer is not worth waiting for.
-fn patience(evidence: Cost, bound: Cost, found_at: Work) -> Work {
-    let margin = evidence.saturating_sub(bound);
+fn patience(margin: Cost, bound: Cost, found_at: Work) -> Work {
     let [rows @ .., last] = &tuning::PATIENCE;
     let Patience { least, times, .. } = *rows.iter().find(|row| margin >= row.margin).unwrap_or(last);
     let doublings = bound.saturating_sub(tuning::SHORT_ANSWER) / tuning::BITS_PER_PATIENCE_DOUBLING;

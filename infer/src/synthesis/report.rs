@@ -147,7 +147,7 @@ impl Report {
             format!(
                 "the outputs hold about {:.0} bits: the further a fit is below that, the less it is chance\n\
                  rivals that disagree have odds of {:.3} against it, and {:.3} a little beyond the examples\n",
-                signs.evidence, signs.rivals, signs.outer_rivals
+                signs.evidence, signs.rivals.abs(), signs.outer_rivals.abs()
             )
         });
         fits.chain(answer).chain(chances).collect()

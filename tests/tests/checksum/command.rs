@@ -35,3 +35,10 @@ fn no_check_and_bad_input_have_their_exit_codes() {
     exempla(&["checksum", "-"], "01 02 03\n01 02 03\n").assert_refused("two different frames");
     exempla(&["checksum", "-"], "01 02 03\n01 0Z 03\n01 02 04").assert_refused("line 2");
 }
+
+#[test]
+fn a_constant_tail_is_no_check() {
+    let lines = "[1, 2] -> [1, 2, 0]\n[9] -> [9, 0]\n[40, 7, 200] -> [40, 7, 200, 0]\n[5, 5, 8, 1] -> [5, 5, 8, 1, 0]\n";
+    let json = exempla(&["synth", "--json", "--budget", "50M"], lines).json();
+    assert_eq!((&json["found"], &json["search"]), (&true.into(), &"bank".into()));
+}

@@ -269,7 +269,7 @@ fn python_file(functions: &[Function]) -> String {
     for function in functions {
         let (source, name) = (with_small_limits(&function.source), function.name(Target::Python));
         let types: Vec<_> = function.types.all().iter().map(ToString::to_string).collect();
-        writeln!(file, "('''{source}''', {name:?}, {types:?}),").unwrap();
+        writeln!(file, "(r'''{source}''', {name:?}, {types:?}),").unwrap();
     }
     format!("{file}]{PYTHON_MAIN}")
 }

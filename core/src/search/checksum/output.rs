@@ -40,7 +40,10 @@ impl Output {
             Returns::Array if array.is_some() => bytes(array).or_else(|| bytes(None))?,
             _ => return None,
         };
-        task.examples().any(|example| example.output != first.output).then_some(output)
+        // The outputs may differ only in the copy that they start with.
+        let whole = Field::whole(if let Self::Bytes { count, .. } = output { count } else { 4 }, false);
+        let check = output.read(&first, whole);
+        task.examples().any(|example| output.read(&example, whole) != check).then_some(output)
     }
 
     /// An example's check, as `field` lays it out.
@@ -69,7 +72,8 @@ impl Output {
             let (whole, cost) = (Field::whole(bytes, low_first), if low_first && is_number { 4 } else { 1 });
             fields.extend([(whole, cost)]);
             let varied = bits(whole, self.read(&task.example(0), whole));
-            let (low, high) = (varied.trailing_zeros(), varied.ilog2() + 1);
+            let Some(top) = varied.checked_ilog2() else { continue };
+            let (low, high) = (varied.trailing_zeros(), top + 1);
             if cfg!(feature = "checksum") && high - low < whole.width && (bytes <= 4 || low == 0) {
                 let trimmed = Field { shift: low, width: high - low, ..whole };
                 fields.extend([(trimmed, cost + if low == 0 { 1 } else { 3 })]);

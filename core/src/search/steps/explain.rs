@@ -48,7 +48,7 @@ impl Steps<'_> {
             self.subtasks[..self.subtask_count].iter().filter(move |subtask| subtask.attempts == attempts)
         });
         tried.take(LISTED).try_for_each(|&subtask| writeln!(f, "tried: {}", Shown(self, subtask)))?;
-        if let Some((best, _)) = self.goals.list[0].best {
+        if let Some((best, _)) = self.accepted.or(self.goals.list[0].best) {
             writeln!(f, "best: output = {}", Shown(self, best))?;
         }
         Ok(())

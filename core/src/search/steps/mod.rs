@@ -114,6 +114,8 @@ pub(crate) struct Steps<'m> {
     attempt_work: Work,
     /// A program for the task's output, with its price, that has yet to be proposed.
     found: Option<(crate::lang::Program, Cost)>,
+    /// The value and the price of the cheapest proposal that fits, once dearer ones are sought.
+    accepted: Option<(Id, Cost)>,
     fresh: bool,
 }
 
@@ -157,6 +159,7 @@ impl<'m> Steps<'m> {
             pool_work: None,
             attempt_work: 0,
             found: None,
+            accepted: None,
             fresh: true,
         })
     }
@@ -180,6 +183,7 @@ impl<'m> Steps<'m> {
         self.lookahead = Cursor::at(FIRST_LOOKAHEAD);
         self.answers = Answers::default();
         self.surveys.clear();
+        self.accepted = None;
         (self.subtask_count, self.least_urgency) = (0, u64::MAX);
         self.pool_work = Some(0);
         self.attempt_work = 0;
@@ -453,6 +457,7 @@ impl Search for Steps<'_> {
     }
 
     fn seek_another(&mut self) {
+        self.accepted = self.accepted.into_iter().chain(self.goals.list[0].best).min_by_key(|best| best.1);
         self.reject(None);
     }
 
