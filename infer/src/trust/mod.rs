@@ -237,7 +237,8 @@ impl Judge<'_> {
         let probability = is_meant * is_complete;
         let is_sure = probability >= SURE && !is_doubted;
         let disputes = if inner.is_empty() { &outer_rivals } else { &inner };
-        let question = (!is_sure).then(|| ask(disputes, within(f32::MAX), &usual, &probes, &mut trial));
+        let question =
+            (!is_sure).then(|| ask(disputes, within(f32::MAX), &variants.open, &usual, &probes, &mut trial));
         Assessment {
             confidence: if is_sure { Confidence::Sure } else { Confidence::Unsure },
             probability,
@@ -271,6 +272,7 @@ fn constants(lines: &[Line]) -> impl Iterator<Item = i32> {
 fn ask(
     disputes: &[(&Contender, Probe)],
     rivals: &[Contender],
+    open: &[[i32; 2]],
     usual: &[Probe],
     probes: &Probes<'_>,
     trial: &mut Trial<'_>,
@@ -283,6 +285,15 @@ fn ask(
         runnable.max_by_key(|probe| probes.is_novel(probe))
     };
     let mut probe = disputed.or_else(telling)?.clone();
+    // Most rivals disagree right beside a limit, but a question about the middle halves what is left open.
+    for &[low, high] in open.iter().filter(|[low, high]| (3..1 << 24).contains(&high.abs_diff(*low))) {
+        let mut halving = probe.clone();
+        let cells = halving.0.iter_mut().flatten().filter(|cell| (low..=high).contains(cell));
+        cells.for_each(|cell| *cell = low.midpoint(high) + 1);
+        if rivals.iter().any(|rival| trial.disputes(&rival.program, &halving)) {
+            probe = halving;
+        }
+    }
     if let Some(first) = rivals.iter().find(|rival| trial.disputes(&rival.program, &probe)) {
         loop {
             let shorter = probes.shorter(&probe).find(|shorter| trial.disputes(&first.program, shorter));

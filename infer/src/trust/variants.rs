@@ -21,6 +21,8 @@ pub(super) struct Variants {
     pub at_multiples: Vec<Program>,
     /// Values at which they are likely to part from the answer.
     pub edges: Vec<i32>,
+    /// For each constant, the lowest and the highest value with which the answer still fits.
+    pub open: Vec<[i32; 2]>,
     /// The places in the trial's sample, as bits, of the examples that alone rule a change out.
     pub decisive: u64,
 }
@@ -104,7 +106,7 @@ impl Varier<'_, '_> {
         values.sort_unstable();
         values.dedup();
         values.into_iter().for_each(|new| self.offer(at, &changed(new)));
-        // A question about the middle halves what is left open.
+        self.found.open.push([low, high]);
         self.found.edges.extend([old, old.midpoint(low), old.midpoint(high)]);
     }
 
