@@ -8,19 +8,19 @@ use std::process::Command;
 use clap::Parser;
 use serde::Deserialize;
 
-/// A task is hard if hand-set costs try this many candidates before its answer.
-const HARD: u64 = 100_000;
+/// A task is hard if either of two rows needs this much work for its answer.
+const HARD: f64 = 10e6;
 
 #[derive(Parser)]
 struct Arguments {
     /// Folders of tasks. Those with the same last name share a column
     #[arg(required = true)]
     folders: Vec<PathBuf>,
-    /// The options of one row, such as "--without bank". A row for hand-set costs comes first
+    /// The options of one row, such as "--without bank". A row without the guide comes first
     #[arg(long = "row", allow_hyphen_values = true)]
     rows: Vec<String>,
     /// The most work for one task
-    #[arg(long, default_value = "600M")]
+    #[arg(long, default_value = "300M")]
     budget: String,
     /// The command to measure
     #[arg(long, default_value = "target/release/exempla")]
@@ -32,25 +32,16 @@ struct Bench {
     tasks: Vec<Score>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Score {
     verdict: String,
-    work: f64,
     right_at: Option<f64>,
-    right_among: Option<u64>,
-}
-
-impl Score {
-    /// The work to the first sight of a right answer and to the stop. A miss never ends.
-    fn works(&self) -> [f64; 2] {
-        self.right_at.map_or([f64::INFINITY; 2], |right_at| [right_at, self.work])
-    }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Arguments::parse();
-    let mut hand_set = Vec::new();
-    for row in ["--hand-set"].into_iter().chain(arguments.rows.iter().map(String::as_str)) {
+    let mut unguided = None;
+    for row in ["--without guide"].into_iter().chain(arguments.rows.iter().map(String::as_str)) {
         let (mut scores, mut columns) = (Vec::new(), BTreeMap::<_, [usize; 3]>::new());
         for folder in &arguments.folders {
             let mut command = Command::new(&arguments.command);
@@ -74,24 +65,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         for (name, [right, overfit, total]) in columns {
             print!(" {} {right}/{total} ({overfit}) |", name.display());
         }
-        if hand_set.is_empty() {
-            hand_set = scores;
-            println!(" {} hard tasks |", hand_set.iter().filter(|score| is_hard(score)).count());
-        } else {
-            println!(" {:.1}x | {:.1}x |", gain(&hand_set, &scores, 0), gain(&hand_set, &scores, 1));
-        }
+        let unguided: &Vec<Score> = unguided.get_or_insert_with(|| scores.clone());
+        let both =
+            unguided.iter().zip(&scores).filter_map(|(theirs, ours)| theirs.right_at.zip(ours.right_at));
+        let logs: Vec<_> =
+            both.filter(|works| works.0.max(works.1) >= HARD).map(|works| (works.0 / works.1).ln()).collect();
+        println!(
+            " {:.1}x on {} hard tasks |",
+            (logs.iter().sum::<f64>() / logs.len() as f64).exp(),
+            logs.len()
+        );
     }
     Ok(())
-}
-
-fn is_hard(score: &Score) -> bool {
-    score.right_among >= Some(HARD)
-}
-
-/// The median, over hard tasks, of one of the hand-set [`Score::works`] divided by ours.
-fn gain(hand_set: &[Score], ours: &[Score], which: usize) -> f64 {
-    let hard = hand_set.iter().zip(ours).filter(|pair| is_hard(pair.0));
-    let mut gains: Vec<_> = hard.map(|(theirs, ours)| theirs.works()[which] / ours.works()[which]).collect();
-    gains.sort_by(f64::total_cmp);
-    gains.get(gains.len().saturating_sub(1) / 2).copied().unwrap_or(f64::NAN)
 }
