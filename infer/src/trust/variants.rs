@@ -41,13 +41,24 @@ pub(super) fn fitting(answer: &Program, judge: &Judge<'_>, trial: &mut Trial<'_>
     leaves.extend(signature.positions(Kind::Array).map(|at| Operand::Len(Array::Param(at))));
     let mut varier = Varier { answer, judge, trial, found: Variants::default() };
     for (at, line) in answer.lines().iter().enumerate() {
+        if is_array_end(answer.lines(), at) {
+            leaves.extend(line.target().map(Operand::Var).filter(|var| !leaves.contains(var)));
+            // Its constants may still be open.
+            let constants = line.operands().enumerate().filter(|_| judge.sketch.is_none());
+            for (place, operand) in constants {
+                if let Operand::Const(value @ 1..) = operand {
+                    varier.change_constant(at, place, value);
+                }
+            }
+            continue;
+        }
         for (place, operand) in line.operands().enumerate() {
             match (judge.sketch, operand) {
                 (Some(sketch), Operand::Const(value)) if sketch.gives(value) => {}
                 (_, Operand::Const(value)) => varier.change_constant(at, place, value),
                 _ => {}
             }
-            if judge.sketch.is_none() && !is_array_end(answer.lines(), at) {
+            if judge.sketch.is_none() {
                 leaves.iter().for_each(|&leaf| varier.offer(at, &[with_operand(*line, place, leaf)]));
             }
         }
@@ -144,9 +155,6 @@ impl Varier<'_, '_> {
     /// Puts an operand in place of the value that it is part of.
     fn leave_out(&mut self, at: usize) {
         let line = self.answer.lines()[at];
-        if is_array_end(self.answer.lines(), at) {
-            return;
-        }
         match line {
             Line::Assign { var, .. } | Line::Select { var, .. } | Line::Call { var, .. } => {
                 line.operands()
@@ -222,12 +230,18 @@ fn farthest(start: i32, direction: i32, mut fits: impl FnMut(i32) -> bool) -> i3
     far
 }
 
-/// Whether a line stops a loop or a slice at the end of an array, which is right although no example needs it.
+/// Whether a line keeps a loop or a slice inside an array, which is right although no example needs it. That is
+/// the line that works out such a bound, and the loop that has it.
 fn is_array_end(lines: &[Line], at: usize) -> bool {
-    let ends_at_it = |line: &Line| matches!(*line, Line::For { high: Operand::Var(var), .. } if lines[at].target() == Some(var));
-    lines[at].op() == Some(Op::Min)
-        && (lines[at].operands().any(|operand| matches!(operand, Operand::Len(_)))
-            || lines[at..].iter().any(ends_at_it))
+    let bounds = |limit: &Line, other: &Line| match (*other, limit.target().map(Operand::Var)) {
+        (Line::For { high, .. }, Some(var)) if limit.op() == Some(Op::Min) => high == var,
+        (Line::For { low, .. }, Some(var)) if limit.op() == Some(Op::Max) => low == var,
+        _ => false,
+    };
+    let line = &lines[at];
+    (line.op() == Some(Op::Min) && line.operands().any(|operand| matches!(operand, Operand::Len(_))))
+        || lines[at..].iter().any(|other| bounds(line, other))
+        || lines[..at].iter().any(|limit| bounds(limit, line))
 }
 
 /// Whether no touch could suit the line's value: it is a condition, a count or a mere copy.

@@ -196,3 +196,24 @@ fn steps_of_any_size_give_the_report_of_one_call() {
         assert_eq!(summary(synthesis.report()), summary(solve(&known, Hints::default())));
     }
 }
+
+#[test]
+fn a_loop_stops_at_the_end_of_each_array_although_no_example_needs_it() {
+    for (lines, inputs, output) in [
+        (
+            "[1, 8], [3, 2] -> [4, 10]\n[7, -4, 9], [20, 6, 5] -> [27, 2, 14]\n[11], [30] -> [41]",
+            vec![vec![1, 2, 3].into(), vec![10].into()],
+            vec![11],
+        ),
+        (
+            "[5, 9, 2, 7], 1, 3 -> [9, 2]\n[14, 3, 8], 0, 1 -> [14]\n[6, 1, 40, 12, 33], 2, 5 -> [40, 12, 33]",
+            vec![vec![4, 5].into(), 1.into(), 9.into()],
+            vec![5],
+        ),
+    ] {
+        let mut known = Examples::default();
+        known.push_lines(lines, exempla_infer::Digits::Usual).unwrap();
+        let program = solve(&known, Hints::default()).answer.unwrap().program;
+        assert_eq!(Runner::default().run(&program, &inputs), Ok(output.into()), "{program}");
+    }
+}
