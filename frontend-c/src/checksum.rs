@@ -139,10 +139,10 @@ pub unsafe extern "C" fn exempla_checksum_find(
     unsafe {
         enter(context, error, |state| {
             hosted!({
-                let (capture, pins) = pointer::or_default(capture, "capture")?.read()?;
-                let out = pointer::output(checksum, "checksum")?;
                 state.end_search();
                 let Engine::Hosted(hosted) = &state.engine else { return Err(EXEMPLA_UNSUPPORTED.into()) };
+                let (capture, pins) = pointer::or_default(capture, "capture")?.read()?;
+                let out = pointer::output(checksum, "checksum")?;
                 let report =
                     checksum::find(&capture, &pins, hosted.settings(), &mut || {}).map_err(|cause| {
                         match cause {

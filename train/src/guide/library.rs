@@ -139,6 +139,9 @@ pub fn count(text: &str) -> usize {
 /// finds.
 pub fn mine(entries: &[Entry], runs: &[Run], budget: Work, seed: u64) -> Result<(String, usize)> {
     let fragments = fragments(entries, runs, seed);
+    if fragments.is_empty() {
+        return Ok(Default::default());
+    }
     let mut library = Box::new(LibraryBuf::extending(Library::STANDARD));
     text::parse_library(&text_of(fragments.iter()), &mut library)
         .map_err(|error| anyhow!("a mined function: {error}"))?;

@@ -131,7 +131,9 @@ impl Build {
             "library: {} functions, with which {won} more programs are found",
             library::count(&functions)
         );
-        store::write(&out.join("library.exm"), functions.as_bytes())?;
+        if !functions.is_empty() {
+            store::write(&out.join("library.exm"), functions.as_bytes())?;
+        }
         Ok([large.1, small.1, bits])
     }
 }

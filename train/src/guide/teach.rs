@@ -106,7 +106,9 @@ impl Teach {
             "library: {} functions, with which {won} more of the programs are found",
             library::count(&functions)
         );
-        store::write(&out.join("library.exm"), functions.as_bytes())?;
+        if !functions.is_empty() {
+            store::write(&out.join("library.exm"), functions.as_bytes())?;
+        }
         let general = runs::search(&general, Library::STANDARD, GENERAL_BUDGET, *seed);
         let runs: Vec<_> = own.iter().chain(&general).collect();
         let found: HashMap<_, _> =

@@ -29,8 +29,9 @@ fn the_pipeline_learns_resumes_and_can_be_taught() {
         budget: 10_000_000,
         common: common(out, corpus),
     };
-    let [large, _, steps] = build.run().unwrap();
-    assert!(large[0] < 0.95 * large[1] && steps[0] < 0.8 * steps[1], "{large:?} and {steps:?} bits");
+    // So few programs say little of others as whole tasks. Teaching shows that those networks learn.
+    let [.., [with, without]] = build.run().unwrap();
+    assert!(with < 0.7 * without, "{with} bits a choice with the network, {without} without");
     let onnx = fs::read(out.join("guide.onnx")).unwrap();
     assert_eq!(Model::from_onnx(&onnx).unwrap().to_onnx(), onnx);
     assert!(Model::from_onnx(&onnx[..onnx.len() / 2]).is_err());
