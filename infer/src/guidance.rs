@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use exempla_core::guide::{Beliefs, Prior, StepModel};
-use exempla_core::search::{Choice, Ranker, Rate, Word};
+use exempla_core::guide::{Prior, StepModel, Trust};
+use exempla_core::search::{Choice, Costs, Guide, HandSet, Ranker, Rate, Word};
 use exempla_core::task::Task;
 
 /// The saved n-gram tables and small network that were learned with the shipped model, for [`Prior::load`].
@@ -35,13 +35,14 @@ pub enum Guidance {
 
 impl Guidance {
     /// What the banks start with. Nothing has to be loaded for it.
-    pub(crate) fn beliefs(&self, task: Task<'_>) -> Beliefs {
+    pub(crate) fn costs(&self, task: Task<'_>) -> Costs {
         match self {
-            Self::HandSet | Self::Unguided => Beliefs::default(),
-            Self::NGrams => PRIOR.by_context(task),
-            Self::Shipped => PRIOR.beliefs(task),
+            Self::HandSet | Self::Unguided => HandSet.costs(task),
+            Self::NGrams => PRIOR.by_context(task).costs(task, Trust::CAUTIOUS),
+            Self::Shipped => PRIOR.costs(task),
+            // A user's model knows their kind of task.
             #[cfg(feature = "network")]
-            Self::Model(model) => model.beliefs(task),
+            Self::Model(model) => model.beliefs(task).costs(task, Trust::BOLD),
         }
     }
 

@@ -1,7 +1,6 @@
 //! The schedule of one synthesis: whose turn it is among the main driver and the search for near misses.
 
 use exempla_core::arena::Block;
-use exempla_core::guide::Trust;
 use exempla_core::resume::Status;
 use exempla_core::search::{Config, Driver, Ending, Language, Ranker, Searches, SetupError};
 use exempla_core::task::Task;
@@ -29,7 +28,7 @@ pub(super) async fn run(
         language: *language,
         searches: *searches,
         library: hints.library(),
-        costs: hints.applied_to(guidance.beliefs(task).costs(task, Trust::CAUTIOUS)),
+        costs: hints.applied_to(guidance.costs(task)),
         ranker: ranker.as_ref().map(|ranker| ranker as &dyn Ranker),
         tables: synthesizer.tables(),
         seed: settings.seed,

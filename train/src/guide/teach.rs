@@ -68,9 +68,9 @@ impl Ranker for Opinions {
 }
 
 impl Teach {
-    /// Writes `guide.onnx`, `tables.bin` and `library.exm` in the output folder. Gives the typical work for a held-out relative before
-    /// and after.
-    pub fn run(&self) -> Result<[f64; 2]> {
+    /// Writes `guide.onnx`, `tables.bin` and `library.exm` in the output folder. Gives the bits that
+    /// naming the parts of a relative takes, for new examples, before and after.
+    pub fn run(&self) -> Result<[f32; 2]> {
         let Common { out, corpus, exclude, seed } = &self.common;
         let (exclusions, rng) = (Exclusions::read(exclude)?, &mut stream(*seed, "relatives"));
         let base = match &self.base {
@@ -127,14 +127,15 @@ impl Teach {
         let taught = Model { network, outputs: base.outputs.clone() };
         store::write(&out.join("guide.onnx"), &taught.to_onnx())?;
 
-        let steps = StepModel::load(SHIPPED_STEPS)?;
+        let (steps, own) = (StepModel::load(SHIPPED_STEPS)?, &runs[..own.len()]);
+        let trials = Tasks::draw(own, 1, !*seed);
         Ok([("before", &base), ("after", &taught)].map(|(when, model)| {
             let (found, work) = self.measure(model, steps, &held_out);
             println!(
                 "{when}: found {found} of {} held-out relatives, typical work {work:.0}",
                 held_out.len()
             );
-            work
+            trials.labelled(&labels).bits(model)[0]
         }))
     }
 
@@ -169,7 +170,7 @@ impl Teach {
                     Label::Word(word) => _ = words.insert(Word::of(word), Rate { here, usual }),
                 }
             }
-            let costs = Beliefs::new(symbols, rates).costs(examples.task(), Trust::CAUTIOUS);
+            let costs = Beliefs::new(symbols, rates).costs(examples.task(), Trust::BOLD);
             Some(
                 searcher
                     .find((&entry.program, &examples), (costs, &Opinions(words, steps)), self.budget, || {})?

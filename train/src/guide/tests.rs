@@ -53,7 +53,7 @@ fn the_pipeline_learns_resumes_and_can_be_taught() {
         common: common(&out.join("taught"), corpus),
     };
     let [before, after] = teach.run().unwrap();
-    assert!(after < before, "{before} work before, {after} after");
+    assert!(after < 0.9 * before, "{before} bits before, {after} after");
 }
 
 #[test]
