@@ -28,6 +28,12 @@ fn number(digits: &[i32], base: i32) -> i32 {
     digits.iter().fold(0, |number: i32, &digit| number.wrapping_mul(base).wrapping_add(digit))
 }
 
+fn sorted(xs: &[i32]) -> Vec<i32> {
+    let mut sorted = xs.to_vec();
+    sorted.sort_unstable();
+    sorted
+}
+
 fn position(found: Option<usize>) -> i32 {
     found.map_or(-1, |at| at as i32)
 }
@@ -67,6 +73,13 @@ fn of_numbers(name: &str, a: i32, b: i32, c: i32) -> Option<Vec<i32>> {
         "reverse_bits" => (a as u32).reverse_bits().unbounded_shr(32 - b.clamp(0, 32) as u32) as i32,
         "from_bcd" => number(&digits(a as u32, 16), 10),
         "to_bcd" => number(&digits(a.unsigned_abs(), 10), 16),
+        "reverse_digits" => {
+            let lowest_first: Vec<_> = digits(a.unsigned_abs(), 10).into_iter().rev().collect();
+            number(&lowest_first, 10).wrapping_mul(a.signum())
+        }
+        "append_digits" => format!("{a}{}", b.unsigned_abs()).parse().ok()?,
+        "icbrt" => (0i64..).take_while(|root| root.pow(3) <= wide_a.max(0)).last()? as i32,
+        "nth_prime" if a > 0 => (2..).filter(|&n| is_prime(n)).nth(a as usize - 1)?,
         "digit_sum" => digits(a.unsigned_abs(), 10).iter().sum(),
         _ => return None,
     }])
@@ -99,6 +112,23 @@ fn of_arrays(name: &str, xs: &[i32], ys: &[i32], k: i32, m: i32) -> Option<Vec<i
         "histogram" => list = (0..k).map(|value| count(&|x| x == value)).collect(),
         "distinct" => {
             list = (0..xs.len()).filter(|&at| !xs[..at].contains(&xs[at])).map(|at| xs[at]).collect()
+        }
+        "all_distinct" => list = vec![xs.iter().all(|&value| count(&|x| x == value) == 1).into()],
+        "is_monotonic" => list = vec![(xs.is_sorted() || xs.iter().rev().is_sorted()).into()],
+        "is_palindrome" => list = vec![xs.iter().eq(xs.iter().rev()).into()],
+        "is_permutation" => list = vec![(sorted(xs) == sorted(ys)).into()],
+        "first_missing" => list = vec![(k..=i32::MAX).find(|value| !xs.contains(value))?],
+        "duplicates" => {
+            list = (0..xs.len()).filter(|&at| xs[..at].contains(&xs[at])).map(|at| xs[at]).collect()
+        }
+        "smallest" => list = sorted(xs).into_iter().take(k.max(0) as usize).collect(),
+        "largest" => list = sorted(xs).into_iter().rev().take(k.max(0) as usize).collect(),
+        "insert_at" => list.insert(index(k).unwrap_or(xs.len()), m),
+        "next_permutation" => {
+            if let Some(pivot) = xs.windows(2).rposition(|pair| pair[0] < pair[1]) {
+                list.swap(pivot, xs.iter().rposition(|&x| x > xs[pivot])?);
+                list[pivot + 1..].sort_unstable();
+            }
         }
         "dedup" => list.dedup(),
         "reversed" => list.reverse(),

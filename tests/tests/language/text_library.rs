@@ -70,11 +70,6 @@ fn of_character(name: &str, c: u8, places: i32) -> Option<i32> {
 }
 
 fn number(name: &str, Arguments { texts: [s, t, _], numbers: [first, k, _], .. }: &Arguments) -> Option<i32> {
-    let sorted = |text: &str| {
-        let mut list = bytes(text);
-        list.sort_unstable();
-        list
-    };
     let unsigned = s.strip_prefix(['-', '+']).unwrap_or(s);
     let mut rest = s.bytes();
     Some(match name {
@@ -82,13 +77,11 @@ fn number(name: &str, Arguments { texts: [s, t, _], numbers: [first, k, _], .. }
         "ends_with" => s.ends_with(t).into(),
         "count_matches" if !t.is_empty() => s.matches(t).count() as i32,
         "has_subsequence" => t.bytes().all(|wanted| rest.any(|byte| byte == wanted)).into(),
-        "is_palindrome" => s.bytes().eq(s.bytes().rev()).into(),
         "is_balanced" => {
             let brackets: String = s.matches(['(', ')', '[', ']', '{', '}']).collect();
             let shorten = |rest: String, _| rest.replace("()", "").replace("[]", "").replace("{}", "");
             (0..s.len()).fold(brackets, shorten).is_empty().into()
         }
-        "is_anagram" => (sorted(s) == sorted(t)).into(),
         "common_subsequence_length" => {
             (s.len() + t.len() - distance(s.as_bytes(), t.as_bytes(), 2)) as i32 / 2
         }
