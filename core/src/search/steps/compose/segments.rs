@@ -100,7 +100,12 @@ impl Composer<'_> {
             let next = self.code.op(Op::Add, start, 1);
             (start, self.open_for(next, len, Span::Through))
         } else if segments == Segments::Split {
-            self.open_field(sequence, size, len)?
+            let (start, end) = self.open_field(sequence, size, len)?;
+            // An empty field has no first or last character.
+            if matches!(self.term(body).step, Step::First | Step::Last) {
+                self.open_block(Line::If(Expr::new(Op::Lt, start, end)));
+            }
+            (start, end)
         } else {
             self.open_run(size, len, segments == Segments::Fields)?
         };
