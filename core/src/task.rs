@@ -159,6 +159,11 @@ impl<'a> Task<'a> {
     }
 }
 
+/// Whether `whole` holds the elements of `part` in their order.
+pub(crate) fn is_subsequence<'a>(part: &[i32], mut whole: impl Iterator<Item = &'a i32>) -> bool {
+    part.iter().all(|wanted| whole.any(|value| value == wanted))
+}
+
 impl Interpreter<'_> {
     /// Whether `program` gives an example's output.
     pub fn fits(&mut self, program: &Program, example: Example<'_>) -> bool {

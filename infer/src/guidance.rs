@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
+use exempla_core::Level;
 use exempla_core::guide::{Prior, StepModel, Trust};
 use exempla_core::search::{Choice, Costs, Guide, HandSet, Ranker, Rate, Word};
 use exempla_core::task::Task;
@@ -47,9 +48,9 @@ impl Guidance {
     }
 
     /// Nothing if steps go by hand-set odds.
-    pub(crate) fn ranker<'a>(&'a self, task: Task<'a>) -> Option<Networks<'a>> {
+    pub(crate) fn ranker<'a>(&'a self, task: Task<'a>, level: Level) -> Option<Networks<'a>> {
         let has_networks = !matches!(self, Self::HandSet | Self::Unguided | Self::NGrams);
-        has_networks.then(|| Networks { guidance: self, task, rates: OnceLock::new() })
+        has_networks.then(|| Networks { guidance: self, task, level, rates: OnceLock::new() })
     }
 
     #[cfg_attr(
@@ -72,6 +73,7 @@ impl Guidance {
 pub(crate) struct Networks<'a> {
     guidance: &'a Guidance,
     task: Task<'a>,
+    level: Level,
     rates: OnceLock<BTreeMap<Word, Rate>>,
 }
 
@@ -81,6 +83,6 @@ impl Ranker for Networks<'_> {
     }
 
     fn bits(&self, choice: &Choice<'_>) -> f32 {
-        STEPS.bits(choice)
+        STEPS.bits(self.level, choice)
     }
 }

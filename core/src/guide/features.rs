@@ -7,11 +7,12 @@ use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::probes::{LONGEST, SEEN_PARAMS, TESTS, TURNS, View, WHOLES, is_subsequence};
+use super::probes::{LONGEST, SEEN_PARAMS, TESTS, TURNS, View, WHOLES};
 use super::tally::{Group, Likeness, Profile, Share, Trend, note_all};
 use crate::lang::{Kind, Returns};
 use crate::resume::Work;
 use crate::task::Task;
+use crate::task::is_subsequence;
 
 /// Changes whenever a feature does. A model records the one that it was trained on.
 pub const FEATURES_VERSION: u32 = 1;

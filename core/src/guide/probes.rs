@@ -122,8 +122,3 @@ impl<'a> View<'a> {
 fn sum(values: impl Iterator<Item = i32>) -> i32 {
     values.fold(0, i32::wrapping_add)
 }
-
-/// Whether `whole` holds the elements of `part` in their order.
-pub(super) fn is_subsequence<'a>(part: &[i32], mut whole: impl Iterator<Item = &'a i32>) -> bool {
-    part.iter().all(|wanted| whole.any(|value| value == wanted))
-}

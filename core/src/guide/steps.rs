@@ -4,7 +4,7 @@
 //! of little-endian `f32`: one for each fact, one for each word and one of biases; the same for each of a
 //! residual block's two layers; the last layer's weights; and its bias, first in a row of its own.
 
-use bytemuck::pod_read_unaligned;
+use fearless_simd::Level;
 
 use super::BadPrior;
 use super::saved::{seal, unseal};
@@ -46,44 +46,55 @@ impl<'a> StepModel<'a> {
         seal(LABEL, VERSION, &(words, rows))
     }
 
-    /// See [`Ranker::bits`](crate::search::Ranker::bits).
-    pub fn bits(&self, choice: &Choice<'_>) -> f32 {
+    /// See [`Ranker::bits`](crate::search::Ranker::bits). It is the same on every `level`.
+    pub fn bits(&self, level: Level, choice: &Choice<'_>) -> f32 {
+        libm::log2f(1.0 + libm::expf(-dispatch!(level, _simd => self.log_odds(choice))))
+    }
+
+    /// The compiler turns its rows into vectors.
+    #[inline(always)]
+    fn log_odds(&self, choice: &Choice<'_>) -> f32 {
         let mut stem = [0.0; STEP_NEURONS];
         for (&fact, row) in choice.facts.iter().zip(self.stem) {
             add(&mut stem, f32::from(fact) / f32::from(FACT_UNIT), row);
         }
-        let place = |word: Word| self.words.binary_search_by_key(&word.0, |&bytes| u32::from_le_bytes(bytes));
-        let known =
-            choice.words.into_iter().filter(|&word| word != Word::NONE).filter_map(|word| place(word).ok());
-        known.chain([self.words.len()]).for_each(|at| add(&mut stem, 1.0, &self.stem[FACTS + at]));
-        let (stem, (layers, [last, bias])) = (relu(stem), self.rest.as_chunks::<{ STEP_NEURONS + 1 }>())
-        else {
-            return 0.0;
-        };
-        let block = layers.iter().fold(stem, |inputs, rows| {
-            let mut sums = read(&rows[STEP_NEURONS]);
-            inputs.iter().zip(rows).for_each(|(&input, row)| add(&mut sums, input, row));
-            relu(sums)
-        });
-        let weighed = stem
-            .iter()
-            .zip(block)
-            .zip(read(last))
-            .map(|((skipped, added), weight)| (skipped + added) * weight);
-        libm::log2f(1.0 + libm::expf(-weighed.sum::<f32>() - read(bias)[0]))
+        for word in choice.words.into_iter().filter(|&word| word != Word::NONE) {
+            if let Ok(at) = self.words.binary_search_by_key(&word.0, |&bytes| u32::from_le_bytes(bytes)) {
+                add(&mut stem, 1.0, &self.stem[FACTS + at]);
+            }
+        }
+        add(&mut stem, 1.0, &self.stem[FACTS + self.words.len()]);
+        let (layers, [last, bias]) = self.rest.as_chunks::<{ STEP_NEURONS + 1 }>() else { return 0.0 };
+        relu(&mut stem);
+        let mut block = stem;
+        for rows in layers {
+            let mut sums = [0.0; STEP_NEURONS];
+            add(&mut sums, 1.0, &rows[STEP_NEURONS]);
+            for (&input, row) in block.iter().zip(rows) {
+                add(&mut sums, input, row);
+            }
+            relu(&mut sums);
+            block = sums;
+        }
+        (0..STEP_NEURONS).map(|at| (stem[at] + block[at]) * weight(last, at)).sum::<f32>() + weight(bias, 0)
     }
 }
 
-#[inline]
-fn read(row: &SavedRow) -> Row {
-    pod_read_unaligned::<[u32; STEP_NEURONS]>(row).map(|bits| f32::from_bits(u32::from_le(bits)))
+#[inline(always)]
+fn weight(row: &SavedRow, at: usize) -> f32 {
+    f32::from_le_bytes(row.as_chunks().0[at])
 }
 
-#[inline]
+#[inline(always)]
 fn add(sums: &mut Row, factor: f32, row: &SavedRow) {
-    sums.iter_mut().zip(read(row)).for_each(|(sum, weight)| *sum += factor * weight);
+    for (at, sum) in sums.iter_mut().enumerate() {
+        *sum += factor * weight(row, at);
+    }
 }
 
-fn relu(sums: Row) -> Row {
-    sums.map(|sum| sum.max(0.0))
+#[inline(always)]
+fn relu(sums: &mut Row) {
+    for sum in sums {
+        *sum = sum.max(0.0);
+    }
 }

@@ -369,7 +369,7 @@ impl Run<'_> {
     }
 
     /// Starts a loop's next turn, if it has one.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn turn(&mut self, header: &Line, depth: usize) -> bool {
         let turns = &mut self.now.loops[depth];
         if turns.left <= 0 {
@@ -387,7 +387,7 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn statement(&mut self, line: &Line) -> Result<(), Fault> {
         match *line {
             Line::Assign { var, value } => self.now.vars[var.index()] = self.eval(value),
@@ -409,10 +409,8 @@ impl Run<'_> {
                     self.elements_mut(array)[at] = op.map_or(value, |op| self.apply(op, old, value));
                 }
             }
-            Line::Push { array, value } => {
-                self.resize(array, self.elements(array).len() + 1, self.get(value))?
-            }
-            Line::Resize { array, len } => self.resize(array, self.get(len).max(0) as usize, 0)?,
+            Line::Push { array, value } => self.push(array, self.get(value))?,
+            Line::Resize { array, len } => self.resize(array, self.get(len).max(0) as usize)?,
             Line::Sort { array, descending } => {
                 self.tally.steps += self.elements(array).len() as u64;
                 let elements = self.elements_mut(array);
@@ -426,7 +424,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn get(&self, operand: Operand) -> i32 {
         match operand {
             Operand::Var(var) => self.now.vars[var.index()],
@@ -436,21 +434,21 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn eval(&mut self, expr: Expr) -> i32 {
         self.apply(expr.op, self.get(expr.a), self.get(expr.b))
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn apply(&mut self, op: Op, a: i32, b: i32) -> i32 {
         self.tally.strained |= op.is_strained_by(b);
         if cfg!(feature = "large-programs") && self.limits.watches {
             self.tally.arithmetic.watch(op, a, b);
         }
-        op.apply(a, b)
+        op.apply_inline(a, b)
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn position(&mut self, array: Array, index: Operand) -> Option<usize> {
         let at = usize::try_from(self.get(index)).ok().filter(|&at| at < self.elements(array).len());
         self.tally.strained |= at.is_none();
@@ -458,7 +456,7 @@ impl Run<'_> {
     }
 
     /// Which part of the space holds a writable array.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn part(&self, array: Array) -> usize {
         match array {
             Array::Scratch(number) => self.first_scratch + usize::from(number),
@@ -467,14 +465,14 @@ impl Run<'_> {
     }
 
     /// Where in the space a writable array's elements are.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn range(&self, array: Array) -> core::ops::Range<usize> {
         let part = self.part(array);
         let start = part * self.limits.capacity;
         start..start + self.now.lens[part] as usize
     }
 
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn elements(&self, array: Array) -> &[i32] {
         if let Array::Param(at) = array {
             return self.inputs[usize::from(at)];
@@ -487,14 +485,28 @@ impl Run<'_> {
         &mut self.space[range]
     }
 
-    fn resize(&mut self, array: Array, len: usize, padding: i32) -> Result<(), Fault> {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn push(&mut self, array: Array, value: i32) -> Result<(), Fault> {
+        let (part, capacity) = (self.part(array), self.limits.capacity);
+        let len = self.now.lens[part];
+        if len as usize >= capacity {
+            return Err(Fault::OutOfSpace(array));
+        }
+        self.space[part * capacity + len as usize] = value;
+        self.now.lens[part] = len + 1;
+        self.tally.longest = self.tally.longest.max(len + 1);
+        self.tally.steps += 1;
+        Ok(())
+    }
+
+    fn resize(&mut self, array: Array, len: usize) -> Result<(), Fault> {
         if len > self.limits.capacity {
             return Err(Fault::OutOfSpace(array));
         }
         let kept = len.min(self.elements(array).len());
         self.now.lens[self.part(array)] = len as u32;
         self.tally.longest = self.tally.longest.max(len as u32);
-        self.elements_mut(array)[kept..].fill(padding);
+        self.elements_mut(array)[kept..].fill(0);
         self.tally.steps += (len - kept) as u64;
         Ok(())
     }

@@ -40,6 +40,12 @@ macro_rules! operators {
             /// The operator's value. Unary operators ignore `b`.
             #[inline]
             pub fn apply(self, a: i32, b: i32) -> i32 {
+                self.apply_inline(a, b)
+            }
+
+            /// [`Self::apply`] for an inner loop, where a jump of its own is easier to predict.
+            #[cfg_attr(not(target_os = "none"), inline(always))]
+            pub(crate) fn apply_inline(self, a: i32, b: i32) -> i32 {
                 match self { $(Self::$name => { let ($a, $b) = (a, b); $value }),* }
             }
 
@@ -75,13 +81,13 @@ operators! {
     /// Multiplication; wraps.
     Mul, "*", Infix, |a, b| a.wrapping_mul(b);
     /// Division toward zero; wraps; 0 for a zero divisor.
-    Div, "/", Infix, |a, b| if b == 0 { 0 } else { a.wrapping_div(b) };
+    Div, "/", Infix, |a, b| quotient(a, b);
     /// Remainder with the sign of `a`; 0 for a zero divisor.
-    Rem, "%", Infix, |a, b| if b == 0 { 0 } else { a.wrapping_rem(b) };
+    Rem, "%", Infix, |a, b| remainder(a, b);
     /// Division toward minus infinity; wraps; 0 for a zero divisor.
-    FloorDiv, "floor_div", BinaryCall, |a, b| Self::Div.apply(a, b) - i32::from(truncated_upward(a, b));
+    FloorDiv, "floor_div", BinaryCall, |a, b| quotient(a, b) - i32::from(truncated_upward(a, b));
     /// Remainder with the sign of `b`; 0 for a zero divisor.
-    FloorMod, "floor_mod", BinaryCall, |a, b| Self::Rem.apply(a, b) + if truncated_upward(a, b) { b } else { 0 };
+    FloorMod, "floor_mod", BinaryCall, |a, b| remainder(a, b) + if truncated_upward(a, b) { b } else { 0 };
     /// The smaller operand.
     Min, "min", BinaryCall, |a, b| a.min(b);
     /// The larger operand.
@@ -128,8 +134,19 @@ operators! {
     Umax, "umax", BinaryCall, |a, b| (a as u32).max(b as u32) as i32;
 }
 
+#[inline]
+fn quotient(a: i32, b: i32) -> i32 {
+    if b == 0 { 0 } else { a.wrapping_div(b) }
+}
+
+#[inline]
+fn remainder(a: i32, b: i32) -> i32 {
+    if b == 0 { 0 } else { a.wrapping_rem(b) }
+}
+
+#[inline]
 fn truncated_upward(a: i32, b: i32) -> bool {
-    b != 0 && a.wrapping_rem(b) != 0 && (a ^ b) < 0
+    remainder(a, b) != 0 && (a ^ b) < 0
 }
 
 impl Op {
@@ -233,7 +250,7 @@ impl Op {
     /// Whether `b` is a zero divisor or an oversized shift count: defined, but rarely meant.
     #[inline]
     pub const fn is_strained_by(self, b: i32) -> bool {
-        (self.divides() && b == 0) || (self.shifts() && b as u32 > 31)
+        (self.divides() & (b == 0)) | (self.shifts() & (b as u32 > 31))
     }
 }
 

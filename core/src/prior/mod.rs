@@ -197,11 +197,25 @@ pub(crate) fn looks_like_bits(task: Task<'_>) -> bool {
 }
 
 /// The cost of writing `value` in a program: small and round numbers are cheap.
+#[inline]
 pub fn constant_cost(value: i32) -> u32 {
+    // The banks ask for every byte at every level.
+    static BYTES: [u8; 256] = {
+        let (mut costs, mut size) = ([0; 256], 0);
+        while size < 256 {
+            (costs[size], size) = (magnitude_cost(size as u32) as u8, size + 1);
+        }
+        costs
+    };
     let size = value.unsigned_abs();
-    let digits = size.checked_ilog2().map_or(0, |log| log + 1);
+    BYTES.get(size as usize).map_or_else(|| magnitude_cost(size), |&cost| cost.into())
+        + 2 * u32::from(value < 0)
+}
+
+const fn magnitude_cost(size: u32) -> u32 {
+    let digits = u32::BITS - size.leading_zeros();
     let binary_round = size.is_power_of_two() || size.wrapping_add(1).is_power_of_two();
-    let magnitude = match size {
+    match size {
         0..=2 => 3,
         3 => 5,
         4 | 8 | 10 | 255 => 6,
@@ -209,11 +223,12 @@ pub fn constant_cost(value: i32) -> u32 {
         6 | 9 | 32 | 60 | 127 | 128 | 1000 | 65535 => 8,
         _ if binary_round => 9 + digits / 12,
         _ => {
-            let tens = core::iter::successors(Some(size), |rest| Some(rest / 10))
-                .take_while(|rest| rest % 10 == 0)
-                .count() as u32;
-            (5 + digits).saturating_sub(5 * tens / 2 + size.trailing_zeros() / 4 * 2).max(9)
+            let (mut rest, mut tens) = (size, 0);
+            while rest.is_multiple_of(10) {
+                (rest, tens) = (rest / 10, tens + 1);
+            }
+            let cost = (5 + digits).saturating_sub(5 * tens / 2 + size.trailing_zeros() / 4 * 2);
+            if cost < 9 { 9 } else { cost }
         }
-    };
-    magnitude + if value < 0 { 2 } else { 0 }
+    }
 }

@@ -180,9 +180,7 @@ impl<'m> Kinds<'m> for AnySearch<'m> {
         let Request { task, sketch, config } = request;
         *self = match method {
             #[cfg(feature = "large-programs")]
-            Method::Steps => {
-                steps::Steps::new(task, config.library, &config.costs, config.ranker, arena).map(Self::Steps)
-            }
+            Method::Steps => steps::Steps::new(task, config, arena).map(Self::Steps),
             #[cfg(feature = "large-programs")]
             Method::Expression(_) => Expressions::new(task, &config.costs, arena).map(Self::Expression),
             #[cfg(feature = "sketch")]

@@ -188,7 +188,8 @@ pub(crate) fn plan_filling(sketch: &crate::lang::Sketch) -> Plan {
 impl Planner<'_> {
     /// `share` is for hand-set costs. Each bit by which the guide finds the search likelier doubles it.
     fn add(&mut self, method: Method, share: u32) {
-        let parts = Part::ALL.iter().filter(|&&part| method.symbols().has(part));
+        let symbols = method.symbols();
+        let parts = Part::ALL.iter().filter(|&&part| symbols.has(part));
         let likelier: i32 =
             parts.map(|&part| i32::from(part.hand_set_cost()) - self.costs.of(part) as i32).sum();
         let doublings = likelier.clamp(-tuning::MOST_SHARE_HALVINGS, tuning::MOST_SHARE_DOUBLINGS);

@@ -23,7 +23,7 @@ pub(super) async fn run(
     // The guides know whole programs of the full language only.
     let is_guided = *language == Language::Full && hints.sketch.is_none();
     let guidance = if is_guided { &synthesizer.guidance } else { &Guidance::HandSet };
-    let ranker = guidance.ranker(task);
+    let ranker = guidance.ranker(task, settings.level);
     let main = Config {
         language: *language,
         searches: *searches,

@@ -63,7 +63,7 @@ impl Ranker for Opinions {
     }
 
     fn bits(&self, choice: &Choice<'_>) -> f32 {
-        self.1.bits(choice)
+        self.1.bits(exempla_core::Level::new(), choice)
     }
 }
 

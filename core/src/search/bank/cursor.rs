@@ -6,8 +6,8 @@ use super::frame::Frame;
 use super::rule::{Rule, Scope, Sort, usual_constants};
 use super::store::{BATCH, Id, LEVELS, Node, Store, flag};
 use crate::lang::Op;
-use crate::resume::Meter;
-use crate::search::costs::{Costs, roundest};
+use crate::resume::{Meter, Work};
+use crate::search::costs::{Cost, Costs, roundest};
 
 pub(super) type Batch = heapless::Vec<Node, BATCH>;
 
@@ -61,10 +61,13 @@ impl Cursor {
             let is_useful = store.grammar.is_final(sort.scope()) || store.has_room(sort.scope());
             let cost =
                 self.level.checked_sub(lag).filter(|_| is_useful && store.layout.count(sort.scope()) > 0);
-            while let (Some(cost), Some(&production)) =
-                (cost, store.grammar.productions().get(self.production))
-            {
-                meter.spend(4);
+            while let Some(cost) = cost {
+                let rest = &store.grammar.productions()[self.production..];
+                let skipped = rest.iter().position(|one| one.makes(sort) & (usize::from(one.cost) <= cost));
+                meter.spend(4 + skipped.unwrap_or(rest.len()) as Work / 2);
+                let Some(skipped) = skipped else { break };
+                let production = rest[skipped];
+                self.production += skipped;
                 if let Some(budget) = cost.checked_sub(production.cost.into())
                     && let Some(sorts) = production.rule.arguments(sort)
                     && (cost <= ceiling || !production.rule.is_pointwise())
@@ -117,7 +120,7 @@ impl Cursor {
             _ if node.sort().scope() == Scope::Turn => flag::INPUT | flag::TURN,
             _ => flag::INPUT,
         };
-        if HAS_EXTRAS && rule == Rule::Given {
+        if HAS_EXTRAS && matches!(rule, Rule::Given) {
             node.flags |= flag::COMPOUND;
             let places = store.layout.givens.range(budget, node.sort()).skip(self.split).take(store.batch);
             batch.extend(places.map(|at| Node { args: [at as u32, 0, 0], ..node }));
@@ -127,19 +130,17 @@ impl Cursor {
             batch.extend((budget == 0).then_some(node));
             return false;
         }
-        while budget <= DEAREST_LEAF
-            && let Some((value, cost)) = store.grammar.variant(rule, self.split, costs)
-        {
-            meter.spend(4);
-            self.split += 1;
-            if cost as usize == budget {
-                batch.extend([Node { args: [value as u32, 0, 0], ..node }]);
-                if batch.len() == store.batch {
-                    return true;
-                }
-            }
+        while budget <= DEAREST_LEAF && batch.len() < store.batch {
+            let found = store.grammar.variant(rule, self.split, budget as Cost, costs);
+            let Some((place, value)) = found else {
+                meter.spend(if matches!(rule, Rule::Const) { 200 } else { 30 });
+                return false;
+            };
+            meter.spend(8);
+            self.split = place + 1;
+            batch.extend([Node { args: [value as u32, 0, 0], ..node }]);
         }
-        false
+        !batch.is_empty()
     }
 
     /// Adds the nodes of an order that have arguments. True if there may be more.
@@ -257,7 +258,7 @@ fn has_closed_form(store: &Store<'_>, rule: Rule, value: Id) -> bool {
     let is_steady = !store.node(value).has(flag::TURN);
     let counts_digits = op == Op::Add && matches!(store.layout.frame, Frame::Digits { .. });
     (is_steady && op != Op::Mul && !counts_digits)
-        || (store.rule(value) == Rule::Counter && matches!(op, Op::Min | Op::Max))
+        || (matches!((op, store.rule(value)), (Op::Min | Op::Max, Rule::Counter)))
 }
 
 /// The flags of a node with these arguments, or nothing if a cheaper node says the same.

@@ -269,7 +269,7 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
         _ => (Op::Copy, true, 0),
     };
     let (values, guards) =
-        (stored.column(node.args[0]), stored.column(node.args[usize::from(rule != Rule::Deciding)]));
+        (stored.column(node.args[0]), stored.column(node.args[usize::from(!matches!(rule, Rule::Deciding))]));
     let (running, stops) =
         (node.sort().scope() == Scope::Turn, matches!(rule, Rule::Find { first: true, .. } | Rule::Deciding));
     let mut work = 0;
@@ -295,14 +295,14 @@ fn accumulate<S: Simd>(simd: S, stored: Stored<'_>, rule: Rule, node: &Node, out
             }
             let (value, before) = (load(simd, &values[at..]), total);
             total = active.select(vector::apply(op, value, total), total);
-            if rule == Rule::Streak {
+            if let Rule::Streak = rule {
                 total = value.simd_eq(0).select(value, total);
             }
             if stops {
                 looking &= !active;
             }
             if running {
-                store(if rule == Rule::Rise { total & !before } else { total }, &mut out[at..]);
+                store(if let Rule::Rise = rule { total & !before } else { total }, &mut out[at..]);
             }
             work += 2;
         }
@@ -329,7 +329,7 @@ fn fill_by_cell(
         *work += 3;
         *out = match cell_value(layout, rule, layout.cell(scope, at), argument) {
             Some(value) => value,
-            None if production.loose => 0,
+            None if production.is_loose() => 0,
             None => return false,
         };
     }
@@ -367,7 +367,7 @@ fn cell_value(layout: &Layout<'_>, rule: Rule, cell: Cell, argument: i32) -> Opt
             Some(turn) => layout.output(cell.lane as usize)[turn as usize],
             None => start.map_or(Some(0), |array| element(Source::plain(array), 0))?,
         },
-        Rule::State | Rule::OlderState => made_up_state(cell, rule == Rule::State, input(0)),
+        Rule::State | Rule::OlderState => made_up_state(cell, matches!(rule, Rule::State), input(0)),
         Rule::Gather(source) => element(source, argument)?,
         _ => argument,
     })

@@ -1,7 +1,9 @@
 //! Which rules a bank uses, and what each costs.
 
+use core::mem::discriminant;
+
 use super::frame::Frame;
-use super::rule::{Fallback, Rule, Scope, Source, Walk, priced_as, usual_constants};
+use super::rule::{Fallback, Rule, Scope, Sort, Source, Walk, priced_as, usual_constants};
 use super::{Aim, Shape};
 use crate::lang::{Kind, MAX_PARAMS, Op, Product, Signature};
 use crate::search::costs::{Cost, Costs, Part};
@@ -29,8 +31,27 @@ const _: () = assert!(MOST_PRODUCTIONS <= u8::MAX as usize);
 pub(super) struct Production {
     pub(super) rule: Rule,
     pub(super) cost: u8,
+    /// A bit for each sort that it makes, and above them one for [`Self::is_loose`].
+    bits: u8,
+}
+
+impl Production {
+    fn new(rule: Rule, cost: Cost, is_loose: bool) -> Self {
+        let makes = Sort::ALL.iter().map(|&sort| u8::from(rule.arguments(sort).is_some()) << sort as u8);
+        let bits = makes.sum::<u8>() | u8::from(is_loose) << Sort::ALL.len();
+        Self { rule, cost: cost.min(NEVER.into()) as u8, bits }
+    }
+
+    #[inline]
+    pub(super) fn makes(self, sort: Sort) -> bool {
+        self.bits >> sort as u8 & 1 == 1
+    }
+
     /// Whether reading outside an array is allowed, and paid for.
-    pub(super) loose: bool,
+    #[inline]
+    pub(super) fn is_loose(self) -> bool {
+        self.bits >> Sort::ALL.len() == 1
+    }
 }
 
 pub(super) struct Grammar {
@@ -109,28 +130,29 @@ impl Grammar {
 
     /// The index of a rule that every grammar has.
     pub(super) fn index_of(&self, rule: Rule) -> u8 {
-        self.productions.iter().position(|production| production.rule == rule).unwrap_or(0) as u8
+        self.productions
+            .iter()
+            .position(|one| discriminant(&one.rule) == discriminant(&rule) && one.rule == rule)
+            .unwrap_or(0) as u8
     }
 
-    /// The `variant`th value that a `Const` or a `Field` can hold, and what it adds to the cost.
-    pub(super) fn variant(&self, rule: Rule, variant: usize, costs: &Costs) -> Option<(i32, Cost)> {
+    /// The first value from place `from` on that a `Const` or a `Field` can hold for `cost`, with its place.
+    pub(super) fn variant(&self, rule: Rule, from: usize, cost: Cost, costs: &Costs) -> Option<(usize, i32)> {
         const LARGE: [i32; 10] = [256, 360, 1000, 1023, 1024, 3600, 4095, 32768, 65535, 65536];
-        if rule == Rule::Const {
-            if let Some(&seen) = self.seen_constants.get(variant) {
-                return Some((seen, costs.of_constant(seen).min(costs.of(Part::SeenConstant))));
-            }
-            let mut others = costs.suggested().iter().copied().chain(0..256).chain(-10..0).chain(LARGE);
-            let value = others.nth(variant - self.seen_constants.len())?;
-            return Some((value, costs.of_constant(value)));
+        if let Rule::Const = rule {
+            let others = costs.suggested().iter().copied().chain(0..256).chain(-10..0).chain(LARGE);
+            let mut values = self.seen_constants.iter().copied().chain(others).enumerate().skip(from);
+            let most =
+                |at| if at < self.seen_constants.len() { costs.of(Part::SeenConstant) } else { Cost::MAX };
+            return values.find(|&(at, value)| costs.of_constant(value).min(most(at)) == cost);
         }
-        let index = (0..64).chain(-8..0).nth(variant)?;
-        let cost = match index {
+        let cost_of = |index| match index {
             0 | -1 => costs.of(Part::End),
             1 | -2 => costs.of(Part::Field).min(costs.of(Part::End) + 2),
             2..8 => costs.of(Part::Field),
             _ => costs.of(Part::Field) + 2,
         };
-        Some((index, cost))
+        (0..64).chain(-8..0).enumerate().skip(from).find(|&(_, index)| cost_of(index) == cost)
     }
 }
 
@@ -170,18 +192,14 @@ impl Writer<'_> {
     /// Kept out of line: its many callers would each cost firmware a copy.
     #[inline(never)]
     fn add(&mut self, rule: Rule, cost: Cost) {
-        self.push(Production { rule, cost: cost.min(NEVER.into()) as u8, loose: false });
+        self.push(Production::new(rule, cost, false));
     }
 
     /// Adds a rule that reads an array, and its dearer twin that may read outside it.
     #[inline(never)]
     fn add_read(&mut self, rule: Rule, cost: Cost) {
         self.add(rule, cost);
-        self.push(Production {
-            rule,
-            cost: (cost + self.costs.of(Part::Strain)).min(NEVER.into()) as u8,
-            loose: true,
-        });
+        self.push(Production::new(rule, cost + self.costs.of(Part::Strain), true));
     }
 
     fn push(&mut self, production: Production) {

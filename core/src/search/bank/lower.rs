@@ -197,7 +197,7 @@ impl<'a> Lowerer<'a> {
         while let Some(id) = open.pop() {
             let production = self.store.production(id);
             let own = production.rule.symbols(self.store.node(id).args[0]);
-            self.symbols = self.symbols.plus(own).with_if(production.loose, Part::Strain);
+            self.symbols = self.symbols.plus(own).with_if(production.is_loose(), Part::Strain);
             open.extend_from_slice(self.store.arguments(id)).ok()?;
         }
         Some(())
@@ -233,7 +233,7 @@ impl<'a> Lowerer<'a> {
             Some(length) => (self.known(length)?, self.measured(length)?),
             None => self.store.layout.frame.end(&mut self.code),
         };
-        for &id in body.iter().rev().filter(|&&id| !self.store.production(id).loose) {
+        for &id in body.iter().rev().filter(|&&id| !self.store.production(id).is_loose()) {
             if let Rule::Read(source, Walk { stride: -1 | 1, offset }) = self.store.rule(id)
                 && inside >> source.param & 1 == 0
             {

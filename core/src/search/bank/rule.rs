@@ -283,7 +283,7 @@ impl Rule {
     /// The key that a [`Self::Best`] starts from.
     #[inline]
     pub(super) fn worst_key(self) -> i32 {
-        if self == Self::Best(Op::Gt) { i32::MIN } else { i32::MAX }
+        if let Self::Best(Op::Gt) = self { i32::MIN } else { i32::MAX }
     }
 
     /// Whether the node's second argument is a constant.

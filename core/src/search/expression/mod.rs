@@ -181,7 +181,7 @@ impl<'m> Expressions<'m> {
 
     fn propose(
         &self,
-        (tree, root): (Tree, Operand),
+        &(ref tree, root): &(Tree, Operand),
         is_sum: bool,
         env: &Env<'_>,
         meter: &mut Meter,
@@ -212,17 +212,25 @@ impl Search for Expressions<'_> {
             }
             let before = meter.spent();
             let is_sum = self.sums.is_due(self.work_on_sums, meter.spent());
-            let (found, size) = if is_sum {
-                (self.sums.advance(self.task, meter), None)
+            // Moves are short and trees are large, so none is passed along unless it was found.
+            if is_sum {
+                let found = self.sums.advance(self.task, meter);
+                self.work_on_sums += meter.spent() - before;
+                if let Some(found) = &found
+                    && let Some(proposal) = self.propose(found, true, env, meter)
+                {
+                    return proposal;
+                }
             } else {
                 let find = self.advance(env, meter);
-                (find.and_then(|find| Tree::of(&find, &self.terms)), find.map(|find| find.size(&self.terms)))
-            };
-            let proposal = found.and_then(|found| self.propose(found, is_sum, env, meter));
-            *if is_sum { &mut self.work_on_sums } else { &mut self.work } += meter.spent() - before;
-            if let Some(proposal) = proposal {
-                self.proposed = size;
-                return proposal;
+                self.work += meter.spent() - before;
+                if let Some(find) = &find
+                    && let Some(found) = &Tree::of(find, &self.terms)
+                    && let Some(proposal) = self.propose(found, false, env, meter)
+                {
+                    self.proposed = Some(find.size(&self.terms));
+                    return proposal;
+                }
             }
         }
         Move::Paused

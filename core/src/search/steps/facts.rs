@@ -1,7 +1,12 @@
 //! What a guide sees of a value: general questions about its cells, and about how they resemble a goal's.
 
+use fearless_simd::Level;
+use fearless_simd::prelude::*;
+
 use super::pool::row_range;
 use crate::search::ranker::FACT_UNIT;
+use crate::task::is_subsequence;
+use crate::vector::{LANES, first_lanes, load};
 
 /// The rows that are looked at, and the cells of each.
 const ROWS: usize = 12;
@@ -64,11 +69,6 @@ fn summaries(row: &[i32], is_sequence: bool) -> [i32; SUMMARIES] {
     [if is_sequence { row.len() as i32 } else { first }, sum, most, least, first, last]
 }
 
-fn is_subsequence(part: &[i32], whole: &[i32]) -> bool {
-    let mut rest = whole.iter();
-    part.iter().all(|cell| rest.any(|other| other == cell))
-}
-
 fn members(cells: &[i32], of: &[i32]) -> usize {
     cells.iter().filter(|&cell| of.iter().fold(false, |found, other| found | (other == cell))).count()
 }
@@ -78,8 +78,13 @@ fn magnitude(cell: i32) -> usize {
 }
 
 /// How `value` resembles `goal`. A sequence of tests on `tested` stands for the elements that pass.
-pub(super) fn likeness(value: Rows<'_>, tested: Option<Rows<'_>>, goal: Rows<'_>) -> [i8; LIKENESS] {
-    let mut columns = [[[0; ROWS]; 2]; SUMMARIES];
+pub(super) fn likeness(
+    level: Level,
+    value: Rows<'_>,
+    tested: Option<Rows<'_>>,
+    goal: Rows<'_>,
+) -> [i8; LIKENESS] {
+    let mut columns = [[[0; LANES]; 2]; SUMMARIES];
     let mut shares = [Share::default(); SHARES];
     let mut passed = [0; CELLS];
     for row in 0..value.count() {
@@ -99,9 +104,19 @@ pub(super) fn likeness(value: Rows<'_>, tested: Option<Rows<'_>>, goal: Rows<'_>
             note_places(by_place, head(own), wanted, source.unwrap_or(own));
         }
     }
-    let trends = columns.iter().flat_map(|[own, wanted]| trends(own, wanted, value.count()));
-    let mut facts = trends.chain(shares).map(Share::fact);
-    core::array::from_fn(|_| facts.next().unwrap_or(0))
+    let mut facts = [0; LIKENESS];
+    let (of_columns, of_shares) = facts.split_at_mut(4 * SUMMARIES);
+    dispatch!(level, simd => {
+        for (facts, [own, wanted]) in of_columns.chunks_mut(4).zip(&columns) {
+            tell(facts, &trends(simd, own, wanted, value.count()));
+        }
+    });
+    tell(of_shares, &shares);
+    facts
+}
+
+fn tell(facts: &mut [i8], shares: &[Share]) {
+    facts.iter_mut().zip(shares).for_each(|(fact, share)| *fact = share.fact());
 }
 
 fn note_sets(shares: &mut [Share], own: &[i32], wanted: &[i32]) {
@@ -121,8 +136,8 @@ fn note_sets(shares: &mut [Share], own: &[i32], wanted: &[i32]) {
     starts.add(own.iter().zip(wanted).take_while(|(a, b)| a == b).count(), own.len().min(wanted.len()));
     holds.add(members(wanted, own), wanted.len());
     held.add(members(own, wanted), own.len());
-    around.note(is_subsequence(wanted, own));
-    within.note(is_subsequence(own, wanted));
+    around.note(is_subsequence(wanted, own.iter()));
+    within.note(is_subsequence(own, wanted.iter()));
 }
 
 fn note_places(shares: &mut [Share], own: &[i32], wanted: &[i32], source: &[i32]) {
@@ -141,23 +156,21 @@ fn note_places(shares: &mut [Share], own: &[i32], wanted: &[i32], source: &[i32]
 }
 
 /// Whether a summary equals the goal's, divides it, rises with it, and is the same where that differs.
-fn trends(own: &[i32; ROWS], wanted: &[i32; ROWS], rows: usize) -> [Share; 4] {
-    let ([mut equal, mut divides], mut counts) = ([Share::default(); 2], [[0i32; ROWS]; 3]);
+#[inline(always)]
+fn trends<S: Simd>(simd: S, own: &[i32; LANES], wanted: &[i32; LANES], rows: usize) -> [Share; 4] {
+    let ([mut equal, mut divides], [mut pairs, mut rising, mut tied]) = ([Share::default(); 2], [0; 3]);
+    let (cells, goals) = (load(simd, own), load(simd, wanted));
     for (&cell, &goal) in own.iter().zip(wanted).take(rows) {
         equal.note(cell == goal);
         if cell.unsigned_abs() > 1 && goal != 0 {
             divides.note(goal % cell == 0);
         }
-        // Each pair of rows with different goals is seen once. No branch keeps this from becoming vector code.
-        for at in 0..ROWS {
-            let is_lower = (at < rows) & (wanted[at] < goal);
-            let tests = [is_lower, is_lower & (own[at] < cell), is_lower & (own[at] == cell)];
-            for (counts, holds) in counts.iter_mut().zip(tests) {
-                counts[at] = counts[at].wrapping_add(holds.into());
-            }
-        }
+        // Each pair of rows with different goals is seen once.
+        let lower = first_lanes(simd, rows) & goals.simd_lt(goal);
+        pairs += lower.to_bitmask().count_ones() as i32;
+        rising += (lower & cells.simd_lt(cell)).to_bitmask().count_ones() as i32;
+        tied += (lower & cells.simd_eq(cell)).to_bitmask().count_ones() as i32;
     }
-    let [pairs, rising, tied] = counts.map(|counts| counts.into_iter().fold(0, i32::wrapping_add));
     [equal, divides, Share(2 * rising + tied - pairs, pairs), Share(tied, pairs)]
 }
 
@@ -196,7 +209,7 @@ mod tests {
     fn a_test_stands_for_the_elements_that_pass() {
         let elements = sequences(&[4, -2, 7, -1, 3, 5, -8, 6, 9]);
         let sums = Rows { cells: &[11, 3, 20], ends: &[1, 2, 3], is_sequence: false };
-        let equals_sum = |tests| likeness(sequences(tests), Some(elements), sums)[4];
+        let equals_sum = |tests| likeness(Level::baseline(), sequences(tests), Some(elements), sums)[4];
         assert_eq!(equals_sum(&[1, 0, 1, 0, 1, 1, 0, 1, 1]), 2 * FACT_UNIT);
         assert_eq!(equals_sum(&[1, 0, 1, 1, 0, 0, 1, 0, 0]), FACT_UNIT / 3);
     }
@@ -204,7 +217,8 @@ mod tests {
     #[test]
     fn extreme_cells_give_bounded_facts() {
         let extreme = sequences(&[i32::MIN, -1, i32::MAX, 0, i32::MIN, -1, -1, i32::MAX, i32::MIN]);
-        let facts = likeness(extreme, None, extreme).into_iter().chain(profile(extreme, extreme));
+        let facts =
+            likeness(Level::baseline(), extreme, None, extreme).into_iter().chain(profile(extreme, extreme));
         assert!(facts.into_iter().all(|fact| (-2 * FACT_UNIT..=3 * FACT_UNIT).contains(&fact)));
     }
 }

@@ -3,6 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::Level;
 
 use super::backward::Goal;
 use super::explain::{ScalarName, segments_name, step_name};
@@ -18,8 +19,8 @@ use crate::search::ranker::{CHOICE_WORDS, Choice, FACT_UNIT, FACTS, Ranker, Take
 use crate::vector::scramble;
 
 /// The work of describing a value, of asking about a choice, and of naming a rule.
-const DESCRIBING: Work = 900;
-const ASKING: Work = 350;
+const DESCRIBING: Work = 650;
+const ASKING: Work = 180;
 const NAMING: Work = 250;
 
 /// A rule comes a level later for each bit by which it is less likely than usual, within these limits.
@@ -59,6 +60,7 @@ pub(super) struct Opinion {
 
 pub(super) struct Guide<'m> {
     ranker: &'m dyn Ranker,
+    level: Level,
     signature: Signature,
     has_text: bool,
     rules: &'m mut [[Word; RULE_WORDS]],
@@ -100,7 +102,7 @@ fn rule_words<'a>(rules: Rules<'a>, rule: &'a Rule) -> [Option<RuleWord<'a>>; RU
 
 impl<'m> Guide<'m> {
     pub(super) fn new(
-        ranker: &'m dyn Ranker,
+        (ranker, level): (&'m dyn Ranker, Level),
         signature: Signature,
         rules: Rules<'_>,
         values: usize,
@@ -108,7 +110,7 @@ impl<'m> Guide<'m> {
     ) -> Option<Self> {
         let has_text = rules.has_text;
         let (rules, values) = (arena.take(rules.end().into())?, arena.take(values)?);
-        Some(Self { ranker, signature, has_text, rules, values, output: NONE })
+        Some(Self { ranker, level, signature, has_text, rules, values, output: NONE })
     }
 
     /// Starts over with a pool that holds the inputs and `output`.
@@ -117,7 +119,7 @@ impl<'m> Guide<'m> {
         for id in 0..output {
             let rows = pool.rows_of(id);
             let (likeness, profile) =
-                (facts::likeness(rows, None, pool.rows_of(output)), facts::profile(rows, rows));
+                (facts::likeness(self.level, rows, None, pool.rows_of(output)), facts::profile(rows, rows));
             self.values[id as usize] = Opinion { likeness, profile, ..Opinion::zeroed() };
         }
     }
@@ -151,7 +153,7 @@ impl<'m> Guide<'m> {
         let varying = needs(pool, value).map(|id| self.values.get(id as usize).map_or(0.0, |it| it.bits));
         let constants = value.arguments().map(|id| pool.value(id)).filter(|it| it.has(flag::CONSTANT));
         let mut opinion = Opinion {
-            likeness: facts::likeness(rows, tested(pool, value, rows), pool.rows_of(self.output)),
+            likeness: facts::likeness(self.level, rows, tested(pool, value, rows), pool.rows_of(self.output)),
             profile: facts::profile(rows, pool.rows_of(main_argument(pool, value))),
             needed_bits: varying.iter().sum(),
             bits: 0.0,
@@ -200,12 +202,14 @@ impl<'m> Guide<'m> {
             f32::from(value.arguments().any(|id| id != main && id < self.signature.params().len() as Id)),
             f32::from(self.has_text),
         ];
-        let mut facts = [0; FACTS];
-        let described = (opinion.likeness.into_iter().chain(self.values[main as usize].likeness))
-            .chain(opinion.profile)
-            .chain(flags.map(|flag| fact(value.has(flag).into())))
-            .chain(context.map(fact));
-        facts.iter_mut().zip(described).for_each(|(slot, fact)| *slot = fact);
+        let (flags, context) = (flags.map(|flag| fact(value.has(flag).into())), context.map(fact));
+        let (mut facts, mut at) = ([0; FACTS], 0);
+        for part in
+            [&opinion.likeness, &self.values[main as usize].likeness, &opinion.profile[..], &flags, &context]
+        {
+            facts[at..][..part.len()].copy_from_slice(part);
+            at += part.len();
+        }
         Choice {
             id: value.hash,
             needs: needs(pool, value).map(|id| if id == NONE { 0 } else { pool.value(id).hash }),
@@ -228,7 +232,8 @@ impl<'m> Guide<'m> {
         let id = if subject == NONE { 0 } else { subject };
         let (value, rows, mut opinion) = (pool.value(id), pool.rows_of(id), self.values[id as usize]);
         if goal.wanted != self.output {
-            opinion.likeness = facts::likeness(rows, tested(pool, value, rows), pool.rows_of(goal.wanted));
+            opinion.likeness =
+                facts::likeness(self.level, rows, tested(pool, value, rows), pool.rows_of(goal.wanted));
             meter.spend(DESCRIBING);
         }
         let (wanted, goal_bits) = (pool.value(goal.wanted), libm::log2f(goal.odds as f32));

@@ -33,12 +33,12 @@ use self::rank::{Question, RELATIONS, Relation};
 use self::rules::Rules;
 use self::step::Step;
 use self::subtask::{Attempt, Solution};
-use super::costs::{Cost, Costs, Guide as _, HandSet, Symbols};
+use super::costs::{Cost, Guide as _, HandSet, Symbols};
+use super::driver::Config;
 use super::focus::{Capacity, Focus, MAX_FOCUS};
 use super::job::{Env, Move, Search};
-use super::ranker::Ranker;
 use crate::arena::{Arena, Block};
-use crate::lang::{Library, Returns};
+use crate::lang::Returns;
 use crate::resume::{Meter, Status, Work};
 use crate::task::{Example, Task};
 
@@ -120,12 +120,10 @@ pub(crate) struct Steps<'m> {
 }
 
 impl<'m> Steps<'m> {
-    /// `hints` has the forbidden operators and the suggested constants.
+    /// Of the costs, it takes only the forbidden operators and the suggested constants.
     pub(crate) fn new(
         task: Task<'m>,
-        library: Library<'m>,
-        hints: &Costs,
-        ranker: Option<&'m dyn Ranker>,
+        &Config { library, costs: ref hints, ranker, level, .. }: &Config<'m>,
         mut arena: Arena<'m>,
     ) -> Option<Self> {
         // A yes or no says little, so it takes more examples to tell values apart.
@@ -141,8 +139,8 @@ impl<'m> Steps<'m> {
             space,
             arena.take(rules.end().into())?,
         );
-        evaluator.guide =
-            ranker.and_then(|ranker| Guide::new(ranker, task.signature(), rules, values, &mut arena));
+        evaluator.guide = ranker
+            .and_then(|ranker| Guide::new((ranker, level), task.signature(), rules, values, &mut arena));
         Some(Self {
             task,
             focus: Focus::new(task, capacity, size_of_example)?,
@@ -443,7 +441,9 @@ impl Search for Steps<'_> {
             } else {
                 return Move::Finished;
             }
-            if let Some((program, cost)) = self.found.take() {
+            if self.found.is_some()
+                && let Some((program, cost)) = self.found.take()
+            {
                 return Move::Propose(program, cost, Symbols::default());
             }
         }

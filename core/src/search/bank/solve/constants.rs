@@ -308,8 +308,12 @@ fn masks(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
     if from & !to == 0 {
         propose(Chain::EMPTY.then(Op::Or, pairs.iter().fold(0, |added, pair| added | (pair.1 & !pair.0))));
     }
-    for shift in (0..32 - from.leading_zeros() as i32).filter(|shift| (from >> shift) & facts.set_bits == to)
-    {
+    let may_fit = |&shift: &i32| {
+        let shown = facts.set_bits & (u32::MAX >> shift) as i32;
+        (from >> shift) & facts.set_bits == to
+            && pairs.iter().all(|(from, to)| (from >> shift ^ to) & shown == 0)
+    };
+    for shift in (0..32 - from.leading_zeros() as i32).filter(may_fit) {
         let shifted = Chain::EMPTY.then(Op::Shr, shift);
         [facts.mask(), facts.set_bits].into_iter().for_each(|mask| propose(shifted.then(Op::And, mask)));
         propose(Chain::EMPTY.then(Op::Ushr, shift));

@@ -133,7 +133,7 @@ fn weight(store: &Store<'_>, id: Id, param: u32) -> u32 {
         Rule::Spread { leaf: false } => return store.cost(id) + 1,
         Rule::State | Rule::Spread { .. } | Rule::Op(Op::Lt | Op::Le | Op::Eq | Op::Ult | Op::Ule) => 0,
         Rule::Read(source, walk) if !source.sorted && walk.part() == Part::Element => {
-            1 + 6 * u32::from(store.production(id).loose)
+            1 + 6 * u32::from(store.production(id).is_loose())
         }
         Rule::Counter if matches!(store.layout.frame, Frame::Count { .. }) => 1,
         Rule::Digit | Rule::Op(Op::Ne) => 1,
