@@ -26,8 +26,8 @@ use self::tasks::{Label, Tasks};
 use crate::corpus::{self, Exclusions};
 use crate::network::{Network, Sizes};
 use crate::random::stream;
+use crate::store;
 use crate::training::{Schedule, train};
-use crate::{prior, store};
 
 /// What `guide` and `teach` share.
 #[derive(clap::Args, Debug)]
@@ -121,11 +121,8 @@ impl Build {
         let (steps, bits) = choices::learn(&runs, epochs, seed, &out.join("steps.checkpoint"))?;
         println!("steps: {:.2} bits a held-out choice, {:.2} without the network", bits[0], bits[1]);
         store::write(&out.join("steps.bin"), &steps)?;
-        let tables = store::cached(&out.join("tables"), (programs, budget, seed), || {
-            prior::learn(&entries, 2 * budget, seed)
-        })?;
-        store::write(&out.join("tables.bin"), &tables)?;
         let taught: Vec<_> = entries.into_iter().filter(|entry| !entry.is_held_out).collect();
+        store::write(&out.join("tables.bin"), &runs::tables(&taught, &kept, seed))?;
         let (functions, won) = library::mine(&taught, &runs, runs::OWN_BUDGET * budget, seed)?;
         println!(
             "library: {} functions, with which {won} more programs are found",

@@ -1,6 +1,6 @@
 //! Runs of the search on a corpus and its relatives. What they finished, and how, is all that the guide learns from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,7 +18,7 @@ use super::finder::Searcher;
 use super::oracle::{self, Oracle, Sample};
 use crate::corpus::{self, Care, Entry, Examples, Exclusions};
 use crate::random::{Rng, fingerprint, stream};
-use crate::store;
+use crate::{prior, store};
 
 /// The programs of one checkpoint. Each generation is bred from all that were finished before it.
 const GENERATION: usize = 1000;
@@ -158,6 +158,16 @@ pub fn search(quests: &[Quest], library: Library<'_>, budget: Work, seed: u64) -
     });
     runs.sort_by_key(|run| run.0);
     runs.into_iter().map(|run| run.1).collect()
+}
+
+/// The file of the prior's tables for `entries`, as they were written and as `runs` found them.
+pub fn tables(entries: &[Entry], runs: &[&Run], seed: u64) -> Vec<u8> {
+    let found: HashMap<_, _> = runs
+        .iter()
+        .rev()
+        .filter_map(|run| Some((&run.source, text::parse(&run.refactored).ok()?.0)))
+        .collect();
+    prior::tables(entries.iter().map(|entry| (entry, found.get(&entry.source))), seed)
 }
 
 /// Up to `count` relatives of the programs of `runs`, which no exclusion covers. Most need steps.

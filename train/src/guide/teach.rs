@@ -1,13 +1,13 @@
 //! `exempla-train teach`: learns a guide, a prior and a library from a user's own programs.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use burn::optim::AdamConfig;
 use exempla_core::guide::{Beliefs, StepModel, Trust, features};
-use exempla_core::lang::{Library, text};
+use exempla_core::lang::Library;
 use exempla_core::resume::Work;
 use exempla_core::search::{Choice, Ranker, Rate, Word};
 use rand::seq::{IndexedRandom, SliceRandom};
@@ -20,8 +20,8 @@ use super::{Common, library};
 use crate::corpus::{self, Care, Entry, Examples, Exclusions};
 use crate::network::Network;
 use crate::random::{Rng, fingerprint, stream};
+use crate::store;
 use crate::training::{Schedule, train};
-use crate::{prior, store};
 
 const SHIPPED: &[u8] = include_bytes!("../../../infer/models/guide.onnx");
 const SHIPPED_STEPS: &[u8] = include_bytes!("../../../infer/models/steps.bin");
@@ -111,10 +111,10 @@ impl Teach {
         }
         let general = runs::search(&general, Library::STANDARD, GENERAL_BUDGET, *seed);
         let runs: Vec<_> = own.iter().chain(&general).collect();
-        let found: HashMap<_, _> =
-            runs.iter().filter_map(|run| Some((&run.source, text::parse(&run.refactored).ok()?.0))).collect();
-        let lessons = corpus.iter().chain(&entries).map(|entry| (entry, found.get(&entry.source)));
-        store::write(&out.join("tables.bin"), &prior::tables(lessons, *seed))?;
+        store::write(
+            &out.join("tables.bin"),
+            &runs::tables(&[&corpus[..], &entries].concat(), &runs, *seed),
+        )?;
         let (tasks, labels) = (
             Tasks::draw(&runs, 8, *seed),
             base.outputs.iter().map(|output| output.0.clone()).collect::<Vec<_>>(),
