@@ -71,7 +71,7 @@ impl Input {
             Err(other) => encoding_rs::UTF_8.decode(other.as_bytes()).0.into_owned(),
         };
         let input = Self::new(name, text);
-        if input.text.contains('\0') {
+        if memchr::memchr(0, input.text.as_bytes()).is_some() {
             return Err(input.error("this is not UTF-8 text, nor UTF-16 with a byte-order mark"));
         }
         Ok(input)
@@ -79,11 +79,12 @@ impl Input {
 
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let mut text = text.into();
-        if text.contains("\r\n") {
+        let has_return = |text: &str| memchr::memchr(b'\r', text.as_bytes()).is_some();
+        if has_return(&text) {
             text = text.replace("\r\n", "\n");
-        }
-        if text.contains('\r') {
-            text = text.replace('\r', "\n");
+            if has_return(&text) {
+                text = text.replace('\r', "\n");
+            }
         }
         // Text that was copied from Markdown may still have its fence.
         if text.trim_start().starts_with("```") {

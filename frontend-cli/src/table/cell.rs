@@ -46,9 +46,15 @@ pub fn is_value(cell: &str) -> bool {
 pub fn decimal(cell: &str) -> Option<f64> {
     let respelt = || {
         let may_be_number = cell.starts_with(|c: char| !c.is_alphabetic());
-        may_be_number.then(|| ungrouped(cell).replace(',', ".").replace(MINUS_SIGNS, "-").parse().ok())?
+        may_be_number.then(|| plain_decimal(&ungrouped(cell).replace(',', ".").replace(MINUS_SIGNS, "-")))?
     };
-    cell.parse().ok().or_else(respelt).filter(|number: &f64| number.is_finite())
+    plain_decimal(cell).or_else(respelt)
+}
+
+/// A finite number as programs print it.
+#[inline]
+pub fn plain_decimal(cell: &str) -> Option<f64> {
+    fast_float2::parse(cell).ok().filter(|number: &f64| number.is_finite())
 }
 
 /// A number without the marks between its thousands, where they can be nothing else: `1 200`, `1'200`,

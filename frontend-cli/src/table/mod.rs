@@ -20,11 +20,11 @@ use std::fmt::Display;
 use exempla_infer::Digits;
 
 pub use self::cell::{SECONDS_A_DAY, Time, TimeForm, converted, is_value};
-use self::cell::{decimal, has_thousands, quantity, ungrouped};
+use self::cell::{decimal, has_thousands, plain_decimal, quantity, ungrouped};
 pub use self::choice::{Choice, Decimal, Dialect};
 use self::layout::Layout;
 use self::records::{Record, Records};
-use self::summary::{Label, Summaries};
+use self::summary::Summaries;
 pub use self::survey::Content;
 use self::survey::Survey;
 use crate::error::{Error, Result, quoted};
@@ -57,6 +57,40 @@ impl<'a> Table<'a> {
     }
 
     pub fn with_digits(input: &'a Input, digits: Digits) -> Result<Self> {
+        let mut table = Self::unsurveyed(input, digits)?;
+        table.survey(digits)?;
+        table.without_summaries(digits)
+    }
+
+    /// As [`Self::new`], but reads the rows in the same pass, which is most of the time for a large table.
+    ///
+    /// `start` sees the table as its first rows show it, and `add` then gets each row. Their result is dropped
+    /// if either fails, or if later rows change how a cell is read. The caller then uses [`Self::for_each_row`].
+    pub fn reading_ahead<T>(
+        input: &'a Input,
+        start: impl FnOnce(&Self) -> Result<T>,
+        mut add: impl FnMut(&mut T, &Row<'_>) -> Result,
+    ) -> Result<(Self, Option<T>)> {
+        let digits = Digits::Usual;
+        let mut table = Self::unsurveyed(input, digits)?;
+        let mut early = table.empty_survey();
+        table.layout.sample.iter().for_each(|record| early.add(&Row { table: &table, record }, digits));
+        table.survey = early;
+
+        let mut read = start(&table).ok();
+        let (mut survey, least_cells) = (table.empty_survey(), table.least_cells());
+        table.walk(|row| {
+            survey.add(row, digits);
+            read.take_if(|read| row.record.len() < least_cells || add(read, row).is_err());
+            Ok(())
+        })?;
+        let early = std::mem::replace(&mut table.survey, survey);
+        let table = table.without_summaries(digits)?;
+        let read = read.filter(|_| table.summaries.is_empty() && table.survey.reads_like(&early));
+        Ok((table, read))
+    }
+
+    fn unsurveyed(input: &'a Input, digits: Digits) -> Result<Self> {
         if input.text.len() > LONGEST_LINE
             && let Some(at) = input.text.lines().position(|line| line.len() > LONGEST_LINE)
         {
@@ -66,30 +100,33 @@ impl<'a> Table<'a> {
             ));
         }
         let layout = Layout::find(input, digits)?;
-        let mut table =
-            Self { input, layout, survey: Survey::default(), summaries: BTreeMap::new(), is_aligned: true };
-        if table.survey(digits)? {
-            table.summaries = table.find_summaries()?;
-            table.layout.sample.retain(|record| !table.summaries.contains_key(&record.start));
-            table.survey(digits)?;
-        }
-        if table.rows() == 0 {
-            return Err(input.error("there is no row of numbers"));
-        }
-        Ok(table)
+        Ok(Self { input, layout, survey: Survey::default(), summaries: BTreeMap::new(), is_aligned: true })
     }
 
-    /// Goes through the rows, and tells whether any is labelled like a summary.
-    fn survey(&mut self, digits: Digits) -> Result<bool> {
-        let mut survey = Survey::new(self.width(), self.layout.separator);
-        let mut has_label = false;
+    fn without_summaries(mut self, digits: Digits) -> Result<Self> {
+        if self.survey.has_label {
+            self.summaries = self.find_summaries()?;
+            self.layout.sample.retain(|record| !self.summaries.contains_key(&record.start));
+            self.survey(digits)?;
+        }
+        if self.rows() == 0 {
+            return Err(self.input.error("there is no row of numbers"));
+        }
+        Ok(self)
+    }
+
+    fn empty_survey(&self) -> Survey {
+        Survey::new(self.width(), self.layout.separator)
+    }
+
+    fn survey(&mut self, digits: Digits) -> Result {
+        let mut survey = self.empty_survey();
         self.walk(|row| {
             survey.add(row, digits);
-            has_label = has_label || Label::of(row).is_some();
             Ok(())
         })?;
         self.survey = survey;
-        Ok(has_label)
+        Ok(())
     }
 
     fn find_summaries(&self) -> Result<BTreeMap<usize, String>> {
@@ -209,17 +246,20 @@ impl<'a> Table<'a> {
 
     /// Visits each row of data, in order.
     pub fn for_each_row(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
-        // Spaces cannot mark a blank cell, so a short row may have its later cells in the wrong columns.
-        let is_filled = |&column: &usize| !matches!(self.content(column), Content::Nothing | Content::Text);
-        let last = (0..self.width()).rfind(is_filled).filter(|_| self.layout.separator == b' ');
-        self.walk(|row| match last {
-            Some(last) if row.record.len() <= last => Err(row.error(format_args!(
-                "this row has only {} of {} cells",
-                row.record.len(),
-                self.width()
-            ))),
+        let least_cells = self.least_cells();
+        self.walk(|row| match row.record.len() {
+            cells if cells < least_cells => {
+                Err(row.error(format_args!("this row has only {cells} of {} cells", self.width())))
+            }
             _ => visit(row),
         })
+    }
+
+    /// Spaces cannot mark a blank cell, so a shorter row may have its later cells in the wrong columns.
+    fn least_cells(&self) -> usize {
+        let is_filled = |&column: &usize| !matches!(self.content(column), Content::Nothing | Content::Text);
+        let last = (0..self.width()).rfind(is_filled).filter(|_| self.layout.separator == b' ');
+        last.map_or(0, |last| last + 1)
     }
 
     /// A line that adds a row with these cells, and with the next number if a column numbers the rows.
@@ -252,8 +292,7 @@ impl<'a> Table<'a> {
             if self.header().is_some_and(is_header) || self.summaries.contains_key(&record.start) {
                 continue;
             }
-            if record.width() > columns.end || record.cells().take(columns.start).any(|cell| !cell.is_empty())
-            {
+            if (0..columns.start).chain(columns.end..record.len()).any(|at| !record.cell(at).is_empty()) {
                 return Err(row.error(format_args!(
                     "this row has a cell outside the table's {} columns; put a cell that holds the separator \
                      in quotes, or give --separator or --header",
@@ -266,9 +305,19 @@ impl<'a> Table<'a> {
     }
 
     /// The number that `text` spells in a column, or why it is none.
+    #[inline]
     fn parse(&self, text: &str, column: usize) -> Result<f64, &'static str> {
+        let mark = self.input.dialect.decimal.unwrap_or(self.survey.decimal());
+        let is_point_clear = mark == Decimal::Point && !self.survey.doubts_points(column);
+        match is_point_clear.then(|| plain_decimal(text)) {
+            Some(Some(number)) => Ok(number),
+            _ => self.parse_marked(text, column, mark),
+        }
+    }
+
+    /// The same where a point or a comma may mean either of two things.
+    fn parse_marked(&self, text: &str, column: usize, mark: Decimal) -> Result<f64, &'static str> {
         let given = self.input.dialect.decimal;
-        let mark = given.unwrap_or(self.survey.decimal());
         let other = if mark == Decimal::Comma { '.' } else { ',' };
         let number = decimal(text).ok_or("is not a number")?;
         if text.contains(other) && ungrouped(text).contains(other) {
@@ -305,6 +354,7 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     /// A cell without the space around it; empty if the row is too short.
+    #[inline]
     pub fn cell(&self, column: usize) -> &str {
         self.record.cell(self.table.layout.columns.start + column)
     }
@@ -314,6 +364,7 @@ impl Row<'_> {
     }
 
     /// A cell as a finite number. Anything else is an error that names the cell.
+    #[inline]
     pub fn number(&self, column: usize) -> Result<f64> {
         self.table.parse(self.cell(column), column).map_err(|cause| self.refusal(column, cause))
     }
@@ -338,6 +389,7 @@ impl Row<'_> {
     }
 
     /// Bad input that quotes a cell.
+    #[cold]
     pub fn refusal(&self, column: usize, cause: impl Display) -> Error {
         self.advised(column, format_args!("{} {cause}", quoted(self.cell(column))))
     }

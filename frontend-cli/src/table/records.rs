@@ -1,19 +1,15 @@
 //! Splits a table's text into records of cells.
 
-use std::borrow::Cow;
-use std::io::{Cursor, SeekFrom};
-
-use csv::StringRecord;
+use csv_core::ReadRecordResult;
 
 use super::cell::is_value;
-
-/// Small, since the buffer is filled again after each comment.
-const BUFFER_BYTES: usize = 2048;
 
 /// The cells of one line, or of several if a quoted cell has line breaks.
 #[derive(Clone, Default)]
 pub struct Record {
-    cells: StringRecord,
+    /// The text of all the cells, and where each ends in that.
+    joined: String,
+    ends: Vec<usize>,
     /// Where it starts and ends in the text.
     pub start: usize,
     pub end: usize,
@@ -29,7 +25,7 @@ impl Record {
 
     /// The cells, without the space around them.
     pub fn cells(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.cells.iter().map(str::trim)
+        self.texts().map(trimmed)
     }
 
     /// The cells that are not blank.
@@ -38,30 +34,48 @@ impl Record {
     }
 
     /// A cell; blank if the record is too short.
+    #[inline]
     pub fn cell(&self, at: usize) -> &str {
-        self.cells.get(at).map_or("", str::trim)
+        trimmed(self.text(at))
     }
 
     /// A cell with the space around it.
+    #[inline]
     pub fn text(&self, at: usize) -> &str {
-        self.cells.get(at).unwrap_or_default()
+        let Some(&end) = self.ends.get(at) else { return "" };
+        &self.joined[at.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+    }
+
+    fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        (0..self.len()).map(|at| self.text(at))
+    }
+
+    /// Whether any cell has this ASCII character.
+    pub fn contains(&self, character: u8) -> bool {
+        memchr::memchr(character, self.joined.as_bytes()).is_some()
     }
 
     /// The number of cells, with any blank ones at the end.
     pub fn len(&self) -> usize {
-        self.cells.len()
+        self.ends.len()
     }
 
     /// The number of cells up to the last that is not blank.
+    #[inline]
     pub fn width(&self) -> usize {
-        self.len() - self.cells().rev().take_while(|cell| cell.is_empty()).count()
+        (0..self.len()).rfind(|&at| !self.cell(at).is_empty()).map_or(0, |last| last + 1)
     }
 }
 
 /// The records of a text. Empty rows, rules and comments give none.
 pub struct Records<'a> {
     text: &'a str,
-    reader: csv::Reader<Cursor<&'a [u8]>>,
+    parser: csv_core::Reader,
+    /// Where the parser writes the cells and their ends. Both grow as needed.
+    joined: Vec<u8>,
+    ends: Vec<usize>,
+    /// Saves an allocation for each record that is regrouped.
+    spare: Record,
     separator: char,
     /// Where the next record is looked for.
     offset: usize,
@@ -71,14 +85,9 @@ pub struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, offset: usize, separator: u8) -> Self {
-        let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(separator).has_headers(false).flexible(true).buffer_capacity(BUFFER_BYTES);
-        let mut reader = builder.from_reader(Cursor::new(text.as_bytes()));
-        // Otherwise the first seek reads a header.
-        reader.set_headers(StringRecord::new());
-        let mut records = Self { text, reader, separator: separator.into(), offset, holds_text: false };
-        records.seek();
-        records
+        let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        let (joined, ends, spare) = Default::default();
+        Self { text, parser, joined, ends, spare, separator: separator.into(), offset, holds_text: false }
     }
 
     pub fn holding_text(self, holds_text: bool) -> Self {
@@ -89,16 +98,13 @@ impl<'a> Records<'a> {
     pub fn read(&mut self, record: &mut Record) -> bool {
         loop {
             self.skip_comments();
-            // A flexible reader of valid text in memory has no way to fail.
-            if !self.reader.read_record(&mut record.cells).unwrap_or(false) {
+            if !self.parse(record) {
                 return false;
             }
-            record.start = self.offset;
-            record.end = self.reader.position().byte() as usize;
-            self.offset = record.end;
-            record.has_open_quote = self.has_open_quote(record);
-            if self.separator == ' ' || (!self.holds_text && record.cells.iter().any(opens_array)) {
-                record.cells = self.regrouped(&record.cells);
+            record.has_open_quote = record.contains(b'\n') && self.has_open_quote(record);
+            let may_have_array = || memchr::memchr2(b'[', b'{', record.joined.as_bytes()).is_some();
+            if self.separator == ' ' || (!self.holds_text && may_have_array()) {
+                self.regroup(record);
             }
             if record.width() > 0 || (self.holds_text && self.text[record.start..record.end].contains('"')) {
                 return true;
@@ -106,10 +112,35 @@ impl<'a> Records<'a> {
         }
     }
 
+    fn parse(&mut self, record: &mut Record) -> bool {
+        record.start = self.offset;
+        let (mut bytes, mut cells) = (0, 0);
+        loop {
+            let rest = &self.text.as_bytes()[self.offset..];
+            let (result, read, written, ended) =
+                self.parser.read_record(rest, &mut self.joined[bytes..], &mut self.ends[cells..]);
+            self.offset += read;
+            bytes += written;
+            cells += ended;
+            match result {
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => self.joined.resize(2 * bytes + 1, 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * cells + 1, 0),
+                ReadRecordResult::Record => break,
+                ReadRecordResult::End => return false,
+            }
+        }
+        record.end = self.offset;
+        // The parser drops only ASCII from valid text.
+        str::from_utf8(&self.joined[..bytes]).unwrap_or_default().clone_into(&mut record.joined);
+        self.ends[..cells].clone_into(&mut record.ends);
+        true
+    }
+
     /// A comment may hold a lone quote, so the CSV parser must not see it.
     fn skip_comments(&mut self) {
         let rest = &self.text[self.offset..];
-        if rest.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) {
+        if matches!(rest.as_bytes(), [b'-', first, ..] | [first, ..] if first.is_ascii_alphanumeric()) {
             return;
         }
         let is_skipped =
@@ -117,15 +148,9 @@ impl<'a> Records<'a> {
         let skipped: usize = rest.split_inclusive('\n').take_while(is_skipped).map(str::len).sum();
         if skipped > 0 {
             self.offset += skipped;
-            self.seek();
+            // Files that were joined may have a byte-order mark here.
+            self.parser.reset();
         }
-    }
-
-    fn seek(&mut self) {
-        let mut position = csv::Position::new();
-        position.set_byte(self.offset as u64);
-        // Nor can a seek in memory fail.
-        let _ = self.reader.seek_raw(SeekFrom::Start(self.offset as u64), position);
     }
 
     /// A line break in a cell is meant only if the quotes pair up and the cell does not hold a row.
@@ -137,28 +162,31 @@ impl<'a> Records<'a> {
                 && cell.matches(self.separator).count() + 1 >= record.len()
                 && parts.any(|part| is_value(part.trim()))
         };
-        record.cells.as_slice().contains('\n')
-            && (self.text[record.start..record.end].matches('"').count() % 2 == 1
-                || (!self.holds_text && record.cells().any(holds_row)))
+        self.text[record.start..record.end].matches('"').count() % 2 == 1
+            || (!self.holds_text && record.cells().any(holds_row))
     }
 
-    /// The cells without the gaps that align them or a comment after them, and with each array that lacks
-    /// quotes whole again.
-    fn regrouped(&self, split: &StringRecord) -> StringRecord {
+    /// Drops the gaps that align the cells and a comment after them, and makes each array that lacks quotes
+    /// whole again.
+    fn regroup(&mut self, record: &mut Record) {
         let is_spaced = self.separator == ' ';
-        let cells = split.iter().filter(|cell| !is_spaced || !cell.is_empty());
-        let mut cells = cells.take_while(|&cell| !is_spaced || cell != "#");
-        let mut whole = StringRecord::new();
-        while let Some(cell) = cells.next() {
-            let mut is_open = opens_array(cell);
-            let mut cell = Cow::from(cell);
-            while is_open && let Some(part) = cells.next() {
-                cell.to_mut().extend([self.separator].into_iter().chain(part.chars()));
-                is_open = !part.contains([']', '}']);
+        let whole = &mut self.spare;
+        whole.joined.clear();
+        whole.ends.clear();
+        let mut is_open = false;
+        let parts = record.texts().filter(|part| !is_spaced || !part.is_empty());
+        for part in parts.take_while(|&part| !is_spaced || part != "#") {
+            if is_open {
+                whole.ends.pop();
+                whole.joined.push(self.separator);
             }
-            whole.push_field(&cell);
+            whole.joined += part;
+            whole.ends.push(whole.joined.len());
+            is_open =
+                (is_open || part.trim_ascii_start().starts_with(['[', '{'])) && !part.contains([']', '}']);
         }
-        whole
+        std::mem::swap(&mut record.joined, &mut whole.joined);
+        std::mem::swap(&mut record.ends, &mut whole.ends);
     }
 }
 
@@ -193,6 +221,9 @@ fn is_rule(line: &str) -> bool {
     is_drawn && ["---", "===", "-|", ":-", "-:", "\u{1a}"].iter().any(|stroke| line.contains(stroke))
 }
 
-fn opens_array(cell: &str) -> bool {
-    cell.trim_ascii_start().starts_with(['[', '{']) && !cell.contains([']', '}'])
+/// As `str::trim`, but quick for the usual cell, which has no space around it.
+#[inline]
+fn trimmed(cell: &str) -> &str {
+    let is_bare = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+    if is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) { cell } else { cell.trim() }
 }

@@ -50,8 +50,8 @@ pub struct Label {
 
 impl Label {
     pub fn of(row: &Row<'_>) -> Option<Self> {
-        let (column, text) =
-            row.cells().enumerate().find(|(_, cell)| cell.starts_with(char::is_alphabetic))?;
+        let column = (0..row.table.width()).find(|&at| row.cell(at).starts_with(char::is_alphabetic))?;
+        let text = row.cell(column);
         // Most labels are of data, and such as `s12` need no closer look.
         if text.len() > LONGEST_LABEL || text.ends_with(|c: char| c.is_ascii_digit()) && !text.contains(' ') {
             return None;

@@ -4,6 +4,7 @@ use exempla_infer::Digits;
 use exempla_infer::written::{is_missing, yes_or_no};
 
 use super::cell::{decimal, has_thousands, is_time, is_value, quantity, ungrouped};
+use super::summary::Label;
 use super::{Decimal, Row};
 
 /// How many filled cells of a column decide whether it holds quantities or times.
@@ -57,6 +58,11 @@ impl Column {
         self.first.filter(|_| !self.skips)
     }
 
+    /// Whether no further cell can change what is known.
+    fn is_settled(&self) -> bool {
+        self.skips && self.has_value && self.filled == DECIDING_CELLS
+    }
+
     fn add(&mut self, cell: &str, row: usize, digits: Digits) {
         if !self.skips {
             let number = cell.strip_suffix(".0").unwrap_or(cell).parse::<i32>().ok().map(i64::from);
@@ -96,6 +102,8 @@ impl Column {
 pub struct Survey {
     pub columns: Vec<Column>,
     pub rows: usize,
+    /// Whether any row is labelled like a summary.
+    pub has_label: bool,
     shows_point: bool,
     shows_comma: bool,
     has_semicolons: bool,
@@ -108,12 +116,24 @@ impl Survey {
 
     pub fn add(&mut self, row: &Row<'_>, digits: Digits) {
         for (at, column) in self.columns.iter_mut().enumerate() {
-            let cell = row.cell(at);
-            column.add(cell, self.rows, digits);
-            self.shows_point = self.shows_point || shows_decimal(cell, '.', false);
-            self.shows_comma = self.shows_comma || shows_decimal(cell, ',', self.has_semicolons);
+            if !column.is_settled() {
+                column.add(row.cell(at), self.rows, digits);
+            }
         }
+        let shows = |mark: u8, is_expected| {
+            row.record.contains(mark) && row.cells().any(|cell| shows_decimal(cell, mark.into(), is_expected))
+        };
+        self.shows_point = self.shows_point || shows(b'.', false);
+        self.shows_comma = self.shows_comma || shows(b',', self.has_semicolons);
+        self.has_label = self.has_label || Label::of(row).is_some();
         self.rows += 1;
+    }
+
+    /// Whether every cell reads the same under both surveys.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        let reading = |survey: &Self, at: usize| (survey.columns[at].content(), survey.doubts_points(at));
+        self.decimal() == other.decimal()
+            && (0..self.columns.len()).all(|at| reading(self, at) == reading(other, at))
     }
 
     /// The decimal mark that the cells show.

@@ -124,6 +124,21 @@ fn options_settle_it() {
 }
 
 #[test]
+fn rows_read_ahead_are_dropped_if_a_later_one_changes_them() {
+    let ahead = |cell: &str, last: &str| {
+        let rows = format!("a;{cell}\n").repeat(2 * layout::SAMPLE_ROWS);
+        let input = Input::new("t.csv", format!("name;y\n{rows}{last}"));
+        let add = |sum: &mut f64, row: &Row<'_>| row.number(1).map(|number| *sum += number);
+        Table::reading_ahead(&input, |_| Ok(0.0), add).unwrap().1
+    };
+    assert_eq!(ahead("1.5", "b;2"), Some(1202.0));
+    assert_eq!(ahead("1,5", "b;2"), Some(1202.0));
+    for last in ["b;2,5", "Total;1200", "b;low"] {
+        assert_eq!(ahead("1.5", last), None, "{last}");
+    }
+}
+
+#[test]
 fn times_are_read_with_their_zones() {
     let since = |start, end| Time::parse(end).unwrap().seconds_since(Time::parse(start).unwrap());
     assert_eq!(since("2024-02-28 23:59", "2024-03-01T00:00:00.5"), 86_460.5);

@@ -66,6 +66,7 @@ pub struct Data {
 }
 
 /// What each column is used for.
+#[derive(PartialEq)]
 struct Roles {
     inputs: Vec<usize>,
     target: usize,
@@ -73,30 +74,57 @@ struct Roles {
 }
 
 /// The column that tells how far to trust each row.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Errors {
     Sigma(usize),
     Weights(usize),
 }
 
+/// The rows that have been read so far.
+struct Cells {
+    roles: Roles,
+    /// For each input, and then for the target.
+    numbers: Vec<Numbers>,
+    bars: Option<(Errors, Numbers)>,
+    cells: Vec<f64>,
+    sigmas: Vec<f64>,
+}
+
+impl Cells {
+    fn new(table: &Table<'_>, roles: Roles) -> Self {
+        let chosen = roles.inputs.iter().chain([&roles.target]);
+        let numbers = chosen.map(|&column| Numbers::new(table, column)).collect();
+        let bars = roles.errors.map(|errors| (errors, Numbers::new(table, errors.column())));
+        Self { roles, numbers, bars, cells: Vec::new(), sigmas: Vec::new() }
+    }
+
+    fn add(&mut self, row: &Row<'_>) -> Result {
+        let Self { roles, numbers, bars, cells, sigmas } = self;
+        for numbers in numbers.iter_mut() {
+            cells.push(numbers.read(row)?);
+        }
+        if let Some((errors, bars)) = bars {
+            sigmas.push(errors.sigma(row, bars, &numbers[roles.inputs.len()], cells[cells.len() - 1])?);
+        }
+        Ok(())
+    }
+}
+
 impl Data {
     pub fn read(input: &Input, columns: &Columns) -> Result<Self> {
-        let table = Table::new(input)?;
-        let Roles { inputs, target, errors } = columns.roles(input, &table)?;
-        let chosen: Vec<_> = inputs.iter().copied().chain([target]).collect();
-        let mut numbers: Vec<_> = chosen.iter().map(|&column| Numbers::new(&table, column)).collect();
-        let mut bars = errors.map(|errors| (errors, Numbers::new(&table, errors.column())));
-        let mut cells = Vec::with_capacity(table.rows() * chosen.len());
-        let mut sigmas = Vec::new();
-        table.for_each_row(|row| {
-            for numbers in &mut numbers {
-                cells.push(numbers.read(row)?);
+        let start = |table: &Table<'_>| Ok(Cells::new(table, columns.roles(input, table)?));
+        let (table, read) = Table::reading_ahead(input, start, Cells::add)?;
+        let roles_of_all = columns.roles(input, &table)?;
+        let read = match read.filter(|read| read.roles == roles_of_all) {
+            Some(read) => read,
+            None => {
+                let mut read = Cells::new(&table, roles_of_all);
+                table.for_each_row(|row| read.add(row))?;
+                read
             }
-            if let Some((errors, bars)) = &mut bars {
-                sigmas.push(errors.sigma(row, bars, &numbers[inputs.len()], cells[cells.len() - 1])?);
-            }
-            Ok(())
-        })?;
+        };
+        let Cells { roles: Roles { inputs, errors, .. }, numbers, cells, sigmas, .. } = read;
+        let chosen: Vec<_> = numbers.iter().map(|numbers| numbers.column).collect();
 
         let titles: Vec<_> = numbers.iter().map(|numbers| numbers.title(&table)).collect();
         let mut roles =
@@ -322,6 +350,7 @@ impl Numbers {
         Self { column, content, unit, start: None }
     }
 
+    #[inline]
     fn read(&mut self, row: &Row<'_>) -> Result<f64> {
         let number = match &self.content {
             Content::Quantities(unit) => row.quantity(self.column, unit),
