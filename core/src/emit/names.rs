@@ -22,14 +22,29 @@ impl<const N: usize> Names<N> {
     }
 }
 
+/// More than any listed word has, with a space on each side.
+const SPACED_BYTES: usize = 32;
+
 /// Whether `word` is in a list with spaces between.
 pub(super) fn has(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+    // One vectorised search of the list is much quicker than splitting it.
+    let mut spaced = heapless::String::<SPACED_BYTES>::new();
+    [" ", word, " "].into_iter().try_for_each(|part| spaced.push_str(part)).is_ok()
+        && (list.starts_with(&spaced[1..])
+            || list.ends_with(&spaced[..=word.len()])
+            || list.contains(&*spaced))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Names, Target};
+    use super::{Names, Target, has};
+
+    #[test]
+    fn only_whole_words_are_listed() {
+        let list = "do double IllegalArgumentException while";
+        assert!(list.split(' ').all(|word| has(list, word)));
+        assert!(!["", "d", "ouble", "hile", &"o".repeat(99)].iter().any(|word| has(list, word)));
+    }
 
     #[test]
     fn any_text_becomes_a_distinct_identifier() {

@@ -257,6 +257,7 @@ impl<'m> Search<'m> {
             (verdict.agreeing, verdict.support) = (verdict.agreeing + 1, verdict.support + size);
         }
         let further = if self.instance.is_reduced() { REDUCED_SUPPORT } else { 0 };
+        // Small rounds can agree on a longer tour, so more cities take more members.
         let needed = FIRST_SIZE + self.instance.count() / 3 + further;
         let is_confirmed = verdict.agreeing >= 2 && verdict.support >= needed;
         if is_confirmed || verdict.fruitless >= PATIENCE {
