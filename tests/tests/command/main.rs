@@ -5,6 +5,7 @@ mod bench;
 mod floor;
 mod guide;
 mod host;
+mod manual;
 mod programs;
 mod reading;
 mod run;
