@@ -52,7 +52,9 @@ pub(super) struct Describer<'a> {
     /// The states that have been set, and the one that is being set.
     started: u64,
     target: Option<Var>,
-    /// The number parameters that have not been read yet, as bits.
+    /// The number parameters that the function reads, and those that it has yet to, as bits. The others are paid
+    /// for once, and are no part of any context.
+    numbers: u8,
     unread: u8,
     blocks: heapless::Vec<Token, MAX_DEPTH>,
     /// A hash of each line's tree, and those of the trees that have been described.
@@ -63,6 +65,9 @@ pub(super) struct Describer<'a> {
 
 impl<'a> Describer<'a> {
     pub fn describe(function: Function<'a>, setting: &'a Setting<'a>, choose: &'a mut dyn FnMut(&Choice)) {
+        let read = |operand| if let Operand::Param(param) = operand { 1 << param } else { 0 };
+        let numbers =
+            function.lines().iter().flat_map(|line| line.operands()).map(read).fold(0, |all, one| all | one);
         let mut describer = Self {
             function,
             lines: function.lines(),
@@ -71,7 +76,8 @@ impl<'a> Describer<'a> {
             flow: Flow::of(function),
             started: 0,
             target: None,
-            unread: function.signature().positions(Kind::Number).map(|param| 1 << param).sum(),
+            numbers,
+            unread: numbers,
             blocks: heapless::Vec::new(),
             trees: [NONE; _],
             described: heapless::Vec::new(),
@@ -120,7 +126,10 @@ impl<'a> Describer<'a> {
     }
 
     fn count_of(&self, kind: Kind) -> usize {
-        self.function.signature().positions(kind).count()
+        match kind {
+            Kind::Number => self.numbers.count_ones() as usize,
+            Kind::Array => self.function.signature().positions(kind).count(),
+        }
     }
 
     fn loop_depth(&self) -> usize {

@@ -1,7 +1,8 @@
 //! The price of a finished program, in bits: how unlikely it is that someone meant it.
 //!
-//! It is the same whichever search found the program, and it alone ranks answers and rivals. A program is
-//! described as a run of [choices](Choice), and [n-gram tables](Tables) price each in its context.
+//! It alone ranks answers and rivals. A program is described as a run of [choices](Choice), and
+//! [n-gram tables](Tables) price each in its context. Where a search has a much shorter description, such as
+//! "sorted, then the differences", that earns a [discount](Price::discount).
 //!
 //! ```
 //! use exempla_core::lang::{Library, text};
@@ -21,7 +22,7 @@ mod hazard;
 mod tables;
 mod token;
 
-use core::ops::{Add, AddAssign};
+use core::ops::{Add, AddAssign, Sub};
 
 pub use describe::Choice;
 pub use hazard::Hazards;
@@ -40,6 +41,9 @@ const STRAINED: Price = Price::of_bits(6);
 /// For overflowing or dividing by zero within the inputs' ranges. It is more than the repair costs, so
 /// such a program comes last among its like, and less than what a coincidence costs beyond the truth.
 const UNSAFE: Price = Price::of_bits(10);
+
+/// What the tables usually ask for each bit that a search pays.
+const EIGHTHS_A_SEARCHED_BIT: u32 = 11;
 
 /// A description length, in eighths of a bit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,6 +70,24 @@ impl Price {
         Self(u128::from(count).saturating_pow(Self::PER_BIT).ilog2())
     }
 
+    /// What comes off this price of a program's text, if a search paid `cost` for the program.
+    ///
+    /// The tables price every line of a loop that the search names in one word. So little counts of what they ask
+    /// beyond their usual price for such a cost.
+    pub fn discount(self, cost: u32) -> Self {
+        let excess = self - Self(cost.saturating_mul(EIGHTHS_A_SEARCHED_BIT));
+        excess - Self(excess.0 / 32)
+    }
+
+    /// This price, in the proportion of `part` to `whole` if that is less than 1.
+    pub fn scaled(self, part: Self, whole: Self) -> Self {
+        if part < whole {
+            Self((u64::from(self.0) * u64::from(part.0) / u64::from(whole.0)) as u32)
+        } else {
+            self
+        }
+    }
+
     /// In bits.
     pub fn bits(self) -> f32 {
         self.0 as f32 / Self::PER_BIT as f32
@@ -82,6 +104,15 @@ impl Add for Price {
 
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0)
+    }
+}
+
+/// It stops at 0.
+impl Sub for Price {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
     }
 }
 
@@ -136,6 +167,12 @@ impl<'a> Prior<'a> {
     /// The price of `program`, which has the task's types. It is run a few times, with its arrays in `space`.
     pub fn price(&self, program: &Program, space: &mut [i32]) -> Price {
         self.price_of_text(program) + self.hazards(program, &mut Interpreter::new(space)).price()
+    }
+
+    /// [`Self::price`] less the [discount](Price::discount) for a search's `cost`.
+    pub fn price_of_find(&self, program: &Program, cost: u32, space: &mut [i32]) -> Price {
+        let text = self.price_of_text(program);
+        text - text.discount(cost) + self.hazards(program, &mut Interpreter::new(space)).price()
     }
 
     /// The part of the price that takes no run.

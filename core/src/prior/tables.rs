@@ -12,6 +12,8 @@ use super::{Choice, Key, Price};
 const MAGIC: [u8; 4] = *b"EXNG";
 /// It changes with the meaning of any key. A new token needs no new version: older tables back off.
 const VERSION: u8 = 1;
+/// The part of a choice's price that is set by hand.
+const HAND_SET_EIGHTHS: u32 = 3;
 
 /// Why bytes are not a prior's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -74,8 +76,13 @@ impl<'a> Tables<'a> {
         file.extend(check.checksum().to_le_bytes());
     }
 
-    /// The price in the longest context that has seen the token, and that of backing off to there.
+    /// The learned price, drawn toward the hand-set one. Alone it is too sure that people write as the corpus does.
     pub fn price(self, choice: &Choice) -> Price {
+        Price((self.learned(choice).0 * (8 - HAND_SET_EIGHTHS) + choice.hand_set.0 * HAND_SET_EIGHTHS) / 8)
+    }
+
+    /// The price in the longest context that has seen the token, and that of backing off to there.
+    fn learned(self, choice: &Choice) -> Price {
         let mut backed_off = Price::ZERO;
         for &context in choice.contexts.iter().rev() {
             let Some(backoff) = self.get(context) else { continue };

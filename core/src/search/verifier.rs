@@ -172,7 +172,7 @@ impl<'m> Verifier<'m> {
             meter.spend(tuning::PRICING);
             let prior = Prior::new(env.tables, self.task, env.library, env.costs.suggested())
                 .with_characters(env.costs.characters());
-            answer.price = prior.price(&answer.program, self.space);
+            answer.price = prior.price_of_find(&answer.program, answer.cost, self.space);
         }
         if self.slack() > 0 {
             search.seek_another();

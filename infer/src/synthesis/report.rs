@@ -88,14 +88,9 @@ impl Report {
         let mut fits: Vec<_> = self.answer.iter().chain(&snapshot.fits).cloned().collect();
         // A slightly longer program may explain what looks like a typo.
         for near in snapshot.near.iter().filter(|near| near.is_tolerable(hints)) {
-            let repairs = judge.repairs(&near.answer.program).into_iter();
-            fits.extend(repairs.map(|repair| Answer {
-                program: repair.program,
-                price: repair.price,
-                ..near.answer.clone()
-            }));
+            fits.extend(judge.repairs(&near.answer));
         }
-        fits.sort_by_key(|fit| fit.price);
+        fits.sort_by_cached_key(|fit| fit.price);
         for fit in fits {
             if self.fits.len() < MOST_FITS && self.fits.iter().all(|known| known.program != fit.program) {
                 self.fits.push(fit);
@@ -161,9 +156,10 @@ fn settle(judge: &Judge<'_>, fits: &[Answer]) -> Option<(Answer, Field)> {
         Some(_) => program.clone(),
         None => unsigned::converted(program, judge.task),
     };
-    let mut field = judge.rank(&fits.iter().map(|fit| convert(&fit.program)).collect::<Vec<_>>())?;
+    let mut field =
+        judge.rank(&fits.iter().map(|fit| (convert(&fit.program), fit.cost)).collect::<Vec<_>>())?;
     field.answer.program = convert(&field.answer.program);
-    let Contender { program, price } = field.answer.clone();
+    let Contender { program, price, .. } = field.answer.clone();
     Some((Answer { program, price, ..fits[field.origin].clone() }, field))
 }
 

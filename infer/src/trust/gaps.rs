@@ -182,16 +182,13 @@ pub(super) fn open(probes: &Probes<'_>, rivals: &[Contender], trial: &mut Trial<
             let original = probes.original(way);
             let mut probe = original.clone();
             gap.widen(&mut probe, way);
-            let is_at_odds = |rival: &Contender, trial: &mut Trial<'_>| {
-                trial.disputes(&rival.program, &probe) && trial.fits_all(&rival.program)
-            };
             if gap.case == Case::NonAscii {
                 return trial.output(&probe).is_some_and(|output| probes.is_ill_formed(output.as_slice()));
             }
             probes.shows(gap, &probe)
                 && (trial.strains(&probe) && !trial.strains(&original)
                     || gap.case == Case::Unsorted && trial.output(&probe) != trial.output(&original)
-                    || rivals.iter().any(|rival| is_at_odds(rival, trial)))
+                    || trial.is_disputed(rivals, &probe))
         })
     };
     let mut gaps: Vec<_> =

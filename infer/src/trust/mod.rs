@@ -15,7 +15,7 @@ use std::fmt;
 
 use exempla_core::lang::{Library, Line, Operand, Operators, Program, Returns, Sketch};
 use exempla_core::prior::{Price, Prior};
-use exempla_core::search::{Cost, simplify};
+use exempla_core::search::{Answer, Cost, simplify};
 use exempla_core::task::Task;
 pub use gaps::{Case, Gap};
 pub use odds::{SIGNS, Signs, Weights};
@@ -40,6 +40,8 @@ const WORTHWHILE: Price = Price::of_bits(2);
 const MOST_CHANGES: usize = 4;
 /// A remainder that counts from 1 is one thought, which the tables price as three. As a rival it costs only this more.
 const AT_MULTIPLES: Price = Price::of_bits(2);
+/// About what a search would pay for the one change that mends a near miss.
+const REPAIR: Cost = 6;
 /// The rivals that are tried, likeliest first, and those that a question lists.
 const MOST_TRIED: usize = 32;
 const MOST_LISTED: usize = 3;
@@ -117,6 +119,9 @@ pub struct Rival {
 pub(crate) struct Contender {
     pub program: Program,
     pub price: Price,
+    /// The price of its text, and what has come off that.
+    text: Price,
+    discount: Price,
 }
 
 impl Contender {
@@ -152,32 +157,29 @@ pub(crate) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// Sets `found`, which all fit, against each other and against variants of the likeliest.
-    pub fn rank(&self, found: &[Program]) -> Option<Field> {
+    /// Sets `found`, which all fit, against each other and against variants of the likeliest. Each comes with
+    /// what its search paid.
+    pub fn rank(&self, found: &[(Program, Cost)]) -> Option<Field> {
         let probes = Probes::new(self.task);
-        let mut trial = Trial::new(self.task, found.first()?, probes.originals());
+        let mut trial = Trial::new(self.task, &found.first()?.0, probes.originals());
         let mut others: Vec<_> =
-            found.iter().map(|program| trial.priced(&self.prior, program.clone())).collect();
+            found.iter().map(|(program, cost)| trial.priced(&self.prior, program.clone(), *cost)).collect();
         let origin = (0..others.len()).min_by_key(|&at| others[at].rank())?;
         let mut answer = others.remove(origin);
         for changes in 0.. {
             let mut trial = Trial::new(self.task, &answer.program, probes.originals());
             let mut variants = variants::fitting(&answer.program, self, &mut trial);
-            let limit = answer.price.bits() + FARTHEST_RIVAL;
-            // Runs only add to a price, so they can wait until the text is seen to be cheap enough.
-            let likely = variants
-                .programs
-                .drain(..)
-                .filter(|variant| self.prior.price_of_text(variant).bits() < limit);
-            others.extend(likely.map(|variant| trial.priced(&self.prior, variant)));
-            others.sort_by_key(Contender::rank);
+            let limit = answer.price + Price::of_bits(FARTHEST_RIVAL as u32);
+            let priced = |variant| trial.priced_like(&self.prior, variant, &answer, limit);
+            others.extend(variants.programs.drain(..).filter_map(priced));
+            others.sort_by_cached_key(Contender::rank);
             let mut cheaper = others.iter().take_while(|other| other.price + WORTHWHILE <= answer.price);
             let may_change = !self.is_confined && changes < MOST_CHANGES;
             let Some(better) = cheaper.position(|other| may_change && trial.fits_all(&other.program)) else {
                 for program in variants.at_multiples.drain(..) {
-                    others.push(Contender { program, price: answer.price + AT_MULTIPLES });
+                    others.push(Contender { program, price: answer.price + AT_MULTIPLES, ..answer });
                 }
-                others.sort_by_key(Contender::rank);
+                others.sort_by_cached_key(Contender::rank);
                 return Some(Field { answer, origin, others, variants });
             };
             let mut better = others.remove(better);
@@ -189,12 +191,15 @@ impl Judge<'_> {
     }
 
     /// The variants of `near`, which misses an example, that fit them all.
-    pub fn repairs(&self, near: &Program) -> Vec<Contender> {
-        let mut trial = Trial::new(self.task, near, Probes::new(self.task).originals());
-        let variants = variants::fitting(near, self, &mut trial).programs;
+    pub fn repairs(&self, near: &Answer) -> Vec<Answer> {
+        let mut trial = Trial::new(self.task, &near.program, Probes::new(self.task).originals());
+        let variants = variants::fitting(&near.program, self, &mut trial).programs;
+        let cost = near.cost + REPAIR;
         let repair = |variant| {
-            (!self.is_confined && trial.fits_all(variant))
-                .then(|| trial.priced(&self.prior, simplify(variant)))
+            (!self.is_confined && trial.fits_all(variant)).then(|| {
+                let Contender { program, price, .. } = trial.priced(&self.prior, simplify(variant), cost);
+                Answer { program, price, cost, ..*near }
+            })
         };
         variants.iter().filter_map(repair).collect()
     }

@@ -40,6 +40,8 @@ pub(super) struct Probes<'a> {
     task: Task<'a>,
     /// Shortest first.
     originals: Vec<usize>,
+    /// The inputs of the first examples, in order.
+    known: Vec<[&'a [i32]; MAX_PARAMS]>,
     /// The cases that no example shows. A probe that shows one is not like the examples.
     pub uncovered: Vec<Gap>,
     /// The values of each parameter in the originals.
@@ -75,9 +77,12 @@ impl<'a> Probes<'a> {
         let is_uncovered = |gap: &Gap| !task.examples().any(|example| gap.shows_in(task, example.inputs));
         let uncovered = Gap::all(task).filter(is_uncovered).collect();
         let (edges, divisors, random) = (Vec::new(), Vec::new(), SplitMix64::seed_from_u64(0));
+        let mut known: Vec<_> = task.examples().take(CONSIDERED).map(|example| example.inputs).collect();
+        known.sort_unstable();
         Self {
             task,
             originals,
+            known,
             uncovered,
             ranges,
             shortest,
@@ -146,7 +151,7 @@ impl<'a> Probes<'a> {
     }
 
     fn draw(&mut self, count: usize) -> Vec<Probe> {
-        let (mut probes, mut numbers) = (Vec::new(), 0);
+        let (mut probes, mut numbers, mut changed) = (Vec::new(), 0, Probe(Default::default()));
         for number in 0..count {
             let mut probe = self.original(number);
             numbers += size(probe.slices());
@@ -154,9 +159,11 @@ impl<'a> Probes<'a> {
                 break;
             }
             for _ in 0..=self.below(8) {
-                let mut changed = probe.clone();
+                changed.0.clone_from(&probe.0);
                 self.change(&mut changed);
-                probe = if self.is_usual(&changed) { changed } else { probe };
+                if self.is_usual(&changed) {
+                    std::mem::swap(&mut probe, &mut changed);
+                }
             }
             probes.extend(self.is_new(&probe).then_some(probe));
         }
@@ -229,7 +236,7 @@ impl<'a> Probes<'a> {
     }
 
     fn is_new(&self, probe: &Probe) -> bool {
-        self.task.examples().take(CONSIDERED).all(|example| example.inputs != probe.slices())
+        self.known.binary_search(&probe.slices()).is_err()
     }
 
     fn below(&mut self, bound: usize) -> usize {

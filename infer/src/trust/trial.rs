@@ -1,7 +1,8 @@
 //! Runs an answer and its rivals side by side, within a fixed number of steps.
 
 use exempla_core::lang::{Interpreter, Program};
-use exempla_core::prior::Prior;
+use exempla_core::prior::{Price, Prior};
+use exempla_core::search::Cost;
 use exempla_core::task::{Example, Task};
 
 use super::Contender;
@@ -14,14 +15,16 @@ const STEPS: u64 = 2_000_000;
 const COMPARED: usize = 8;
 /// Rivals may use more arrays than the answer.
 const LEAST_ARRAYS: usize = 4;
-/// Only the likeliest so many rivals are tried on a long run of inputs.
-const SWEPT: usize = 4;
+/// Only the likeliest so many rivals are tried on every input. Most others are the answer in other words, and see
+/// one probe in so many.
+const LIKELIEST: usize = 5;
+const THINNING: usize = 5;
 
 pub(super) struct Trial<'a> {
     task: Task<'a>,
     answer: &'a Program,
     /// Short examples first.
-    sample: Vec<usize>,
+    sample: Vec<Example<'a>>,
     space: Vec<i32>,
     /// The most steps of one run: several times what the answer needs for the sample.
     fuel: u64,
@@ -30,10 +33,11 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub fn new(task: Task<'a>, answer: &'a Program, sample: &[usize]) -> Self {
-        let examples = sample.iter().map(|&index| task.example(index));
-        let longest = examples.map(|example| size(example.inputs) + example.output.len()).max().unwrap_or(0);
+        let examples: Vec<_> = sample.iter().map(|&index| task.example(index)).collect();
+        let longest =
+            examples.iter().map(|example| size(example.inputs) + example.output.len()).max().unwrap_or(0);
         let space = vec![0; answer.array_count().max(LEAST_ARRAYS) * (2 * longest + 64)];
-        let mut trial = Self { task, answer, sample: sample.to_vec(), space, fuel: STEPS, steps_left: STEPS };
+        let mut trial = Self { task, answer, sample: examples, space, fuel: STEPS, steps_left: STEPS };
         let mut most = 0;
         for &index in sample {
             let before = trial.steps_left;
@@ -63,13 +67,33 @@ impl<'a> Trial<'a> {
         outcome
     }
 
-    pub fn priced(&mut self, prior: &Prior<'_>, program: Program) -> Contender {
-        Contender { price: prior.price(&program, &mut self.space), program }
+    /// Prices a program that a search paid `cost` for.
+    pub fn priced(&mut self, prior: &Prior<'_>, program: Program, cost: Cost) -> Contender {
+        let (price, text) =
+            (prior.price_of_find(&program, cost, &mut self.space), prior.price_of_text(&program));
+        Contender { program, price, text, discount: text.discount(cost) }
+    }
+
+    /// Prices a variant of `original`, unless that comes to `limit` or more.
+    pub fn priced_like(
+        &mut self,
+        prior: &Prior<'_>,
+        program: Program,
+        original: &Contender,
+        limit: Price,
+    ) -> Option<Contender> {
+        let text = prior.price_of_text(&program);
+        // What it leaves out was discounted too.
+        let discount = original.discount.scaled(text, original.text);
+        // Runs only add to a price, so they can wait until the text is seen to be cheap enough.
+        let hazards = (text - discount < limit)
+            .then(|| prior.hazards(&program, &mut Interpreter::new(&mut self.space)))?;
+        Some(Contender { program, price: text - discount + hazards.price(), text, discount })
     }
 
     /// Whether `program` fits one example of the sample, leaning on nothing that the answer does not.
     fn passes(&mut self, program: &Program, place: usize) -> bool {
-        let example = self.task.example(self.sample[place]);
+        let example = self.sample[place];
         match self.run(program, &example.inputs, |value| example.accepts(value)) {
             Some((true, true)) => self.run(self.answer, &example.inputs, |_| ()).is_some_and(|run| run.1),
             outcome => outcome == Some((true, false)),
@@ -90,7 +114,7 @@ impl<'a> Trial<'a> {
     pub fn points(&mut self, program: &Program, most: usize) -> Vec<(i32, i32)> {
         let mut points = Vec::new();
         for place in 0..self.sample.len() {
-            let example = self.task.example(self.sample[place]);
+            let example = self.sample[place];
             let pairs = |value: &[i32]| {
                 points.extend(
                     value.iter().copied().zip(example.output.iter().copied()).take(most - points.len()),
@@ -140,6 +164,14 @@ impl<'a> Trial<'a> {
         self.dissent(rival, probe).is_some()
     }
 
+    /// Whether one of the likeliest `rivals` fits every example, and parts from the answer on `probe`.
+    pub fn is_disputed(&mut self, rivals: &[Contender], probe: &Probe) -> bool {
+        self.output(probe).is_some_and(|ours| {
+            let mut rivals = rivals.iter().take(2 * LIKELIEST).map(|rival| &rival.program);
+            rivals.any(|rival| self.differs(&ours, rival, probe) && self.fits_all(rival))
+        })
+    }
+
     /// The rivals that part from the answer on one of `probes`, or on one of `more`, each with the first such
     /// input, and then the other rivals.
     pub fn split<'r>(
@@ -151,9 +183,8 @@ impl<'a> Trial<'a> {
         self.refuel();
         let mut parting = Vec::new();
         let more = if agreeing.is_empty() { Vec::new() } else { more() };
-        for (probe, tried) in
-            probes.iter().map(|probe| (probe, usize::MAX)).chain(more.iter().map(|probe| (probe, SWEPT)))
-        {
+        for (at, probe) in probes.iter().chain(&more).enumerate() {
+            let tried = if at < probes.len() && at % THINNING == 0 { usize::MAX } else { LIKELIEST };
             if agreeing.is_empty() {
                 break;
             }

@@ -204,7 +204,10 @@ impl Varier<'_, '_> {
             return;
         };
         for (index, new) in library.functions().enumerate() {
-            if new.signature() == old.signature() && new != old {
+            if new.signature() == old.signature()
+                && (new.text() == 0 || self.judge.task.text() != 0)
+                && new != old
+            {
                 lines[at] = calling(lines[at], index);
                 Program::linked(main.signature(), &lines, library)
                     .into_iter()
