@@ -13,7 +13,7 @@ use super::job::{Answer, Env, Job};
 use super::kinds::{AnySearch, Kinds, Request, SmallSearch};
 use super::plan::{Plan, Searches, plan, plan_turns};
 use super::ranker::{Ranker, Word};
-use super::tuning::{self, Patience};
+use super::tuning;
 use super::turns::Turns;
 use crate::arena::{Arena, Block};
 use crate::lang::{Library, Op, Sketch};
@@ -115,6 +115,8 @@ pub struct Driver<'s, 'm, S = AnySearch<'m>> {
 /// All that a driver knows apart from its jobs. It borrows nothing.
 struct State {
     evidence: Cost,
+    /// The most by which an answer is taken to cost less than that.
+    widest_margin: Cost,
     /// The best answer and the number of its job.
     best: Option<(Answer, usize)>,
     /// The bound that this round's jobs were given.
@@ -406,12 +408,7 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         if cfg!(feature = "large-programs") && !is_convinced && self.state.work >= tuning::RANKER_DELAY {
             self.rank_jobs();
         }
-        let awaits_text = self.task.text() != 0 && self.state.work < tuning::TEXT_PATIENCE;
-        // Text holds so many bits that even a patchwork of special cases convinces.
-        let doubts_text = self.task.text() != 0 && bound > tuning::SHORT_ANSWER;
-        let steps_wait = !awaits_text
-            && !doubts_text
-            && (is_convinced || (self.state.work < tuning::BANKS_FIRST && !self.state.is_ranked));
+        let steps_wait = is_convinced || (self.state.work < tuning::BANKS_FIRST && !self.state.is_ranked);
         let share = |job: &Job<'m, S>| {
             Work::from(job.share)
                 / if job.search.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }
@@ -421,9 +418,8 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
             self.state.turns.as_ref().map_or(shares == 0, |turns| turns.is_over(!is_convinced));
         let lacks_memory =
             || self.state.is_cramped || self.slots.iter().flatten().any(|job| job.search.is_full());
-        let has_waited = !checking
-            && !awaits_text
-            && self.state.work >= patience(self.state.margin(), bound, self.state.found_at);
+        let afterwork = self.state.found_at + self.state.found_at / tuning::AFTERWORK_DIVISOR;
+        let has_waited = !checking && self.state.work >= self.state.patience().max(afterwork);
         self.state.ending = match self.state.best {
             None if is_exhausted && lacks_memory() => Some(Ending::Memory),
             _ if is_exhausted => Some(Ending::Exhausted),
@@ -477,21 +473,24 @@ impl<'m, S: Kinds<'m>> Resumable for Driver<'_, 'm, S> {
 
 impl State {
     fn is_convinced(&self) -> bool {
-        self.best.is_some() && self.margin() >= tuning::CONVINCING_MARGIN
+        self.best.is_some() && self.patience() <= tuning::CONVINCING_PATIENCE
     }
 
-    /// By how much the answer costs less than the outputs hold.
-    fn margin(&self) -> Cost {
-        // A patchwork can be cheap to its search. The prior finds it longer than the outputs themselves.
-        let is_patchwork = self.best.as_ref().is_some_and(|best| best.0.price.whole_bits() > self.evidence);
-        let most = if is_patchwork { tuning::CONVINCING_MARGIN - 1 } else { Cost::MAX };
-        self.evidence.saturating_sub(self.bound).min(most)
+    /// The work after which a cheaper answer is not worth waiting for.
+    fn patience(&self) -> Work {
+        let (margin, long) =
+            (self.evidence.saturating_sub(self.bound).min(self.widest_margin), tuning::LONG_ANSWER);
+        let tenths = tuning::TENTHS_FOR_MARGIN * (tuning::WIDE_MARGIN - margin)
+            + tuning::TENTHS_FOR_COST * (self.bound.clamp(long.start, long.end) - long.start);
+        (((tuning::LEAST_PATIENCE / 10) << (tenths / 10)) * Work::from(10 + tenths % 10))
+            .min(tuning::MOST_PATIENCE)
     }
 
     fn new(task: Task<'_>, turns: Option<Turns>) -> Self {
         let evidence = evidence(task);
         Self {
             evidence,
+            widest_margin: if task.text() == 0 { tuning::WIDE_MARGIN } else { tuning::WIDEST_TEXT_MARGIN },
             best: None,
             bound: evidence + tuning::SLACK,
             work: 0,
@@ -538,14 +537,4 @@ fn offer(best: &mut Option<(Answer, usize)>, answer: &Answer, number: usize) {
 fn turn_left<'m>(turns: &Turns, job: &Job<'m, impl Kinds<'m>>) -> Work {
     let length = turns.length().saturating_mul(if job.is_checking() { 2 } else { 1 });
     length.saturating_sub(job.meter().granted())
-}
-
-/// The work after which a cheaper answer is not worth waiting for.
-fn patience(margin: Cost, bound: Cost, found_at: Work) -> Work {
-    let [rows @ .., last] = &tuning::PATIENCE;
-    let Patience { least, times, .. } = *rows.iter().find(|row| margin >= row.margin).unwrap_or(last);
-    let doublings = bound.saturating_sub(tuning::SHORT_ANSWER) / tuning::BITS_PER_PATIENCE_DOUBLING;
-    (least << doublings.min(tuning::MOST_PATIENCE_DOUBLINGS))
-        .min(least.max(tuning::LONGEST_DOUBLED_PATIENCE))
-        .max(found_at.saturating_mul(times))
 }

@@ -175,13 +175,10 @@ pub const LONG_DELAY: Work = 5_000_000;
 /// Until this much work, steps that no ranker has asked for get a reduced share, and none beside a convincing
 /// answer: the banks alone settle most tasks at once.
 pub const BANKS_FIRST: Work = 3_000_000;
-/// Steps also get a reduced share beside an answer with this margin, which they seldom beat.
-pub const CONVINCING_MARGIN: Cost = 20;
+/// An answer convinces if it calls for no more patience than this. Steps seldom beat it, and get a reduced share.
+pub const CONVINCING_PATIENCE: Work = 4_000_000;
 /// What the steps' share is then divided by.
 pub const WAITING_STEPS_DIVISOR: Work = 8;
-/// A task with text gets this much work at least, and in it the steps' whole share. The banks know only the codes
-/// of characters, and would settle for `c | 32` before the steps had tried `to_lower`.
-pub const TEXT_PATIENCE: Work = 8_000_000;
 
 /// A ranker sets the shares after this much work, so that an easy task does not wait for its network to load.
 pub const RANKER_DELAY: Work = 500_000;
@@ -233,29 +230,20 @@ pub const PRICING: Work = 3000;
 /// A program may cost this much more than the outputs hold. Beyond that it only memorises them.
 pub const SLACK: Cost = 28;
 
-/// How long a cheaper answer is waited for.
-#[derive(Clone, Copy, Debug)]
-pub struct Patience {
-    /// The least margin for which this holds.
-    pub margin: Cost,
-    /// The least work in all.
-    pub least: Work,
-    /// The work in all, as a multiple of the work to the answer.
-    pub times: Work,
-}
-
-/// Widest margin first. The smaller an answer's margin, the likelier it is a coincidence.
-pub const PATIENCE: [Patience; 4] = [
-    Patience { margin: 40, least: 700_000, times: 2 },
-    Patience { margin: 20, least: 30_000_000, times: 4 },
-    Patience { margin: 8, least: 100_000_000, times: 8 },
-    Patience { margin: 0, least: 1_000_000_000, times: 16 },
-];
-/// An answer that costs no more than this is too short to be a patchwork of special cases.
-pub const SHORT_ANSWER: Cost = 18;
-/// A longer one has had more chances to be one, so the least work doubles for each so many bits more.
-pub const BITS_PER_PATIENCE_DOUBLING: Cost = 3;
-/// It doubles at most this often.
-pub const MOST_PATIENCE_DOUBLINGS: Cost = 5;
-/// Doubling does not take it beyond this, about half a second.
-pub const LONGEST_DOUBLED_PATIENCE: Work = 200_000_000;
+/// The work in all that goes to looking for a cheaper answer, beside a short one with a wide margin. This and the
+/// numbers below were fitted to when right answers replaced wrong ones, on the benchmarks and on held-out programs.
+pub const LEAST_PATIENCE: Work = 90_000;
+/// The narrower the margin, the likelier the answer is a coincidence. For each bit below this one,
+pub const WIDE_MARGIN: Cost = 45;
+/// patience doubles so many tenths of a time.
+pub const TENTHS_FOR_MARGIN: u32 = 2;
+/// Text holds so many bits that even a patchwork of special cases has a wide margin. It counts up to this.
+pub const WIDEST_TEXT_MARGIN: Cost = 30;
+/// A long answer has had more chances to be a patchwork. For each bit that it costs within this range,
+pub const LONG_ANSWER: core::ops::Range<Cost> = 15..31;
+/// patience doubles so many tenths of a time.
+pub const TENTHS_FOR_COST: u32 = 7;
+/// Doubling ends here, after a few seconds.
+pub const MOST_PATIENCE: Work = 1_000_000_000;
+/// After an answer, the search goes on for at least the work so far divided by this.
+pub const AFTERWORK_DIVISOR: Work = 2;

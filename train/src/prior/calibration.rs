@@ -163,6 +163,7 @@ fn file(task: Task<'_>, tests: &[Test]) -> String {
         let word = |(at, sample): (usize, Value)| match sample {
             _ if task.text() >> at & 1 == 1 => "text",
             Value::Bool(_) => "bool",
+            Value::Array(_) => "i32[]",
             _ => "i32",
         };
         let samples = (0..=count).map(|at| (at, value(at, &[0])));
