@@ -3,6 +3,7 @@
 //! A search is written as ordinary sequential code in [`schedule`]. It is an `async` function only so that
 //! it can pause between slices while it holds its drivers; [`Synthesis`] resumes it, without a runtime.
 
+mod extremes;
 mod nearest;
 mod pool;
 mod report;

@@ -10,7 +10,7 @@ use exempla_core::task::Task;
 
 use super::nearest::Near;
 use super::slicer::Snapshot;
-use super::{Synthesizer, unsigned};
+use super::{Synthesizer, extremes, unsigned};
 use crate::trust::{Assessment, Contender, Field, Judge};
 use crate::{Examples, Runner, Stop, Value};
 
@@ -156,9 +156,15 @@ fn settle(judge: &Judge<'_>, fits: &[Answer]) -> Option<(Answer, Field)> {
         Some(_) => program.clone(),
         None => unsigned::converted(program, judge.task),
     };
-    let mut field =
-        judge.rank(&fits.iter().map(|fit| (convert(&fit.program), fit.cost)).collect::<Vec<_>>())?;
-    field.answer.program = convert(&field.answer.program);
+    let restart =
+        |program| if judge.sketch.is_some() { program } else { extremes::restarted(program, judge.task) };
+    let mut found: Vec<_> = fits.iter().map(|fit| (convert(&fit.program), fit.cost)).collect();
+    let likeliest = &mut found.first_mut()?.0;
+    *likeliest = restart(likeliest.clone());
+    let mut field = judge.rank(&found)?;
+    if field.answer.program != found[0].0 {
+        field.answer.program = restart(convert(&field.answer.program));
+    }
     let Contender { program, price, .. } = field.answer.clone();
     Some((Answer { program, price, ..fits[field.origin].clone() }, field))
 }
