@@ -49,7 +49,13 @@ impl Guidance {
 
     /// Nothing if steps go by hand-set odds.
     pub(crate) fn ranker<'a>(&'a self, task: Task<'a>, level: Level) -> Option<Networks<'a>> {
-        let has_networks = !matches!(self, Self::HandSet | Self::Unguided | Self::NGrams);
+        let has_networks = match self {
+            Self::HandSet | Self::Unguided | Self::NGrams => false,
+            // They saw too little text, and lose tasks on it.
+            Self::Shipped => task.text() == 0,
+            #[cfg(feature = "network")]
+            Self::Model(_) => true,
+        };
         has_networks.then(|| Networks { guidance: self, task, level, rates: OnceLock::new() })
     }
 

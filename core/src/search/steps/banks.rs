@@ -17,7 +17,7 @@ use crate::search::plan::banks;
 use crate::task::{Example, Task};
 
 /// A bank is given one value for so much of its work, and no more than so many.
-const WORK_A_GIVEN: Work = 400;
+const WORK_A_GIVEN: Work = 200;
 const MOST_GIVEN: usize = 32 << 10;
 /// A bank meets the first given value at this level, and twice as many at each further one.
 const GIVEN_LEVEL: u8 = 3;

@@ -27,14 +27,14 @@ const NAMING: Work = 250;
 const MOST_HASTE: f32 = 2.0;
 const MOST_RULE_DELAY: f32 = 5.0;
 /// A value's level is so much for each bit against it, and one more. It is at most so much above that of its making.
-const LEVELS_A_BIT: f32 = 0.85;
-const MOST_VALUE_DELAY: usize = 6;
+const LEVELS_A_BIT: f32 = 1.1;
+const MOST_VALUE_DELAY: usize = 9;
 /// A user gives functions because they are likely, so one of their values has no more bits against it than these.
 const USERS_BITS: f32 = 4.0;
 /// A guide puts most values off, so limits that are set in levels move by this much.
-pub(super) const SLACK: usize = 2;
+pub(super) const SLACK: usize = 4;
 /// A side argument may be put off by this much beyond the limit of its rule.
-pub(super) const GRACE: usize = 4;
+pub(super) const GRACE: usize = 6;
 /// A smaller task with more bits against it would never have its turn.
 pub(super) const MOST_BITS: f32 = 15.0;
 /// Where the guide is wrong, the hand-set odds times this still bring a smaller task its turn.
@@ -257,8 +257,8 @@ impl<'m> Guide<'m> {
     /// `subject` is taken for granted.
     pub(super) fn lateness(&self, pool: &Pool<'_>, (id, rank): (Id, u32), subject: Id) -> u8 {
         let granted = if subject != NONE && pool.descends(id, subject) { self.bits(subject) } else { 0.0 };
-        // Half a level for each bit beyond those of a likely value, and a little for its age.
-        (0.5 * (self.bits(id) - granted - 3.0).clamp(0.0, 16.0) + 0.3 * rank.ilog2() as f32) as u8
+        // A third of a level for each bit beyond those of a likely value, and a little for its age.
+        (0.35 * (self.bits(id) - granted - 3.0).clamp(0.0, 16.0) + 0.3 * rank.ilog2() as f32) as u8
     }
 
     /// Tells the ranker the values of a program, each with the question that gave it, if one did.

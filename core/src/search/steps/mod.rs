@@ -50,7 +50,7 @@ pub(crate) const LEAST_MEMORY: usize = 4 << 20;
 const POOL_WORK: Work = 7;
 const POOL_MEMORY: usize = 10;
 /// The work of a first attempt at a smaller task, and how it grows. An attempt is one move, so it has a limit.
-const FIRST_ATTEMPT: Work = 20_000;
+const FIRST_ATTEMPT: Work = 30_000;
 const GROWTH: Work = 3;
 const MOST_ATTEMPTS: u8 = 7;
 const MOST_SUBTASKS: usize = 8192;
@@ -356,9 +356,9 @@ impl<'m> Steps<'m> {
             return is_behind(POOL_WORK);
         }
         // A smaller task gets its chance times the pool's work. The longer the guide has been wrong, the nearer
-        // the smaller tasks come to half of all the work.
+        // the smaller tasks come to a third of all the work.
         let is_due = self.least_urgency.saturating_mul(GROWTH * FIRST_ATTEMPT) <= CERTAIN * work;
-        let is_starved = self.attempt_work.saturating_mul(DOUBT) < work.saturating_mul(work.min(DOUBT));
+        let is_starved = self.attempt_work.saturating_mul(DOUBT) < (work / 2).saturating_mul(work.min(DOUBT));
         is_behind(1) || !(is_due || is_starved)
     }
 
