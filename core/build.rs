@@ -4,6 +4,13 @@
 #[path = "src/lang/mod.rs"]
 mod lang;
 
+#[allow(dead_code, unused_imports, reason = "only the writer is needed")]
+#[path = "src/binary"]
+mod binary {
+    mod frame;
+    pub mod program;
+}
+
 use std::path::Path;
 use std::{env, fs};
 
@@ -23,16 +30,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={SOURCE}");
     let whole = fs::read_to_string(SOURCE)?;
     let small = whole.split_once(END_OF_SMALL).ok_or("the library has no line that ends its small part")?.0;
-    let source = if cfg!(feature = "large-programs") { &whole } else { small };
-    let mut parsed = Box::<LibraryBuf>::default();
-    text::parse_library(source, &mut parsed).map_err(|error| format!("{SOURCE}: {error}"))?;
+    let parse = |source: &str| {
+        let mut parsed = Box::<LibraryBuf>::default();
+        text::parse_library(source, &mut parsed)
+            .map(|()| parsed)
+            .map_err(|error| format!("{SOURCE}: {error}"))
+    };
+    let (out, mut packed) = (env::var("OUT_DIR")?, Vec::new());
+    parse(small)?
+        .library()
+        .functions()
+        .try_for_each(|function| binary::program::pack(function, &mut packed))?;
+    fs::write(Path::new(&out).join("packed.bin"), packed)?;
+
+    let parsed = parse(if cfg!(feature = "large-programs") { &whole } else { small })?;
     let Library { headers, lines, partners } = parsed.library();
     let tables = format!(
         "static HEADERS: &[Header] = &[{}];\nstatic LINES: &[Line] = &[{}];\nstatic PARTNERS: &[u8] = &{partners:?};\n",
         list(headers.iter().map(header)),
         list(lines.iter().map(line)),
     );
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("standard.rs"), tables)?)
+    Ok(fs::write(Path::new(&out).join("standard.rs"), tables)?)
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

@@ -744,7 +744,8 @@ exempla_status exempla_fit_step(struct exempla_context *context,
                                 uint64_t budget,
                                 struct exempla_error *error);
 
-// Gives the best formula so far of a fit in steps.
+// Gives the best formula so far of a fit in steps. It first ends the trial that a step has paused in, and rounds and
+// proves the formula, all in one go.
 exempla_status exempla_fit_formula(struct exempla_context *context,
                                    struct exempla_formula *formula,
                                    struct exempla_error *error);
@@ -957,7 +958,8 @@ exempla_status exempla_tour_solve_route(struct exempla_context *context,
                                         double *length,
                                         struct exempla_error *error);
 
-// Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. It needs a hosted context.
+// Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. In lent memory only `is_sure` is set, from how
+// much shorter the program is than its examples' outputs. That test sees no gaps and no rivals.
 exempla_status exempla_synth_assess(struct exempla_context *context,
                                     struct exempla_assessment *assessment,
                                     struct exempla_error *error);

@@ -36,7 +36,8 @@ impl Meter {
     }
 
     /// Records work done.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn spend(&mut self, work: Work) {
         self.spent += work;
     }

@@ -123,16 +123,25 @@ impl<'a> Task<'a> {
     /// The example at `index`, which must be below [`Self::count`].
     pub fn example(&self, index: usize) -> Example<'a> {
         let params = self.signature.params().len();
-        let field = |at: usize| {
-            let at = index * (params + 1) + at;
-            let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
-            &self.values[start as usize..self.ends[at] as usize]
-        };
+        let field = |at: usize| self.field(index * (params + 1) + at);
         Example {
             inputs: core::array::from_fn(|at| if at < params { field(at) } else { &[] }),
             output: field(params),
             tolerance: self.tolerance,
         }
+    }
+
+    #[inline]
+    fn field(&self, at: usize) -> &'a [i32] {
+        let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.values[start as usize..self.ends[at] as usize]
+    }
+
+    /// Whether `test` holds for one of the first 64 numbers of an input of the first 64 examples.
+    pub(crate) fn any_early_input(&self, test: &mut dyn FnMut(i32) -> bool) -> bool {
+        let fields = self.signature.params().len() + 1;
+        let mut inputs = (0..self.ends.len().min(64 * fields)).filter(|at| (at + 1) % fields != 0);
+        inputs.any(|at| self.field(at).iter().take(64).any(|&value| test(value)))
     }
 
     /// The length of the longest input or output.
@@ -148,9 +157,9 @@ impl<'a> Task<'a> {
 
     /// Whether each input has the same length in every example.
     pub(crate) fn has_fixed_lengths(&self) -> bool {
-        let lengths = |example: Example<'_>| example.inputs.map(<[i32]>::len);
-        let first = lengths(self.example(0));
-        self.examples().all(|example| lengths(example) == first)
+        let fields = self.signature.params().len() + 1;
+        let is_usual = |at: usize| self.field(at).len() == self.field(at % fields).len();
+        (0..self.ends.len()).all(|at| (at + 1) % fields == 0 || is_usual(at))
     }
 
     /// Every example, in order.

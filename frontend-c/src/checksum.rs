@@ -96,6 +96,15 @@ unsafe fn parsed<T: core::str::FromStr<Err: core::fmt::Display>>(
         .map_err(|cause| EXEMPLA_BAD_INPUT.because(format_args!("`{name}`: {cause}")))
 }
 
+/// Makes sure of the heap that a capture and its search take.
+#[cfg(feature = "hosted")]
+fn ensure_heap(bytes: usize, frames: usize) -> Result {
+    use crate::hosted::heap::{CAPTURED, FRAME};
+    Ok(exempla_infer::Memory::ensure(
+        bytes.saturating_mul(CAPTURED).saturating_add(frames.saturating_mul(FRAME)),
+    )?)
+}
+
 #[cfg(feature = "hosted")]
 impl exempla_capture {
     /// # Safety
@@ -108,13 +117,15 @@ impl exempla_capture {
             if !self.text.is_null() && self.count > 0 {
                 return Err(EXEMPLA_BAD_INPUT.because("a capture has `text` or `bytes`, not both"));
             } else if !self.text.is_null() {
-                let capture =
-                    Capture::read(pointer::text(self.text, "text")?, parsed(self.format, "format")?);
+                let text = pointer::text(self.text, "text")?;
+                ensure_heap(text.len(), text.lines().count())?;
+                let capture = Capture::read(text, parsed(self.format, "format")?);
                 return Ok((capture.map_err(|cause| EXEMPLA_BAD_INPUT.because(cause))?, pins));
             }
             let lengths = pointer::slice(self.lengths, self.count, "lengths")?;
             let total = lengths.iter().fold(0, |total: usize, &len| total.saturating_add(len));
             let (mut bytes, mut capture) = (pointer::slice(self.bytes, total, "bytes")?, Capture::default());
+            ensure_heap(total, lengths.len())?;
             for (index, &len) in lengths.iter().enumerate() {
                 let pushed = capture.push(bytes.split_off(..len).unwrap_or_default());
                 pushed.map_err(|cause| {
@@ -209,7 +220,9 @@ pub unsafe extern "C" fn exempla_checksum_seal(
         guard(error, || {
             hosted!({
                 let checks = exempla_checksum::open(checksum)?.1;
-                let mut sealed = pointer::slice(frame, frame_len, "frame")?.to_vec();
+                let (given, mut sealed) = (pointer::slice(frame, frame_len, "frame")?, Vec::new());
+                sealed.try_reserve_exact(frame_len).map_err(|_| EXEMPLA_OUT_OF_MEMORY)?;
+                sealed.extend_from_slice(given);
                 if !checks.seal(&mut sealed) {
                     let least = checks.least_len();
                     return Err(EXEMPLA_BAD_INPUT.because(format_args!("a frame has at least {least} bytes")));

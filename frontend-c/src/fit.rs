@@ -4,13 +4,14 @@ use core::ffi::c_char;
 use core::mem::MaybeUninit;
 
 use exempla_core::formula::{
-    Constant, Form, FormFit, MAX_INPUTS, Operator, Operators, Options, Proof, Search, Table,
+    Constant, Form, FormFit, MAX_INPUTS, Operator, Operators, Options, Proof, Table,
 };
 use exempla_core::resume::{Resumable, Work};
 
 use crate::context::{enter, exempla_context};
 use crate::engine::if_hosted;
 use crate::formula::{Fitted, exempla_formula, exempla_table};
+use crate::lent::Fit;
 use crate::pointer::{self, Sealed};
 use crate::state::State;
 use crate::status::*;
@@ -109,15 +110,6 @@ pub struct exempla_constant {
     pub uncertainty: f64,
 }
 
-/// What a [`Fit`] takes on any platform.
-const FIT_BYTES: usize = crate::lent::charge::<Fit>(3072);
-
-/// A fit in steps.
-pub(crate) struct Fit {
-    search: Search<'static>,
-    operators: Operators,
-}
-
 fn options(mask: exempla_operators, seed: u64) -> Result<Options> {
     if mask >> Operator::ALL.len() != 0 {
         return Err(EXEMPLA_BAD_INPUT.because(format_args!("`operators` has unknown bits: {mask:#x}")));
@@ -127,21 +119,22 @@ fn options(mask: exempla_operators, seed: u64) -> Result<Options> {
     Ok(Options { operators, seed, ..Options::default() })
 }
 
+/// Makes sure of the heap that a fit's report takes beside the search's `bytes`.
+#[cfg(feature = "hosted")]
+fn ensure_heap(table: &Table, bytes: usize) -> Result {
+    Ok(exempla_infer::Memory::ensure(bytes.saturating_add(table.rows() * crate::hosted::heap::ROW))?)
+}
+
 impl State {
     fn start_fit(&mut self, table: &Table, options: &Options) -> Result {
-        let mut room = self.room(FIT_BYTES + Search::bytes_for(table, options))?;
-        let place = room.place::<Fit, FIT_BYTES>(1)?;
-        let search = Search::new(table, options, self.level(), &mut room.arena)?;
-        self.fit = Some(place[0].write(Fit { search, operators: options.operators }));
+        let room = self.room(Fit::bytes_for(table, options))?;
+        self.fit = Some(Fit::start(table, options, self.level(), room)?);
         Ok(())
     }
 
     fn advance_fit(&mut self, budget: Work) -> Result {
         self.fit()?;
-        self.grant(budget, |state, slice| {
-            let search = &mut state.fit()?.search;
-            Ok((search.step(slice), search.work()))
-        })
+        self.grant(budget, |state, slice| Ok(state.fit()?.step(slice)))
     }
 
     /// Fills `out` with the best formula and then the others, and says how many that is.
@@ -156,6 +149,7 @@ impl State {
         };
         self.end_search();
         if_hosted!(&self.engine, hosted => {
+            ensure_heap(table, exempla_core::formula::Search::bytes_for(table, options).min(hosted.settings().memory))?;
             let found = exempla_infer::fit(table, options, hosted.settings(), |_| {})?;
             self.note(crate::hosted::report(found.work, found.stop));
             let others = (0..found.formulas.len()).filter(|&index| index != found.chosen);
@@ -165,11 +159,11 @@ impl State {
         self.start_fit(table, options)?;
         self.advance_fit(Work::MAX)?;
         let fit = self.fit()?;
-        let (best, count) = (fit.best(), fit.search.front().count());
+        let (best, count) = (fit.best(), fit.search().front().count());
+        let size = fit.search().best().size;
         let others = (0..count).filter_map(|index| {
-            let other =
-                *fit.search.front().nth(index).filter(|other| other.size != fit.search.best().size)?;
-            Some(fit.search.answer(&other)).filter(|answer| answer.domain.proof != Proof::None)
+            let other = *fit.search().front().nth(index).filter(|other| other.size != size)?;
+            Some(fit.search().answer(&other)).filter(|answer| answer.domain.proof != Proof::None)
         });
         Ok(fill(&mut [best].into_iter().chain(others.map(|answer| Fitted::new(answer, options.operators)))))
     }
@@ -183,6 +177,7 @@ impl State {
     ) -> Result<Fitted> {
         self.end_search();
         if_hosted!(&self.engine, hosted => {
+            ensure_heap(table, FormFit::bytes_for(table, form, table.rows()).min(hosted.settings().memory))?;
             let found = exempla_infer::fit_form(table, form, options, hosted.settings(), |_| {})?;
             self.note(crate::hosted::report(found.work, found.stop));
             take_constants(&found.constants);
@@ -203,8 +198,8 @@ impl State {
 
 impl Fit {
     fn best(&mut self) -> Fitted {
-        let best = *self.search.best();
-        Fitted::new(self.search.answer(&best), self.operators)
+        let best = *self.search().best();
+        Fitted::new(self.search().answer(&best), self.options.operators)
     }
 }
 
@@ -351,7 +346,8 @@ pub unsafe extern "C" fn exempla_fit_step(
     }
 }
 
-/// Gives the best formula so far of a fit in steps.
+/// Gives the best formula so far of a fit in steps. It first ends the trial that a step has paused in, and rounds and
+/// proves the formula, all in one go.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_fit_formula(
     context: *mut exempla_context,

@@ -8,8 +8,7 @@ use exempla_core::resume::{Status, Work};
 use crate::context::exempla_report;
 use crate::context::exempla_stop::*;
 use crate::engine::{Engine, either, if_hosted};
-use crate::fit::Fit;
-use crate::lent::Room;
+use crate::lent::{Fit, Room};
 use crate::status::*;
 
 /// The work between two looks at the limits.

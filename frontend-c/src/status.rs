@@ -1,6 +1,6 @@
 //! How calls end, and the guard that keeps panics from crossing into C.
 
-use core::ffi::{CStr, c_char};
+use core::ffi::c_char;
 use core::fmt::Display;
 
 pub use self::exempla_status::*;
@@ -44,25 +44,32 @@ pub enum exempla_status {
     EXEMPLA_BUG,
 }
 
-/// In the order of the statuses.
-const MESSAGES: [&CStr; EXEMPLA_BUG as usize + 1] = [
-    c"done",
-    c"the search has more to try",
-    c"no answer was found",
-    c"the search was cancelled",
-    c"a pointer is null or misaligned",
-    c"the input is out of range or inconsistent",
-    c"the model is damaged or of another version",
-    c"the program is damaged or of another version",
-    c"the buffer is too short",
-    c"another call must come first",
-    c"the context is serving another call",
-    c"there is not enough memory",
-    c"the program took too many steps",
-    c"this needs a hosted context",
-    c"the file cannot be read",
-    c"the library has a bug",
-];
+/// In the order of the statuses, and then for any other number.
+/// cbindgen:ignore
+const MESSAGES: &str = "done\0\
+    the search has more to try\0\
+    no answer was found\0\
+    the search was cancelled\0\
+    a pointer is null or misaligned\0\
+    the input is out of range or inconsistent\0\
+    the model is damaged or of another version\0\
+    the program is damaged or of another version\0\
+    the buffer is too short\0\
+    another call must come first\0\
+    the context is serving another call\0\
+    there is not enough memory\0\
+    the program took too many steps\0\
+    this needs a hosted context\0\
+    the file cannot be read\0\
+    the library has a bug\0\
+    no such status\0";
+
+/// A status's message, which a 0 follows. As separate C strings they would share a section with all the library's
+/// formats, and the linker would keep those too.
+fn message(status: u32) -> &'static [u8] {
+    let mut messages = MESSAGES.as_bytes().split(|&byte| byte == 0);
+    messages.nth(status.min(EXEMPLA_BUG as u32 + 1) as usize).unwrap_or_default()
+}
 
 /// The place and cause of a failure. With no operating system it is the status's message, which saves
 /// the code that formats the details.
@@ -75,7 +82,7 @@ pub struct exempla_error {
 /// A short, constant description of an exempla_status. It is never NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn exempla_status_message(status: u32) -> *const c_char {
-    MESSAGES.get(status as usize).unwrap_or(&c"no such status").as_ptr()
+    message(status).as_ptr().cast()
 }
 
 pub(crate) type Result<T = ()> = core::result::Result<T, Failure>;
@@ -109,7 +116,7 @@ impl Failure {
     /// # Safety
     /// `error` is null or writable.
     unsafe fn report(&self, error: *mut exempla_error) -> exempla_status {
-        let general = MESSAGES[self.status as usize].to_bytes();
+        let general = message(self.status as u32);
         // SAFETY: the struct is its message, and the caller lets us write it.
         if let Ok(mut message) = unsafe { Buffer::new(error.cast(), size_of::<exempla_error>()) } {
             message.push(if self.detail.is_empty() { general } else { self.detail.as_bytes() });

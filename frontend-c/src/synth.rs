@@ -20,7 +20,7 @@ use crate::value::{Field, exempla_value};
 /// not call this.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_small_model(size: *mut usize) -> *const c_void {
-    let model = include_bytes!("../../infer/models/prior.bin");
+    let model = include_bytes!("../models/small.bin");
     // SAFETY: the header's contract.
     if let Ok(size) = unsafe { pointer::output(size, "size") } {
         size.write(model.len());

@@ -1,11 +1,11 @@
 //! Whether an answer is the intended one, and why there is none.
 
-#![cfg_attr(not(feature = "hosted"), expect(unused_variables, reason = "only hosted contexts assess"))]
+#![cfg_attr(not(feature = "hosted"), expect(unused_variables, reason = "only hosted contexts explain"))]
 
 use core::ffi::c_char;
 
 use crate::context::{enter, exempla_context};
-use crate::engine::if_hosted;
+use crate::engine::{Engine, if_hosted};
 use crate::pointer;
 use crate::program::exempla_program;
 use crate::status::*;
@@ -106,7 +106,8 @@ pub struct exempla_nearest {
 
 growable!(exempla_nearest, size_of::<exempla_program>() + 88);
 
-/// Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. It needs a hosted context.
+/// Assesses the best program so far, or returns EXEMPLA_NOT_FOUND. In lent memory only `is_sure` is set, from how
+/// much shorter the program is than its examples' outputs. That test sees no gaps and no rivals.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn exempla_synth_assess(
     context: *mut exempla_context,
@@ -117,12 +118,16 @@ pub unsafe extern "C" fn exempla_synth_assess(
     unsafe {
         enter(context, error, |state| -> Result {
             let out = pointer::output(assessment, "assessment")?;
-            if_hosted!(&mut state.engine, hosted => {
-                let found = hosted.report()?.assessment.ok_or(EXEMPLA_NOT_FOUND)?;
-                out.write(hosted.assessment.assessment(found));
-                Ok(())
+            out.write(match &mut state.engine {
+                // Zeros are a valid assessment, with nothing to point to.
+                Engine::Lent(lent) => exempla_assessment { is_sure: lent.is_sure()?, ..core::mem::zeroed() },
+                #[cfg(feature = "hosted")]
+                Engine::Hosted(hosted) => {
+                    let found = hosted.report()?.assessment.ok_or(EXEMPLA_NOT_FOUND)?;
+                    hosted.assessment.assessment(found)
+                }
             });
-            Err(EXEMPLA_UNSUPPORTED.into())
+            Ok(())
         })
     }
 }

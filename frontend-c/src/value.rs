@@ -54,6 +54,9 @@ pub(crate) fn type_code(returns: Returns) -> exempla_type {
     }
 }
 
+/// cbindgen:ignore
+static NO_AND_YES: [i32; 2] = [0, 1];
+
 /// A checked value. Anything but an array is a slice of one.
 #[derive(Clone, Copy)]
 pub(crate) struct Field<'a> {
@@ -67,7 +70,9 @@ impl<'a> Field<'a> {
     pub unsafe fn new(value: &'a exempla_value) -> Result<Self> {
         let (returns, numbers): (_, &[i32]) = match value.kind {
             EXEMPLA_NUMBER => (Returns::Number, core::slice::from_ref(&value.number)),
-            EXEMPLA_YES_NO => (Returns::YesNo, if value.number == 0 { &[0] } else { &[1] }),
+            EXEMPLA_YES_NO => {
+                (Returns::YesNo, core::slice::from_ref(&NO_AND_YES[usize::from(value.number != 0)]))
+            }
             EXEMPLA_ARRAY => {
                 // SAFETY: passed on from the caller.
                 (Returns::Array, unsafe { pointer::slice(value.elements, value.length, "elements") }?)
@@ -84,8 +89,13 @@ impl<'a> Field<'a> {
             let cause = format_args!("a function has at most {MAX_PARAMS} inputs, not {count}");
             return Err(EXEMPLA_BAD_INPUT.because(cause));
         }
+        let mut fields = heapless::Vec::new();
         // SAFETY: passed on from the caller.
-        unsafe { pointer::slice(inputs, count, "inputs")?.iter().map(|value| Self::new(value)).collect() }
+        for value in unsafe { pointer::slice(inputs, count, "inputs") }? {
+            // SAFETY: likewise.
+            _ = fields.push(unsafe { Self::new(value) }?);
+        }
+        Ok(fields)
     }
 
     pub fn kind(&self) -> Kind {

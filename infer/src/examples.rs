@@ -122,6 +122,11 @@ impl Examples {
         self.ends.len() / self.types.len().max(1)
     }
 
+    /// How many numbers they hold.
+    pub fn numbers(&self) -> usize {
+        self.values.len()
+    }
+
     /// Adds an example, in time linear in its size. A refused one changes nothing.
     pub fn push(&mut self, inputs: &[Value<'_>], output: &Value<'_>) -> Result<(), BadExample> {
         let index = self.count();

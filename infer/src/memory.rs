@@ -24,6 +24,10 @@ impl From<ReserveError> for tour::Error {
     }
 }
 
+/// What a search's smaller allocations and its network take. Those abort if they fail, so memory is refused unless
+/// this much is left beside it.
+const HEADROOM: usize = 16 << 20;
+
 /// Pages that the system provides only once they are touched.
 #[derive(Debug)]
 pub struct Memory {
@@ -36,7 +40,15 @@ impl Memory {
     pub fn new(bytes: usize) -> Result<Self, ReserveError> {
         let whole = bytes.checked_next_multiple_of(size_of::<Block>()).unwrap_or(bytes);
         let pages = MmapMut::map_anon(whole).map_err(|cause| ReserveError { bytes, cause })?;
+        Self::ensure(0)?;
         Ok(Self { pages, bytes })
+    }
+
+    /// Fails unless the system could give `bytes` more just now, and some headroom. A host that must not abort asks
+    /// this before a call that allocates in proportion to its data.
+    pub fn ensure(bytes: usize) -> Result<(), ReserveError> {
+        let bytes = bytes.saturating_add(HEADROOM);
+        MmapMut::map_anon(bytes).map(drop).map_err(|cause| ReserveError { bytes, cause })
     }
 
     /// The bytes that were asked for.

@@ -146,6 +146,8 @@ impl Runner {
                 // A new allocation, unlike a resize, is touched only where the program writes.
                 self.space =
                     bytemuck::try_zeroed_vec(arrays * self.len).map_err(|()| RunError::OutOfMemory)?;
+                // The result is copied out of it.
+                Vec::<i32>::new().try_reserve_exact(self.len).map_err(|_| RunError::OutOfMemory)?;
             }
             let mut interpreter = Interpreter::new(&mut self.space[..arrays * self.len]);
             let steps = progress.as_ref().map_or(0, Progress::steps);

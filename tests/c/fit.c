@@ -62,6 +62,28 @@ static void steps_on_its_own_copy(exempla_context *context) {
     CHECK(!strcmp(source(&formula, EXEMPLA_TEXT), "watts = volts^2 / ohms\n"));
 }
 
+// Short steps pause inside trials, and asking for the formula ends the paused one. Neither may change the result.
+static void slicing_changes_nothing(void) {
+    uint8_t records[3][512] = {{0}};
+    const uint64_t slices[] = {3000000, 100, 7001};
+    fill(1);
+    for (size_t row = 0; row < TABLE.rows; row++) cells[row][2] *= 1 + 0.01 * (double)(row % 5);
+    for (size_t at = 0; at < COUNT(slices); at++) {
+        exempla_context *context = open_context((exempla_options){.budget = slices[0]});
+        exempla_formula formula;
+        size_t length;
+        OK(exempla_fit_start(context, &TABLE, 0, &error));
+        for (int step = 0; exempla_fit_step(context, slices[at], &error) == EXEMPLA_RUNNING; step++) {
+            if (at == 2 && step % 50 == 0) OK(exempla_fit_formula(context, &formula, &error));
+        }
+        CHECK(report_of(context).stop == EXEMPLA_STOP_BUDGET);
+        OK(exempla_fit_formula(context, &formula, &error));
+        OK(exempla_formula_save(&formula, records[at], sizeof records[at], &length, &error));
+        CHECK(!memcmp(records[at], records[0], sizeof records[0]));
+        OK(exempla_context_free(context));
+    }
+}
+
 static void keeps_to_its_operators_and_budget(exempla_context *context) {
     exempla_formula formula;
     fill(1);
@@ -133,6 +155,7 @@ static void fits_a_form(exempla_context *context) {
 }
 
 void test_fit(void) {
+    slicing_changes_nothing();
     exempla_context *context = open_context((exempla_options){.budget = 20000000});
     finds_the_law(context);
     steps_on_its_own_copy(context);

@@ -153,11 +153,21 @@ static void says_why_it_finished(void) {
     }
 }
 
-static void lent_memory_refuses_the_rest(void) {
-    exempla_context *context = open_context((exempla_options){0});
+static void lent_memory_only_says_if_it_is_sure(void) {
+    exempla_context *context = open_context((exempla_options){.budget = 20000000});
     exempla_assessment assessment;
     exempla_nearest nearest;
-    FAILS(exempla_synth_assess(context, &assessment, &error), EXEMPLA_UNSUPPORTED, "hosted");
+    FAILS(exempla_synth_assess(context, &assessment, &error), EXEMPLA_WRONG_ORDER, "no search");
+    learn_factor(context, 9, 0);
+    OK(exempla_synth_assess(context, &assessment, &error));
+    CHECK(assessment.is_sure && assessment.question_count == 0);
+    exempla_value input = exempla_number(4);
+    exempla_program program;
+    OK(exempla_synth_clear(context, &error));
+    OK(exempla_synth_add(context, &input, 1, exempla_number(8), &error));
+    OK(exempla_synth_solve(context, &program, &error));
+    OK(exempla_synth_assess(context, &assessment, &error));
+    CHECK(!assessment.is_sure);
     FAILS(exempla_synth_nearest(context, &nearest, &error), EXEMPLA_UNSUPPORTED, "hosted");
     FAILS(exempla_synth_add_lines(context, "1 -> 2", 6, false, &error), EXEMPLA_UNSUPPORTED, "hosted");
     FAILS(exempla_synth_hint(context, &(exempla_hints){.allowed_misses = 1}, &error), EXEMPLA_UNSUPPORTED, "hosted");
@@ -175,6 +185,6 @@ void test_trust(void) {
         names_a_typo();
         fills_holes_for_hex_frames();
     } else {
-        lent_memory_refuses_the_rest();
+        lent_memory_only_says_if_it_is_sure();
     }
 }

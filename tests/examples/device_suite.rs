@@ -92,6 +92,7 @@ fn numbers(value: &Value) -> Vec<Option<i32>> {
 
 struct Score {
     verdict: &'static str,
+    is_sure: bool,
     found_at: u64,
     /// As [`Stage::figures`].
     figures: [u64; 5],
@@ -130,7 +131,7 @@ fn score(task: &Task, tests: &Task, limit: u64, desktop: &[String], device: &[St
         false => "overfit",
     };
     let found = stages.iter().find(|stage| stage.program == last.program).unwrap_or(&last);
-    Ok(Score { verdict, found_at: found.figures()?[2], figures })
+    Ok(Score { verdict, is_sure: last.report.contains(" sure"), found_at: found.figures()?[2], figures })
 }
 
 fn main() -> Result {
@@ -148,9 +149,10 @@ fn main() -> Result {
         let read = |suffix| Task::read(&folder.join(format!("{name}{suffix}")));
         let score = score(&read(".json")?, &read(".tests.json")?, limit, &arguments[2..3], &arguments[3..])
             .map_err(|cause| format!("{name}: {cause}"))?;
-        let Score { verdict, found_at, figures: [work, _, instructions, slice, _] } = score;
+        let Score { verdict, is_sure, found_at, figures: [work, _, instructions, slice, _] } = score;
+        let sure = if is_sure { "sure" } else { "" };
         println!(
-            "{name:28}{verdict:8}{found_at:11} to the answer{instructions:11} in all{slice:8} a slice{work:9} work"
+            "{name:28}{verdict:8}{sure:5}{found_at:11} to the answer{instructions:11} in all{slice:8} a slice{work:9} work"
         );
         scores.push(score);
     }
@@ -163,10 +165,12 @@ fn main() -> Result {
     };
     let most = |figure: usize| scores.iter().map(|score| score.figures[figure]).max().unwrap_or(0);
     println!(
-        "{}/{} right, {} overfit at {}M instructions; median {:.1}M to the answer, {:.1}M in all; longest-slice {}, stack {}",
+        "{}/{} right ({} sure), {} overfit ({} sure) at {}M instructions; median {:.1}M to the answer, {:.1}M in all; longest-slice {}, stack {}",
         with("right").count(),
         scores.len(),
+        with("right").filter(|score| score.is_sure).count(),
         with("overfit").count(),
+        with("overfit").filter(|score| score.is_sure).count(),
         limit / 1_000_000,
         median(|score| score.found_at),
         median(|score| score.figures[2]),

@@ -2,7 +2,7 @@
 //!
 //! Enums are stored by the places of their variants, so those only ever grow at the end.
 
-use super::{BadRecord, Label, open, require, seal};
+use super::frame::{BadRecord, Label, open, require, seal};
 use crate::formula::{Answer, Domain, Formula, MAX_INPUTS, MAX_NODES, Node, Operators};
 
 const LABEL: Label = *b"EXfb";

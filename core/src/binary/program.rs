@@ -2,15 +2,19 @@
 //!
 //! Operators and types are stored by their places in [`Op::ALL`] and its like, so those lists only ever grow at the end.
 
-use super::{BadRecord, Label, Loaded, Reader, Writer, open, require, seal};
-use crate::lang::library;
+use serde::Deserialize;
+
+use super::frame::{BadRecord, Label, Loaded, Reader, Writer, open, require, seal};
 use crate::lang::*;
+use crate::lang::{library, store};
 
 const LABEL: Label = *b"EXpb";
 const KINDS: [Kind; 2] = [Kind::Number, Kind::Array];
 const RETURNS: [Returns; 3] = [Returns::Number, Returns::YesNo, Returns::Array];
 const SPANS: [Span; 3] = [Span::Up, Span::Through, Span::Down];
 const RADIXES: [Radix; 3] = [Radix::Decimal, Radix::Hex, Radix::Binary];
+/// Apart, each would share a section with all constants of its size, which the linker would then keep in firmware.
+static LISTS: ([Product; 4], [Scalar; 8]) = (Product::ALL, Scalar::OF_ELEMENTS);
 
 /// An argument is a number: its index times this, plus its sort. A constant's value follows.
 const SORTS: usize = 5;
@@ -56,8 +60,26 @@ impl<'a> ProgramRecord<'a> {
     /// Replaces `program`. After an error it is the default one.
     pub fn load_into(self, program: &mut Program) -> Result<Style<'a>, BadRecord> {
         program.clear();
-        self.0.program(program).inspect_err(|_| program.clear())
+        Decoder { reader: self.0, is_sound: true }.program(program).inspect_err(|_| program.clear())
     }
+}
+
+/// Adds `function`, after those that it calls, to a [packed library](Library::packed).
+#[allow(dead_code, reason = "the build script calls it")]
+pub(crate) fn pack(function: Function<'_>, out: &mut impl Extend<u8>) -> Result<(), Flaw> {
+    let mut linked = store::Helpers::default();
+    let helpers = linked.link(function)?;
+    let mut writer = Writer(&mut |byte| out.extend([byte]));
+    writer.index(helpers.into());
+    linked.library().functions().for_each(|function| writer.function(function));
+    Ok(())
+}
+
+/// Makes the first function of a packed library the main one of `program`, and gives the rest.
+pub(crate) fn unpack<'a>(packed: &'a [u8], program: &mut Program) -> Option<&'a [u8]> {
+    program.clear();
+    let mut decoder = Decoder { reader: Reader(packed), is_sound: true };
+    decoder.functions(program).ok().map(|()| decoder.reader.0)
 }
 
 impl Writer<'_> {
@@ -138,135 +160,174 @@ fn array_at(index: u8) -> Array {
     }
 }
 
-impl<'a> Reader<'a> {
-    fn program(mut self, program: &mut Program) -> Loaded<Style<'a>> {
-        for _ in 0..self.index()? {
-            self.function(program)?;
-            program.make_helper()?;
-        }
-        self.function(program)?;
-        require(
-            program.main().name().is_empty() && program.main().text() == 0 && program.calls_every_helper(),
-        )?;
-        let (count, params) = (self.index()?, program.signature().params().len());
+/// Reads a program's body. After a fault it gives zeros and keeps the fault for later, which takes far less flash than
+/// returning it from every read.
+struct Decoder<'a> {
+    reader: Reader<'a>,
+    is_sound: bool,
+}
+
+impl<'a> Decoder<'a> {
+    fn program(&mut self, program: &mut Program) -> Loaded<Style<'a>> {
+        self.functions(program)?;
+        let main = program.main().header();
+        self.is_sound &= main.label.is_nameless() && main.text == 0 && program.calls_every_helper();
+        let (count, params) = (self.index(), main.signature.params().len());
         if count > 0 {
-            require(count == params + 1)?;
-            let mut scalars = [Scalar::I32; MAX_PARAMS + 1];
-            for scalar in &mut scalars[..count] {
-                *scalar = self.one_of(&Scalar::OF_ELEMENTS)?;
+            self.is_sound &= count == params + 1;
+            let mut types = Types::of(main.signature);
+            for declared in types.all_mut() {
+                declared.scalar = LISTS.1[self.below(Scalar::OF_ELEMENTS.len())];
+                self.is_sound &= declared.scalar != Scalar::Char || declared.kind == Kind::Array;
             }
-            let types = Types::of(program.signature()).taking(scalars).giving(scalars[params]);
-            require(types.all().iter().all(|&it| it.scalar != Scalar::Char || it == Declared::TEXT))?;
-            program.set_types(types).map_err(|_| BadRecord::Unknown)?;
+            program.declare(types);
         }
-        let mut style = Style { name: self.name()?, ..Style::default() };
-        for name in &mut style.params[..params] {
-            *name = self.name()?;
+        let mut style = Style { name: self.name(), ..Style::default() };
+        for name in style.params.iter_mut().take(params) {
+            *name = self.name();
         }
-        style.notation = Notation { radix: self.one_of(&RADIXES)?, unsigned: self.one_of(&[false, true])? };
-        self.end().map(|()| style)
+        style.notation = Notation { radix: RADIXES[self.below(RADIXES.len())], unsigned: self.below(2) == 1 };
+        require(self.is_sound)?;
+        self.reader.end().map(|()| style)
+    }
+
+    /// Reads the helpers, and the main function.
+    fn functions(&mut self, program: &mut Program) -> Loaded<()> {
+        for later in (0..=self.index()).rev() {
+            self.function(program)?;
+            if later > 0 {
+                program.make_helper()?;
+            }
+        }
+        Ok(())
     }
 
     /// Reads the next function as the program's main one.
     fn function(&mut self, program: &mut Program) -> Loaded<()> {
-        let label = library::Label::checked(self.name()?).ok_or(BadRecord::Unknown)?;
-        let (cost, doublings): (u8, u8) = self.take()?;
-        require(u32::from(doublings) <= (MOST_ROOM / LEAST_ROOM).ilog2())?;
+        let label = library::Label::checked(self.name()).ok_or(BadRecord::Unknown)?;
+        let (cost, doublings): (u8, u8) = (self.take(), self.take());
+        self.is_sound &= u32::from(doublings) <= (MOST_ROOM / LEAST_ROOM).ilog2();
         let mut kinds = [Kind::Number; MAX_PARAMS];
-        let kinds = kinds.get_mut(..self.index()?).ok_or(BadRecord::Unknown)?;
+        let kinds = &mut kinds[..self.below(MAX_PARAMS + 1)];
         let mut text = 0;
         for (at, kind) in kinds.iter_mut().enumerate() {
-            *kind = self.maybe_text(&KINDS, at, &mut text)?;
+            *kind = KINDS[self.maybe_text(KINDS.len(), at, &mut text)];
         }
-        let returns = self.maybe_text(&RETURNS, kinds.len(), &mut text)?;
+        let returns = RETURNS[self.maybe_text(RETURNS.len(), kinds.len(), &mut text)];
         let signature = Signature::new(kinds, returns).ok_or(BadRecord::Unknown)?;
-        for _ in 0..self.index()? {
-            program.push_line(self.line()?)?;
+        for _ in 0..self.index() {
+            let line = self.line()?;
+            require(self.is_sound)?;
+            program.push_line(line)?;
         }
+        require(self.is_sound)?;
         Ok(program.close(signature, label, cost, doublings, text)?)
     }
 
-    /// One of `types`. They are numbered a second time for `char` and `text`, which adds `position` to a set.
-    fn maybe_text<T: Copy>(&mut self, types: &[T], position: usize, text: &mut Positions) -> Loaded<T> {
-        let index = self.index()?;
-        require(index < 2 * types.len())?;
-        *text |= Positions::from(index >= types.len()) << position;
-        Ok(types[index % types.len()])
+    /// One of `count` types. They are numbered a second time for `char` and `text`, which adds `position` to a set.
+    fn maybe_text(&mut self, count: usize, position: usize, text: &mut Positions) -> usize {
+        let index = self.below(2 * count);
+        *text |= Positions::from(index >= count) << position;
+        index % count
     }
 
-    fn line(&mut self) -> Loaded<Line> {
-        let tag = self.index()?;
+    fn line(&mut self) -> Result<Line, Flaw> {
+        let tag = self.below(19);
         // It is the variable or the array, in the lines that have one.
-        let target = if tag <= 10 || tag == 13 { self.byte()? } else { 0 };
+        let target = if tag <= 10 || tag == 13 { self.byte() } else { 0 };
         let (var, array) = (Var(target), array_at(target));
         Ok(match tag {
-            0 => Line::Assign { var, value: self.expr()? },
-            1 => {
-                Line::Select { var, test: self.operand()?, then: self.operand()?, otherwise: self.operand()? }
-            }
+            0 => Line::Assign { var, value: self.expr() },
+            1 => Line::Select { var, test: self.operand(), then: self.operand(), otherwise: self.operand() },
             2 => {
-                let op = self.one_of(&Product::ALL)?;
-                Line::Product { var, op, a: self.operand()?, b: self.operand()?, c: self.operand()? }
+                let op = LISTS.0[self.below(Product::ALL.len())];
+                Line::Product { var, op, a: self.operand(), b: self.operand(), c: self.operand() }
             }
-            3 => Line::Call { var, function: self.byte()?, arguments: self.arguments()? },
-            4 => Line::CallInto { array, function: self.byte()?, arguments: self.arguments()? },
-            5 => Line::Load { var, array: array_at(self.byte()?), index: self.operand()? },
+            3 | 4 => {
+                let (function, arguments) = (self.byte(), self.arguments().ok_or(Flaw::TooManyArguments)?);
+                if tag == 3 {
+                    Line::Call { var, function, arguments }
+                } else {
+                    Line::CallInto { array, function, arguments }
+                }
+            }
+            5 => Line::Load { var, array: array_at(self.byte()), index: self.operand() },
             6 | 7 => {
-                let op = if tag == 7 { Some(self.one_of(Op::ALL)?) } else { None };
-                Line::Store { array, op, index: self.operand()?, value: self.operand()? }
+                let op = (tag == 7).then(|| self.op());
+                Line::Store { array, op, index: self.operand(), value: self.operand() }
             }
-            8 => Line::Push { array, value: self.operand()? },
-            9 => Line::Resize { array, len: self.operand()? },
-            10 => Line::Sort { array, descending: self.one_of(&[false, true])? },
-            11 => Line::If(self.expr()?),
+            8 => Line::Push { array, value: self.operand() },
+            9 => Line::Resize { array, len: self.operand() },
+            10 => Line::Sort { array, descending: self.below(2) == 1 },
+            11 => Line::If(self.expr()),
             12 => Line::Else,
-            13 => Line::For { var, span: self.one_of(&SPANS)?, low: self.operand()?, high: self.operand()? },
-            14 => Line::While(self.expr()?),
+            13 => {
+                let span = SPANS[self.below(SPANS.len())];
+                Line::For { var, span, low: self.operand(), high: self.operand() }
+            }
+            14 => Line::While(self.expr()),
             15 => Line::Break,
             16 => Line::End,
             17 => Line::Return(None),
-            18 => Line::Return(Some(self.operand()?)),
-            _ => return Err(BadRecord::Unknown),
+            _ => Line::Return(Some(self.operand())),
         })
     }
 
-    fn expr(&mut self) -> Loaded<Expr> {
-        let (op, a) = (self.one_of(Op::ALL)?, self.operand()?);
-        Ok(Expr { op, a, b: if op.is_unary() { Operand::Const(0) } else { self.operand()? } })
+    fn op(&mut self) -> Op {
+        Op::ALL[self.below(Op::ALL.len())]
     }
 
-    fn arguments(&mut self) -> Loaded<Arguments> {
+    fn expr(&mut self) -> Expr {
+        let (op, a) = (self.op(), self.operand());
+        Expr { op, a, b: if op.is_unary() { Operand::Const(0) } else { self.operand() } }
+    }
+
+    fn arguments(&mut self) -> Option<Arguments> {
         let mut list = [Argument::Array(Array::Out); MAX_ARGUMENTS];
-        let list = list.get_mut(..self.index()?).ok_or(Flaw::TooManyArguments)?;
-        for argument in &mut *list {
-            *argument = self.argument()?;
-        }
-        Ok(Arguments::new(list).ok_or(Flaw::TooManyArguments)?)
+        let list = list.get_mut(..self.index())?;
+        list.iter_mut().for_each(|argument| *argument = self.argument());
+        Arguments::new(list)
     }
 
-    #[inline(never)]
-    fn operand(&mut self) -> Loaded<Operand> {
-        if let Argument::Number(operand) = self.argument()? { Ok(operand) } else { Err(BadRecord::Unknown) }
+    fn operand(&mut self) -> Operand {
+        let Argument::Number(operand) = self.argument() else {
+            self.is_sound = false;
+            return Operand::Const(0);
+        };
+        operand
     }
 
-    fn argument(&mut self) -> Loaded<Argument> {
-        let code = self.index()?;
-        let index = u8::try_from(code / SORTS).map_err(|_| BadRecord::Unknown)?;
-        Ok(match code % SORTS {
+    fn argument(&mut self) -> Argument {
+        let code = self.below(SORTS << u8::BITS);
+        let index = (code / SORTS) as u8;
+        match code % SORTS {
             0 => Var(index).into(),
             1 => Operand::Param(index).into(),
             2 => Operand::Len(array_at(index)).into(),
-            3 => self.take::<i32>()?.into(),
+            3 => self.take::<i32>().into(),
             _ => array_at(index).into(),
-        })
+        }
     }
 
-    fn byte(&mut self) -> Loaded<u8> {
-        u8::try_from(self.index()?).map_err(|_| BadRecord::Unknown)
+    fn byte(&mut self) -> u8 {
+        self.below(1 << u8::BITS) as u8
     }
 
-    #[inline(never)]
-    fn name(&mut self) -> Loaded<&'a str> {
+    fn name(&mut self) -> &'a str {
         self.take()
+    }
+
+    fn index(&mut self) -> usize {
+        self.take::<u32>() as usize
+    }
+
+    fn below(&mut self, bound: usize) -> usize {
+        let index = self.index();
+        self.is_sound &= index < bound;
+        index % bound
+    }
+
+    fn take<T: Deserialize<'a> + Default>(&mut self) -> T {
+        self.reader.take().inspect_err(|_| self.is_sound = false).unwrap_or_default()
     }
 }

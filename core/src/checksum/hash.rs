@@ -207,7 +207,8 @@ pub(super) fn solve_multiplier(
     if samples.width < 4 || samples.width > 32 && (is_finished || samples.width < 64) {
         return;
     }
-    let ways: &[Way] = if is_finished { &[Way::Xor, Way::Add, Way::Subtract] } else { &[Way::AsItIs] };
+    static WAYS: [Way; 4] = [Way::AsItIs, Way::Xor, Way::Add, Way::Subtract];
+    let ways = if is_finished { &WAYS[1..] } else { &WAYS[..1] };
     let has_one_length = is_finished && samples.have_one_length();
     for (&way, shape) in
         ways.iter().flat_map(|way| Hash::shapes(samples.width).map(move |shape| (way, shape)))

@@ -72,7 +72,7 @@ impl Fitter<'_> {
     /// Leaving a row out of a fit divides its error by one minus its leverage.
     fn unseen_rms(&mut self, sample: &Weighted, candidate: &Candidate, shown: &Formula) -> Option<f64> {
         let mut formula = candidate.formula;
-        self.fit(sample, &mut formula, 0)?;
+        self.fit_at_once(sample, &mut formula, 0)?;
         let spare = sample.rows.checked_sub(self.basis.len()).filter(|&spare| spare > 0)? as f64;
         let values = self.tape.evaluate(shown, &sample.inputs);
         let errors = sample.kept().map(|row| {

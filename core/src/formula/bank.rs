@@ -6,8 +6,9 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::columns::{self, Columns, set, total};
-use super::limits::Limits;
+use super::limits::{Limits, MOST_OWN_TERMS};
 use super::operators::Operators;
+use super::pause::WORK_A_PAUSE;
 use super::random::Random;
 use super::sample::Sample;
 use super::tree::Function::{Abs, Acos, Asin, Atan, Cos, Exp, Log, Sin, Tan, Tanh};
@@ -256,7 +257,9 @@ impl<'m> Bank<'m> {
             self.seen[..slots].fill(0);
             (0..self.len).for_each(|index| _ = self.is_new(sample, index));
         }
-        while self.len < goal && !self.is_complete() && self.work < 50_000 {
+        // So few terms go with a slow processor.
+        let most_work = if self.terms.len() < MOST_OWN_TERMS { WORK_A_PAUSE } else { 50_000 };
+        while self.len < goal && !self.is_complete() && self.work < most_work {
             self.work += 4;
             if let Some((rule, operands)) = self.advance() {
                 self.try_term(sample, rule, operands);

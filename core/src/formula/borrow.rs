@@ -19,8 +19,22 @@ const MOST_RIDGE_FACTORS: usize = 9;
 
 impl Attempt<'_, '_> {
     /// Grows `bank` around a part, if the job begins by asking for one.
+    pub async fn borrow(&mut self, job: &Job, bank: &mut Bank<'_>) -> Option<()> {
+        self.seed(job, bank)?;
+        let goal = if self.is_plain {
+            MOST_OWN_TERMS
+        } else {
+            self.random.magnitude(50.0, MOST_OWN_TERMS as f64) as usize
+        };
+        while bank.terms().len() < goal && !bank.is_complete() {
+            self.tools.pause().await;
+            self.tools.fitter.work += bank.grow(self.sample, goal);
+        }
+        Some(())
+    }
+
     #[inline(never)]
-    pub fn borrow(&mut self, job: &Job, bank: &mut Bank) -> Option<()> {
+    fn seed(&mut self, job: &Job, bank: &mut Bank) -> Option<()> {
         let part = match STEPS[job.recipe[0] as usize].0 {
             Step::Ridge => self.ridge()?,
             Step::Borrow if job.part.len() > 0 => job.part,
@@ -31,16 +45,7 @@ impl Attempt<'_, '_> {
         let (factor, rest) = part.coefficient(part.root());
         let part = if factor.free && self.random.chance(0.2) { part } else { part.subtree(rest?) };
         (part.len() > 1).then_some(())?;
-        bank.borrow(self.sample, &part, self.tools.fitter.tape.evaluate(&part, &self.sample.inputs))?;
-        let goal = if self.is_plain {
-            MOST_OWN_TERMS
-        } else {
-            self.random.magnitude(50.0, MOST_OWN_TERMS as f64) as usize
-        };
-        while bank.terms().len() < goal && !bank.is_complete() {
-            self.tools.fitter.work += bank.grow(self.sample, goal);
-        }
-        Some(())
+        bank.borrow(self.sample, &part, self.tools.fitter.tape.evaluate(&part, &self.sample.inputs))
     }
 
     /// A product `u` for which the target is nearest to a power law times some function of `u`. In

@@ -12,6 +12,14 @@ use crate::resume::Work;
 /// always add in the same order.
 pub const LANES: usize = 8;
 
+/// The rows that a kernel works on at once.
+pub const WIDTH: usize = if cfg!(target_os = "none") { 1 } else { LANES };
+#[cfg(not(target_os = "none"))]
+pub use fearless_simd::f64x8 as Doubles;
+
+#[cfg(target_os = "none")]
+pub use super::scalar::Doubles;
+
 /// `set!(level, out, |a, b| a * b)` stores the expression for each row of the columns `a` and `b`.
 /// Written `|out; a, b|`, the expression also reads the old value.
 macro_rules! set {
@@ -20,17 +28,18 @@ macro_rules! set {
     };
     ($level:expr, $out:expr, |$old:ident; $($column:ident),*| $value:expr) => {{
         use fearless_simd::prelude::*;
-        let out = <[f64]>::as_chunks_mut::<{ super::columns::LANES }>($out).0;
-        $(let $column = &<[f64]>::as_chunks::<{ super::columns::LANES }>($column).0[..out.len()];)*
+        let out = <[f64]>::as_chunks_mut::<{ super::columns::WIDTH }>($out).0;
+        $(let $column = &<[f64]>::as_chunks::<{ super::columns::WIDTH }>($column).0[..out.len()];)*
         dispatch!($level, simd => for (_at, cell) in out.iter_mut().enumerate() {
-            let $old = fearless_simd::f64x8::load_array_ref(simd, cell);
-            $(let $column = fearless_simd::f64x8::load_array_ref(simd, &$column[_at]);)*
+            let $old = super::columns::Doubles::load_array_ref(simd, cell);
+            $(let $column = super::columns::Doubles::load_array_ref(simd, &$column[_at]);)*
             $value.store_array(cell);
         })
     }};
 }
 
 /// `total!(level, |a, b| a * b)` sums the expression over the rows.
+#[cfg(not(target_os = "none"))]
 macro_rules! total {
     ($level:expr, |$first:ident $(, $column:ident)*| $value:expr) => {{
         use fearless_simd::prelude::*;
@@ -48,7 +57,26 @@ macro_rules! total {
     }};
 }
 
+#[cfg(target_os = "none")]
+macro_rules! total {
+    ($level:expr, |$first:ident $(, $column:ident)*| $value:expr) => {
+        dispatch!($level, simd => super::columns::sum_as_lanes(simd, $first.len(), &|at| {
+            let $first = super::columns::Doubles::splat(simd, $first[at]);
+            $(let $column = super::columns::Doubles::splat(simd, $column[at]);)*
+            $value.value
+        }))
+    };
+}
+
 pub(super) use {set, total};
+
+/// Adds up a term for each row, in the order that vectors do.
+#[cfg(target_os = "none")]
+pub fn sum_as_lanes<S: Simd>(simd: S, rows: usize, term: &dyn Fn(usize) -> f64) -> f64 {
+    let mut sums = [0.0; LANES];
+    (0..rows).for_each(|row| sums[row % LANES] += term(row));
+    f64x8::load_array_ref(simd, &sums).reduce_sum()
+}
 
 /// The work of `passes` simple operations on a column of `rows`.
 pub fn work(passes: usize, rows: usize) -> Work {
@@ -199,6 +227,12 @@ pub fn apply(level: Level, node: Node, out: &mut [f64], first: &[f64], last: &[f
 
 /// The least and the greatest value, or nothing if any is not finite.
 pub fn range(level: Level, column: &[f64]) -> Option<(f64, f64)> {
+    if cfg!(target_os = "none") {
+        let (low, high) = column.iter().try_fold((f64::MAX, f64::MIN), |(low, high), &value| {
+            value.is_finite().then(|| (low.min(value), high.max(value)))
+        })?;
+        return Some((low + 0.0, high + 0.0));
+    }
     dispatch!(level, simd => {
         let first = f64x8::splat(simd, column[0]);
         let (mut low, mut high, mut poison) = (first, first, f64x8::splat(simd, 0.0));
@@ -215,6 +249,13 @@ pub fn range(level: Level, column: &[f64]) -> Option<(f64, f64)> {
 /// column's squares if `SQUARE_FIRST`.
 #[inline(always)]
 pub fn four_dots<S: Simd, const SQUARE_FIRST: bool>(simd: S, column: &[f64], with: [&[f64]; 4]) -> [f64; 4] {
+    if cfg!(target_os = "none") {
+        let (level, [first, ..]) = (simd.level(), with);
+        return core::array::from_fn(|at| match at {
+            0 if SQUARE_FIRST => total!(level, |column, first| (column * first) * (column * first)),
+            _ => dot(level, column, with[at]),
+        });
+    }
     let column = column.as_chunks::<LANES>().0;
     let chunks = |other: usize| &with[other].as_chunks::<LANES>().0[..column.len()];
     let (a, b, c, d) = (chunks(0), chunks(1), chunks(2), chunks(3));

@@ -54,8 +54,7 @@ const CURVES: usize = 40;
 
 impl Attempt<'_, '_> {
     /// Tries variants of `formula`, and keeps the best.
-    #[inline(never)]
-    pub fn edit(&mut self, formula: &Formula, edit: Edit) -> Option<()> {
+    pub async fn edit(&mut self, formula: &Formula, edit: Edit) -> Option<()> {
         let freedom = match edit {
             Edit::Free(freedom) => freedom,
             _ if self.random.chance(0.75) => Freedom::Coefficients,
@@ -64,10 +63,10 @@ impl Attempt<'_, '_> {
         let mut loose = self.tools.fitter.prepare(&formula.loosened(freedom))?;
         match edit {
             Edit::Graft(joint) | Edit::Curve(joint) => {
-                self.tools.fitter.fit(self.sample, &mut loose, 2)?;
-                return self.graft(&loose, joint, edit == Edit::Curve(joint));
+                self.tools.fitter.fit(self.sample, &mut loose, 2).await?;
+                return self.graft(&loose, joint, edit == Edit::Curve(joint)).await;
             }
-            Edit::Free(_) => return self.consider(&loose),
+            Edit::Free(_) => return self.consider(&loose).await,
             _ => {}
         }
         for _ in 0..3 {
@@ -79,7 +78,9 @@ impl Attempt<'_, '_> {
                 Edit::Swap => self.swap(&loose),
                 _ => self.jolt(&loose),
             };
-            variant.and_then(|variant| self.consider(&variant));
+            if let Some(variant) = &variant {
+                self.consider(variant).await;
+            }
         }
         Some(())
     }
@@ -96,11 +97,11 @@ impl Attempt<'_, '_> {
         columns::range(self.sample.level, values).filter(|(low, high)| low < high)
     }
 
-    #[inline(never)]
-    fn graft(&mut self, formula: &Formula, joint: Joint, is_curve: bool) -> Option<()> {
+    async fn graft(&mut self, formula: &Formula, joint: Joint, is_curve: bool) -> Option<()> {
         let (sample, bank) = (self.sample, self.bank);
         let mut picks = Picks::<(usize, u64), 3>::new();
         for _ in 0..SITES {
+            self.tools.pause().await;
             let at = self.site(formula);
             let (tape, scanner) = (&mut self.tools.fitter.tape, &mut self.tools.scanner);
             tape.evaluate(formula, &sample.inputs);
@@ -112,6 +113,7 @@ impl Attempt<'_, '_> {
             scanner.aim(&self.tools.fitter.basis);
             if is_curve {
                 for _ in 0..CURVES {
+                    self.tools.pause().await;
                     let seed = self.random.seed();
                     let Some(curve) = self.curve(seed).filter(|curve| self.tools.fitter.tape.holds(curve))
                     else {
@@ -124,6 +126,7 @@ impl Attempt<'_, '_> {
                 }
                 continue;
             }
+            self.tools.pause().await;
             let (columns, barred) = if joint == Joint::Power {
                 (&bank.logs, Term::ZERO | Term::NEGATIVE)
             } else {
@@ -133,13 +136,18 @@ impl Attempt<'_, '_> {
                 let term = &bank.terms()[index];
                 (!term.has(barred)).then_some((term.bits, (at, index as u64)))
             };
-            scanner.test(columns, 0..self.terms, describe, &mut picks);
+            self.tools.scanner.test(columns, 0..self.terms, describe, &mut picks);
         }
         for pick in picks.0 {
             let ((at, key), size) = (pick.item, Number::free(pick.coefficient));
-            let term = if is_curve { self.curve(key)? } else { bank.formula(key as usize) };
-            let forms = self.joined(&formula.subtree(at), (joint, is_curve), term, size);
-            forms.iter().flatten().for_each(|form| _ = self.consider(&formula.replaced(at, form)));
+            let mut forms = {
+                let term = if is_curve { self.curve(key)? } else { bank.formula(key as usize) };
+                self.joined(&formula.subtree(at), (joint, is_curve), term, size)
+            };
+            for form in forms.iter_mut().flatten() {
+                *form = formula.replaced(at, form);
+                self.consider(form).await;
+            }
         }
         Some(())
     }

@@ -3,6 +3,7 @@
 
 use super::columns::{self, add_multiple};
 use super::limits::Limits;
+use super::pause::{Pause, Pauses, complete};
 use super::sample::{Sample, Weighted};
 use super::squares::{Basis, Triangle};
 use super::tape::Tape;
@@ -24,6 +25,9 @@ pub struct Fitter<'m> {
     /// The step's problem, which must outlive the trials, and a damped copy of it.
     step: [Triangle<'m>; 2],
     pub work: Work,
+    pub pauses: Pauses,
+    /// The scanner's work, which counts here only toward pauses.
+    pub scanned: Work,
 }
 
 impl<'m> Fitter<'m> {
@@ -38,11 +42,26 @@ impl<'m> Fitter<'m> {
             sites: Sites::new(),
             step: [Triangle::new(limits.columns, arena)?, Triangle::new(limits.columns, arena)?],
             work: 0,
+            pauses: Pauses::default(),
+            scanned: 0,
         })
     }
 
     pub fn take_work(&mut self) -> Work {
+        (self.pauses.count, self.scanned) = (0, 0);
         core::mem::take(&mut self.work) + self.tape.take_work() + self.basis.take_work()
+    }
+
+    /// A place where a move may pause.
+    #[inline]
+    pub fn pause(&mut self) -> Pause {
+        self.pauses.up_to(self.work + self.scanned + self.tape.work() + self.basis.work())
+    }
+
+    /// [`Self::fit`] without a pause.
+    #[inline(never)]
+    pub fn fit_at_once(&mut self, sample: &Weighted, formula: &mut Formula, trials: u32) -> Option<f64> {
+        complete(self.fit(sample, formula, trials))
     }
 
     /// The normal form of `formula`, if there is room to fit it.
@@ -55,10 +74,17 @@ impl<'m> Fitter<'m> {
 
     /// Improves a prepared formula with up to `trials` evaluations, more while they gain fast.
     /// Returns its weighted sum of squared errors, or nothing if it is not finite on some row.
-    pub fn fit(&mut self, sample: &Weighted, formula: &mut Formula, mut trials: u32) -> Option<f64> {
+    pub async fn fit(
+        &mut self,
+        sample: &Weighted<'_>,
+        formula: &mut Formula,
+        mut trials: u32,
+    ) -> Option<f64> {
+        self.pause().await;
         let mut squares = self.project(sample, formula)?;
         let (mut damping, mut extensions) = (0.0, 4 * trials);
         loop {
+            self.pause().await;
             let linear = self.sites.len();
             self.linearise(sample, formula);
             let promised = squares - self.basis.squares();
@@ -69,6 +95,7 @@ impl<'m> Fitter<'m> {
             let sites = self.sites.clone();
             self.step[0].copy_tail(&self.basis.triangle, linear);
             loop {
+                self.pause().await;
                 let mut trial = self.stepped(formula, &sites[linear..], damping);
                 let reached = self.project(sample, &mut trial).filter(|&reached| reached < squares);
                 if reached.is_some_and(|reached| reached < 0.7 * squares) && extensions > 0 {

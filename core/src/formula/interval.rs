@@ -2,7 +2,7 @@
 
 use core::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use super::tree::{Formula, Function, MAX_NODES, Node};
+use super::tree::{Formula, Function, MAX_NODES, Node, is_even};
 
 /// How far each bound moves outwards, as a share of itself. It covers the errors of libm's functions.
 const SLACK: f64 = 4.0 * f64::EPSILON;
@@ -56,7 +56,7 @@ impl Interval {
 
     fn power(self, exponent: f64) -> Option<Self> {
         (exponent >= 0.0 || !self.holds_zero()).then_some(())?;
-        let base = if exponent % 2.0 == 0.0 { self.abs() } else { self };
+        let base = if is_even(exponent) { self.abs() } else { self };
         base.map(|x| libm::pow(x, exponent))
     }
 

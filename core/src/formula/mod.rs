@@ -4,7 +4,7 @@
 //! the target, and edits the best formulas of each size, fitting their numbers by least squares. A
 //! [`FormFit`] fits only the constants of a [`Form`] that the user wrote. Both end in an [`Answer`].
 //!
-//! A [`Formula`] is half a kilobyte. Functions that hold several are never inlined, so that their frames
+//! A [`Formula`] is half a kilobyte. Plain functions that hold several are never inlined, so that their frames
 //! take turns on a small device's stack.
 
 mod answer;
@@ -13,6 +13,7 @@ mod bank;
 mod borrow;
 mod columns;
 mod cost;
+mod decimal;
 mod edit;
 mod fitter;
 mod form;
@@ -24,6 +25,7 @@ mod measure;
 mod operators;
 mod outliers;
 mod paper;
+mod pause;
 mod print;
 mod proof;
 mod random;
@@ -31,6 +33,8 @@ mod recipe;
 mod relation;
 mod round;
 mod sample;
+#[cfg(target_os = "none")]
+mod scalar;
 mod scan;
 mod schedule;
 mod score;
@@ -52,15 +56,16 @@ mod tests;
 
 use crate::random::scramble;
 pub use answer::Answer;
+pub use decimal::rounded;
 pub use form::{BadForm, Constant, Form, FormFit, MAX_CONSTANTS};
 pub use judge::Candidate;
 pub use measure::{Errors, Evaluator};
 pub use operators::{Operator, Operators, UnknownOperator};
 pub use outliers::OutlierTest;
 pub use paper::PaperMachine;
+pub use pause::WORK_A_PAUSE;
 pub use print::{Labels, Plain, Printer};
 pub use proof::{Domain, Proof};
-pub use round::rounded;
 pub use sample::Noise;
 pub use schedule::Learning;
 pub use search::{Options, Search};

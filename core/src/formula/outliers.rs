@@ -221,10 +221,9 @@ impl Fitter<'_> {
 
     /// Fits a prepared formula again and again from `start`, each time without the rows that seem to have
     /// pulled at it, and gives the best of those fits.
-    #[inline(never)]
-    pub fn screen(
+    pub async fn screen(
         &mut self,
-        sample: &Sample,
+        sample: &Sample<'_>,
         start: &Formula,
         noise: Noise,
         guide: Option<&Candidate>,
@@ -235,12 +234,13 @@ impl Fitter<'_> {
         let mut trims = 0;
         for _ in 0..ROUNDS {
             let (weighted, mut formula) = (sample.weighted(noise, weights), *start);
-            let Some(squares) = self.fit(&weighted, &mut formula, 10) else { break };
+            let Some(squares) = self.fit(&weighted, &mut formula, 10).await else { break };
             let (suspect, left_out) = (self.suspect(&weighted, squares), sample.rows - weighted.rows);
             let known =
                 guide.map_or(f64::INFINITY, |guide| f64::from(guide.error * guide.error) * weighted.squares);
             let is_poor = squares.min(known)
                 > weighted.rows as f64 * (POOR_FIT * sample.spread) * (POOR_FIT * sample.spread);
+            self.pause().await;
             if let Some(found) = self.judge(&weighted, &formula)
                 && best.as_ref().is_none_or(|best| found.score() < best.score())
             {

@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::fitter::Fitter;
 use super::interval::Interval;
 use super::judge::Candidate;
+use super::pause::{Pause, complete};
 use super::sample::Weighted;
 use super::tree::{Formula, MAX_INPUTS};
 use crate::resume::Work;
@@ -69,10 +71,10 @@ impl Domain {
     /// The ranges of the rows that are kept, and what can be proved of `formula` there.
     pub(super) fn of(sample: &Weighted, formula: &Formula) -> Self {
         let mut domain = Self::unproved(sample);
-        let mut prover = Prover { formula, work: &mut 0 };
-        if prover.is_tame(sample, &domain) {
-            let is_finite =
-                domain.inputs == 1 || prover.holds_in_box(&domain, (f64::MIN, f64::MAX), BOX_PIECES);
+        let mut prover = Prover { formula, fitter: None };
+        if complete(prover.is_tame(sample, &domain)) {
+            let is_finite = domain.inputs == 1
+                || complete(prover.holds_in_box(&domain, (f64::MIN, f64::MAX), BOX_PIECES));
             domain.proof = if is_finite { Proof::Everywhere } else { Proof::BetweenRows };
         }
         domain
@@ -88,24 +90,27 @@ pub fn tame_values(sample: &Weighted) -> (f64, f64) {
 }
 
 /// Whether a candidate owes nothing to floating-point rounding, and is tame unless it is exact.
-#[inline(never)]
-pub fn is_sound(sample: &Weighted, candidate: &Candidate, work: &mut Work) -> bool {
-    let mut prover = Prover { formula: &candidate.formula, work };
+pub async fn is_sound(sample: &Weighted<'_>, candidate: &Candidate, fitter: &mut Fitter<'_>) -> bool {
+    let mut prover = Prover { formula: &candidate.formula, fitter: Some(fitter) };
     let typical = libm::sqrt(sample.squares / sample.rows as f64);
     let tolerance = (typical * f64::from(candidate.error).max(HARMLESS_ROUNDING))
         .max(0.01 * libm::sqrt(sample.resolution));
-    // A row at the very edge of a root's domain has no bounds, and no rounding to speak of.
-    let is_steady = sample.kept().step_by(sample.rows.div_ceil(ROUNDING_ROWS)).all(|row| {
+    for row in sample.kept().step_by(sample.rows.div_ceil(ROUNDING_ROWS)) {
+        prover.pause().await;
         let bounds =
             prover.enclose(&|input| Interval::between(sample.inputs[input][row], sample.inputs[input][row]));
-        bounds.is_none_or(|bounds| (bounds.high - bounds.low) * sample.weights[row] <= tolerance)
-    });
-    is_steady && (candidate.is_exact() || prover.is_tame(sample, &Domain::unproved(sample)))
+        // A row at the very edge of a root's domain has no bounds, and no rounding to speak of.
+        if !bounds.is_none_or(|bounds| (bounds.high - bounds.low) * sample.weights[row] <= tolerance) {
+            return false;
+        }
+    }
+    candidate.is_exact() || prover.is_tame(sample, &Domain::unproved(sample)).await
 }
 
-struct Prover<'a> {
+struct Prover<'a, 'm> {
     formula: &'a Formula,
-    work: &'a mut Work,
+    /// What counts the work, if that counts.
+    fitter: Option<&'a mut Fitter<'m>>,
 }
 
 /// One of the `2^depth` equal parts of a range.
@@ -132,39 +137,51 @@ impl Piece {
     }
 }
 
-impl Prover<'_> {
+impl Prover<'_, '_> {
+    fn pause(&mut self) -> Pause {
+        self.fitter.as_mut().map(|fitter| fitter.pause()).unwrap_or_default()
+    }
+
     fn enclose(&mut self, input: &dyn Fn(usize) -> Interval) -> Option<Interval> {
-        *self.work += WORK_PER_NODE * self.formula.len() as Work;
+        if let Some(fitter) = &mut self.fitter {
+            fitter.work += WORK_PER_NODE * self.formula.len() as Work;
+        }
         self.formula.enclosure(input)
     }
 
-    fn is_tame(&mut self, sample: &Weighted, domain: &Domain) -> bool {
+    async fn is_tame(&mut self, sample: &Weighted<'_>, domain: &Domain) -> bool {
         let values = tame_values(sample);
         if self.formula.is_constant() {
             return true;
         } else if domain.inputs == 1 {
-            return self.holds_in_box(domain, values, RANGE_PIECES);
+            return self.holds_in_box(domain, values, RANGE_PIECES).await;
         }
         // The corners of the box may be impossible, so it is only a short cut.
-        self.holds_in_box(domain, values, 1)
-            || sample.kept().zip(sample.kept().skip(1)).all(|(from, to)| {
-                self.holds(values, LINE_PIECES, &|piece, input| {
-                    piece.of((sample.inputs[input][from], sample.inputs[input][to]))
-                })
-            })
+        if self.holds_in_box(domain, values, 1).await {
+            return true;
+        }
+        for (from, to) in sample.kept().zip(sample.kept().skip(1)) {
+            let line =
+                |piece: Piece, input: usize| piece.of((sample.inputs[input][from], sample.inputs[input][to]));
+            if !self.holds(values, LINE_PIECES, &line).await {
+                return false;
+            }
+        }
+        true
     }
 
-    fn holds_in_box(&mut self, domain: &Domain, values: (f64, f64), pieces: u32) -> bool {
+    async fn holds_in_box(&mut self, domain: &Domain, values: (f64, f64), pieces: u32) -> bool {
         let used = (0..domain.ranges().len())
             .fold(0u32, |used, input| used | u32::from(self.formula.uses(input)) << input);
         self.holds(values, pieces, &|piece, input| {
             let side = (used & ((1 << input) - 1)).count_ones();
             piece.along(side as usize, used.count_ones() as usize).of(domain.ranges[input])
         })
+        .await
     }
 
     /// Whether the formula stays within `low..=high` on a region, given each input's bounds on a piece of it.
-    fn holds(
+    async fn holds(
         &mut self,
         (low, high): (f64, f64),
         pieces: u32,
@@ -172,6 +189,7 @@ impl Prover<'_> {
     ) -> bool {
         let mut piece = Piece::default();
         for _ in 0..pieces {
+            self.pause().await;
             let value = self.enclose(&|input| bounds(piece, input));
             if value.is_some_and(|value| value.low >= low && value.high <= high) {
                 let finished = piece.index.trailing_ones();

@@ -85,8 +85,7 @@ struct Relation<'r, 'a, 'm> {
 impl Attempt<'_, '_> {
     /// Considers the formula of a linear relation. As the bank grows, a plain polynomial is also tried
     /// in the logarithms of all inputs, and in a function of each.
-    #[inline(never)]
-    pub fn solve(&mut self, transform: Transform, method: Method) {
+    pub async fn solve(&mut self, transform: Transform, method: Method) {
         let inputs = self.sample.inputs.count();
         let functions: &[Function] = match self.terms {
             _ if !self.is_plain || !matches!(method, Method::Polynomial | Method::Rational) => &[],
@@ -103,24 +102,32 @@ impl Attempt<'_, '_> {
         let pivots = (1..=inputs).filter(|_| has_pivots).map(|pivot| (PLAIN_VIEW, pivot));
         for (view, pivot) in core::iter::once(PLAIN_VIEW).chain(views).map(|view| (view, ONE)).chain(pivots) {
             let (features, columns) = Default::default();
-            let relation = Relation { attempt: self, transform, pivot, features, columns };
-            let solved = relation.solve(method, view).and_then(|formula| self.tools.fitter.prepare(&formula));
-            solved.and_then(|formula| self.consider(&formula.loosened(Freedom::Coefficients)));
+            let mut relation = Relation { attempt: self, transform, pivot, features, columns };
+            let solved =
+                relation.solve(method, view).await.and_then(|formula| self.tools.fitter.prepare(&formula));
+            if let Some(loose) = &solved.map(|formula| formula.loosened(Freedom::Coefficients)) {
+                self.consider(loose).await;
+            }
         }
     }
 }
 
 impl Relation<'_, '_, '_> {
-    fn solve(mut self, method: Method, view: View) -> Option<Formula> {
+    async fn solve(&mut self, method: Method, view: View) -> Option<Formula> {
+        self.attempt.tools.pause().await;
         self.weigh()?;
         match method {
-            Method::Sparse if self.transform == Transform::Log => self.pursue(Role::Factor),
-            Method::Sparse => self.pursue(Role::Summand),
-            Method::SparseRatio => self.pursue(Role::Divisor),
-            Method::Mixed => {
-                self.choose_features(view)?;
-                self.expand(&[Role::Summand], if self.features.len() > 5 { 1 } else { 2 });
-                self.pursue(Role::Summand);
+            Method::Sparse | Method::SparseRatio | Method::Mixed => {
+                if method == Method::Mixed {
+                    self.choose_features(view)?;
+                    self.expand(&[Role::Summand], if self.features.len() > 5 { 1 } else { 2 });
+                }
+                let role = match method {
+                    Method::Sparse if self.transform == Transform::Log => Role::Factor,
+                    Method::SparseRatio => Role::Divisor,
+                    _ => Role::Summand,
+                };
+                self.pursue(role).await;
             }
             Method::Polynomial | Method::Rational => {
                 let (roles, highest) = match method {
@@ -133,6 +140,7 @@ impl Relation<'_, '_, '_> {
                 self.expand_over_pivots(roles, degree);
             }
         }
+        self.attempt.tools.pause().await;
         self.prune();
         self.formula()
     }
@@ -217,7 +225,7 @@ impl Relation<'_, '_, '_> {
     }
 
     /// Adds the best summand or term in the `other` role, again and again.
-    fn pursue(&mut self, other: Role) {
+    async fn pursue(&mut self, other: Role) {
         let roles = &[Role::Summand, other][..if other == Role::Summand { 1 } else { 2 }];
         let Attempt { sample, bank, terms, is_plain, random, .. } = &mut *self.attempt;
         let (inputs, terms, is_plain) = (sample.inputs.count(), *terms, *is_plain);
@@ -246,10 +254,10 @@ impl Relation<'_, '_, '_> {
             }
         }
         for turn in 0..turns {
-            let Some((column, is_final)) = self.best_column(roles).filter(|_| self.room() > 0) else {
+            let Some((column, is_final)) = self.best_column(roles).await.filter(|_| self.room() > 0) else {
                 return;
             };
-            if !is_final && turn < 3 && self.room() > 1 && self.close_with_pair(roles) {
+            if !is_final && turn < 3 && self.room() > 1 && self.close_with_pair(roles).await {
                 return;
             }
             self.add(column);
@@ -257,13 +265,14 @@ impl Relation<'_, '_, '_> {
     }
 
     /// The next column, and whether it should leave next to nothing.
-    fn best_column(&mut self, roles: &[Role]) -> Option<(Column, bool)> {
+    async fn best_column(&mut self, roles: &[Role]) -> Option<(Column, bool)> {
         if self.is_exact() {
             return None;
         }
         let Attempt { sample, bank, terms, is_plain, random, tools, .. } = &mut *self.attempt;
         let mut picks = Picks::<Column, 4>::new();
         for &role in roles {
+            tools.pause().await;
             let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
             tools.scanner.multiplier().copy_from_slice(&tools.spare[Self::multiplier(role)]);
             tools.scanner.aim(&tools.fitter.basis);
@@ -279,10 +288,11 @@ impl Relation<'_, '_, '_> {
         Some((picks.0[rank].item, is_final))
     }
 
-    fn close_with_pair(&mut self, roles: &[Role]) -> bool {
+    async fn close_with_pair(&mut self, roles: &[Role]) -> bool {
         let Attempt { bank, terms, random, tools, .. } = &mut *self.attempt;
         tools.scanner.begin_pairs(&tools.fitter.basis, roles.len() * *terms, random);
         for &role in roles {
+            tools.pause().await;
             let columns = if role == Role::Factor { &bank.logs } else { &bank.values };
             tools.scanner.multiplier().copy_from_slice(&tools.spare[Self::multiplier(role)]);
             tools.scanner.aim_at_pairs(&tools.fitter.basis);

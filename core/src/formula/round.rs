@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 
 use super::cost::{self, FREE_BITS};
+use super::decimal::rounded;
 use super::fitter::Fitter;
 use super::judge::Candidate;
 use super::sample::Weighted;
@@ -58,7 +59,7 @@ impl Fitter<'_> {
 
     /// Gives each number still free the fewest digits that the data cannot tell from it.
     fn shorten(&mut self, sample: &Weighted, mut formula: Formula) -> Option<Formula> {
-        let mut squares = self.fit(sample, &mut formula, 4)?;
+        let mut squares = self.fit_at_once(sample, &mut formula, 4)?;
         // Large terms that cancel leave more rounding than the targets' size suggests.
         let cancelled = self
             .effects(&formula)
@@ -85,7 +86,7 @@ impl Fitter<'_> {
                 return formula.simplified();
             };
             let mut trial = self.moved(&formula, at, value);
-            match self.fit(sample, &mut trial, 4) {
+            match self.fit_at_once(sample, &mut trial, 4) {
                 Some(reached) if reached <= squares + 2.0 * allowance => {
                     (formula, squares, patience) = (trial, reached, 1.0)
                 }
@@ -94,7 +95,7 @@ impl Fitter<'_> {
                     if patience < 1e-12 {
                         formula.set(at, Number::fixed(formula.number(at).value));
                     }
-                    squares = self.fit(sample, &mut formula, 0)?;
+                    squares = self.fit_at_once(sample, &mut formula, 0)?;
                 }
             }
         }
@@ -110,10 +111,4 @@ fn shortest_within(value: f64, slack: f64, is_factor: bool) -> (usize, f64) {
         [Some(rounded(value, digits)), divisor].into_iter().flatten().map(move |form| (digits, form))
     });
     forms.into_iter().find(|(_, form)| (form - value).abs() <= slack).unwrap_or((16, value))
-}
-
-/// The double nearest to `value` written with this many significant digits.
-pub fn rounded(value: f64, digits: usize) -> f64 {
-    let text: Result<heapless::String<32>, _> = heapless::format!("{value:.*e}", digits - 1);
-    text.ok().and_then(|text| text.parse().ok()).unwrap_or(value)
 }

@@ -211,23 +211,30 @@ impl Weighted<'_> {
         (self.squares * ROUNDING * ROUNDING).max(1e-300)
     }
 
-    /// The binary logarithm of a sum of squared errors, with the finest digits discounted.
-    pub fn log_squares(&self, squares: f64) -> f64 {
-        let (log, fine) =
-            (libm::log2(squares.max(self.floor())), self.floor() * (FINE / ROUNDING) * (FINE / ROUNDING));
-        if squares < fine { 0.8 * libm::log2(fine) + 0.2 * log } else { log }
+    /// A sum of squared errors, with the finest digits discounted.
+    pub fn discounted(&self, squares: f64) -> f64 {
+        let fine = self.floor() * (FINE / ROUNDING) * (FINE / ROUNDING);
+        if squares < fine {
+            fine * libm::exp(0.2 * libm::log(squares.max(self.floor()) / fine))
+        } else {
+            squares.max(fine)
+        }
     }
 
     /// The bits of a sum of squared errors, but for a constant. It steers the steps of a job, which
     /// may be bold: a handful of rows count for more than they do when a formula is judged.
     pub fn error_bits(&self, squares: f64) -> f32 {
         let evidence = 0.5 * (self.rows as f64).max(10.0 + 0.5 * self.rows as f64);
-        (evidence * (self.log_squares(squares) - libm::log2(self.floor()))) as f32
+        (evidence * (libm::log2(self.discounted(squares)) - libm::log2(self.floor()))) as f32
     }
 }
 
 /// The value that has this index once they are sorted. It reorders them.
 pub fn nth_least(values: &mut [f64], index: usize) -> f64 {
+    if cfg!(target_os = "none") {
+        crate::lang::sort::heapsort(values, |a, b| a.total_cmp(b).is_lt());
+        return values[index];
+    }
     *values.select_nth_unstable_by(index, f64::total_cmp).1
 }
 
@@ -236,7 +243,7 @@ fn spread(values: &[f64], scratch: &mut [f64]) -> f64 {
     let median = |values: &mut [f64]| nth_least(values, values.len() / 2);
     scratch.copy_from_slice(values);
     let middle = median(scratch);
-    scratch.iter_mut().for_each(|value| *value = (*value - middle).abs());
+    scratch.iter_mut().zip(values).for_each(|(distance, value)| *distance = (value - middle).abs());
     let mean = scratch.iter().sum::<f64>() / scratch.len() as f64;
     [DEVIATIONS_PER_MEDIAN * median(scratch), mean, middle.abs()]
         .into_iter()

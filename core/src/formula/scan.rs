@@ -105,6 +105,10 @@ impl<'m> Scanner<'m> {
         })
     }
 
+    pub fn work(&self) -> Work {
+        columns::work(self.passes, self.probes.rows())
+    }
+
     pub fn take_work(&mut self) -> Work {
         columns::work(core::mem::take(&mut self.passes), self.probes.rows())
     }

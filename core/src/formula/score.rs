@@ -72,8 +72,8 @@ pub fn variance(sample: &Weighted, squares: f64, fitted: usize) -> f64 {
     let spare = sample.rows.saturating_sub(fitted);
     let variance = match spare {
         0 => UNKNOWN_SCATTER * UNKNOWN_SCATTER * sample.spread * sample.spread,
-        _ if squares <= 4.0 * sample.floor() => libm::exp2(sample.log_squares(0.0)) / sample.rows as f64,
-        _ => libm::exp2(sample.log_squares(squares)) / spare as f64,
+        _ if squares <= 4.0 * sample.floor() => sample.discounted(0.0) / sample.rows as f64,
+        _ => sample.discounted(squares) / spare as f64,
     };
     variance.max(sample.resolution)
 }

@@ -1,5 +1,7 @@
 //! The resumable search.
 
+use bytemuck::Zeroable;
+
 use super::Error;
 use super::answer::Answer;
 use super::archive::Archive;
@@ -7,6 +9,7 @@ use super::bank::Bank;
 use super::judge::Candidate;
 use super::limits::Limits;
 use super::operators::Operators;
+use super::pause::{compiled_here, complete};
 use super::sample::Sample;
 use super::schedule::{Learning, Schedule};
 use super::table::Table;
@@ -81,11 +84,15 @@ impl<'m> Search<'m> {
     /// Sets up a search in as much of `arena` as it can use. It keeps a copy of the rows it needs.
     pub fn new(table: &Table, options: &Options, level: Level, arena: &mut Arena<'m>) -> Result<Self, Error> {
         let limits = Limits::within(arena.bytes_left(), table, options.rows.max(2));
-        limits
-            .and_then(|limits| Self::assemble(table, options, level, limits, arena))
+        let mut search = Self::assemble(table, options, level, limits.ok_or(Error::OutOfMemory)?, arena);
+        search
+            .as_mut()
+            .and_then(|search| search.find_first_answer(table.rows()))
+            .and(search)
             .ok_or(Error::OutOfMemory)
     }
 
+    #[inline(never)]
     fn assemble(
         table: &Table,
         options: &Options,
@@ -95,23 +102,29 @@ impl<'m> Search<'m> {
     ) -> Option<Self> {
         let sample = Sample::new(table, limits.rows, level, options.seed, arena)?
             .with_outliers(!options.keeps_outliers);
-        let mut archive = Archive::new(&limits, arena)?;
+        let archive = Archive::new(&limits, arena)?;
         let schedule = Schedule::new(&limits, table.inputs(), options.learning, options.seed, arena)?;
         let bank = Bank::new(&sample, limits.terms, options.operators, arena)?;
         let problem = Problem { sample, bank, operators: options.operators, limits };
-        let mut worker = Worker::new(&problem, arena)?;
+        let worker = Worker::new(&problem, arena)?;
+        let (best, meter) = (Candidate::zeroed(), Meter::default());
+        Some(Self { problem, worker, archive, schedule, best, improved_at: 0, least_loss: 0.0, meter })
+    }
+
+    #[inline(never)]
+    fn find_first_answer(&mut self, rows: usize) -> Option<()> {
+        let Self { problem, worker, best, .. } = self;
         // Two rows cannot tell curves apart, so they get the line.
-        let line = standard::curve(&problem.sample, 0, true).filter(|_| table.rows() == 2);
-        let line = line.and_then(|line| worker.assess(&problem, &line, None));
-        let best = match line.filter(|line| worker.proves(&problem, line)) {
+        let line = standard::curve(&problem.sample, 0, true).filter(|_| rows == 2);
+        let line = line.and_then(|line| worker.assess_at_once(problem, &line, None));
+        *best = match line.filter(|line| worker.proves_at_once(problem, line)) {
             Some(line) => line,
-            None => worker.assess(&problem, &Formula::constant(Number::free(0.0)), None)?,
+            None => worker.assess_at_once(problem, &Formula::constant(Number::free(0.0)), None)?,
         };
-        archive.offer(&best);
-        let least_loss = score::loss(&problem.sample.weighted(best.noise(), worker.weights), 0.0, 0);
-        let mut meter = Meter::default();
-        meter.spend(worker.take_work());
-        Some(Self { problem, worker, archive, schedule, best, improved_at: 0, least_loss, meter })
+        self.archive.offer(best);
+        self.least_loss = score::loss(&problem.sample.weighted(best.noise(), worker.weights), 0.0, 0);
+        self.meter.spend(worker.take_work());
+        Some(())
     }
 
     /// The formula with the best score so far.
@@ -145,8 +158,8 @@ impl<'m> Search<'m> {
             [*formula, formula.loosened(Freedom::Coefficients), formula.loosened(Freedom::Exponents)]
         {
             self.worker
-                .assess(&self.problem, &formula, Some(&guide))
-                .and_then(|candidate| self.offer(&candidate));
+                .assess_at_once(&self.problem, &formula, Some(&guide))
+                .and_then(|candidate| complete(self.offer(&candidate)));
         }
         self.meter.spend(self.worker.take_work());
     }
@@ -183,12 +196,32 @@ impl<'m> Search<'m> {
     }
 
     /// Makes one move: runs a job, plans more, or grows the bank a little.
+    #[inline(never)]
     pub fn advance(&mut self) {
+        complete(self.make_move(false));
+    }
+
+    /// [`Self::advance`] as a future, for a processor on which a move takes too long. Each poll
+    /// that leaves it pending stands for [`WORK_A_PAUSE`](super::WORK_A_PAUSE) of the move's work, and the caller
+    /// polls again when it likes: nothing wakes it. The pauses change no result.
+    #[inline(never)]
+    pub fn advance_in_parts(&mut self) -> impl Future<Output = ()> {
+        compiled_here(move || self.make_move(true))
+    }
+
+    async fn make_move(&mut self, pauses: bool) {
+        self.worker.tools.fitter.pauses.are_wanted = pauses;
         if let Some(job) = self.schedule.pending().first() {
             let mut outcome = Outcome::NONE;
-            self.worker.run_into(&self.problem, job, &mut outcome);
-            return self.absorb(&outcome);
+            self.worker.run_into(&self.problem, job, &mut outcome).await;
+            self.take(&outcome).await;
+        } else {
+            self.prepare_jobs();
         }
+    }
+
+    #[inline(never)]
+    fn prepare_jobs(&mut self) {
         let Problem { sample, bank, .. } = &mut self.problem;
         let terms = bank.terms().len();
         let goal = self.schedule.goal(terms, bank.is_complete(), sample.padded(), self.meter.spent());
@@ -208,11 +241,15 @@ impl<'m> Search<'m> {
     /// Takes the outcome of the first pending job.
     #[inline(never)]
     pub fn absorb(&mut self, outcome: &Outcome) {
+        complete(self.take(outcome));
+    }
+
+    async fn take(&mut self, outcome: &Outcome) {
         let Some(job) = self.schedule.pop() else { return };
         self.meter.spend(outcome.work);
         for (at, result) in outcome.results.iter().enumerate() {
             if let Some(result) = result
-                && let Some(rank) = self.offer(result)
+                && let Some(rank) = self.offer(result).await
             {
                 self.schedule.learn(&job, at, result, rank, outcome.work);
             }
@@ -220,15 +257,21 @@ impl<'m> Search<'m> {
     }
 
     /// A formula that would be the best so far is first cleared of outliers, and must be proved.
-    fn offer(&mut self, candidate: &Candidate) -> Option<usize> {
+    async fn offer(&mut self, candidate: &Candidate) -> Option<usize> {
         if candidate.score() >= self.best.score() {
             return self.archive.offer(candidate);
         }
         let refitted =
-            (!candidate.is_exact()).then(|| self.worker.reconsider(&self.problem, candidate)).flatten();
-        let mut choices =
-            refitted.iter().filter(|refitted| refitted.score() < candidate.score()).chain([candidate]);
-        let proved = choices.find(|choice| self.worker.proves(&self.problem, choice));
+            if candidate.is_exact() { None } else { self.worker.reconsider(&self.problem, candidate).await };
+        let mut proved = None;
+        for choice in
+            refitted.iter().filter(|refitted| refitted.score() < candidate.score()).chain([candidate])
+        {
+            if self.worker.proves(&self.problem, choice).await {
+                proved = Some(choice);
+                break;
+            }
+        }
         self.meter.spend(self.worker.take_work());
         let candidate = proved?;
         let rank = self.archive.offer(candidate)?;

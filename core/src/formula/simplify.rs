@@ -125,7 +125,7 @@ impl Rewriter<'_> {
         let mut pending = Parts::from_iter([(root as u8, Number::ONE)]);
         while let Some((at, exponent)) = pending.pop() {
             let (at, is_whole) = (usize::from(at), exponent.integer().is_some());
-            let is_even = |power: Number| power.value % 2.0 == 0.0;
+            let is_even = |power: Number| super::tree::is_even(power.value);
             match self.old.node(at) {
                 _ if exponent.is(0.0) => {}
                 Node::Constant(number) => coefficient = coefficient.times(number.to_the(exponent)),
@@ -229,7 +229,7 @@ impl Rewriter<'_> {
                 ]);
             }
             (Log, Node::Call(Exp), _) if rest == at => self.copy(rest - 1),
-            (Log, Node::Power(exponent), _) if rest == at && exponent.value % 2.0 != 0.0 => {
+            (Log, Node::Power(exponent), _) if rest == at && !super::tree::is_even(exponent.value) => {
                 self.copy(rest - 1);
                 self.out.extend([Node::Call(Log), Node::Scale(exponent)]);
             }

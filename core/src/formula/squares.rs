@@ -27,6 +27,10 @@ impl<'m> Basis<'m> {
         Some(Self { level, columns, triangle, residual: arena.take(rows)?, passes: 0 })
     }
 
+    pub fn work(&self) -> Work {
+        columns::work(self.passes, self.residual.len())
+    }
+
     pub fn take_work(&mut self) -> Work {
         columns::work(core::mem::take(&mut self.passes), self.residual.len())
     }

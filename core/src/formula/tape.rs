@@ -27,6 +27,10 @@ impl<'m> Tape<'m> {
         !formula.is_overflowed() && formula.len() <= self.values.count()
     }
 
+    pub fn work(&self) -> Work {
+        columns::work(self.passes, self.values.rows())
+    }
+
     pub fn take_work(&mut self) -> Work {
         columns::work(core::mem::take(&mut self.passes), self.values.rows())
     }

@@ -69,7 +69,12 @@ struct Rounding {
 impl Fitter<'_> {
     /// Makes the numbers of the formula that was fitted last tidy, one at a time, while the bits
     /// saved outweigh the error added. Then judges it.
-    pub fn tidy(&mut self, sample: &Weighted, mut formula: Formula, mut squares: f64) -> Option<Candidate> {
+    pub async fn tidy(
+        &mut self,
+        sample: &Weighted<'_>,
+        mut formula: Formula,
+        mut squares: f64,
+    ) -> Option<Candidate> {
         let mut score = self.score(sample, &formula, squares);
         let (mut refused, mut refusals) = (0u128, 0);
         while refusals < MOST_REFUSALS
@@ -77,7 +82,7 @@ impl Fitter<'_> {
         {
             let mut trial = self.prepare(&self.moved(&formula, rounding.at, rounding.value));
             if let Some(trial) = &mut trial
-                && let Some(reached) = self.fit(sample, trial, 4)
+                && let Some(reached) = self.fit(sample, trial, 4).await
                 && let lower = self.score(sample, trial, reached)
                 && lower < score
             {
@@ -88,9 +93,10 @@ impl Fitter<'_> {
             } else {
                 refused |= 1 << rounding.at;
                 refusals += 1;
-                squares = self.fit(sample, &mut formula, 0)?;
+                squares = self.fit(sample, &mut formula, 0).await?;
             }
         }
+        self.pause().await;
         self.judge(sample, &formula)
     }
 

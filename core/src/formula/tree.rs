@@ -67,6 +67,11 @@ impl Function {
     }
 }
 
+/// Whether `value` is an even whole number. A remainder of doubles would take a device 3 KiB of flash.
+pub(super) fn is_even(value: f64) -> bool {
+    value - 2.0 * libm::round(0.5 * value) == 0.0
+}
+
 /// A number in a formula.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Number {

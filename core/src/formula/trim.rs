@@ -10,24 +10,28 @@ use super::worker::Attempt;
 
 impl Attempt<'_, '_> {
     /// Regroups and cuts `candidate` for as long as that improves its score.
-    pub fn trim(&mut self, mut candidate: Candidate) -> Candidate {
-        while let Some(shorter) = (self.regroup(&candidate.formula))
-            .and_then(|regrouped| self.improved(regrouped, &candidate))
-            .or_else(|| self.cut_any(&candidate))
-        {
-            candidate = shorter;
+    pub async fn trim(&mut self, mut candidate: Candidate) -> Candidate {
+        loop {
+            let regrouped = match self.regroup(&candidate.formula).await {
+                Some(regrouped) => self.improved(regrouped, &candidate).await,
+                None => None,
+            };
+            candidate = match regrouped {
+                Some(shorter) => shorter,
+                None => match self.cut_any(&candidate).await {
+                    Some(shorter) => shorter,
+                    None => return candidate,
+                },
+            };
         }
-        candidate
     }
 
-    #[inline(never)]
-    fn improved(&mut self, formula: Formula, on: &Candidate) -> Option<Candidate> {
-        self.finish(formula).filter(|found| found.score() < on.score() - 0.05)
+    async fn improved(&mut self, formula: Formula, on: &Candidate) -> Option<Candidate> {
+        self.finish(formula).await.filter(|found| found.score() < on.score() - 0.05)
     }
 
     /// Moves a factor into or out of one sum or two, whichever saves most.
-    #[inline(never)]
-    fn regroup(&mut self, formula: &Formula) -> Option<Formula> {
+    async fn regroup(&mut self, formula: &Formula) -> Option<Formula> {
         let parent = |at| formula.parent(at).map(|parent| formula.node(parent));
         let sums =
             (0..formula.len()).filter(|&at| formula.node(at) == Node::Add && parent(at) != Some(Node::Add));
@@ -47,10 +51,12 @@ impl Attempt<'_, '_> {
             } else {
                 formula.subtree(at)
             };
-            for factor in [1.0, -1.0].map(|exponent| part.distributed(part.root(), Number::fixed(exponent))) {
+            for exponent in [1.0, -1.0] {
+                let factor = part.distributed(part.root(), Number::fixed(exponent));
                 let pairs =
                     sums.clone().flat_map(|a| sums.clone().filter(move |&b| b >= a).map(move |b| [a, b]));
                 for pair in pairs.take(10) {
+                    self.tools.pause().await;
                     let Some(variant) = self.tools.fitter.prepare(&factored(formula, pair, &factor)) else {
                         continue;
                     };
@@ -66,18 +72,23 @@ impl Attempt<'_, '_> {
 
     /// Drops the first operand or function that the data can do without, or takes a root factor by
     /// factor if the data has no signs to lose.
-    #[inline(never)]
-    fn cut_any(&mut self, candidate: &Candidate) -> Option<Candidate> {
+    async fn cut_any(&mut self, candidate: &Candidate) -> Option<Candidate> {
         let formula = &candidate.formula;
-        let mut places = (0..formula.len()).flat_map(|at| [(at, false), (at, true)]);
-        places.find_map(|(at, is_second)| {
-            let mut cut = self.tools.fitter.prepare(&cut(formula, at, is_second)?)?;
-            let squares = self.tools.fitter.fit(self.sample, &mut cut, 1)?;
-            let is_close = squares
-                < (2.0 * f64::from(candidate.error * candidate.error) * self.sample.squares)
-                    .max(1e4 * self.sample.floor());
-            is_close.then(|| self.improved(cut, candidate))?
-        })
+        let close = (2.0 * f64::from(candidate.error * candidate.error) * self.sample.squares)
+            .max(1e4 * self.sample.floor());
+        for place in 0..2 * formula.len() {
+            let fitter = &mut self.tools.fitter;
+            let Some(mut cut) = cut(formula, place / 2, place % 2 == 1).and_then(|cut| fitter.prepare(&cut))
+            else {
+                continue;
+            };
+            if fitter.fit(self.sample, &mut cut, 1).await.is_some_and(|squares| squares < close)
+                && let Some(found) = self.improved(cut, candidate).await
+            {
+                return Some(found);
+            }
+        }
+        None
     }
 }
 

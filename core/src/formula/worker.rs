@@ -9,6 +9,7 @@ use super::fitter::Fitter;
 use super::judge::Candidate;
 use super::limits::Limits;
 use super::operators::Operators;
+use super::pause::{Pause, complete};
 use super::proof;
 use super::random::Random;
 use super::recipe::{MAX_STEPS, STANDARD, STEPS, Step};
@@ -89,6 +90,15 @@ pub(super) struct Tools<'m> {
     pub spare: Columns<'m>,
 }
 
+impl Tools<'_> {
+    /// [`Fitter::pause`], with the work of scans too.
+    #[inline]
+    pub fn pause(&mut self) -> Pause {
+        self.fitter.scanned = self.scanner.work();
+        self.fitter.pause()
+    }
+}
+
 impl<'m> Worker<'m> {
     pub(super) fn bytes_within(limits: &Limits) -> usize {
         let own_bank = if limits.own_terms > 0 { Bank::bytes_for(limits.own_terms, limits) } else { 0 };
@@ -121,23 +131,21 @@ impl<'m> Worker<'m> {
     /// Runs `job`, which must come from the search that `problem` does.
     pub fn run(&mut self, problem: &Problem, job: &Job) -> Outcome {
         let mut outcome = Outcome::NONE;
-        self.run_into(problem, job, &mut outcome);
+        complete(self.run_into(problem, job, &mut outcome));
         outcome
     }
 
     /// [`Self::run`] without a second copy of the outcome on the stack.
-    #[inline(never)]
-    pub(super) fn run_into(&mut self, problem: &Problem, job: &Job, outcome: &mut Outcome) {
+    pub(super) async fn run_into(&mut self, problem: &Problem<'_>, job: &Job, outcome: &mut Outcome) {
         if job.recipe[0] == STANDARD {
-            self.fit_standard(problem, job, &mut outcome.results);
+            self.fit_standard(problem, job, &mut outcome.results).await;
         } else {
-            self.follow(problem, job, &mut outcome.results);
+            self.follow(problem, job, &mut outcome.results).await;
         }
         outcome.work = self.take_work();
     }
 
-    #[inline(never)]
-    fn follow(&mut self, problem: &Problem, job: &Job, results: &mut [Option<Candidate>]) {
+    async fn follow(&mut self, problem: &Problem<'_>, job: &Job, results: &mut [Option<Candidate>]) {
         let (mut random, is_plain) = (Random::new(job.seed), job.is_plain != 0);
         let mut is_loyal = || is_plain || random.chance(LOYALTY);
         let noise = match job.parent.noise() {
@@ -153,71 +161,93 @@ impl<'m> Worker<'m> {
         attempt.is_plain = is_plain;
         attempt.random = random;
         if let Some(bank) = &mut self.own_bank
-            && attempt.borrow(job, bank).is_some()
+            && attempt.borrow(job, bank).await.is_some()
         {
             (attempt.terms, attempt.bank) = (bank.terms().len(), bank);
         }
-        attempt.follow(job, results);
+        attempt.follow(job, results).await;
     }
 
     /// Fits a standard curve with an offset and without.
-    #[inline(never)]
-    fn fit_standard(&mut self, problem: &Problem, job: &Job, results: &mut [Option<Candidate>]) {
+    async fn fit_standard(&mut self, problem: &Problem<'_>, job: &Job, results: &mut [Option<Candidate>]) {
         for (result, has_offset) in results.iter_mut().zip([true, false]) {
-            let curve = standard::curve(&problem.sample, job.terms, has_offset);
-            *result = curve.and_then(|curve| self.assess_robustly(problem, &curve, &job.parent));
+            if let Some(curve) = &standard::curve(&problem.sample, job.terms, has_offset) {
+                *result = self.assess_robustly(problem, curve, &job.parent).await;
+            }
         }
     }
 
     /// Fits, tidies and judges `formula` as it stands, for the noise and without the outliers of `guide`.
-    #[inline(never)]
-    pub(super) fn assess(
+    pub(super) async fn assess(
         &mut self,
-        problem: &Problem,
+        problem: &Problem<'_>,
         formula: &Formula,
         guide: Option<&Candidate>,
     ) -> Option<Candidate> {
         let formula = self.tools.fitter.prepare(formula)?;
         let noise = guide.map_or(Noise::Even, Candidate::noise);
         let sample = self.tools.fitter.weigh(&problem.sample, noise, guide, self.weights);
-        Attempt::new(&mut self.tools, problem, &sample).finish(formula)
+        Attempt::new(&mut self.tools, problem, &sample).finish(formula).await
+    }
+
+    /// [`Self::assess`] without a pause.
+    #[inline(never)]
+    pub(super) fn assess_at_once(
+        &mut self,
+        problem: &Problem,
+        formula: &Formula,
+        guide: Option<&Candidate>,
+    ) -> Option<Candidate> {
+        complete(self.assess(problem, formula, guide))
     }
 
     /// [`Self::assess`], after a look for other outliers.
-    #[inline(never)]
-    pub(super) fn assess_robustly(
+    pub(super) async fn assess_robustly(
         &mut self,
-        problem: &Problem,
+        problem: &Problem<'_>,
         formula: &Formula,
         guide: &Candidate,
     ) -> Option<Candidate> {
         let start = self.tools.fitter.prepare(formula).filter(|start| problem.operators.allow(start))?;
-        let screened =
-            self.tools.fitter.screen(&problem.sample, &start, guide.noise(), Some(guide), self.weights)?;
-        self.assess(problem, &screened.formula, Some(&screened))
+        let screened = self
+            .tools
+            .fitter
+            .screen(&problem.sample, &start, guide.noise(), Some(guide), self.weights)
+            .await?;
+        self.assess(problem, &screened.formula, Some(&screened)).await
     }
 
     /// Refits `candidate` if outliers seem to have pulled at it.
-    #[inline(never)]
-    pub(super) fn reconsider(&mut self, problem: &Problem, candidate: &Candidate) -> Option<Candidate> {
+    pub(super) async fn reconsider(
+        &mut self,
+        problem: &Problem<'_>,
+        candidate: &Candidate,
+    ) -> Option<Candidate> {
         let fitter = &mut self.tools.fitter;
         let sample = fitter.weigh(&problem.sample, candidate.noise(), None, self.weights);
         let mut formula = candidate.formula;
         let has_suspect = candidate.outliers > 0
             || fitter
                 .fit(&sample, &mut formula, 0)
+                .await
                 .and_then(|squares| fitter.suspect(&sample, squares))
                 .is_some();
         has_suspect.then_some(())?;
         formula = candidate.formula.loosened(Freedom::Coefficients);
-        self.assess_robustly(problem, &formula, candidate)
+        self.assess_robustly(problem, &formula, candidate).await
     }
 
     /// See [`proof::is_sound`].
-    pub(super) fn proves(&mut self, problem: &Problem, candidate: &Candidate) -> bool {
+    pub(super) async fn proves(&mut self, problem: &Problem<'_>, candidate: &Candidate) -> bool {
         let fitter = &mut self.tools.fitter;
         let sample = fitter.weigh(&problem.sample, candidate.noise(), Some(candidate), self.weights);
-        proof::is_sound(&sample, candidate, &mut fitter.work)
+        proof::is_sound(&sample, candidate, fitter).await
+    }
+
+    /// [`Self::proves`] without a pause.
+    #[inline(never)]
+    pub(super) fn proves_at_once(&mut self, problem: &Problem, candidate: &Candidate) -> bool {
+        complete(self.proves(problem, candidate))
     }
 
     pub(super) fn take_work(&mut self) -> Work {
@@ -254,12 +284,12 @@ impl<'a, 'm> Attempt<'a, 'm> {
         }
     }
 
-    fn follow(&mut self, job: &Job, results: &mut [Option<Candidate>]) {
+    async fn follow(&mut self, job: &Job, results: &mut [Option<Candidate>]) {
         let mut current = job.parent.formula;
         for (result, instruction) in results.iter_mut().zip(job.recipe) {
             match STEPS[instruction as usize].0 {
-                Step::Solve(transform, method) => self.solve(transform, method),
-                Step::Edit(edit) => _ = self.edit(&current, edit),
+                Step::Solve(transform, method) => self.solve(transform, method).await,
+                Step::Edit(edit) => _ = self.edit(&current, edit).await,
                 Step::Standard | Step::Recall | Step::Borrow | Step::Ridge => continue,
                 Step::Stop => break,
             }
@@ -270,8 +300,10 @@ impl<'a, 'm> Attempt<'a, 'm> {
                 (is_record && found.error < 0.05 && !is_plain)
                     || (found.is_exact() && f64::from(found.score()) < job.record + 15.0)
             };
-            *result =
-                self.finish(formula).map(|found| if is_promising(&found) { self.trim(found) } else { found });
+            *result = self.finish(formula).await;
+            if let Some(found) = result.as_mut().filter(|found| is_promising(found)) {
+                *found = self.trim(*found).await;
+            }
             current = result.map_or(formula, |candidate| candidate.formula);
             if result.is_some_and(|candidate| candidate.is_exact()) {
                 break;
@@ -280,10 +312,10 @@ impl<'a, 'm> Attempt<'a, 'm> {
     }
 
     /// Fits a variant briefly, and keeps it if it is the step's best.
-    pub fn consider(&mut self, formula: &Formula) -> Option<()> {
+    pub async fn consider(&mut self, formula: &Formula) -> Option<()> {
         let fitter = &mut self.tools.fitter;
         let mut formula = fitter.prepare(&formula.scaled(Number::free(1.0)))?;
-        let squares = fitter.fit(self.sample, &mut formula, 5)?;
+        let squares = fitter.fit(self.sample, &mut formula, 5).await?;
         let score = self.sample.error_bits(squares) + cost::bits(&formula, self.sample.input_bits);
         if self.best.is_none_or(|(best, _)| score < best) {
             self.best = Some((score, formula));
@@ -292,12 +324,12 @@ impl<'a, 'm> Attempt<'a, 'm> {
     }
 
     /// Fits a prepared formula in full, tidies it and judges it.
-    pub fn finish(&mut self, mut formula: Formula) -> Option<Candidate> {
+    pub async fn finish(&mut self, mut formula: Formula) -> Option<Candidate> {
         let fitter = &mut self.tools.fitter;
-        let squares = fitter.fit(self.sample, &mut formula, 10)?;
+        let squares = fitter.fit(self.sample, &mut formula, 10).await?;
         // Any curve with enough numbers passes through every row. Only a line may.
         (fitter.basis.len() < self.sample.rows || formula.is_linear()).then_some(())?;
-        let candidate = fitter.tidy(self.sample, formula, squares)?;
+        let candidate = fitter.tidy(self.sample, formula, squares).await?;
         self.operators.allow(&candidate.formula).then_some(candidate)
     }
 }

@@ -1,4 +1,4 @@
-//! A small residual network whose 8-bit weights are used where they lie.
+//! A small residual network whose weights of up to 8 bits are used where they lie.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,79 +11,95 @@ pub const MOST_NEURONS: usize = 64;
 /// One layer as it is saved.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Layer<'a> {
-    /// For each input, one signed byte for each output.
+    /// For each input, a row of whole bytes with a signed number for each output, lowest bits first. The numbers have
+    /// as many bits as the rows have room for.
     pub weights: &'a [u8],
     /// For each output, the value of a weight of 1 and then the bias, as little-endian `f32`.
     pub scales: &'a [u8],
 }
 
-impl Layer<'_> {
-    fn outputs(&self) -> usize {
-        self.scales.len() / 8
-    }
-
-    /// The sums before any input.
-    pub(super) fn zeros<const MOST: usize>(&self) -> heapless::Vec<f32, MOST> {
-        core::iter::repeat_n(0.0, self.outputs()).collect()
-    }
-
-    /// Adds the inputs from number `first` on to the sums.
-    pub(super) fn add(&self, sums: &mut [f32], first: usize, inputs: impl Iterator<Item = f32>) {
-        let rows = self.weights.chunks_exact(self.outputs()).skip(first);
-        for (input, row) in inputs.zip(rows).filter(|pair| pair.0 != 0.0) {
-            for (sum, &weight) in sums.iter_mut().zip(row) {
-                *sum += input * f32::from(weight as i8);
-            }
-        }
-    }
-
-    fn scale(&self, sums: &mut [f32]) {
-        for (sum, [scale, bias]) in sums.iter_mut().zip(self.scales.as_chunks().0.as_chunks().0) {
-            *sum = *sum * f32::from_le_bytes(*scale) + f32::from_le_bytes(*bias);
-        }
-    }
-
-    pub(super) fn sums<const MOST: usize>(
-        &self,
-        inputs: impl Iterator<Item = f32>,
-    ) -> heapless::Vec<f32, MOST> {
-        let mut sums = self.zeros();
-        self.add(&mut sums, 0, inputs);
-        sums
-    }
-
-    fn activate(&self, mut sums: Sums) -> Sums {
-        self.scale(&mut sums);
-        sums.iter_mut().for_each(|sum| *sum = sum.max(0.0));
-        sums
-    }
-}
+/// A stem, the two layers of one residual block, and the layer that gives a logit for each symbol. The stem may be
+/// narrower than the block.
+pub type Layers<'a> = [Layer<'a>; 4];
 
 /// A hidden layer's weighted sums.
 pub(super) type Sums = heapless::Vec<f32, MOST_NEURONS>;
 
-/// A stem, the two layers of one residual block, and the layer that gives a logit for each symbol.
-pub type Layers<'a> = [Layer<'a>; 4];
+/// Layers that fit each other, the features and some symbols.
+#[derive(Clone, Debug)]
+pub(super) struct Network<'a>(pub(super) Layers<'a>);
 
-/// Whether the layers fit each other, the features and this many symbols.
-pub(super) fn is_whole(layers: &Layers<'_>, symbols: usize) -> bool {
-    let width = layers[0].outputs();
-    let shapes = [(FEATURES, width), (width, width), (width, width), (width, symbols)];
-    let has_shape = |(layer, (inputs, outputs)): (&Layer<'_>, (usize, usize))| {
-        layer.weights.len() == inputs * outputs && layer.scales.len() == 8 * outputs
-    };
-    (1..=MOST_NEURONS).contains(&width) && layers.iter().zip(shapes).all(has_shape)
+impl Layer<'_> {
+    /// The number of its outputs.
+    pub fn outputs(&self) -> usize {
+        self.scales.len() / 8
+    }
+
+    fn activate(&self, sums: &mut [f32], least: f32) {
+        for (sum, [scale, bias]) in sums.iter_mut().zip(self.scales.as_chunks().0.as_chunks().0) {
+            *sum = (*sum * f32::from_le_bytes(*scale) + f32::from_le_bytes(*bias)).max(least);
+        }
+    }
 }
 
-/// The rate of each symbol, from the stem's sums of the features.
-pub(super) fn rates(layers: &Layers<'_>, sums: Sums) -> impl Iterator<Item = f32> {
-    let [stem, first, second, last] = layers;
-    let stem = stem.activate(sums);
-    let block = [first, second]
-        .iter()
-        .fold(stem.clone(), |inputs, layer| layer.activate(layer.sums(inputs.iter().copied())));
-    let mut logits =
-        last.sums::<{ Symbol::MOST_NAMED }>(stem.iter().zip(&block).map(|(skipped, added)| skipped + added));
-    last.scale(&mut logits);
-    logits.into_iter().map(|logit| 1.0 / (1.0 + libm::expf(-logit)))
+impl<'a> Network<'a> {
+    pub(super) fn new(layers: Layers<'a>, symbols: usize) -> Option<Self> {
+        let network = Self(layers);
+        let [stem, first, second, last] = layers.each_ref().map(Layer::outputs);
+        let is_whole = |at: usize| {
+            let (Layer { weights, scales }, outputs) = (layers[at], layers[at].outputs());
+            let row = weights.len() / network.inputs(at);
+            scales.len().is_multiple_of(8)
+                && row * network.inputs(at) == weights.len()
+                && (outputs.div_ceil(8)..=outputs).contains(&row)
+        };
+        let fits = (1..=first).contains(&stem) && first == second && second <= MOST_NEURONS;
+        (fits && last == symbols && symbols > 0 && (0..layers.len()).all(is_whole)).then_some(network)
+    }
+
+    fn inputs(&self, layer: usize) -> usize {
+        layer.checked_sub(1).map_or(FEATURES, |before| self.0[before].outputs())
+    }
+
+    /// The stem's sums before any feature.
+    pub(super) fn zeros(&self) -> Sums {
+        core::iter::repeat_n(0.0, self.0[0].outputs()).collect()
+    }
+
+    /// Adds a layer's inputs from number `first` on to its sums.
+    pub(super) fn add(&self, layer: usize, sums: &mut [f32], first: usize, inputs: &[f32]) {
+        let (weights, outputs) = (self.0[layer].weights, self.0[layer].outputs());
+        let row = weights.len() / self.inputs(layer);
+        let bits = 8 * row / outputs;
+        for (at, &input) in inputs.iter().enumerate().filter(|pair| *pair.1 != 0.0) {
+            // The next weight's bits are the lowest that `held` has.
+            let (mut next, mut held, mut count) = ((first + at) * row, 0u32, 0);
+            for sum in &mut sums[..outputs] {
+                if count < bits {
+                    (held, next, count) = (held | u32::from(weights[next]) << count, next + 1, count + 8);
+                }
+                *sum += input * ((held << (32 - bits)) as i32 >> (32 - bits)) as f32;
+                (held, count) = (held >> bits, count - bits);
+            }
+        }
+    }
+
+    /// The rate of each symbol, from the stem's sums of the features.
+    pub(super) fn rates(&self, sums: &Sums) -> impl Iterator<Item = f32> {
+        let mut values =
+            [[0.0; if Symbol::MOST_NAMED > MOST_NEURONS { Symbol::MOST_NAMED } else { MOST_NEURONS }]; 4];
+        values[0][..sums.len()].copy_from_slice(sums);
+        for (at, layer) in self.0.iter().enumerate() {
+            let (earlier, own) = values.split_at_mut(at);
+            if let [stem, _, block] = earlier {
+                block.iter_mut().zip(stem).for_each(|(added, skipped)| *added += *skipped);
+            }
+            if let Some(inputs) = earlier.last() {
+                self.add(at, &mut own[0], 0, &inputs[..self.inputs(at)]);
+            }
+            layer.activate(&mut own[0], if at < 3 { 0.0 } else { f32::MIN });
+        }
+        (0..self.0[3].outputs())
+            .map(move |at| 1.0 / (1.0 + libm::exp2f(-core::f32::consts::LOG2_E * values[3][at])))
+    }
 }

@@ -5,16 +5,17 @@
 //! network's layers. A row is its context, padded with zeros, and a byte for each symbol: how often it
 //! follows those words, in eighths of a bit. Rows and layers are borrowed, so they can stay in flash.
 
-use super::network::{self, Layers};
+use super::network::{Layers, Network};
 use super::probes::View;
 use super::saved::{seal, unseal};
-use super::{Beliefs, FEATURES_VERSION, Trust, features};
+use super::{Beliefs, FEATURES, FEATURES_VERSION, Trust, features};
 use crate::lang::{Kind, Returns};
 use crate::search::{Costs, Guide, Symbol};
 use crate::task::Task;
 
 const LABEL: [u8; 4] = *b"EXPR";
-const VERSION: u16 = 2;
+/// Version 2 is the same, with weights of 8 bits and a stem as wide as the block.
+const VERSION: u16 = 3;
 /// Only this many examples, and elements of each, describe a task.
 const SAMPLE: usize = 32;
 
@@ -38,23 +39,29 @@ pub enum BadPrior {
 pub struct Prior<'a> {
     symbols: heapless::Vec<Symbol, { Symbol::MOST_NAMED }>,
     rows: &'a [u8],
-    pub(super) layers: Layers<'a>,
+    pub(super) network: Network<'a>,
 }
 
 impl<'a> Prior<'a> {
     /// Checks and borrows a saved model.
     pub fn load(bytes: &'a [u8]) -> Result<Self, BadPrior> {
-        let (features, names, rows, layers): (u32, &str, &[u8], Layers<'_>) =
-            postcard::from_bytes(unseal(LABEL, VERSION, bytes)?).map_err(|_| BadPrior::Damaged)?;
+        let (names, rows, layers) = Self::parts(bytes)?;
         let mut symbols = heapless::Vec::new();
-        for name in names.split(' ') {
-            let symbol = Symbol::named(name).filter(|_| features == FEATURES_VERSION);
+        for name in names.as_bytes().split(|&byte| byte == b' ') {
+            let symbol = str::from_utf8(name).ok().and_then(Symbol::named);
             symbols.push(symbol.ok_or(BadPrior::OtherLanguage)?).map_err(|_| BadPrior::Damaged)?;
         }
-        let whole = rows.len().is_multiple_of(CONTEXT + symbols.len())
-            && rows.starts_with(&[0; CONTEXT])
-            && network::is_whole(&layers, symbols.len());
-        whole.then_some(Self { symbols, rows, layers }).ok_or(BadPrior::Damaged)
+        let whole = rows.len().is_multiple_of(CONTEXT + symbols.len()) && rows.starts_with(&[0; CONTEXT]);
+        let network = Network::new(layers, symbols.len()).filter(|_| whole).ok_or(BadPrior::Damaged)?;
+        Ok(Self { symbols, rows, network })
+    }
+
+    /// What a model was [saved](Self::save) from.
+    pub fn parts(bytes: &'a [u8]) -> Result<(&'a str, &'a [u8], Layers<'a>), BadPrior> {
+        let version = if bytes.get(LABEL.len()) == Some(&2) { 2 } else { VERSION };
+        let (features, names, rows, layers): (u32, _, _, _) =
+            postcard::from_bytes(unseal(LABEL, version, bytes)?).map_err(|_| BadPrior::Damaged)?;
+        if features == FEATURES_VERSION { Ok((names, rows, layers)) } else { Err(BadPrior::OtherLanguage) }
     }
 
     /// Writes a model for the symbols in `names`, which spaces separate. The first row is that of the
@@ -81,7 +88,11 @@ impl<'a> Prior<'a> {
 
     /// What the network says for a task's [`features`].
     pub fn by_features(&self, features: impl Iterator<Item = f32>) -> Beliefs {
-        Beliefs::new(self.usual(), network::rates(&self.layers, self.layers[0].sums(features)))
+        let mut sums = self.network.zeros();
+        for (at, feature) in features.take(FEATURES).enumerate() {
+            self.network.add(0, &mut sums, at, &[feature]);
+        }
+        Beliefs::new(self.usual(), self.network.rates(&sums))
     }
 
     /// What the network says, or the tables for a task that has no features.
@@ -146,7 +157,7 @@ pub fn context(task: Task<'_>) -> [u8; CONTEXT] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::guide::{FEATURES, Layer};
+    use crate::guide::Layer;
     use crate::lang::{Op, Signature};
     use crate::search::HandSet;
 

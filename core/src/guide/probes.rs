@@ -35,7 +35,7 @@ impl<'a> View<'a> {
 
     pub(super) fn sorted(&self) -> heapless::Vec<i32, LONGEST> {
         let mut sorted: heapless::Vec<i32, LONGEST> = self.xs.iter().copied().collect();
-        sorted.sort_unstable();
+        crate::lang::sort::sort(&mut sorted);
         sorted
     }
 

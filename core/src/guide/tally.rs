@@ -153,7 +153,7 @@ impl Profile {
                 value % 3 == 0,
                 value % 5 == 0,
                 value.count_ones() == 1,
-                value.unsigned_abs().isqrt().pow(2) == value as u32,
+                value >= 0 && (libm::sqrt(value.into()) as i32).pow(2) == value,
             ];
             note_all(&mut self.values, facts);
             self.total_width += width(value) as u32;

@@ -2,7 +2,7 @@
 
 use super::library::{Header, Label};
 use super::{
-    Array, DEFAULT_COST, Function, Kind, Library, Line, MAX_ARGUMENTS, MAX_CALL_DEPTH, MAX_DEPTH,
+    Argument, Array, DEFAULT_COST, Function, Kind, Library, Line, MAX_ARGUMENTS, MAX_CALL_DEPTH, MAX_DEPTH,
     MAX_HELPERS, MAX_LINES, MAX_SCRATCH, MAX_VARS, Operand, Returns, Signature,
 };
 
@@ -91,8 +91,7 @@ pub(super) fn function(
     let mut scratch = 0u8;
     for (at, &line) in lines.iter().enumerate() {
         let invalid = |flaw| Invalid { line: at, flaw };
-        check_names(&signature, line).map_err(invalid)?;
-        scratch = line.arrays().fold(scratch, |set, array| set | array.scratch_bit());
+        scratch |= check_names(&signature, line).map_err(invalid)?;
         if let Some(callee) = line.callee().map(|index| library.function(index)) {
             check_call(line, callee).map_err(invalid)?;
             header.array_count = header.array_count.max(callee.header.array_count);
@@ -115,35 +114,45 @@ fn require(holds: bool, flaw: Flaw) -> Result<(), Flaw> {
 
 fn check_call(line: Line, callee: Function<'_>) -> Result<(), Flaw> {
     let signature = callee.signature();
-    let kinds = line.arguments().iter().map(|argument| argument.kind());
-    require(kinds.eq(signature.params().iter().copied()), Flaw::WrongArguments)?;
+    let (arguments, params) = (line.arguments(), signature.params());
+    let suits = |at: usize| arguments.slots()[at].map(Argument::kind) == params.get(at).copied();
+    require(params.len() <= MAX_ARGUMENTS && (0..MAX_ARGUMENTS).all(suits), Flaw::WrongArguments)?;
     require(line.target().is_none() == (signature.returns == Returns::Array), Flaw::WrongTarget)?;
     require(usize::from(callee.header.depth) < MAX_CALL_DEPTH, Flaw::CallsTooDeep)
 }
 
-fn check_names(signature: &Signature, line: Line) -> Result<(), Flaw> {
+/// Gives the scratch arrays that the line names, as a bit set.
+fn check_names(signature: &Signature, mut line: Line) -> Result<u8, Flaw> {
     let returns_array = signature.returns == Returns::Array;
-    for operand in line.operands().chain(line.target().map(Operand::Var)) {
-        match operand {
-            Operand::Var(var) => require(var.index() < MAX_VARS, Flaw::TooManyVars)?,
-            Operand::Param(at) => require(signature.has(at, Kind::Number), Flaw::NoSuchNumber)?,
-            Operand::Len(_) | Operand::Const(_) => {}
-        }
-    }
-    for array in line.arrays() {
-        let exists = match array {
+    let (mut scratch, mut all_exist) = (0, true);
+    let mut note = |array: Array| {
+        scratch |= array.scratch_bit();
+        all_exist &= match array {
             Array::Param(at) => signature.has(at, Kind::Array),
             Array::Out => returns_array,
             Array::Scratch(number) => usize::from(number) < MAX_SCRATCH,
         };
-        require(exists, Flaw::NoSuchArray)?;
+    };
+    for operand in line.operands_mut() {
+        match *operand {
+            Operand::Var(var) => require(var.index() < MAX_VARS, Flaw::TooManyVars)?,
+            Operand::Param(at) => require(signature.has(at, Kind::Number), Flaw::NoSuchNumber)?,
+            Operand::Len(array) => note(array),
+            Operand::Const(_) => {}
+        }
     }
+    require(line.target().is_none_or(|var| var.index() < MAX_VARS), Flaw::TooManyVars)?;
+    for array in line.whole_arrays_mut() {
+        note(*array);
+    }
+    require(all_exist, Flaw::NoSuchArray)?;
     require(!matches!(line.changed_array(), Some(Array::Param(_))), Flaw::ChangesParam)?;
     match line {
-        Line::Store { op: Some(op), .. } => require(!op.is_unary(), Flaw::UnaryUpdate),
-        Line::Return(value) => require(value.is_none() == returns_array, Flaw::WrongReturn),
-        _ => Ok(()),
+        Line::Store { op: Some(op), .. } => require(!op.is_unary(), Flaw::UnaryUpdate)?,
+        Line::Return(value) => require(value.is_none() == returns_array, Flaw::WrongReturn)?,
+        _ => {}
     }
+    Ok(scratch)
 }
 
 /// Fills `partners`, which starts as zeros, with each line's [`Function::partner`].

@@ -91,12 +91,14 @@ impl<'m> Interpreter<'m> {
     /// # Panics
     /// If a parameter that the program reads is missing from `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
-        self.resume(program, inputs, &mut Progress::new())
+        self.advance(program.main(), program.narrowing(), inputs, &mut [const { None }; _], &mut {
+            Tally::START
+        })
     }
 
     /// [`Self::run`] for a function of a library.
     pub fn call(&mut self, function: Function<'_>, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
-        self.advance(function, None, inputs, &mut Progress::new())
+        self.advance(function, None, inputs, &mut [const { None }; _], &mut { Tally::START })
     }
 
     /// Runs `program`, and before each step shows `watch` the next line of each function that is running,
@@ -129,7 +131,7 @@ impl<'m> Interpreter<'m> {
         inputs: &[&[i32]],
         progress: &mut Progress,
     ) -> Result<Outcome<'_>, Fault> {
-        self.advance(program.main(), program.narrowing(), inputs, progress)
+        self.advance(program.main(), program.narrowing(), inputs, &mut progress.frames, &mut progress.tally)
     }
 
     fn advance(
@@ -137,7 +139,8 @@ impl<'m> Interpreter<'m> {
         function: Function<'_>,
         narrowing: Option<Scalar>,
         inputs: &[&[i32]],
-        progress: &mut Progress,
+        frames: &mut [Option<Frame>; MAX_CALL_DEPTH],
+        tally: &mut Tally,
     ) -> Result<Outcome<'_>, Fault> {
         let capacity = (self.space.len() / function.array_count().max(1)).min(i32::MAX as usize);
         let limits = Limits {
@@ -146,9 +149,9 @@ impl<'m> Interpreter<'m> {
             capacity,
             watches: self.watches_arithmetic,
         };
-        let before = progress.tally.steps;
-        let returned = run(function, inputs, self.space, limits, &mut progress.frames, &mut progress.tally);
-        self.steps += progress.tally.steps - before;
+        let before = tally.steps;
+        let returned = run(function, inputs, self.space, limits, frames, tally);
+        self.steps += tally.steps - before;
         self.number = [returned?];
         let gives_array = function.signature().returns == Returns::Array;
         let value =
@@ -156,7 +159,7 @@ impl<'m> Interpreter<'m> {
         if let Some(scalar) = narrowing {
             value.iter_mut().for_each(|number| *number = scalar.convert(*number) as i32);
         }
-        Ok(Outcome { value, strained: progress.tally.strained, arithmetic: progress.tally.arithmetic })
+        Ok(Outcome { value, strained: tally.strained, arithmetic: tally.arithmetic })
     }
 }
 
@@ -177,12 +180,35 @@ struct Frame {
     place: (usize, usize),
 }
 
+impl Frame {
+    /// The frame in `slot`, or a new one. A device's stack holds the copy of that only meanwhile.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn resumed(slot: &mut Option<Self>) -> &mut Self {
+        slot.get_or_insert_with(|| Self {
+            vars: [0; _],
+            lens: [0; _],
+            loops: [Turns { left: 0, next: 0 }; _],
+            place: (0, 0),
+        })
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Tally {
     steps: u64,
     longest: u32,
     strained: bool,
     arithmetic: Arithmetic,
+}
+
+impl Tally {
+    const START: Self = Self {
+        steps: 0,
+        longest: 0,
+        strained: false,
+        arithmetic: Arithmetic { overflowed: false, divided_by_zero: false },
+    };
 }
 
 /// All that a run has done, but for the elements of its arrays.
@@ -195,20 +221,18 @@ pub struct Progress {
 
 impl Progress {
     /// A run that has not started.
-    pub const START: Self = Self {
-        frames: [None; _],
-        tally: Tally {
-            steps: 0,
-            longest: 0,
-            strained: false,
-            arithmetic: Arithmetic { overflowed: false, divided_by_zero: false },
-        },
-    };
+    pub const START: Self = Self { frames: [None; _], tally: Tally::START };
 
     /// [`Self::START`], without copying its unused frames.
     #[inline(always)]
-    fn new() -> Self {
-        Self { frames: core::array::from_fn(|_| None), tally: Self::START.tally }
+    pub(crate) fn new() -> Self {
+        Self { frames: [const { None }; _], tally: Tally::START }
+    }
+
+    /// Becomes [`Self::START`].
+    pub(crate) fn restart(&mut self) {
+        self.frames.iter_mut().for_each(|frame| *frame = None);
+        self.tally = Tally::START;
     }
 
     /// The steps that it has taken.
@@ -242,12 +266,7 @@ fn run(
     tally: &mut Tally,
 ) -> Result<i32, Fault> {
     let (frame, inner) = frames.split_first_mut().expect("a valid function's calls nest no deeper");
-    let now = frame.get_or_insert_with(|| Frame {
-        vars: [0; _],
-        lens: [0; _],
-        loops: [Turns { left: 0, next: 0 }; _],
-        place: (0, 0),
-    });
+    let now = Frame::resumed(frame);
     let returns = function.signature().returns;
     let first_scratch = usize::from(returns == Returns::Array);
     let mut run = Run { inputs, space, first_scratch, limits, now, inner, tally: *tally };
@@ -326,22 +345,23 @@ impl Run<'_> {
         // The line was counted when the call started.
         self.tally.steps -= u64::from(self.inner[0].is_some());
         let capacity = self.limits.capacity;
+        let arguments = line.arguments();
         let mut numbers = [0; MAX_ARGUMENTS];
-        let mut ranges = [const { 0..0 }; MAX_ARGUMENTS];
-        for (at, argument) in line.arguments().iter().enumerate() {
-            match argument {
-                Argument::Number(number) => numbers[at] = self.get(number),
-                Argument::Array(Array::Param(_)) => {}
-                Argument::Array(array) => ranges[at] = self.range(array),
+        for (number, argument) in numbers.iter_mut().zip(arguments.slots()) {
+            if let Some(Argument::Number(operand)) = *argument {
+                *number = self.get(operand);
             }
         }
         let (own, rest) = self.space.split_at_mut(own_arrays * capacity);
         let mut inputs: [&[i32]; MAX_ARGUMENTS] = [&[]; _];
-        for (at, argument) in line.arguments().iter().enumerate() {
-            inputs[at] = match argument {
-                Argument::Number(_) => &numbers[at..=at],
-                Argument::Array(Array::Param(param)) => self.inputs[usize::from(param)],
-                Argument::Array(_) => &own[ranges[at].clone()],
+        for (at, input) in inputs.iter_mut().enumerate() {
+            *input = match arguments.slots()[at] {
+                Some(Argument::Array(Array::Param(param))) => self.inputs[usize::from(param)],
+                Some(Argument::Array(array)) => {
+                    let part = part_of(array, self.first_scratch);
+                    &own[part * capacity..][..self.now.lens[part] as usize]
+                }
+                _ => core::slice::from_ref(&numbers[at]),
             };
         }
         let mut tally = self.tally;
@@ -349,8 +369,12 @@ impl Run<'_> {
         self.tally = tally;
         match (*line, result?) {
             (Line::CallInto { array, .. }, len) => {
-                let (part, start) = (self.part(array), own_arrays * capacity);
-                self.space.copy_within(start..start + len as usize, part * capacity);
+                let part = self.part(array);
+                let (own, rest) = self.space.split_at_mut(own_arrays * capacity);
+                own[part * capacity..]
+                    .iter_mut()
+                    .zip(&rest[..len as usize])
+                    .for_each(|(to, from)| *to = *from);
                 self.now.lens[part] = len as u32;
                 self.tally.steps += len as u64;
             }
@@ -414,7 +438,7 @@ impl Run<'_> {
             Line::Sort { array, descending } => {
                 self.tally.steps += self.elements(array).len() as u64;
                 let elements = self.elements_mut(array);
-                elements.sort_unstable();
+                super::sort::sort(elements);
                 if descending {
                     elements.reverse();
                 }
@@ -455,13 +479,9 @@ impl Run<'_> {
         at
     }
 
-    /// Which part of the space holds a writable array.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn part(&self, array: Array) -> usize {
-        match array {
-            Array::Scratch(number) => self.first_scratch + usize::from(number),
-            _ => 0,
-        }
+        part_of(array, self.first_scratch)
     }
 
     /// Where in the space a writable array's elements are.
@@ -509,6 +529,15 @@ impl Run<'_> {
         self.elements_mut(array)[kept..].fill(0);
         self.tally.steps += (len - kept) as u64;
         Ok(())
+    }
+}
+
+/// Which part of the space holds a writable array.
+#[inline(always)]
+fn part_of(array: Array, first_scratch: usize) -> usize {
+    match array {
+        Array::Scratch(number) => first_scratch + usize::from(number),
+        _ => 0,
     }
 }
 

@@ -35,13 +35,21 @@ impl Label {
 
     /// A label from its stored text, unless that or its name is too long.
     pub(crate) fn checked(text: &str) -> Option<Self> {
-        let name_len = text.bytes().take_while(|&byte| byte != b' ').count();
-        (text.len() <= Self::CAPACITY && name_len <= MAX_NAME).then(|| Self::new(text))
+        (text.len() <= Self::CAPACITY && name_len(text) <= MAX_NAME).then(|| Self::new(text))
+    }
+
+    /// Whether it names no function, as that of a program's main one.
+    pub(crate) fn is_nameless(&self) -> bool {
+        self.len == 0 || self.bytes[0] == b' '
     }
 
     pub(crate) fn as_str(&self) -> &str {
         str::from_utf8(&self.bytes[..self.len.into()]).unwrap_or_default()
     }
+}
+
+fn name_len(label: &str) -> usize {
+    label.bytes().take_while(|&byte| byte != b' ').count()
 }
 
 impl fmt::Debug for Label {
@@ -87,13 +95,18 @@ impl Header {
 pub struct Library<'a> {
     pub(crate) headers: &'a [Header],
     pub(crate) lines: &'a [Line],
-    /// For each line, [`Function::partner`].
+    /// For each line, [`Function::partner`]; or with no lines, the [packed](Self::packed) functions.
     pub(crate) partners: &'a [u8],
 }
 
 impl<'a> Library<'a> {
     /// No functions.
     pub const EMPTY: Self = Self { headers: &[], lines: &[], partners: &[] };
+
+    /// The bytes of [`Library::PACKED`], and none for any other.
+    pub(crate) fn packed(self) -> &'a [u8] {
+        if self.lines.is_empty() { self.partners } else { &[] }
+    }
 
     /// The number of functions.
     pub fn len(self) -> usize {
@@ -139,7 +152,8 @@ pub struct Function<'a> {
 impl<'a> Function<'a> {
     /// Its name, which is empty for a program's main function.
     pub fn name(self) -> &'a str {
-        self.header.label.as_str().split(' ').next().unwrap_or_default()
+        let label = self.header.label.as_str();
+        label.get(..name_len(label)).unwrap_or_default()
     }
 
     /// The name of the parameter at `position`, or an empty one.

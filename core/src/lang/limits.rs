@@ -23,9 +23,9 @@ pub const MAX_DEPTH: usize = 10;
 /// The most letters of a helper's name.
 pub const MAX_NAME: usize = 31;
 /// The most functions of a library, the standard ones included.
-pub const MAX_FUNCTIONS: usize = by_build(255, 32);
+pub const MAX_FUNCTIONS: usize = by_build(255, 96);
 /// The most lines of a library, the standard ones included.
-pub const MAX_LIBRARY_LINES: usize = by_build(4096, 512);
+pub const MAX_LIBRARY_LINES: usize = by_build(4096, 1024);
 /// The elements that any program's code has room for in each array.
 pub const LEAST_ROOM: usize = 1 << 12;
 /// The most [room](super::Program::room) that a program can ask for.

@@ -122,6 +122,12 @@ impl Arguments {
         Some(Self(slots))
     }
 
+    /// The arguments, and then nothing for each that a call could still take.
+    #[inline]
+    pub(super) fn slots(&self) -> &[Option<Argument>; MAX_ARGUMENTS] {
+        &self.0
+    }
+
     /// Each argument, in order.
     pub fn iter(self) -> impl Iterator<Item = Argument> + Clone {
         self.0.into_iter().flatten()

@@ -52,10 +52,8 @@ macro_rules! operators {
             /// [`Self::apply`] on each pair, with a loop of its own for each operator.
             #[cfg(target_os = "none")]
             #[inline(never)]
-            pub(crate) fn apply_to_all<const N: usize>(self, a: &[i32; N], b: &[i32; N]) -> [i32; N] {
-                let mut values = *a;
-                match self { $(Self::$name => (0..N).for_each(|at| { let ($a, $b) = (a[at], b[at]); values[at] = $value })),* }
-                values
+            pub(crate) fn apply_to_all<const N: usize>(self, a: &[i32; N], b: &[i32; N], values: &mut [i32; N]) {
+                match self { $(Self::$name => for at in 0..N { let ($a, $b) = (a[at], b[at]); values[at] = $value }),* }
             }
         }
     };

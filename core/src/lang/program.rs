@@ -56,14 +56,9 @@ impl Program {
     /// The same program with declared types, which its text and its code then have. It still computes in 32
     /// bits, and a run [converts](Scalar::convert) its result.
     pub fn with_types(mut self, types: Types) -> Result<Self, BadTypes> {
-        self.set_types(types)?;
-        Ok(self)
-    }
-
-    pub(crate) fn set_types(&mut self, types: Types) -> Result<(), BadTypes> {
         types.suit(self.signature())?;
-        self.types = Some(types);
-        Ok(())
+        self.declare(types);
+        Ok(self)
     }
 
     /// Declares the arrays at these positions to be text, unless it has types already.
@@ -206,6 +201,11 @@ impl Program {
         let header = self.code.check(signature).map_err(|invalid| invalid.flaw)?;
         self.main = Header { label, cost, doublings, text, ..header };
         Ok(())
+    }
+
+    /// Declares types that were made from its signature.
+    pub(crate) fn declare(&mut self, types: Types) {
+        self.types = Some(types);
     }
 
     /// Makes the main function a helper of those that follow.

@@ -29,7 +29,7 @@ impl<const FUNCTIONS: usize, const LINES: usize> Store<FUNCTIONS, LINES> {
     }
 
     /// The index of `function`, which is copied here with all that it calls unless it is here already.
-    pub(super) fn link(&mut self, function: Function<'_>) -> Result<u8, Flaw> {
+    pub(crate) fn link(&mut self, function: Function<'_>) -> Result<u8, Flaw> {
         if let Some(index) = self.library().functions().position(|known| known == function) {
             return Ok(index as u8);
         }

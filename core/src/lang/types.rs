@@ -211,6 +211,11 @@ impl Types {
         self
     }
 
+    /// [`Self::all`], for changing their scalars.
+    pub(crate) fn all_mut(&mut self) -> &mut [Declared] {
+        &mut self.list[..=self.params.into()]
+    }
+
     /// The parameters' types, and then the result's.
     pub fn all(&self) -> &[Declared] {
         &self.list[..=self.params.into()]

@@ -219,18 +219,21 @@ pub(crate) fn reads(program: &Program, position: usize) -> bool {
 /// Whether a number only repeats an array's length, as C passes it.
 pub(crate) fn repeats_a_length(task: Task<'_>, param: u8) -> bool {
     task.signature().positions(Kind::Array).any(|array| {
-        let mut inputs = task.examples().take(16).map(|example| example.inputs);
-        inputs.all(|inputs| inputs[usize::from(param)] == [inputs[usize::from(array)].len() as i32])
+        (0..task.count().min(16)).all(|index| {
+            let inputs = &task.example(index).inputs;
+            matches!(*inputs[usize::from(param)], [number] if number == inputs[usize::from(array)].len() as i32)
+        })
     })
 }
 
 /// Bit patterns are rarely small negative numbers, and are often large or just 0 and 1.
 pub(crate) fn looks_like_bits(task: Task<'_>) -> bool {
-    let values = || {
-        task.examples().take(64).flat_map(|example| example.inputs).flat_map(|input| input.iter().take(64))
-    };
-    let largest = values().map(|&value| value as u32).max().unwrap_or(0);
-    !values().any(|value| (-65536..0).contains(value)) && !(2..100).contains(&largest)
+    let mut largest = 0;
+    let is_signed = task.any_early_input(&mut |value| {
+        largest = largest.max(value as u32);
+        (-65536..0).contains(&value)
+    });
+    !is_signed && !(2..100).contains(&largest)
 }
 
 /// The cost of writing `value` in a program: small and round numbers are cheap.

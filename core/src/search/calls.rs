@@ -3,25 +3,36 @@
 use super::costs::{Cost, Part, Symbols};
 use super::job::{Env, Move, Search};
 use crate::arena::Arena;
+use crate::binary;
 use crate::lang::{
-    Argument, Array, Builder, Fault, Function, Interpreter, Library, Line, MAX_ARGUMENTS, Returns,
+    Argument, Array, Builder, Fault, Function, Interpreter, Library, Line, MAX_ARGUMENTS, Program, Returns,
 };
-use crate::resume::Meter;
+use crate::resume::{Meter, Work};
 use crate::task::Task;
 
 /// A call is proposed if it gives one of the first few examples within this many steps, and misses none.
 const EXAMPLES: usize = 3;
 const FUEL: u64 = 1500;
+/// The work of unpacking a line.
+const UNPACKING: Work = 25;
 
 /// Positions among the task's inputs.
 type Inputs = heapless::Vec<usize, MAX_ARGUMENTS>;
 
 pub(crate) struct Calls<'m> {
-    task: Task<'m>,
     library: Library<'m>,
-    space: &'m mut [i32],
-    /// The next function, and its arguments as digits in the base of the number of inputs.
+    /// The next function, unless the library is packed.
     function: usize,
+    /// What is left of a packed library, and the function that was taken from it last.
+    packed: &'m [u8],
+    unpacked: Program,
+    trials: Trials<'m>,
+}
+
+struct Trials<'m> {
+    task: Task<'m>,
+    space: &'m mut [i32],
+    /// The next arguments, as digits in the base of the number of inputs.
     arguments: usize,
     candidates: u64,
 }
@@ -29,9 +40,12 @@ pub(crate) struct Calls<'m> {
 impl<'m> Calls<'m> {
     pub(crate) fn new(task: Task<'m>, library: Library<'m>, mut arena: Arena<'m>) -> Self {
         let space = arena.take(arena.bytes_left() / size_of::<i32>()).unwrap_or_default();
-        Self { task, library, space, function: 0, arguments: 0, candidates: 0 }
+        let trials = Trials { task, space, arguments: 0, candidates: 0 };
+        Self { library, function: 0, packed: library.packed(), unpacked: Program::default(), trials }
     }
+}
 
+impl Trials<'_> {
     /// The next choice of inputs for `function`, until there is none.
     fn next_inputs(&mut self, function: Function<'_>) -> Option<Inputs> {
         let (signature, base) = (function.signature(), self.task.signature().params().len().max(1));
@@ -96,12 +110,23 @@ impl Search for Calls<'_> {
 
     fn step(&mut self, env: &Env<'_>, meter: &mut Meter) -> Move {
         while meter.has_credit() {
-            let Some(function) = self.library.functions().nth(self.function) else { return Move::Finished };
+            let function = match self.library.functions().nth(self.function) {
+                Some(function) => function,
+                None if self.trials.arguments > 0 => self.unpacked.main(),
+                None => {
+                    let Some(rest) = binary::unpack(self.packed, &mut self.unpacked) else {
+                        return Move::Finished;
+                    };
+                    self.packed = rest;
+                    meter.spend(UNPACKING * self.unpacked.lines().len() as Work);
+                    self.unpacked.main()
+                }
+            };
             meter.spend(10);
-            match self.next_inputs(function) {
-                None => (self.function, self.arguments) = (self.function + 1, 0),
-                Some(inputs) if self.seems_to_fit(function, &inputs, meter) => {
-                    return self.propose(function, &inputs, env);
+            match self.trials.next_inputs(function) {
+                None => (self.function, self.trials.arguments) = (self.function + 1, 0),
+                Some(inputs) if self.trials.seems_to_fit(function, &inputs, meter) => {
+                    return self.trials.propose(function, &inputs, env);
                 }
                 Some(_) => {}
             }
@@ -116,6 +141,6 @@ impl Search for Calls<'_> {
     }
 
     fn candidates(&self) -> u64 {
-        self.candidates
+        self.trials.candidates
     }
 }

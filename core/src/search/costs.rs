@@ -365,11 +365,7 @@ impl Guide for HandSet {
         let is_arithmetic = task.text() != 0 || !looks_like_bits(task);
         let surcharge = |works_on_bits: bool| if works_on_bits && is_arithmetic { 3 } else { 0 };
         // The two right shifts differ only where the top bit is set.
-        let has_top_bits = task
-            .examples()
-            .take(64)
-            .flat_map(|example| example.inputs)
-            .any(|input| input.iter().take(64).any(|&value| value < -65536));
+        let has_top_bits = task.any_early_input(&mut |value| value < -65536);
         let op_cost = |op| match op {
             Op::Ushr if has_top_bits => 3,
             Op::Copy => 1,
@@ -407,20 +403,31 @@ impl Guide for HandSet {
 
 /// The cheapest constant from `low` to `high`.
 pub fn roundest(low: i32, high: i32) -> i32 {
-    let plainness = |value: &i32| (constant_cost(*value), value % 10 != 0, value.unsigned_abs());
-    if high.abs_diff(low) < 8 {
-        return (low..=high).min_by_key(plainness).unwrap_or(low);
-    }
-    let (low, high) = (i64::from(low), i64::from(high));
-    // The multiple of each power of the base, for as long as the range holds one.
-    let multiples = |base: i64, less: i64| {
-        let steps = core::iter::successors(Some(base), move |&step| (step < 1 << 32).then_some(step * base));
-        steps
-            .map(move |step| (high + less).div_euclid(step) * step - less)
-            .take_while(move |&value| value >= low)
+    let mut best = (Cost::MAX, true, 0, low);
+    // Whether it is in the range.
+    let mut offer = |value: i64| {
+        let Ok(value) = i32::try_from(value) else { return false };
+        let rank = (constant_cost(value), value % 10 != 0, value.unsigned_abs(), value);
+        best = if value >= low { best.min(rank) } else { best };
+        value >= low
     };
-    let candidates = multiples(10, 0).chain(multiples(2, 0)).chain(multiples(2, 1)).chain([low]);
-    candidates.map(|value| value as i32).min_by_key(plainness).unwrap_or(0)
+    if high.abs_diff(low) < 8 {
+        (low..=high).for_each(|value| _ = offer(value.into()));
+        return best.3;
+    }
+    offer(low.into());
+    // The last multiple of each power of ten or two, and each of the latter less 1, for as long as the range holds it.
+    let mut step = Some(10);
+    while let Some(ten) = step.filter(|&ten| offer(i64::from(high) - i64::from(high.rem_euclid(ten)))) {
+        step = ten.checked_mul(10);
+    }
+    for less in 0..2 {
+        let mut mask = -2;
+        while mask >= -1 << 32 && offer(((i64::from(high) + less) & mask) - less) {
+            mask *= 2;
+        }
+    }
+    best.3
 }
 
 /// Roughly how many bits the outputs hold. A program far cheaper than this is no coincidence.

@@ -288,6 +288,12 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         self.state.best.as_ref().map(|best| &best.0)
     }
 
+    /// Whether the answer costs far less than the outputs hold. It is a device's verdict, which knows of no rivals.
+    pub fn is_sure(&self) -> Option<bool> {
+        let cost = self.answer()?.cost;
+        Some(self.state.evidence >= cost + tuning::SURE_MARGIN.max(tuning::SURE_MARGIN_PER_BIT * cost))
+    }
+
     /// The job that found the answer.
     pub fn winner(&self) -> Option<&Job<'m, S>> {
         self.slots.get(self.state.best.as_ref()?.1)?.as_ref()

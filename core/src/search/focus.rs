@@ -29,6 +29,7 @@ pub(crate) struct Focus {
 
 impl Focus {
     /// Picks short examples with varied outputs. Nothing if there is room for none.
+    #[inline(never)]
     pub(crate) fn new(
         task: Task<'_>,
         capacity: Capacity,

@@ -65,7 +65,7 @@ pub struct Answer {
     pub price: Price,
     /// What its search paid for it, which bounds that search's work.
     pub cost: Cost,
-    /// The entries of the cost table that its search paid for.
+    /// The entries of the cost table that its search paid for. Without `large-programs` the banks name none.
     pub symbols: Symbols,
     /// The kind of search that found it.
     pub search: &'static str,

@@ -177,6 +177,10 @@ pub const LONG_DELAY: Work = 5_000_000;
 pub const BANKS_FIRST: Work = 3_000_000;
 /// An answer convinces if it calls for no more patience than this. Steps seldom beat it, and get a reduced share.
 pub const CONVINCING_PATIENCE: Work = 4_000_000;
+/// A device, which has no flash for rivals and probes, is sure of an answer with this margin,
+pub const SURE_MARGIN: Cost = 40;
+/// and this much for each bit of its cost, since a long answer has had more chances to fit by luck.
+pub const SURE_MARGIN_PER_BIT: Cost = 4;
 /// What the steps' share is then divided by.
 pub const WAITING_STEPS_DIVISOR: Work = 8;
 

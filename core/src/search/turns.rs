@@ -78,12 +78,13 @@ impl Turns {
 
     /// Draws a full bank by the root of its share, and its rules by their costs.
     fn draw_restart(&mut self, costs: &Costs) -> Option<Method> {
+        let root = |share: u32| libm::sqrt(share.into()) as u32;
         let full =
             self.plan.iter().zip(0..).filter(|(_, place)| self.full >> place & 1 == 1).map(|full| full.0);
-        let mut drawn = below(&mut self.random, full.clone().map(|entry| entry.1.isqrt()).sum());
+        let mut drawn = below(&mut self.random, full.clone().map(|entry| root(entry.1)).sum());
         let &(method, _) = full.into_iter().find(|entry| {
-            let is_drawn = drawn < entry.1.isqrt();
-            drawn = drawn.wrapping_sub(entry.1.isqrt());
+            let is_drawn = drawn < root(entry.1);
+            drawn = drawn.wrapping_sub(root(entry.1));
             is_drawn
         })?;
         let restart = self.restart.insert(costs.clone());

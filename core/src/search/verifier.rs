@@ -120,7 +120,7 @@ impl<'m> Verifier<'m> {
     ) {
         let answer =
             Answer { program: program.clone(), cost, price: Price::ZERO, symbols, search: search.name() };
-        let answer = &mut self.trial.insert(Trial { answer, passed: 0, progress: Progress::START }).answer;
+        let answer = &mut self.trial.insert(Trial { answer, passed: 0, progress: Progress::new() }).answer;
         if shorten(&mut answer.program).is_err() || !env.costs.allows(&answer.program) {
             self.trial = None;
             return search.reject(None);
@@ -149,7 +149,8 @@ impl<'m> Verifier<'m> {
             Err(Fault::OutOfFuel) if trial.progress.steps() < fuel => {}
             Ok(true) => {
                 trial.answer.program.make_room(trial.progress.longest());
-                (trial.passed, trial.progress) = (trial.passed + 1, Progress::START);
+                trial.passed += 1;
+                trial.progress.restart();
                 if trial.passed == self.task.count() {
                     self.accept(search, env, meter);
                 }

@@ -9,6 +9,8 @@ pub(crate) type Choices = u16;
 pub(crate) struct Lift {
     /// For each step so far, the choices that remain to be followed; the lowest is being followed.
     open: heapless::Vec<Choices, { u64::BITS as usize }>,
+    /// The constants that those make, with stale bits above.
+    values: [u64; Choices::BITS.ilog2() as usize],
     moves: u32,
 }
 
@@ -25,20 +27,27 @@ impl Lift {
 
     /// The decided bits of one constant.
     pub(crate) fn value(&self, constant: u32) -> u64 {
-        let bits = self.open.iter().rev().map(|choices| choices.trailing_zeros() >> constant & 1);
-        bits.fold(0, |value, bit| value << 1 | u64::from(bit))
+        self.values[constant as usize] & self.mask()
     }
 
     /// Takes one more step with `choices`, or with none, goes back to the last open choice.
     pub(crate) fn follow(&mut self, choices: Choices) {
         self.moves += 1;
         if choices != 0 {
-            return self.open.extend([choices]);
+            return self.push(choices);
         }
         while let Some(others) = self.open.pop().map(|choices| choices & (choices - 1)) {
             if others != 0 {
-                return self.open.extend([others]);
+                return self.push(others);
             }
         }
+    }
+
+    fn push(&mut self, choices: Choices) {
+        let (bit, choice) = (1 << self.open.len(), choices.trailing_zeros());
+        for (constant, value) in self.values.iter_mut().enumerate() {
+            *value = if choice >> constant & 1 == 1 { *value | bit } else { *value & !bit };
+        }
+        self.open.extend([choices]);
     }
 }

@@ -7,7 +7,7 @@ mod lanes;
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x16, u64x8};
 
-pub(crate) use self::lanes::{Lanes, Mask, apply};
+pub(crate) use self::lanes::{Lanes, Mask, apply, apply_into, is_uniform};
 use crate::lang::Op;
 pub(crate) use crate::random::scramble;
 
@@ -76,28 +76,25 @@ impl<S: Simd> Hasher<S> {
         multipliers
     };
 
-    #[inline(always)]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn new(simd: S) -> Self {
         Self(u32x16::from_slice(simd, &Self::MULTIPLIERS))
     }
 
-    #[inline(always)]
-    pub(crate) fn add(&mut self, lanes: Lanes<S>) {
-        self.mix(&lanes.cast_unsigned().to_array());
-    }
-
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn mix(&mut self, values: &[u32; LANES]) {
-        let simd = self.0.simd;
+    pub(crate) fn add(&mut self, values: &[i32; LANES]) {
+        let (simd, values): (_, &[u32; LANES]) = (self.0.simd, bytemuck::cast_ref(values));
         let mixed =
             (self.0 ^ u32x16::from_slice(simd, values)) * u32x16::from_slice(simd, &Self::MULTIPLIERS);
         self.0 = mixed ^ (mixed >> 15);
     }
 
-    #[inline(always)]
-    pub(crate) fn finish(mut self, salt: u64) -> u64 {
-        self.mix(&[0; LANES]);
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub(crate) fn finish(&mut self, salt: u64) -> u64 {
+        self.add(&[0; LANES]);
         scramble(self.0.bitcast::<u64x8<S>>().reduce_sum().wrapping_add(salt))
     }
 }

@@ -68,7 +68,7 @@ impl<S: Copy, T: bytemuck::Pod + Ord> Lanes<S, T> {
 
     #[inline(always)]
     pub(crate) fn store_slice(&self, values: &mut [T]) {
-        values.copy_from_slice(&self.cells);
+        values.as_chunks_mut().0[0] = self.cells;
     }
 
     #[inline(always)]
@@ -168,9 +168,22 @@ impl<S: Copy> Not for Lanes<S> {
 }
 
 /// [`Op::apply`] in every lane.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn apply<S: Copy>(op: Op, a: Lanes<S>, b: Lanes<S>) -> Lanes<S> {
-    Lanes { simd: a.simd, cells: op.apply_to_all(&a.cells, &b.cells) }
+    let mut values = a;
+    op.apply_to_all(&a.cells, &b.cells, &mut values.cells);
+    values
+}
+
+/// [`apply`] from memory to memory.
+#[inline(always)]
+pub(crate) fn apply_into<S>(_: S, op: Op, a: &[i32; LANES], b: &[i32; LANES], out: &mut [i32; LANES]) {
+    op.apply_to_all(a, b, out);
+}
+
+/// Whether the cells are all equal.
+pub(crate) fn is_uniform<S>(_: S, cells: &[i32]) -> bool {
+    cells.iter().all(|&cell| cell == cells[0])
 }
 
 #[derive(Clone, Copy)]

@@ -3,10 +3,33 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, f64x8, i32x16, i64x8, mask32x16};
 
+use super::{LANES, load, store};
 use crate::lang::Op;
 
 pub(crate) type Lanes<S> = i32x16<S>;
 pub(crate) type Mask<S> = mask32x16<S>;
+
+/// [`apply`] from memory to memory.
+#[inline(always)]
+pub(crate) fn apply_into<S: Simd>(
+    simd: S,
+    op: Op,
+    a: &[i32; LANES],
+    b: &[i32; LANES],
+    out: &mut [i32; LANES],
+) {
+    store(apply(op, load(simd, a), load(simd, b)), out);
+}
+
+/// Whether the cells of whole vectors are all equal.
+#[inline(always)]
+pub(crate) fn is_uniform<S: Simd>(simd: S, cells: &[i32]) -> bool {
+    let (first, mut changes) = (Lanes::splat(simd, cells[0]), Lanes::splat(simd, 0));
+    for chunk in cells.as_chunks::<LANES>().0 {
+        changes |= load(simd, chunk) ^ first;
+    }
+    changes.simd_eq(0).all_true()
+}
 
 /// [`Op::apply`] in every lane.
 #[inline(always)]

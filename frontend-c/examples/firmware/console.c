@@ -53,7 +53,7 @@ bool next_line(void) {
 bool at_line_end(void) { return token[0] == '\0'; }
 
 bool read_word(const char *word) {
-    bool matches = strcmp(token, word) == 0;
+    bool matches = strncmp(token, word, sizeof token) == 0;
     if (matches) {
         advance();
     }

@@ -5,10 +5,6 @@
 #include "console.h"
 #include "exempla.h"
 
-#ifndef MEMORY_KIB
-#define MEMORY_KIB 30
-#endif
-
 // The linker leaves out each part that is 0: learning programs, printing them as text, and calibration.
 #ifndef LEARNS
 #define LEARNS 1
@@ -18,6 +14,10 @@
 #endif
 #ifndef FITS
 #define FITS 1
+#endif
+
+#ifndef MEMORY_KIB
+#define MEMORY_KIB (FITS ? 41 : 30)
 #endif
 
 // The work of one turn of the main loop.
@@ -195,6 +195,10 @@ COMMAND end_search(exempla_status status) {
     board_write(status == EXEMPLA_RUNNING ? "paused" : "finished");
     write_number(" work ", search.work);
     write_number(" spent ", (int64_t)report.work);
+    exempla_assessment assessment;
+    if (LEARNS && exempla_synth_assess(context, &assessment, NULL) == EXEMPLA_OK) {
+        board_write(assessment.is_sure ? " sure" : " unsure");
+    }
     write_number(" # instructions ", search.instructions);
     write_number(" longest-slice ", search.longest_slice);
     write_number(" stack ", (int64_t)board_stack_peak());

@@ -1,7 +1,7 @@
 /* The board has more. There is no heap. */
 MEMORY {
     FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 1M
-    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 64K
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 96K
 }
 
 ENTRY(reset)

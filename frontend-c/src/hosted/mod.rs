@@ -3,7 +3,7 @@
 mod shown;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,6 +26,26 @@ use crate::status::*;
 use crate::value::Field;
 
 const MAX_MODEL_BYTES: u64 = 256 << 20;
+
+/// The most heap that calls take, in bytes for each byte or item of their data. An allocation that fails aborts, so
+/// each call first makes sure of that much. `tests/c/tools/starved.c` checks them.
+pub mod heap {
+    /// A byte of a model.
+    #[cfg(feature = "network")]
+    pub const MODEL: usize = 12;
+    /// A byte of the longest line of examples.
+    pub const LINE: usize = 64;
+    /// A number of the examples.
+    pub const NUMBER: usize = 8;
+    /// An element of their longest array, for the probes of an assessment.
+    pub const ELEMENT: usize = 64;
+    /// A row of a table.
+    pub const ROW: usize = 16;
+    /// A byte of a capture.
+    pub const CAPTURED: usize = 16;
+    /// One of its frames.
+    pub const FRAME: usize = 128;
+}
 
 pub struct Hosted {
     synthesizer: Synthesizer,
@@ -75,6 +95,7 @@ impl Hosted {
 
     #[cfg(feature = "network")]
     pub fn load_model(&mut self, model: &[u8]) -> Result {
+        Memory::ensure(model.len().saturating_mul(heap::MODEL))?;
         let model =
             exempla_infer::Model::from_onnx(model).map_err(|cause| EXEMPLA_BAD_MODEL.because(cause))?;
         self.synthesizer.guidance = exempla_infer::Guidance::Model(model);
@@ -89,9 +110,11 @@ impl Hosted {
     pub fn load_model_file(&mut self, path: &str) -> Result {
         let mut model = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_MODEL_BYTES + 1).read_to_end(&mut model));
-        if read.map_err(|cause| EXEMPLA_UNREADABLE.because(format_args!("{path:.180}: {cause}")))? as u64
-            > MAX_MODEL_BYTES
-        {
+        let refuse = |cause: std::io::Error| {
+            if cause.kind() == ErrorKind::OutOfMemory { EXEMPLA_OUT_OF_MEMORY } else { EXEMPLA_UNREADABLE }
+                .because(format_args!("{path:.180}: {cause}"))
+        };
+        if read.map_err(refuse)? as u64 > MAX_MODEL_BYTES {
             return Err(
                 EXEMPLA_BAD_MODEL.because(format_args!("a model has at most {MAX_MODEL_BYTES} bytes"))
             );
@@ -117,9 +140,17 @@ impl Hosted {
     pub fn add_lines(&mut self, lines: &[u8], hex: bool) -> Result {
         let lines = crate::text::utf8(lines)
             .map_err(|cause| EXEMPLA_BAD_INPUT.because(format_args!("`lines`: {cause}")))?;
+        Memory::ensure(lines.lines().map(str::len).max().unwrap_or(0).saturating_mul(heap::LINE))?;
         let pushed = Arc::make_mut(&mut self.examples)
             .push_lines(lines, if hex { Digits::Hex } else { Digits::Usual });
-        pushed.map(drop).map_err(|cause| EXEMPLA_BAD_INPUT.because(cause))
+        pushed.map(drop).map_err(|bad| {
+            if bad.cause == Unfit::OutOfMemory.to_string() {
+                EXEMPLA_OUT_OF_MEMORY
+            } else {
+                EXEMPLA_BAD_INPUT
+            }
+            .because(bad)
+        })
     }
 
     pub fn add(&mut self, inputs: &[Field], output: Field) -> Result {
@@ -158,8 +189,15 @@ impl Hosted {
     }
 
     pub fn start(&mut self) -> Result {
+        self.ensure_heap()?;
         self.search = Some(self.synthesizer.start(Arc::clone(&self.examples))?);
         Ok(())
+    }
+
+    /// Makes sure of the heap that a search or a report takes beside the search's own memory.
+    fn ensure_heap(&self) -> Result {
+        let (task, numbers) = (self.task()?, self.examples.numbers());
+        Ok(Memory::ensure(numbers * heap::NUMBER + task.longest() * heap::ELEMENT)?)
     }
 
     /// The search keeps to its limits by itself.
@@ -175,7 +213,9 @@ impl Hosted {
     }
 
     pub fn report(&self) -> Result<Report> {
-        Ok(self.search.as_ref().ok_or_else(not_started)?.report())
+        let search = self.search.as_ref().ok_or_else(not_started)?;
+        self.ensure_heap()?;
+        Ok(search.report())
     }
 
     /// The examples that `program` misses, if it is the answer and was allowed to.
@@ -189,7 +229,7 @@ impl Hosted {
         let search = self.search.as_ref().ok_or_else(not_started)?;
         // Only the full report weighs a program that misses examples against one that does not.
         let report =
-            if self.synthesizer.hints.allowed_misses > 0 { search.report() } else { search.progress() };
+            if self.synthesizer.hints.allowed_misses > 0 { self.report()? } else { search.progress() };
         Ok(report.answer.map(|answer| answer.program))
     }
 }

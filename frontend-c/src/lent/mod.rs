@@ -1,6 +1,7 @@
 //! Synthesis in the caller's memory, which holds the examples and then the search.
 
 mod examples;
+mod fit;
 mod room;
 mod search;
 
@@ -17,6 +18,7 @@ use exempla_core::search::{
 use exempla_core::task::Task;
 
 use self::examples::Examples;
+pub use self::fit::Fit;
 pub use self::room::{Room, charge};
 use self::search::Search;
 use crate::hints::Hints;
@@ -112,7 +114,7 @@ impl Lent {
             tables: exempla_core::prior::Tables::UNTRAINED,
             language: Language::Full,
             searches: Searches::default(),
-            library: Library::STANDARD,
+            library: if cfg!(feature = "hosted") { Library::STANDARD } else { Library::PACKED },
             costs,
             seed,
             level,
@@ -127,6 +129,12 @@ impl Lent {
 
     pub fn program(&self) -> Result<Option<&Program>> {
         Ok(self.search.as_ref().ok_or_else(not_started)?.driver().and_then(|it| Some(&it.answer()?.program)))
+    }
+
+    /// Whether the best program so far is too short to fit by chance.
+    pub fn is_sure(&self) -> Result<bool> {
+        let driver = self.search.as_ref().ok_or_else(not_started)?.driver();
+        Ok(driver.and_then(|driver| driver.is_sure()).ok_or(EXEMPLA_NOT_FOUND)?)
     }
 
     pub fn ending(&self) -> Option<Ending> {

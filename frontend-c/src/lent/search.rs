@@ -16,7 +16,7 @@ type Slot = search::Slot<'static, SmallSearch<'static>>;
 
 /// What a search and its job take on any platform. The hosted build has longer programs.
 const SEARCH_BYTES: usize = charge::<Search>(if cfg!(feature = "hosted") { 8512 } else { 3904 });
-const SLOT_BYTES: usize = charge::<Slot>(if cfg!(feature = "hosted") { 14336 } else { 8576 });
+const SLOT_BYTES: usize = charge::<Slot>(if cfg!(feature = "hosted") { 16384 } else { 8576 });
 
 /// It borrows the examples and the memory after them.
 pub struct Search {

@@ -5,10 +5,11 @@ use core::f64::consts::PI;
 use super::{Form, MAX_CONSTANTS};
 use crate::Level;
 use crate::arena::Arena;
+use crate::formula::decimal::rounded;
 use crate::formula::fitter::Fitter;
 use crate::formula::limits::Limits;
+use crate::formula::pause::complete;
 use crate::formula::random::Random;
-use crate::formula::round::rounded;
 use crate::formula::sample::{Noise, Sample, Weighted};
 use crate::formula::tree::{Formula, Function, Node, Number};
 use crate::formula::{Answer, Candidate, Error, Options, Table, columns, cost, proof};
@@ -169,7 +170,7 @@ impl<'m> FormFit<'m> {
             }
         }
         let mut formula = start?.1;
-        self.fitter.fit(&sample, &mut formula, TRIALS)?;
+        self.fitter.fit_at_once(&sample, &mut formula, TRIALS)?;
         let found = self.fitter.judge(&sample, &formula)?;
         self.is_better(&found, 0.02).then(|| self.refine(&found))
     }
@@ -180,10 +181,11 @@ impl<'m> FormFit<'m> {
             .into_iter()
             .take(1 + usize::from(self.sample.allows_proportional))
         {
-            let screened = self.fitter.screen(&self.sample, &guide.formula, noise, Some(guide), self.weights);
+            let screened =
+                complete(self.fitter.screen(&self.sample, &guide.formula, noise, Some(guide), self.weights));
             let Some(found) = screened.filter(|found| self.is_better(found, 0.0)) else { continue };
             let sample = self.fitter.weigh(&self.sample, noise, Some(&found), self.weights);
-            if proof::is_sound(&sample, &found, &mut self.fitter.work) {
+            if complete(proof::is_sound(&sample, &found, &mut self.fitter)) {
                 if self.is_better(&found, 1.0) {
                     self.waited = 0;
                 }
@@ -198,7 +200,7 @@ impl<'m> FormFit<'m> {
         let (fitter, sites) = (&mut self.fitter, self.form.sites());
         let sample = fitter.weigh(&self.sample, best.noise(), Some(&best), self.weights);
         let mut formula = best.formula;
-        let squares = fitter.fit(&sample, &mut formula, LAST_TRIALS).ok_or(Error::FormDoesNotFit)?;
+        let squares = fitter.fit_at_once(&sample, &mut formula, LAST_TRIALS).ok_or(Error::FormDoesNotFit)?;
         let spare = sample.rows.saturating_sub(self.form.constants.len());
         let is_determined = spare > 0 && fitter.basis.len() == self.form.constants.len();
         let constants = sites.clone().map(|at| Constant {

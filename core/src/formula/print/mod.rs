@@ -5,9 +5,9 @@ mod single;
 use core::fmt::{self, Display, Formatter};
 
 use super::cost;
+use super::decimal::rounded;
 use super::operators::{Operator, Operators};
 use super::proof::{Domain, Proof};
-use super::round::rounded;
 use super::tree::{Formula, MAX_INPUTS, MAX_NODES, Node, Number};
 use crate::emit::{Class, Identifier, Names, Target};
 

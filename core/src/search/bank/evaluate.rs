@@ -28,7 +28,7 @@ struct Stored<'a> {
 
 impl<'a> Stored<'a> {
     /// A stored column and everything after it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn column(&self, id: u32) -> &'a [i32] {
         &self.cells[self.nodes[id as usize].column as usize - self.offset..]
     }
@@ -80,48 +80,28 @@ fn operate<S: Simd>(
         (node.column, start) = (start, start + out.len() as u32);
         let a = stored.column(node.args[0])[..width].as_chunks::<LANES>().0;
         let b = stored.column(node.args[1])[..width].as_chunks::<LANES>().0;
-        let (mut digest, mut strained) = (Digest::new(simd), Mask::splat(simd, false));
+        let (out, mut strained) = (&mut out[..width], Mask::splat(simd, false));
+        let mut hasher = Hasher::new(simd);
         for ((a, b), out) in a.iter().zip(b).zip(out.as_chunks_mut::<LANES>().0) {
-            let value = vector::apply(op, load(simd, a), load(simd, b));
-            strained |= vector::strains(op, load(simd, b));
-            digest.add(value);
-            store(value, out);
+            vector::apply_into(simd, op, a, b, out);
+            if op.divides() || op.shifts() {
+                strained |= vector::strains(op, load(simd, b));
+            }
+            hasher.add(out);
         }
-        *hash = digest.finish(node).filter(|_| node.has(flag::STATE) || !strained.any_true());
+        let is_sound = node.has(flag::STATE) || !strained.any_true();
+        *hash = if is_sound { finish(simd, &mut hasher, node, out) } else { None };
     }
 }
 
-/// A column's hash, and for a test whether it ever holds and ever fails.
-struct Digest<S: Simd> {
-    hasher: Hasher<S>,
-    any: Lanes<S>,
-    all: Lanes<S>,
-}
-
-impl<S: Simd> Digest<S> {
-    #[inline(always)]
-    fn new(simd: S) -> Self {
-        Self { hasher: Hasher::new(simd), any: Lanes::splat(simd, 0), all: Lanes::splat(simd, 1) }
+/// The hash of a padded column that `hasher` has seen. A test that never varies gets none.
+#[inline(always)]
+fn finish<S: Simd>(simd: S, hasher: &mut Hasher<S>, node: &Node, column: &[i32]) -> Option<u64> {
+    if node.sort().is_test() && vector::is_uniform(simd, column) {
+        return None;
     }
-
-    #[inline(always)]
-    fn add(&mut self, lanes: Lanes<S>) {
-        self.hasher.add(lanes);
-        (self.any, self.all) = (self.any | lanes, self.all & lanes);
-    }
-
-    /// A test that never varies gets no hash.
-    #[inline(always)]
-    fn finish(self, node: &Node) -> Option<u64> {
-        if node.sort().is_test() && (self.any.simd_eq(0).all_true() || self.all.simd_eq(1).all_true()) {
-            return None;
-        }
-        // A value that needs an earlier output must not hide an equal one that a fold could use.
-        Some(
-            self.hasher
-                .finish(u64::from(node.sort) + 4 * u64::from(node.flags & (flag::STATE | flag::OUTPUT))),
-        )
-    }
+    // A value that needs an earlier output must not hide an equal one that a fold could use.
+    Some(hasher.finish(u64::from(node.sort) + 4 * u64::from(node.flags & (flag::STATE | flag::OUTPUT))))
 }
 
 /// Pads a column and hashes it.
@@ -130,19 +110,19 @@ fn seal<S: Simd>(simd: S, layout: &Layout<'_>, node: &Node, column: &mut [i32]) 
     let count = layout.count(node.sort().scope());
     let (first, last) = (Lanes::splat(simd, column[0]), (count - 1) / LANES * LANES);
     store(first_lanes(simd, count - last).select(load(simd, &column[last..]), first), &mut column[last..]);
-    let mut digest = Digest::new(simd);
-    for chunk in column[..last + LANES].as_chunks::<LANES>().0 {
-        digest.add(load(simd, chunk));
+    let (mut hasher, column) = (Hasher::new(simd), &column[..last + LANES]);
+    for chunk in column.as_chunks().0 {
+        hasher.add(chunk);
     }
-    digest.finish(node)
+    finish(simd, &mut hasher, node, column)
 }
 
 /// The hash under which a column of this sort would be stored.
 pub(super) fn hash_of(level: Level, sort: super::rule::Sort, column: &[i32]) -> u64 {
     dispatch!(level, simd => {
         let mut hasher = Hasher::new(simd);
-        for chunk in column.chunks_exact(LANES) {
-            hasher.add(load(simd, chunk));
+        for chunk in column.as_chunks().0 {
+            hasher.add(chunk);
         }
         hasher.finish(sort as u64)
     })

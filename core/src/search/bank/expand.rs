@@ -38,7 +38,8 @@ impl Expand {
     pub(super) fn search(&mut self, workspace: &mut Workspace<'_, '_>) -> Status {
         let Some(tried) = self.tried.take() else { return Status::Finished };
         workspace.tighten(self.best.map(|best| best.cost));
-        for (at, test) in workspace.store.ids(Sort::TurnTest).take(TRIED).enumerate().skip(tried) {
+        for at in tried..TRIED {
+            let Some(test) = workspace.store.ids(Sort::TurnTest).nth(at) else { break };
             if !workspace.meter.has_credit() {
                 self.tried = Some(at);
                 return Status::Running;

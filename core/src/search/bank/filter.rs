@@ -89,7 +89,8 @@ impl Filter {
                     let _ = self.tests.push(Some(id));
                 }
                 let affordable = workspace.limit.saturating_sub(store.cost(id));
-                for value in store.ids(Sort::TurnNumber).take(VALUES_TRIED) {
+                for at in 0..VALUES_TRIED {
+                    let Some(value) = workspace.store.ids(Sort::TurnNumber).nth(at) else { break };
                     if workspace.store.cost(value) >= affordable {
                         break;
                     }
@@ -150,10 +151,9 @@ impl Selection {
         }
         lowerer.close();
         let sorts = matches!(self.order, Order::Ascending | Order::Descending);
-        lowerer.symbols = lowerer
-            .symbols
-            .with_if(sorts, Part::Sorted)
-            .with_if(self.order == Order::Reversed, Part::Reversed);
+        lowerer.pay(|symbols| {
+            symbols.with_if(sorts, Part::Sorted).with_if(self.order == Order::Reversed, Part::Reversed)
+        });
         let (code, array) = (&mut lowerer.code, Array::Out);
         match self.order {
             Order::Kept => {}

@@ -32,6 +32,7 @@ pub(super) enum Goal<'m> {
 }
 
 impl<'m> Goal<'m> {
+    #[inline(never)]
     pub(super) fn new(
         task: Task<'_>,
         shape: Shape,
@@ -39,21 +40,33 @@ impl<'m> Goal<'m> {
         arena: &mut Arena<'m>,
     ) -> Option<Self> {
         let bytes = arena.bytes_left() / 16;
-        let mut target = |scope, salt| {
-            Target::new(scope, salt, if scope == Scope::Turn { size } else { examples }, bytes, arena)
-        };
-        Some(match shape.aim {
-            Aim::Value => Self::Value(target(Scope::Example, 0)?),
-            Aim::Recurrence => Self::State(StateLoops::new(task, shape.frame, (examples, size), arena)?),
-            Aim::Map { per_turn } => Self::Map {
-                values: (1..=per_turn.into()).map(|salt| target(Scope::Turn, salt)).collect::<Option<_>>()?,
-                length: if shape.frame == Frame::Output { Some(target(Scope::Example, 0)?) } else { None },
-            },
-            Aim::PlainMap => Self::Map { values: [target(Scope::Turn, 1)?].into(), length: None },
-            Aim::Filter => Self::Filter(Filter::new(task)),
-            Aim::Expand => Self::Expand(Expand::default()),
-            Aim::Pieces => Self::Pieces(Pieces::new(examples, bytes, arena)?),
-        })
+        match shape.aim {
+            Aim::Value => Target::new(Scope::Example, 0, examples, bytes, arena).map(Self::Value),
+            Aim::Recurrence => StateLoops::new(task, shape.frame, (examples, size), arena).map(Self::State),
+            Aim::Map { per_turn } => {
+                Self::map(per_turn, size, (shape.frame == Frame::Output).then_some(examples), arena)
+            }
+            Aim::PlainMap => Self::map(1, size, None, arena),
+            Aim::Filter => Some(Self::Filter(Filter::new(task))),
+            Aim::Expand => Some(Self::Expand(Expand::default())),
+            Aim::Pieces => Pieces::new(examples, bytes, arena).map(Self::Pieces),
+        }
+    }
+
+    /// `lengths` is the number of examples, if the result's length must be found too.
+    #[inline(never)]
+    fn map(per_turn: u8, size: usize, lengths: Option<usize>, arena: &mut Arena<'m>) -> Option<Self> {
+        let bytes = arena.bytes_left() / 16;
+        let mut goal = Some(Self::Map { values: heapless::Vec::new(), length: None });
+        if let Some(Self::Map { values, length }) = &mut goal {
+            for salt in 1..=per_turn.into() {
+                _ = values.push(Target::new(Scope::Turn, salt, size, bytes, arena)?);
+            }
+            if let Some(examples) = lengths {
+                *length = Some(Target::new(Scope::Example, 0, examples, bytes, arena)?);
+            }
+        }
+        goal
     }
 
     pub(super) fn restart(&mut self, store: &Store<'_>, level: Level) {

@@ -66,6 +66,7 @@ pub(super) struct Grammar {
 }
 
 impl Grammar {
+    #[inline(never)]
     pub(super) fn new(task: Task<'_>, shape: Shape, costs: &Costs, has_givens: bool) -> Self {
         let mut grammar = Self {
             productions: heapless::Vec::new(),
@@ -139,12 +140,21 @@ impl Grammar {
     /// The first value from place `from` on that a `Const` or a `Field` can hold for `cost`, with its place.
     pub(super) fn variant(&self, rule: Rule, from: usize, cost: Cost, costs: &Costs) -> Option<(usize, i32)> {
         const LARGE: [i32; 10] = [256, 360, 1000, 1023, 1024, 3600, 4095, 32768, 65535, 65536];
+        // The numbers from 0 up to `high`, and then the last `low` below 0.
+        let around_zero =
+            |at: usize, high: usize, low: usize| at as i32 - if at < high { 0 } else { (high + low) as i32 };
         if let Rule::Const = rule {
-            let others = costs.suggested().iter().copied().chain(0..256).chain(-10..0).chain(LARGE);
-            let mut values = self.seen_constants.iter().copied().chain(others).enumerate().skip(from);
-            let most =
-                |at| if at < self.seen_constants.len() { costs.of(Part::SeenConstant) } else { Cost::MAX };
-            return values.find(|&(at, value)| costs.of_constant(value).min(most(at)) == cost);
+            let (seen, suggested) = (&self.seen_constants[..], costs.suggested());
+            let given = seen.len() + suggested.len();
+            return (from..given + 266 + LARGE.len()).find_map(|at| {
+                let (value, most) = match at.checked_sub(given) {
+                    None if at < seen.len() => (seen[at], costs.of(Part::SeenConstant)),
+                    None => (suggested[at - seen.len()], Cost::MAX),
+                    Some(place @ ..266) => (around_zero(place, 256, 10), Cost::MAX),
+                    Some(place) => (LARGE[place - 266], Cost::MAX),
+                };
+                (costs.of_constant(value).min(most) == cost).then_some((at, value))
+            });
         }
         let cost_of = |index| match index {
             0 | -1 => costs.of(Part::End),
@@ -152,7 +162,7 @@ impl Grammar {
             2..8 => costs.of(Part::Field),
             _ => costs.of(Part::Field) + 2,
         };
-        (0..64).chain(-8..0).enumerate().skip(from).find(|&(_, index)| cost_of(index) == cost)
+        (from..72).map(|at| (at, around_zero(at, 64, 8))).find(|&(_, index)| cost_of(index) == cost)
     }
 }
 

@@ -109,7 +109,7 @@ impl<'m> Layout<'m> {
                     .map(|(slot, &value)| *slot = value)
                     .count();
                 self.inputs.copy_within(used..used + len, used + len);
-                self.inputs[used + len..][..len].sort_unstable();
+                crate::lang::sort::sort(&mut self.inputs[used + len..][..len]);
                 (lane.starts[at], lane.lens[at]) = (used as u32, len as u32);
                 used += 2 * len;
             }

@@ -21,7 +21,7 @@ pub(super) struct Lowerer<'a> {
     pub(super) store: &'a Store<'a>,
     pub(super) code: Builder,
     /// What the nodes written so far were priced by.
-    pub(super) symbols: Symbols,
+    symbols: Symbols,
     /// The nodes written so far. Those of a loop's turns are forgotten when it closes.
     values: heapless::Vec<(Id, Operand), MOST_NODES>,
     /// The variables that the open loop carries from turn to turn, and their nodes.
@@ -56,6 +56,13 @@ impl<'a> Lowerer<'a> {
     pub(super) fn finish(&self) -> Option<(Program, Symbols)> {
         let signature = Signature::new(&self.params, self.store.layout.task.signature().returns)?;
         Some((self.code.finish(signature)?, self.symbols))
+    }
+
+    /// Changes the symbols that were paid for. Only training reads them, so a small build keeps none.
+    pub(super) fn pay(&mut self, change: impl FnOnce(Symbols) -> Symbols) {
+        if HAS_EXTRAS {
+            self.symbols = change(self.symbols);
+        }
     }
 
     /// Writes a once-per-example node, and all it needs.
@@ -170,7 +177,9 @@ impl<'a> Lowerer<'a> {
 
     /// Writes everything under `roots` that is worked out once per example.
     pub(super) fn prepare(&mut self, roots: &[Id]) -> Option<()> {
-        self.tally_symbols(roots)?;
+        if HAS_EXTRAS {
+            self.tally_symbols(roots)?;
+        }
         for id in self.needed(roots, true)? {
             let rule = self.store.rule(id);
             if let Rule::Field(source) | Rule::Read(source, _) | Rule::Gather(source) = rule {

@@ -219,7 +219,7 @@ impl<'m> Bank<'m> {
         workspace.meter.spend(work + 10 * batch.len() as u64);
         self.candidates += batch.len() as u64;
         workspace.store.table.touch(hashes.iter().flatten().copied());
-        for (&node, hash) in batch.iter().zip(hashes) {
+        for (&node, hash) in batch.iter().zip(&hashes) {
             if let Some(hash) = hash.filter(|&hash| workspace.store.table.get(hash).is_none()) {
                 let id = workspace.store.add(node, hash);
                 workspace.meter.spend(15 + workspace.store.column(id).len() as u64 / 4);
@@ -253,7 +253,10 @@ impl<'m> Bank<'m> {
     #[inline(never)]
     fn propose(&mut self, cost: Cost) -> Move {
         match self.goal.program(&self.store, &mut self.used) {
-            Some((program, symbols)) => Move::Propose(program, cost, symbols.plus(self.shape.symbols())),
+            Some((program, symbols)) if HAS_EXTRAS => {
+                Move::Propose(program, cost, symbols.plus(self.shape.symbols()))
+            }
+            Some((program, none)) => Move::Propose(program, cost, none),
             None => {
                 self.reject(None);
                 Move::Paused

@@ -315,7 +315,8 @@ impl<'m> Pieces<'m> {
             best = Some(Solution { id: workspace.store.draft_constant(any), cost: constant_cost(any) });
         } else {
             let (facts, limit) = (Wanted::new(wanted), workspace.limit);
-            for (at, id) in workspace.store.ids(Sort::Number).take(NUMBERS).enumerate().skip(tried) {
+            for at in tried..NUMBERS {
+                let Some(id) = workspace.store.ids(Sort::Number).nth(at) else { break };
                 if !workspace.meter.has_credit() {
                     return Stage::Number(at, best);
                 }

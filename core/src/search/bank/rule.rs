@@ -201,7 +201,7 @@ impl Rule {
             Self::Choice => (numbers[0], choice),
             Self::ChoiceOrZero => (numbers[0], &choice[..2]),
             Self::Spread { .. } if result == TurnTest => (TurnTest, &[Test]),
-            Self::Spread { .. } => (TurnNumber, &[Number]),
+            Self::Spread { .. } => (TurnNumber, &[Number; 3][..1]),
             Self::Gather(_) => (numbers[0], &numbers[..1]),
             Self::Fold { guarded, .. } => (Number, guarded_value(guarded)),
             Self::Scan { guarded, .. } => (TurnNumber, guarded_value(guarded)),

@@ -61,6 +61,33 @@ impl Node {
     }
 }
 
+/// See [`Store::ids`].
+#[derive(Clone)]
+pub(super) struct Ids<'a> {
+    dearer: core::slice::Iter<'a, [[Id; 2]; 4]>,
+    sort: Sort,
+    rest: Range<Id>,
+}
+
+impl Iterator for Ids<'_> {
+    type Item = Id;
+
+    #[inline]
+    fn next(&mut self) -> Option<Id> {
+        self.nth(0)
+    }
+
+    #[inline]
+    fn nth(&mut self, mut skipped: usize) -> Option<Id> {
+        while self.rest.len() <= skipped {
+            skipped -= core::mem::take(&mut self.rest).len();
+            let [start, end] = self.dearer.next()?[self.sort as usize];
+            self.rest = start..end;
+        }
+        self.rest.nth(skipped)
+    }
+}
+
 /// Nodes with columns come first. After them come drafts: the nodes that solvers put on top.
 pub(super) struct Store<'m> {
     pub(super) layout: Layout<'m>,
@@ -182,9 +209,8 @@ impl<'m> Store<'m> {
     }
 
     /// The stored nodes of one sort, cheapest first.
-    pub(super) fn ids(&self, sort: Sort) -> impl Iterator<Item = Id> + Clone + use<> {
-        let ranges: [[Id; 2]; LEVELS] = core::array::from_fn(|cost| self.ranges[cost][sort as usize]);
-        ranges.into_iter().flat_map(|[start, end]| start..end)
+    pub(super) fn ids(&self, sort: Sort) -> Ids<'_> {
+        Ids { dearer: self.ranges.iter(), sort, rest: 0..0 }
     }
 
     /// Whether one more column of this scope can be stored.

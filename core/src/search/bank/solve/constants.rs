@@ -111,7 +111,7 @@ impl Wanted {
     /// The anchors' values in `column`, each beside its wanted value.
     #[inline]
     pub(super) fn pairs(&self, column: &[i32]) -> Pairs {
-        self.anchors.map(|(at, value)| (column[at as usize], value))
+        core::array::from_fn(|place| (column[self.anchors[place].0 as usize], self.anchors[place].1))
     }
 }
 
@@ -226,8 +226,9 @@ pub(super) fn as_divisor(
     }
     workspace.meter.spend(30 * DIVIDENDS as u64);
     let formula = store.ids(store.node(id).sort()).take(DIVIDENDS).find_map(|dividend| {
-        let cells = facts.pairs(store.column(dividend)).into_iter().zip(divisors).rev();
-        let sizes = cells.map(|((x, _), (by, y))| [x, by, y].map(|value| u64::from(value.unsigned_abs())));
+        let (column, size) = (store.column(dividend), |value: i32| u64::from(value.unsigned_abs()));
+        let cells = facts.anchors.iter().zip(&divisors).rev();
+        let sizes = cells.map(|(&(at, _), &(by, y))| [size(column[at as usize]), size(by), size(y)]);
         let (low, high) = factors(sizes)?;
         let mut formula = Formula::pair(Op::Div, dividend, id);
         formula.terms[0].1 = Chain::EMPTY.then(Op::Mul, roundest(low, high));

@@ -112,7 +112,8 @@ impl Fence {
             |column: &[i32]| others.iter().map(|&at| column[at]).collect::<heapless::Vec<i32, MOST_CELLS>>();
         let (rest, sort) = (pick(wanted), Sort::of(workspace.store.node(test).sort().scope(), false));
         let (facts, limit) = (Wanted::new(&rest), workspace.limit.saturating_sub(base));
-        for id in workspace.store.ids(sort).take(if rest.len() > 2 { 150 } else { 0 }).skip(self.tried) {
+        for at in self.tried..if rest.len() > 2 { 150 } else { 0 } {
+            let Some(id) = workspace.store.ids(sort).nth(at) else { break };
             if !workspace.meter.has_credit() {
                 return (Status::Running, None);
             } else if workspace.store.cost(id) + 4 >= limit {
@@ -268,15 +269,19 @@ impl<'m> Join<'m> {
             }
             let tests = &self.tests[..self.test_count.min(TESTS_TRIED)];
             workspace.meter.spend((tests.len() * (values.len() + 16)) as u64);
-            let options =
-                tests.iter().flat_map(|test| [(test, true), (test, false)]).filter_map(|(test, holds)| {
-                    let cells = self.side(test, holds).and(rest);
-                    let value = self.cheapest_cover(cells).filter(|_| cells != Cells::default())?;
-                    let gain = (cells.count() * bits_per_cell) as i32
-                        - 2 * (i32::from(test.cost) + i32::from(value.cost));
-                    Some((gain, cells, Branch { test: test.id, holds, value: value.id }))
-                });
-            let (_, cells, branch) = options.min_by_key(|option| -option.0)?;
+            let mut best: Option<(i32, Cells, Branch)> = None;
+            for (test, holds) in sides(tests) {
+                let cells = self.side(test, holds).and(rest);
+                let Some(value) = self.cheapest_cover(cells).filter(|_| cells != Cells::default()) else {
+                    continue;
+                };
+                let gain = (cells.count() * bits_per_cell) as i32
+                    - 2 * (i32::from(test.cost) + i32::from(value.cost));
+                if best.as_ref().is_none_or(|best| gain > best.0) {
+                    best = Some((gain, cells, Branch { test: test.id, holds, value: value.id }));
+                }
+            }
+            let (_, cells, branch) = best?;
             branches.push(branch).ok()?;
             rest = rest.without(cells);
         }
@@ -292,13 +297,19 @@ impl<'m> Join<'m> {
             is_record
         });
         records.filter(|&(at, _)| at >= first).find_map(|(at, value)| {
-            let tests = self.tests[..self.test_count.min(400)].iter();
+            let tests = &self.tests[..self.test_count.min(400)];
             workspace.meter.spend(5 * tests.len() as u64);
-            let sides = tests.flat_map(|test| [(test, true), (test, false)]);
-            let fences = sides.filter(|&(test, holds)| self.side(test, holds).within(&value.cells));
-            let (test, holds) = fences.min_by_key(|&(test, holds)| {
-                i32::from(test.cost) - 4 * self.side(test, holds).count() as i32
-            })?;
+            let (mut least, mut closest) = (i32::MAX, None);
+            for (test, holds) in sides(tests) {
+                let cells = self.side(test, holds);
+                if cells.within(&value.cells)
+                    && let rank = i32::from(test.cost) - 4 * cells.count() as i32
+                    && rank < least
+                {
+                    (least, closest) = (rank, Some((test, holds)));
+                }
+            }
+            let (test, holds) = closest?;
             Some(Fence { branch: Branch { test: test.id, holds, value: value.id }, next: at + 1, tried: 0 })
         })
     }
@@ -354,6 +365,11 @@ fn build(
         return None;
     }
     Some(Solution { id: draft(store, branches, last), cost })
+}
+
+/// Each test, as it holds and as it fails.
+fn sides(tests: &[Entry]) -> impl Iterator<Item = (&Entry, bool)> {
+    (0..2 * tests.len()).map(|at| (&tests[at / 2], at % 2 == 0))
 }
 
 fn draft(store: &mut Store<'_>, branches: &[Branch], last: Id) -> Id {

@@ -381,8 +381,9 @@ impl<'m> StateLoops<'m> {
     }
 
     pub(super) fn lower(&self, lowerer: &mut Lowerer<'_>) -> Option<()> {
-        let symbols = self.found.iter().flat_map(|found| found.0.symbols(lowerer.store)).flatten();
-        lowerer.symbols = symbols.fold(Symbols::default(), Symbols::with);
+        let store = lowerer.store;
+        let own = self.found.iter().flat_map(|found| found.0.symbols(store)).flatten();
+        lowerer.pay(|symbols| own.fold(symbols, Symbols::with));
         lower::write(lowerer, self.found, self.target.best?.id)
     }
 }
