@@ -150,6 +150,14 @@ impl<'a> Task<'a> {
         starts.zip(self.ends).map(|(start, end)| (end - start) as usize).max().unwrap_or(0)
     }
 
+    /// The least that any of the first examples has in its longest input or output.
+    pub(crate) fn shortest_example(&self) -> usize {
+        let size = |example: Example<'_>| {
+            example.inputs.iter().map(|input| input.len()).fold(example.output.len(), usize::max)
+        };
+        self.examples().take(4096).map(size).min().unwrap_or(0)
+    }
+
     /// Whether the first outputs are all a single 0 or 1.
     pub(crate) fn is_yes_no(&self) -> bool {
         self.examples().take(64).all(|example| matches!(example.output, [0 | 1]))

@@ -8,6 +8,7 @@ use core::fmt;
 
 use fearless_simd::Level;
 
+use super::bank::Bank;
 use super::costs::{Cost, Costs, evidence};
 use super::job::{Answer, Env, Job};
 use super::kinds::{AnySearch, Kinds, Request, SmallSearch};
@@ -160,17 +161,18 @@ impl<'s, 'm> Driver<'s, 'm> {
     ) -> Result<Self, SetupError> {
         let (mut arena, mut plan) = (Arena::new(memory), checked_plan(task, sketch, &config)?);
         // The likeliest searches get the least that they need, and then all share what is left.
-        let (longest, mut spread) = (task.longest(), arena.bytes_left());
+        let sizes = (task.longest(), task.shortest_example() * Bank::memory_per_element(task));
+        let mut spread = arena.bytes_left();
         let mut free_slots = slots.len();
-        let is_cramped = plan.iter().map(|entry| entry.0.least_memory(longest)).sum::<usize>() > spread;
+        let is_cramped = plan.iter().map(|entry| entry.0.least_memory(sizes)).sum::<usize>() > spread;
         plan.retain(|(method, _)| {
-            let left = spread.checked_sub(method.least_memory(longest)).filter(|_| free_slots > 0);
+            let left = spread.checked_sub(method.least_memory(sizes)).filter(|_| free_slots > 0);
             left.inspect(|&left| (spread, free_slots) = (left, free_slots - 1)).is_some()
         });
         let shares: u64 = plan.iter().map(|entry| u64::from(entry.1)).sum();
         slots.fill_with(|| None);
         for (slot, &(method, share)) in slots.iter_mut().zip(&plan) {
-            let bytes = method.least_memory(longest) + (spread as u64 * u64::from(share) / shares) as usize;
+            let bytes = method.least_memory(sizes) + (spread as u64 * u64::from(share) / shares) as usize;
             let part =
                 Arena::new(arena.blocks(bytes / size_of::<Block>() * size_of::<Block>()).unwrap_or_default());
             Job::start(slot, Request { task, sketch, config: &config }, (method, share), part);

@@ -50,10 +50,11 @@ impl Method {
         }
     }
 
-    /// The memory below which the search is not worth having, given a task's longest array.
-    pub(crate) fn least_memory(self, longest: usize) -> usize {
+    /// The memory below which the search is not worth having, given a task's longest array and what a bank
+    /// needs for its shortest example.
+    pub(crate) fn least_memory(self, (longest, for_example): (usize, usize)) -> usize {
         let bytes = match self {
-            Self::Bank(_) => tuning::LEAST_BANK_MEMORY,
+            Self::Bank(_) => tuning::LEAST_BANK_MEMORY.max(for_example),
             #[cfg(feature = "large-programs")]
             Self::Steps => super::steps::LEAST_MEMORY,
             #[cfg(feature = "large-programs")]

@@ -1,7 +1,7 @@
 //! The smallest memories and the largest tasks.
 
 use exempla_core::search::{Config, Language, Searches, SetupError};
-use exempla_infer::{Stop, Synthesizer, Value};
+use exempla_infer::{Settings, Stop, Synthesizer, Value};
 
 use crate::tasks::{
     Draw, Function, PAPER, SIGNED, array, assert_right, config, drive, examples, refusal, settings,
@@ -53,6 +53,15 @@ fn a_thousand_long_examples_are_solved() {
         .solve(long.task().unwrap(), &mut |_| {})
         .unwrap();
     assert_right("long", report.answer.as_ref(), &[SIGNED, Draw::Number(-9, 9)], function);
+}
+
+#[test]
+fn examples_that_are_all_huge_are_solved_in_the_default_memory() {
+    let function: Function = |v| Value::Number(v[1].iter().sum());
+    let huge = examples(&[Draw::Array(-99, 99, 100_000, 100_000); 4], function, 4, 1);
+    let settings = Settings { memory: Settings::default().memory, ..settings(2_000_000_000, 2) };
+    let report = Synthesizer::new(settings).unwrap().solve(huge.task().unwrap(), &mut |_| {}).unwrap();
+    assert_right("huge", report.answer.as_ref(), &[SIGNED; 4], function);
 }
 
 #[test]

@@ -156,7 +156,12 @@ impl<'m> Bank<'m> {
     ) -> Option<Self> {
         let bytes = arena.bytes_left();
         let is_small = bytes < LITTLE_MEMORY;
-        let room = ((bytes / 1024).clamp(4, MAX_FOCUS), (bytes / 384).min(1 << 15));
+        let mut room = ((bytes / 1024).clamp(4, MAX_FOCUS), (bytes / 384).min(1 << 15));
+        if HAS_EXTRAS && task.longest() > room.1 {
+            // Where even the shortest example is huge, a few columns are better than none.
+            let most = bytes / Self::memory_per_element(task);
+            room.1 = room.1.max((3 * task.shortest_example()).min(most));
+        }
         // A yes or no says little, so it takes more examples to tell programs apart.
         let capacity = match shape.aim {
             Aim::Value | Aim::Recurrence if task.is_yes_no() => Capacity { examples: 32, size: 512, room },
@@ -187,6 +192,11 @@ impl<'m> Bank<'m> {
             reviewing: false,
             candidates: 0,
         })
+    }
+
+    /// The bytes for each element in focus with which a bank holds its inputs and about two dozen columns.
+    pub(crate) fn memory_per_element(task: Task<'_>) -> usize {
+        160 + 16 * task.signature().params().len()
     }
 
     pub(crate) fn shape(&self) -> Shape {
