@@ -30,8 +30,8 @@ use crate::Value;
 /// An answer is sure from this probability up. Even the best have a chance of a case that nothing hints at.
 const SURE: f32 = 0.8;
 /// It is a coincidence below this probability, if the chance that it is none is below the second,
-const HOPELESS: f32 = 0.15;
-const COINCIDENCE: f32 = 0.3;
+const HOPELESS: f32 = 0.2;
+const COINCIDENCE: f32 = 0.5;
 /// unless a search found it as cheaply as this. Then the examples are only too few.
 const SHORT: Cost = 16;
 /// A variant replaces the answer if it saves this much. Less is within the noise of the tables.

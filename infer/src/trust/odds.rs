@@ -1,14 +1,14 @@
 //! Turns the signs of a wrong answer into a probability.
 //!
 //! An answer is right if it is no coincidence, and if the function has no case that the examples miss. Each of the
-//! two chances is a logistic function of some signs. `exempla_train::prior::calibration` fits their weights.
+//! two chances is a logistic function of some signs. `exempla-train calibrate` fits their weights.
 
 /// The number of signs in each of the two groups.
 pub const SIGNS: usize = 7;
 
 /// Fitted to the answers for corpus entries that the prior has not seen.
 const WEIGHTS: Weights =
-    [[-0.4, 0.54, 2.08, -0.71, 0.72, -0.4, -0.93], [2.5, -1.92, -0.09, -0.57, 0.25, -0.3, -2.36]];
+    [[-1.38, 0.92, 0.21, -0.14, 1.36, -2.53, -0.93], [2.53, -1.75, -0.89, -1.61, 0.58, 0.49, -0.23]];
 /// What an ignored parameter, or a likely rival just beyond the examples, takes from the log-odds that no case is
 /// missed. It is set by hand: the corpus has too few of either.
 const HINT_OF_A_CASE: f32 = 0.5;
@@ -62,11 +62,13 @@ impl Signs {
         let nearness = (self.rivals.log2() + FARTHEST_RIVAL).clamp(0.0, FARTHEST_RIVAL + 2.0) / 8.0;
         let count = (self.examples.min(64) as f32 / 8.0).log2();
         let constants = self.constants.min(6) as f32 / 2.0;
+        // A long answer that is no coincidence is often a patchwork, which is right only near the examples.
+        let length = (self.cost.max(4.0) / 16.0).log2();
         let [has_loop, ignores, doubted] =
             [self.has_loop, self.ignores_param, self.is_doubted].map(f32::from);
         [
             [1.0, margin, ratio, constants, has_loop, ignores, doubted],
-            [1.0, nearness, nearness * nearness, self.decisive, count, constants, self.commonest],
+            [1.0, nearness, length, self.decisive, count, constants, self.commonest],
         ]
     }
 

@@ -1,7 +1,9 @@
 //! Programs that differ from an answer in one place. The searches merge programs that agree on the
 //! examples, so these are the rivals that they cannot report, and one of them may be the better answer.
 
-use exempla_core::lang::{Array, Expr, Kind, Line, MAX_VARS, Op, Operand, Operators, Program, Span, Var};
+use exempla_core::lang::{
+    Arguments, Array, Expr, Kind, Line, MAX_VARS, Op, Operand, Operators, Program, Span, Var,
+};
 use exempla_core::search::roundest;
 
 use super::trial::Trial;
@@ -192,7 +194,7 @@ impl Varier<'_, '_> {
         }
     }
 
-    /// Calls another function of the library with the same types.
+    /// Calls another function of the library with the same types. Two arguments of one kind may change places.
     fn change_callee(&mut self, at: usize) {
         let (library, main) = (self.judge.library, self.answer.main());
         let Some(old) = self.answer.lines()[at].callee().map(|index| main.callee(index)) else { return };
@@ -203,15 +205,26 @@ impl Varier<'_, '_> {
         let Some(mut lines) = self.answer.lines().iter().map(relinked).collect::<Option<Vec<_>>>() else {
             return;
         };
+        let mut exchanged = lines[at];
+        if let [first, second] = old.signature().params()
+            && first == second
+            && let Line::Call { arguments, .. } | Line::CallInto { arguments, .. } = &mut exchanged
+        {
+            let reversed: Vec<_> = arguments.iter().skip(1).chain(arguments.iter().take(1)).collect();
+            *arguments = Arguments::new(&reversed).unwrap_or(*arguments);
+        }
+        let orders = if exchanged == lines[at] { vec![exchanged] } else { vec![lines[at], exchanged] };
         for (index, new) in library.functions().enumerate() {
             if new.signature() == old.signature()
                 && (new.text() == 0 || self.judge.task.text() != 0)
                 && new != old
             {
-                lines[at] = calling(lines[at], index);
-                Program::linked(main.signature(), &lines, library)
-                    .into_iter()
-                    .for_each(|variant| self.keep(variant));
+                for &call in &orders {
+                    lines[at] = calling(call, index);
+                    Program::linked(main.signature(), &lines, library)
+                        .into_iter()
+                        .for_each(|variant| self.keep(variant));
+                }
             }
         }
     }
