@@ -32,7 +32,7 @@ const EXCEPTION: Cost = 10;
 const MEMORISING: Cost = 10;
 /// The same two by the prior, which writes out an exception's test, its input and its output.
 const EXCEPTION_PRICE: u32 = 12;
-const MEMORISING_PRICE: u32 = 20;
+const MEMORISING_PRICE: u32 = 12;
 /// No program for most of the examples costs less than this.
 const CHEAPEST: Cost = 8;
 /// A search that has only a program with a likely typo goes on for this long, in case all examples are right.

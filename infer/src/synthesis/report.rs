@@ -112,6 +112,7 @@ impl Report {
             let is_allowed = near.missed.len() <= hints.allowed_misses;
             // Dividing by 0 is a special case that people do write, so an example of it is no typo.
             let is_guarded = self.answer.is_some() && near.strains;
+            self.assessment.iter_mut().for_each(|assessment| assessment.is_coincidence &= !is_guarded);
             self.nearest =
                 (is_allowed || !is_guarded).then(|| Nearest::new(&answer.program, &near.missed, task));
             if is_allowed {

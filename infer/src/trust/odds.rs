@@ -57,7 +57,7 @@ pub struct Signs {
 impl Signs {
     /// The numbers that the weights multiply, each scaled to about 1. The first of each group is 1.
     pub fn values(&self) -> Weights {
-        let margin = ((self.evidence - self.price) / 8.0).clamp(-6.0, 4.0);
+        let margin = ((self.evidence - self.price) / 8.0).clamp(-6.0, 8.0);
         let ratio = (self.evidence.max(1.0) / self.cost.max(1.0)).log2().min(2.0);
         let nearness = (self.rivals.log2() + FARTHEST_RIVAL).clamp(0.0, FARTHEST_RIVAL + 2.0) / 8.0;
         let count = (self.examples.min(64) as f32 / 8.0).log2();

@@ -194,12 +194,12 @@ fn ctrl_c_ends_a_search_with_a_report() {
 
 #[test]
 fn an_explanation_names_the_steps_and_the_winner() {
-    let sorted_digits =
-        [(3172, "1 2 3 7"), (905, "0 5 9"), (86_421, "1 2 4 6 8"), (53, "3 5"), (7_707, "0 7 7 7")];
+    let distinct_digits =
+        [(31_732, "3 1 7 2"), (9059, "9 0 5"), (868_426, "8 6 4 2"), (53, "5 3"), (7_707, "7 0")];
     let lines: String =
-        sorted_digits.iter().map(|(number, digits)| format!("{number} -> [{digits}]\n")).collect();
+        distinct_digits.iter().map(|(number, digits)| format!("{number} -> [{digits}]\n")).collect();
     let ended = exempla(&["synth", "--explain", "--budget", "200M"], lines);
-    for part in ["forward steps made", "output = sorted(digits(input1))", "fit by steps"] {
+    for part in ["forward steps made", "output = distinct(digits(input1))", "fit by steps"] {
         assert!(ended.stderr.contains(part), "{}", ended.stderr);
     }
 }
