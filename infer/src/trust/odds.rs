@@ -8,7 +8,7 @@ pub const SIGNS: usize = 7;
 
 /// Fitted to the answers for corpus entries that the prior has not seen.
 const WEIGHTS: Weights =
-    [[-1.38, 0.92, 0.21, -0.14, 1.36, -2.53, -0.93], [2.53, -1.75, -0.89, -1.61, 0.58, 0.49, -0.23]];
+    [[-1.11, 0.49, 0.54, -0.25, 1.06, -1.64, -1.09], [2.51, -1.89, -0.86, -1.23, 0.24, 0.31, -0.23]];
 /// What an ignored parameter, or a likely rival just beyond the examples, takes from the log-odds that no case is
 /// missed. It is set by hand: the corpus has too few of either.
 const HINT_OF_A_CASE: f32 = 0.5;
