@@ -28,7 +28,7 @@ use self::variants::Variants;
 use crate::Value;
 
 /// An answer is sure from this probability up. Even the best have a chance of a case that nothing hints at.
-const SURE: f32 = 0.8;
+const SURE: f32 = 0.78;
 /// It is a coincidence below this probability, if the chance that it is none is below the second,
 const HOPELESS: f32 = 0.2;
 const COINCIDENCE: f32 = 0.5;
