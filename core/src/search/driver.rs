@@ -488,17 +488,18 @@ impl State {
     fn patience(&self) -> Work {
         let (margin, long) =
             (self.evidence.saturating_sub(self.bound).min(self.widest_margin), tuning::LONG_ANSWER);
-        let tenths = tuning::TENTHS_FOR_MARGIN * (tuning::WIDE_MARGIN - margin)
+        let tenths = tuning::TENTHS_FOR_MARGIN * tuning::WIDE_MARGIN.saturating_sub(margin)
             + tuning::TENTHS_FOR_COST * (self.bound.clamp(long.start, long.end) - long.start);
-        (((tuning::LEAST_PATIENCE / 10) << (tenths / 10)) * Work::from(10 + tenths % 10))
-            .min(tuning::MOST_PATIENCE)
+        let most =
+            if margin >= tuning::VAST_MARGIN { tuning::MOST_PATIENCE_IF_VAST } else { tuning::MOST_PATIENCE };
+        (((tuning::LEAST_PATIENCE / 10) << (tenths / 10)) * Work::from(10 + tenths % 10)).min(most)
     }
 
     fn new(task: Task<'_>, turns: Option<Turns>) -> Self {
         let evidence = evidence(task);
         Self {
             evidence,
-            widest_margin: if task.text() == 0 { tuning::WIDE_MARGIN } else { tuning::WIDEST_TEXT_MARGIN },
+            widest_margin: if task.text() == 0 { Cost::MAX } else { tuning::WIDEST_TEXT_MARGIN },
             best: None,
             bound: evidence + tuning::SLACK,
             work: 0,

@@ -249,5 +249,9 @@ pub const LONG_ANSWER: core::ops::Range<Cost> = 15..31;
 pub const TENTHS_FOR_COST: u32 = 7;
 /// Doubling ends here, after a few seconds.
 pub const MOST_PATIENCE: Work = 1_000_000_000;
+/// Beside so vast a margin as a long formula of wide numbers has,
+pub const VAST_MARGIN: Cost = 150;
+/// it ends here.
+pub const MOST_PATIENCE_IF_VAST: Work = 16_000_000;
 /// After an answer, the search goes on for at least the work so far divided by this.
 pub const AFTERWORK_DIVISOR: Work = 2;

@@ -30,7 +30,7 @@ use crate::Value;
 /// An answer is sure from this probability up. Even the best have a chance of a case that nothing hints at.
 const SURE: f32 = 0.78;
 /// It is a coincidence below this probability, if the chance that it is none is below the second,
-const HOPELESS: f32 = 0.2;
+const HOPELESS: f32 = 0.25;
 const COINCIDENCE: f32 = 0.5;
 /// unless a search found it as cheaply as this. Then the examples are only too few.
 const SHORT: Cost = 16;
