@@ -26,6 +26,9 @@ pub trait Breed {
 pub struct Growth {
     /// The programs wanted.
     pub size: usize,
+    /// The mutants of one generation, which breed only from the next on. The more there are, the nearer
+    /// the corpus stays to its seeds.
+    pub mutants: usize,
     /// A parent is the fittest of this many random programs; 1 ignores fitness.
     pub tournament: usize,
     /// Growth stops short after this many rejected mutants in a row.
@@ -48,14 +51,19 @@ pub fn grow<B: Breed>(
         seeds.iter().filter(|seed| is_new(breed, seed)).take(growth.size).cloned().collect();
     let mut rejected = 0;
     while corpus.len() < growth.size && rejected < growth.patience && !parents.is_empty() {
-        let parent = tournament(&parents, growth.tournament, rng);
-        let child = breed.mutate(parent, rng);
-        rejected += 1;
-        if is_new(breed, &child) {
-            parents.push((child.clone(), breed.fitness(&child)));
-            corpus.push(child);
-            rejected = 0;
+        let elders = corpus.len();
+        for _ in 0..growth.mutants.max(1) {
+            if corpus.len() == growth.size {
+                break;
+            }
+            let child = breed.mutate(tournament(&parents, growth.tournament, rng), rng);
+            rejected += 1;
+            if is_new(breed, &child) {
+                corpus.push(child);
+                rejected = 0;
+            }
         }
+        parents.extend(corpus[elders..].iter().map(|child| (child.clone(), breed.fitness(child))));
     }
     corpus
 }
@@ -91,21 +99,27 @@ mod tests {
         }
     }
 
-    fn grown(limit: i64, tournament: usize) -> Vec<i64> {
-        let growth = Growth { size: 100, tournament, patience: 5000 };
+    fn grown(limit: i64, mutants: usize, tournament: usize) -> Vec<i64> {
+        let growth = Growth { size: 100, mutants, tournament, patience: 5000 };
         grow(&mut Evens(limit), &[1], growth, &mut HashSet::new(), &mut stream(1, "test"))
     }
 
     #[test]
     fn keeps_one_lawful_program_a_behaviour_and_stops_when_none_is_left() {
-        let corpus = grown(50, 1);
+        let corpus = grown(50, 1, 1);
         assert_eq!(corpus.len(), 10);
         assert!(corpus.iter().all(|program| program % 2 == 0));
     }
 
     #[test]
+    fn large_generations_stay_near_the_seed() {
+        let farthest = |mutants| grown(1 << 30, mutants, 1).into_iter().map(i64::abs).max().unwrap();
+        assert!(farthest(3000) < 3 * 200 && 3 * 200 < farthest(1));
+    }
+
+    #[test]
     fn fitness_pulls_the_corpus() {
-        let total = |tournament| grown(1 << 30, tournament).iter().sum::<i64>();
+        let total = |tournament| grown(1 << 30, 1, tournament).iter().sum::<i64>();
         assert!(total(4) > total(1) + 100 * 100);
     }
 }

@@ -10,6 +10,5 @@ pub mod network;
 pub mod paper;
 pub mod prior;
 pub mod random;
-pub mod refactor;
 pub mod store;
 pub mod training;

@@ -77,12 +77,15 @@ mod tests {
         const XS: Array = Array::Param(0);
         let (i, x, zero) = (Var(0), Var(1), Var(2));
         let judge = |high, array, index: Var| {
-            let genome = Genome::from_lines(&[
-                Line::For { var: i, low: 0.into(), high, span: Span::Up },
-                Line::Load { var: x, array: XS, index: i.into() },
-                Line::Store { array, index: index.into(), op: None, value: x.into() },
-                Line::End,
-            ]);
+            let genome = Genome::placed(
+                &[
+                    Line::For { var: i, low: 0.into(), high, span: Span::Up },
+                    Line::Load { var: x, array: XS, index: i.into() },
+                    Line::Store { array, index: index.into(), op: None, value: x.into() },
+                    Line::End,
+                ],
+                0..,
+            );
             let accesses = Tracer::new(&genome.program()).accesses(&Input { xs: [5; CELLS], k: 3 }).unwrap();
             (accesses.reads_whole_input(), accesses.repeats())
         };

@@ -14,6 +14,9 @@ use super::tasks::TASKS;
 use crate::grow::{Breed, Growth, grow};
 use crate::random::{Rng, fingerprint, stream};
 
+/// The mutants of one generation, for each program wanted. It gives the paper's 7.1 lines a program.
+const MUTANTS_A_PROGRAM: usize = 20;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Requirement {
     /// A program with a loop reads every cell of its input
@@ -28,21 +31,24 @@ pub enum Requirement {
     Distinct,
 }
 
-/// The simplest program of each kind of control flow. None is a human-useful function.
+/// The simplest program of each kind of control flow, with its no-ops spread out. None is a human-useful function.
 fn seeds() -> [Genome; 5] {
     let (i, x, k, xs) = (Var(0), Var(1), Operand::Param(1), Array::Param(0));
     let each = Line::For { var: i, low: 0.into(), high: Operand::Len(xs), span: Span::Up };
     let read = Line::Load { var: x, array: xs, index: i.into() };
     let write = |value: Operand| Line::Store { array: Array::Out, index: i.into(), op: None, value };
     let [positive, equal] = [Expr::new(Op::Gt, x, 0), Expr::new(Op::Eq, x, k)].map(Line::If);
+    let (end, otherwise) = (Line::End, Line::Else);
     [
-        &[read, write(x.into())][..],
-        &[each, read, write(x.into()), Line::End],
-        &[each, read, positive, write(k), Line::End, Line::End],
-        &[each, read, equal, write(x.into()), Line::End, Line::End],
-        &[each, read, equal, write(i.into()), Line::Else, write(x.into()), Line::End, Line::End],
+        Genome::placed(&[read, write(x.into())], [1, 7]),
+        Genome::placed(&[each, read, write(x.into()), end], [1, 2, 6, 8]),
+        Genome::placed(&[each, read, positive, write(k), end, end], [0, 1, 3, 5, 7, 8]),
+        Genome::placed(&[each, read, equal, write(x.into()), end, end], [0, 1, 3, 5, 7, 8]),
+        Genome::placed(
+            &[each, read, equal, write(i.into()), otherwise, write(x.into()), end, end],
+            [0, 1, 2, 3, 4, 6, 7, 8],
+        ),
     ]
-    .map(Genome::from_lines)
 }
 
 /// The control-flow operators among `lines`, whatever their order.
@@ -76,6 +82,8 @@ struct Rules<'a> {
     /// The behaviours of the human-useful functions, which must stay unseen.
     reserved: &'a HashSet<u64>,
     flow: Vec<Operator>,
+    /// The mutants so far. One that comes again is refused without a run.
+    tried: HashSet<Genome>,
 }
 
 impl Rules<'_> {
@@ -83,10 +91,8 @@ impl Rules<'_> {
         !self.without.contains(&requirement)
     }
 
-    /// Repair must not have added, dropped or changed a block line.
-    fn allow_flow(&self, genome: Genome, program: &Program) -> bool {
-        !self.require(Requirement::Flow)
-            || flow(genome.lines()) == self.flow && flow(body(program).iter().copied()) == self.flow
+    fn allow_flow(&self, lines: impl Iterator<Item = Line>) -> bool {
+        !self.require(Requirement::Flow) || flow(lines) == self.flow
     }
 
     fn allow_accesses(&self, program: &Program) -> bool {
@@ -110,7 +116,11 @@ impl Breed for Rules<'_> {
     }
 
     fn behaviour(&mut self, &genome: &Genome) -> Option<u64> {
-        let program = Some(genome.program()).filter(|program| self.allow_flow(genome, program))?;
+        if !self.allow_flow(genome.lines()) || !self.tried.insert(genome) {
+            return None;
+        }
+        // Repair must not have added, dropped or changed a block line.
+        let program = Some(genome.program()).filter(|it| self.allow_flow(body(it).iter().copied()))?;
         let behaviour = self.probes.behaviour(|input| input.run(&program))?;
         (!self.reserved.contains(&behaviour) && self.allow_accesses(&program))
             .then(|| if self.require(Requirement::Distinct) { behaviour } else { fingerprint(genome) })
@@ -127,9 +137,11 @@ pub fn generate(size: usize, without: &[Requirement], probes: &Probes, seed: u64
     let seeds = if without.contains(&Requirement::Flow) { vec![Genome::default()] } else { seeds().into() };
     let (mut corpus, mut seen, mut rng) = (Vec::new(), HashSet::new(), stream(seed, "corpus"));
     for (at, &seed) in seeds.iter().enumerate() {
-        let mut rules = Rules { without, probes, reserved: &reserved, flow: flow(seed.lines()) };
+        let mut rules =
+            Rules { without, probes, reserved: &reserved, flow: flow(seed.lines()), tried: HashSet::new() };
         let share = (size - corpus.len()) / (seeds.len() - at);
-        let growth = Growth { size: share, tournament: 2, patience: 1_000_000 };
+        let growth =
+            Growth { size: share, mutants: MUTANTS_A_PROGRAM * share, tournament: 2, patience: 1_000_000 };
         corpus.extend(grow(&mut rules, &[seed], growth, &mut seen, &mut rng));
     }
     ensure!(corpus.len() == size, "the requirements left only {} of {size} programs", corpus.len());

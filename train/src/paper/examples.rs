@@ -1,6 +1,7 @@
 //! Inputs in the paper's ranges, and what programs make of them.
 
 use std::array;
+use std::ops::RangeInclusive;
 
 use exempla_core::lang::{Interpreter, Kind, Program, Returns, Signature};
 use exempla_core::task::Task;
@@ -9,6 +10,8 @@ use rand::RngExt;
 use crate::random::{Rng, fingerprint, stream};
 
 pub const CELLS: usize = 8;
+const VALUES: RangeInclusive<i32> = -8..=8;
+const PARAMETERS: RangeInclusive<i32> = 1..=4;
 const EXAMPLES: usize = 10;
 const PROBES: usize = 25;
 /// The numbers of one example: the array, the parameter and the output.
@@ -16,6 +19,9 @@ const NUMBERS: usize = 2 * CELLS + 1;
 const BITS: usize = 10;
 /// The network's inputs.
 pub const FEATURES: usize = EXAMPLES * NUMBERS * BITS;
+/// The shares of a bit and of its mean in a feature. A first layer could undo the blend, so the network can
+/// compute what it could from plain bits, but what it learns of one example now carries over to the others.
+const BLEND: [f32; 2] = [0.3, 0.6];
 /// The steps allowed to one run. A loop of nine lines over the array takes under a third of them.
 const FUEL: u64 = 300;
 
@@ -29,7 +35,7 @@ pub struct Input {
 
 impl Input {
     pub fn random(rng: &mut Rng) -> Self {
-        Self { xs: array::from_fn(|_| rng.random_range(-8..=8)), k: rng.random_range(1..=4) }
+        Self { xs: array::from_fn(|_| rng.random_range(VALUES)), k: rng.random_range(PARAMETERS) }
     }
 
     /// The output of `program`, unless it runs too long.
@@ -77,6 +83,11 @@ impl Examples {
         Self(inputs.filter_map(numbers).take(EXAMPLES).flatten().collect())
     }
 
+    /// Ten fresh examples of a corpus program.
+    pub fn of(program: &Program, probes: &Probes, rng: &mut Rng) -> Self {
+        Self::draw(|input| input.run(program), probes, rng)
+    }
+
     pub fn pairs(&self) -> impl Iterator<Item = (Input, &[i32])> {
         let pair = |numbers: &[i32]| Input { xs: array::from_fn(|at| numbers[at]), k: numbers[CELLS] };
         self.0.chunks(NUMBERS).map(move |numbers| (pair(numbers), &numbers[CELLS + 1..]))
@@ -88,10 +99,39 @@ impl Examples {
             .expect("ten whole examples")
     }
 
-    /// The low ten bits of each number, in two's complement.
-    pub fn features(&self) -> impl Iterator<Item = f32> {
-        self.0.iter().flat_map(|number| array::from_fn::<_, BITS, _>(|bit| (number >> bit & 1) as f32))
+    /// Each number's ten bits, centred on 0 if it is an input, and blended with their mean over the examples.
+    pub fn features(&self) -> [f32; FEATURES] {
+        let (cell, parameter) = (mean_bits(VALUES), mean_bits(PARAMETERS));
+        let centres = [[cell; CELLS].as_slice(), &[parameter], &[[0.0; BITS]; CELLS]].concat();
+        let mut features = [0.0; FEATURES];
+        for ((to, &number), centre) in
+            features.as_chunks_mut::<BITS>().0.iter_mut().zip(&self.0).zip(centres.iter().cycle())
+        {
+            let bits = bits(number);
+            *to = array::from_fn(|bit| bits[bit] - centre[bit]);
+        }
+        let examples = features.as_chunks_mut::<{ NUMBERS * BITS }>().0;
+        let mut means = [0.0; NUMBERS * BITS];
+        for example in &*examples {
+            means.iter_mut().zip(example).for_each(|(mean, bit)| *mean += bit / EXAMPLES as f32);
+        }
+        for example in examples {
+            example.iter_mut().zip(means).for_each(|(bit, mean)| *bit = BLEND[0] * *bit + BLEND[1] * mean);
+        }
+        features
     }
+}
+
+/// Nine bits of magnitude, which saturates, and the sign.
+fn bits(number: i32) -> [f32; BITS] {
+    const SIGN: u32 = 1 << (BITS - 1);
+    let code = number.unsigned_abs().min(SIGN - 1) | if number < 0 { SIGN } else { 0 };
+    array::from_fn(|bit| (code >> bit & 1) as f32)
+}
+
+fn mean_bits(numbers: RangeInclusive<i32>) -> [f32; BITS] {
+    let count = numbers.clone().count() as f32;
+    numbers.map(bits).fold([0.0; BITS], |mean, bits| array::from_fn(|bit| mean[bit] + bits[bit] / count))
 }
 
 #[cfg(test)]
@@ -101,8 +141,9 @@ mod tests {
     #[test]
     fn ten_examples_are_1700_bits() {
         let examples = Examples::draw(|_| Some([-3; CELLS]), &Probes::new(1), &mut stream(1, 0));
-        let features: Vec<_> = examples.features().map(|bit| bit as u8).collect();
+        let features = examples.features();
         assert_eq!((features.len(), examples.task().count()), (1700, 10));
-        assert_eq!(features[1690..], [1, 0, 1, 1, 1, 1, 1, 1, 1, 1]);
+        assert_eq!(features.map(|it| it.round() as u8)[1690..], [1, 1, 0, 0, 0, 0, 0, 0, 0, 1]);
+        assert_eq!(bits(i32::MIN), [1.0; BITS]);
     }
 }

@@ -10,13 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::corpus::Requirement::{self, Fitness, Flow, SingleAccess, WholeInput};
 use super::examples::Probes;
 use super::genome::Genome;
+use super::learner::Model;
 use super::scale::Scale;
-use super::search::{Locator, Ranking};
 use super::tasks::{TASKS, Useful};
-use super::{corpus, learner};
-use crate::network::Network;
+use super::{corpus, search};
 use crate::random::{fingerprint, stream};
-use crate::refactor::{Finder, refactor};
 use crate::store::cached;
 
 /// The experiments of Figure 5 after the first, with the requirements that each does without.
@@ -97,7 +95,7 @@ impl Experiment<'_> {
     }
 
     /// A step that starts by training on `genomes`. Its weights are kept only until it is saved.
-    fn trained_step<T>(&self, name: &str, genomes: &[Genome], judge: impl FnOnce(&Network) -> T) -> Result<T>
+    fn trained_step<T>(&self, name: &str, genomes: &[Genome], judge: impl FnOnce(&Model) -> T) -> Result<T>
     where
         T: Serialize + for<'de> Deserialize<'de>,
     {
@@ -123,7 +121,7 @@ impl Experiment<'_> {
         let [mut training, test, validation] = self.corpus("corpus", &[])?;
         let mut rounds = Vec::new();
         for number in 0..=self.scale.rounds {
-            let judge = |network: &Network| self.round(network, &training, &test, &validation);
+            let judge = |model: &Model| self.round(model, &training, &test, &validation);
             let (round, refactored) = self.trained_step(&format!("round-{number}"), &training, judge)?;
             eprintln!(
                 "  round {number} found {:.1}% of the training programs, {:.1}% of the test programs and {} useful functions",
@@ -140,27 +138,24 @@ impl Experiment<'_> {
     /// Judges a network, and refactors the corpus that it was trained on.
     fn round(
         &self,
-        network: &Network,
+        model: &Model,
         training: &[Genome],
         test: &[Genome],
         validation: &[Genome],
     ) -> (Round, Vec<Genome>) {
-        let locator =
-            |genomes| Locator::new(network, genomes, &self.probes, self.scale.corpus_options, self.seed);
-        let (mut refactored, mut tester) = (training.to_vec(), locator(test));
-        let tally = refactor(&mut refactored, &mut locator(training));
-        let found = test.iter().enumerate().filter_map(|(at, genome)| tester.find(at, genome)).count();
+        let locate =
+            |genomes, seed| search::locate(model, genomes, &self.probes, self.scale.corpus_options, seed);
+        let rate = |found: &[Option<_>]| found.iter().flatten().count() as f64 / found.len() as f64;
+        // A training program has new examples in each round, and a test program the same.
+        let found = locate(training, fingerprint((self.seed, training)));
+        let mut refactored = training.to_vec();
+        let replaced = search::refactor(&mut refactored, &found, &self.probes);
         let round = Round {
-            training: tally.found as f64 / training.len() as f64,
-            test: found as f64 / test.len() as f64,
-            replaced: tally.replaced as f64 / training.len() as f64,
-            validation_loss: learner::loss(
-                network,
-                validation,
-                &self.probes,
-                &mut stream(self.seed, "validation"),
-            ),
-            useful: self.useful(network),
+            training: rate(&found),
+            test: rate(&locate(test, self.seed)),
+            replaced: replaced as f64 / training.len() as f64,
+            validation_loss: model.loss(validation, &self.probes, &mut stream(self.seed, "validation")),
+            useful: self.useful(model),
             theil: std::array::from_fn(|line| theil(training.iter().map(|genome| genome.0[line]))),
             lengths: std::array::from_fn(|length| {
                 training.iter().filter(|it| it.lines().count() == length).count()
@@ -171,17 +166,13 @@ impl Experiment<'_> {
 
     fn ablation(&self, number: usize, without: &[Requirement]) -> Result<Answers> {
         let [training, ..] = self.corpus(&format!("ablation-{number}-corpus"), without)?;
-        self.trained_step(&format!("ablation-{number}"), &training, |network| self.useful(network))
+        self.trained_step(&format!("ablation-{number}"), &training, |model| self.useful(model))
     }
 
-    fn useful(&self, network: &Network) -> Answers {
-        let examples = TASKS.iter().map(|task| task.examples(&self.probes, self.seed));
-        let rankings = Ranking::of_each(network, examples.collect());
-        TASKS
-            .iter()
-            .zip(rankings)
-            .map(|(task, it)| self.answer(task, it.search(self.scale.useful_options)))
-            .collect()
+    fn useful(&self, model: &Model) -> Answers {
+        let examples = TASKS.each_ref().map(|task| task.examples(&self.probes, self.seed));
+        let found = search::find(model, &examples, self.scale.useful_options);
+        TASKS.iter().zip(found).map(|(task, found)| self.answer(task, found)).collect()
     }
 
     fn baseline(&self) -> Vec<Answers> {
@@ -225,8 +216,15 @@ mod tests {
 
     #[test]
     fn the_whole_pipeline_learns_and_resumes() {
-        let learner =
-            Learner { width: 32, blocks: 1, dropout: 0.05, epochs: 40, batch: 20, rates: [1e-3, 1e-4] };
+        let learner = Learner {
+            width: 32,
+            blocks: 1,
+            options: 63,
+            dropout: 0.05,
+            epochs: 40,
+            batch: 20,
+            rates: [1e-3, 1e-4],
+        };
         let evolution = Evolution { population: 20, generations: 3, trials: 1 };
         let tiny =
             Scale { programs: 50, learner, rounds: 1, corpus_options: 3, useful_options: 3, evolution };

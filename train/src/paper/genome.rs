@@ -86,21 +86,22 @@ fn related_option(option: u16, rng: &mut Rng) -> u16 {
 pub struct Genome(pub [u16; PAPER_LINES]);
 
 impl Genome {
-    /// Up to nine of `options`, padded with no-ops.
-    fn padded(options: impl IntoIterator<Item = u16>) -> Self {
-        let mut options = options.into_iter();
-        Self(std::array::from_fn(|_| options.next().unwrap_or(NO_OP)))
-    }
-
+    /// `lines` at `places`, and no-ops elsewhere.
+    ///
     /// # Panics
     /// If a line is not in the paper's language.
-    pub fn from_lines(lines: &[Line]) -> Self {
-        let option = |&line| LINES.iter().position(|&it| it == Some(line)).expect("a line of the paper's");
-        Self::padded(lines.iter().map(|line| option(line) as u16))
+    pub fn placed(lines: &[Line], places: impl IntoIterator<Item = usize>) -> Self {
+        let mut options = [NO_OP; PAPER_LINES];
+        for (&line, at) in lines.iter().zip(places) {
+            options[at] =
+                LINES.iter().position(|&it| it == Some(line)).expect("a line of the paper's") as u16;
+        }
+        Self(options)
     }
 
     pub fn random(rng: &mut Rng) -> Self {
-        Self::padded((0..rng.random_range(1..=PAPER_LINES)).map(|_| random_option(rng)))
+        let length = rng.random_range(1..=PAPER_LINES);
+        Self(std::array::from_fn(|at| if at < length { random_option(rng) } else { NO_OP }))
     }
 
     /// The lines as written, before blocks are repaired, without the no-ops.
@@ -112,24 +113,20 @@ impl Genome {
         paper_program(&self.0).expect("repair makes a program of any options")
     }
 
-    /// A copy with one edit or more: a line inserted, removed, moved, replaced or given other operands.
+    /// A copy with two edits on average: a line replaced, blanked, swapped with the next or given other
+    /// operands. The others keep their places, because the network learns each place apart.
     pub fn mutated(self, rng: &mut Rng) -> Self {
-        let mut options: Vec<_> = self.0.into_iter().filter(|&option| option != NO_OP).collect();
+        let mut options = self.0;
         loop {
-            let gap = rng.random_range(0..=options.len());
-            let at = rng.random_range(0..options.len().max(1));
-            match if options.is_empty() { 0 } else { rng.random_range(0..5) } {
-                0 => options.insert(gap, random_option(rng)),
-                1 => _ = options.remove(at),
-                2 => {
-                    let moved = options.remove(at);
-                    options.insert(gap.min(options.len()), moved);
-                }
-                3 => options[at] = random_option(rng),
+            let at = rng.random_range(0..PAPER_LINES);
+            match rng.random_range(0..5) {
+                0 | 1 => options[at] = random_option(rng),
+                2 => options[at] = NO_OP,
+                3 => options.swap(at, (at + 1) % PAPER_LINES),
                 _ => options[at] = related_option(options[at], rng),
             }
-            if rng.random_ratio(2, 3) {
-                return Self::padded(options);
+            if rng.random() {
+                return Self(options);
             }
         }
     }

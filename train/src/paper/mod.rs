@@ -36,6 +36,9 @@ pub struct Reproduce {
     /// The runs to average [default: the scale's]
     #[arg(long, value_parser = value_parser!(u32).range(1..))]
     runs: Option<u32>,
+    /// How many of the runs also try Figure 5's other corpora
+    #[arg(long, value_name = "RUNS", default_value_t = 5)]
+    ablations: u32,
     /// The folder for figures and checkpoints; the same command carries on where it was stopped
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
@@ -49,7 +52,7 @@ impl Reproduce {
         for at in 0..self.runs.unwrap_or(self.scale.runs()) {
             let seed = first + u64::from(at);
             let folder = self.out.join(format!("seed-{seed}"));
-            let ablate = at < scale::ABLATED_RUNS;
+            let ablate = at < self.ablations;
             let run = [experiment::run(&scale, seed, ablate, &folder.join("checkpoints"))?];
             figures::save(&run, &folder)?;
             runs.extend(run);

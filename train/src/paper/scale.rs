@@ -1,17 +1,17 @@
 //! The sizes of the experiments.
 
 use clap::ValueEnum;
+use exempla_core::search::PAPER_OPTIONS;
 
 use super::baseline::Evolution;
 use super::learner::Learner;
-
-/// Figure 5 averages this many runs at most.
-pub const ABLATED_RUNS: u32 = 5;
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Preset {
     /// A smaller corpus, network and search: minutes
     Quick,
+    /// The published searches, with half the corpus and a small network: over an hour
+    Medium,
     /// The published settings: days
     Paper,
 }
@@ -30,11 +30,21 @@ pub struct Scale {
     pub evolution: Evolution,
 }
 
+const SMALL: Learner = Learner {
+    width: 192,
+    blocks: 1,
+    options: 127,
+    dropout: 0.25,
+    epochs: 60,
+    batch: 128,
+    rates: [6e-4, 2e-5],
+};
+
 impl Preset {
     pub fn runs(self) -> u32 {
         match self {
             Self::Quick => 5,
-            Self::Paper => 10,
+            Self::Medium | Self::Paper => 10,
         }
     }
 
@@ -42,17 +52,18 @@ impl Preset {
         match self {
             Self::Quick => Scale {
                 programs: 3000,
-                learner: Learner {
-                    width: 64,
-                    blocks: 2,
-                    dropout: 0.1,
-                    epochs: 24,
-                    batch: 64,
-                    rates: [3e-4, 3e-5],
-                },
+                learner: Learner { epochs: 24, ..SMALL },
                 rounds: 5,
                 corpus_options: 3,
                 useful_options: 5,
+                evolution: Evolution { population: 200, generations: 50, trials: 3 },
+            },
+            Self::Medium => Scale {
+                programs: 5000,
+                learner: SMALL,
+                rounds: 5,
+                corpus_options: 4,
+                useful_options: 6,
                 evolution: Evolution { population: 200, generations: 50, trials: 3 },
             },
             Self::Paper => Scale {
@@ -60,6 +71,7 @@ impl Preset {
                 learner: Learner {
                     width: 512,
                     blocks: 8,
+                    options: PAPER_OPTIONS,
                     dropout: 0.25,
                     epochs: 300,
                     batch: 128,
