@@ -41,7 +41,7 @@ fn every_guide_sees_a_filter_and_the_networks_see_more() {
     };
     let guides = [prior.by_context(task), prior.beliefs(task), Model::shipped().beliefs(task)];
     for beliefs in &guides {
-        assert!(change(beliefs, Part::Filter.into()) <= 0 && change(beliefs, Op::Max.into()) > 0);
+        assert!(change(beliefs, Part::Filter.into()) <= 0 && change(beliefs, Part::Fold.into()) > 0);
     }
     assert!(guides[1..].iter().all(|beliefs| change(beliefs, Op::Xor.into()) > 0));
 }
