@@ -51,6 +51,9 @@ fn task(name: &str, file: &[u8], digits: Digits) {
     _ = Examples::default().push_lines(&String::from_utf8_lossy(file), digits);
 }
 
+/// Without the types of numbers, which only JSON keeps.
 fn contents(examples: &Examples) -> String {
-    format!("{:?}", examples.task().map(|task| task.with_unsigned(0)))
+    let task = examples.task().unwrap();
+    let values: Vec<_> = task.examples().map(|example| (example.inputs, example.output)).collect();
+    format!("{:?} {} {values:?}", task.signature(), task.text())
 }
