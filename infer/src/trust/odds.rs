@@ -13,6 +13,10 @@ const WEIGHTS: Weights =
 /// missed. It is set by hand: the corpus has too few of either.
 const HINT_OF_A_CASE: f32 = 0.5;
 const LIKELY_RIVAL: f32 = 0.5;
+/// Nor has it programs as short as `max(a, b)`, which seldom fit by chance. Each bit that an answer costs less than
+/// the first adds the second to the log-odds that it is no coincidence, if it reads every parameter.
+const TRIVIAL: f32 = 12.0;
+const FOR_TRIVIAL: f32 = 0.6;
 /// Tasks from the corpus have up to this many examples. Beyond, and without a rival of these odds, the chance of a
 /// missed case falls in proportion, as by the rule of succession.
 const MANY: f32 = 16.0;
@@ -86,6 +90,9 @@ impl Signs {
         let hints = f32::from(self.ignores_param) + f32::from(self.outer_rivals >= LIKELY_RIVAL);
         let mut weights = WEIGHTS;
         weights[1][0] -= HINT_OF_A_CASE * hints;
+        if !self.ignores_param {
+            weights[0][0] += FOR_TRIVIAL * (TRIVIAL - self.cost).max(0.0);
+        }
         if self.rivals < UNLIKELY_RIVAL {
             let many = if self.commonest == 0.0 { MANY_YES_NO } else { MANY };
             weights[1][0] += (self.examples as f32 / many).ln().max(0.0);
