@@ -152,10 +152,7 @@ impl<'a> Task<'a> {
 
     /// The least that any of the first examples has in its longest input or output.
     pub(crate) fn shortest_example(&self) -> usize {
-        let size = |example: Example<'_>| {
-            example.inputs.iter().map(|input| input.len()).fold(example.output.len(), usize::max)
-        };
-        self.examples().take(4096).map(size).min().unwrap_or(0)
+        self.examples().take(4096).map(size_of_example).min().unwrap_or(0)
     }
 
     /// Whether the first outputs are all a single 0 or 1.
@@ -174,6 +171,11 @@ impl<'a> Task<'a> {
     pub fn examples(self) -> impl ExactSizeIterator<Item = Example<'a>> + Clone {
         (0..self.count()).map(move |index| self.example(index))
     }
+}
+
+/// The length of an example's longest input or output.
+pub(crate) fn size_of_example(example: Example<'_>) -> usize {
+    example.inputs.iter().map(|input| input.len()).fold(example.output.len(), usize::max)
 }
 
 /// Whether `whole` holds the elements of `part` in their order.

@@ -69,9 +69,13 @@ impl<'a> Trial<'a> {
 
     /// Prices a program that a search paid `cost` for.
     pub fn priced(&mut self, prior: &Prior<'_>, program: Program, cost: Cost) -> Contender {
-        let (price, text) =
-            (prior.price_of_find(&program, cost, &mut self.space), prior.price_of_text(&program));
-        Contender { program, price, text, discount: text.discount(cost) }
+        let text = prior.price_of_text(&program);
+        self.contender(prior, program, text, text.discount(cost))
+    }
+
+    fn contender(&mut self, prior: &Prior<'_>, program: Program, text: Price, discount: Price) -> Contender {
+        let hazards = prior.hazards(&program, &mut Interpreter::new(&mut self.space));
+        Contender { program, price: text - discount + hazards.price(), text, discount }
     }
 
     /// Prices a variant of `original`, unless that comes to `limit` or more.
@@ -86,9 +90,7 @@ impl<'a> Trial<'a> {
         // What it leaves out was discounted too.
         let discount = original.discount.scaled(text, original.text);
         // Runs only add to a price, so they can wait until the text is seen to be cheap enough.
-        let hazards = (text - discount < limit)
-            .then(|| prior.hazards(&program, &mut Interpreter::new(&mut self.space)))?;
-        Some(Contender { program, price: text - discount + hazards.price(), text, discount })
+        (text - discount < limit).then(|| self.contender(prior, program, text, discount))
     }
 
     /// Whether `program` fits one example of the sample, leaning on nothing that the answer does not.

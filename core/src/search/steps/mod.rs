@@ -40,7 +40,7 @@ use super::job::{Env, Move, Search};
 use crate::arena::{Arena, Block};
 use crate::lang::Returns;
 use crate::resume::{Meter, Status, Work};
-use crate::task::{Example, Task};
+use crate::task::{Task, size_of_example};
 
 /// The numbers that the interpreter needs for the arrays of such programs.
 pub(crate) const SPACE: usize = 8 * MOST_CELLS;
@@ -414,10 +414,6 @@ impl<'m> Steps<'m> {
         }
         Some(())
     }
-}
-
-fn size_of_example(example: Example<'_>) -> usize {
-    example.inputs.iter().map(|input| input.len()).fold(example.output.len(), usize::max)
 }
 
 impl Search for Steps<'_> {
