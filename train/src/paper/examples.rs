@@ -21,6 +21,7 @@ const BITS: usize = 10;
 pub const FEATURES: usize = EXAMPLES * NUMBERS * BITS;
 /// The shares of a bit and of its mean in a feature. A first layer could undo the blend, so the network can
 /// compute what it could from plain bits, but what it learns of one example now carries over to the others.
+/// In a short trial, the blend and the sign-and-magnitude bits each added three or four points of find rate.
 const BLEND: [f32; 2] = [0.3, 0.6];
 /// The steps allowed to one run. A loop of nine lines over the array takes under a third of them.
 const FUEL: u64 = 300;

@@ -34,6 +34,7 @@ const SMALL: Learner = Learner {
     width: 192,
     blocks: 1,
     options: 127,
+    // The paper's. In a short trial it lowered the first find rate, but doubled the gain from refactoring.
     dropout: 0.25,
     epochs: 60,
     batch: 128,

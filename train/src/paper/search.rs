@@ -65,7 +65,8 @@ pub fn refactor(corpus: &mut [Genome], located: &[Option<Located>], probes: &Pro
 }
 
 /// What an option adds to a program's place in the ranking. Programs come in the order of nested loops over
-/// the lines' options, the first line outermost, and those outside the volume come last.
+/// the lines' options, the first line outermost, and those outside the volume come last. In a short trial this
+/// doubled the gain from refactoring, compared with ranking by the product of the lines' probabilities.
 fn cost(line: usize, option: usize, favourites: &Favourites) -> Cost {
     let later_programs = favourites[line].len().pow((PAPER_LINES - 1 - line) as u32);
     let rank = favourites[line].iter().position(|&it| usize::from(it) == option);
