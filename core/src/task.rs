@@ -123,12 +123,16 @@ impl<'a> Task<'a> {
     /// The example at `index`, which must be below [`Self::count`].
     pub fn example(&self, index: usize) -> Example<'a> {
         let params = self.signature.params().len();
-        let field = |at: usize| self.field(index * (params + 1) + at);
-        Example {
-            inputs: core::array::from_fn(|at| if at < params { field(at) } else { &[] }),
-            output: field(params),
-            tolerance: self.tolerance,
+        let mut inputs = [&[][..]; MAX_PARAMS];
+        for (at, input) in inputs[..params].iter_mut().enumerate() {
+            *input = self.field(index * (params + 1) + at);
         }
+        Example { inputs, output: self.output(index), tolerance: self.tolerance }
+    }
+
+    /// The output of that example.
+    pub(crate) fn output(&self, index: usize) -> &'a [i32] {
+        self.field((index + 1) * (self.signature.params().len() + 1) - 1)
     }
 
     #[inline]

@@ -4,7 +4,8 @@
 //! of little-endian `f32`: one for each fact, one for each word and one of biases; the same for each of a
 //! residual block's two layers; the last layer's weights; and its bias, first in a row of its own.
 
-use fearless_simd::Level;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x16};
 
 use super::BadPrior;
 use super::saved::{seal, unseal};
@@ -17,8 +18,7 @@ const VERSION: u16 = 1;
 /// The neurons of each hidden layer.
 pub const STEP_NEURONS: usize = 32;
 
-type Row = [f32; STEP_NEURONS];
-type SavedRow = [u8; size_of::<Row>()];
+type SavedRow = [u8; size_of::<[f32; STEP_NEURONS]>()];
 
 /// A borrowed network. It ignores words that it does not know.
 #[derive(Clone, Copy, Debug)]
@@ -48,33 +48,31 @@ impl<'a> StepModel<'a> {
 
     /// See [`Ranker::bits`](crate::search::Ranker::bits). It is the same on every `level`.
     pub fn bits(&self, level: Level, choice: &Choice<'_>) -> f32 {
-        libm::log2f(1.0 + libm::expf(-dispatch!(level, _simd => self.log_odds(choice))))
+        libm::log2f(1.0 + libm::expf(-dispatch!(level, simd => self.log_odds(simd, choice))))
     }
 
-    /// The compiler turns its rows into vectors.
     #[inline(always)]
-    fn log_odds(&self, choice: &Choice<'_>) -> f32 {
-        let mut stem = [0.0; STEP_NEURONS];
-        for (&fact, row) in choice.facts.iter().zip(self.stem) {
-            add(&mut stem, f32::from(fact) / f32::from(FACT_UNIT), row);
+    fn log_odds<S: Simd>(&self, simd: S, choice: &Choice<'_>) -> f32 {
+        let mut stem = Row::zero(simd);
+        for (&fact, row) in
+            choice.facts.map(|fact| f32::from(fact) / f32::from(FACT_UNIT)).iter().zip(self.stem)
+        {
+            stem = stem.plus(fact, row);
         }
         for word in choice.words.into_iter().filter(|&word| word != Word::NONE) {
             if let Ok(at) = self.words.binary_search_by_key(&word.0, |&bytes| u32::from_le_bytes(bytes)) {
-                add(&mut stem, 1.0, &self.stem[FACTS + at]);
+                stem = stem.plus(1.0, &self.stem[FACTS + at]);
             }
         }
-        add(&mut stem, 1.0, &self.stem[FACTS + self.words.len()]);
+        let stem = stem.plus(1.0, &self.stem[FACTS + self.words.len()]).rectified();
         let (layers, [last, bias]) = self.rest.as_chunks::<{ STEP_NEURONS + 1 }>() else { return 0.0 };
-        relu(&mut stem);
         let mut block = stem;
         for rows in layers {
-            let mut sums = [0.0; STEP_NEURONS];
-            add(&mut sums, 1.0, &rows[STEP_NEURONS]);
+            let mut sums = Row::zero(simd).plus(1.0, &rows[STEP_NEURONS]);
             for (&input, row) in block.iter().zip(rows) {
-                add(&mut sums, input, row);
+                sums = sums.plus(input, row);
             }
-            relu(&mut sums);
-            block = sums;
+            block = sums.rectified();
         }
         (0..STEP_NEURONS).map(|at| (stem[at] + block[at]) * weight(last, at)).sum::<f32>() + weight(bias, 0)
     }
@@ -85,16 +83,30 @@ fn weight(row: &SavedRow, at: usize) -> f32 {
     f32::from_le_bytes(row.as_chunks().0[at])
 }
 
-#[inline(always)]
-fn add(sums: &mut Row, factor: f32, row: &SavedRow) {
-    for (at, sum) in sums.iter_mut().enumerate() {
-        *sum += factor * weight(row, at);
-    }
-}
+/// The sums of a layer's neurons.
+#[derive(Clone, Copy)]
+struct Row<S: Simd>([f32x16<S>; 2]);
 
-#[inline(always)]
-fn relu(sums: &mut Row) {
-    for sum in sums {
-        *sum = sum.max(0.0);
+impl<S: Simd> Row<S> {
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        Self([f32x16::splat(simd, 0.0); 2])
+    }
+
+    #[inline(always)]
+    fn plus(mut self, factor: f32, row: &SavedRow) -> Self {
+        for (half, sums) in self.0.iter_mut().enumerate() {
+            *sums += f32x16::from_fn(
+                sums.simd,
+                #[inline(always)]
+                |at| weight(row, 16 * half + at),
+            ) * factor;
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn rectified(self) -> [f32; STEP_NEURONS] {
+        bytemuck::cast([self.0[0].max(0.0).to_array(), self.0[1].max(0.0).to_array()])
     }
 }

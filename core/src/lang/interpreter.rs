@@ -91,14 +91,12 @@ impl<'m> Interpreter<'m> {
     /// # Panics
     /// If a parameter that the program reads is missing from `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
-        self.advance(program.main(), program.narrowing(), inputs, &mut [const { None }; _], &mut {
-            Tally::START
-        })
+        self.advance(program.main(), program.narrowing(), inputs, &mut no_frames(), &mut { Tally::START })
     }
 
     /// [`Self::run`] for a function of a library.
     pub fn call(&mut self, function: Function<'_>, inputs: &[&[i32]]) -> Result<Outcome<'_>, Fault> {
-        self.advance(function, None, inputs, &mut [const { None }; _], &mut { Tally::START })
+        self.advance(function, None, inputs, &mut no_frames(), &mut { Tally::START })
     }
 
     /// Runs `program`, and before each step shows `watch` the next line of each function that is running,
@@ -194,6 +192,12 @@ impl Frame {
     }
 }
 
+/// A constant would be copied whole, with its kilobytes of unused room.
+#[inline(always)]
+fn no_frames() -> [Option<Frame>; MAX_CALL_DEPTH] {
+    core::array::from_fn(|_| None)
+}
+
 #[derive(Clone, Copy)]
 struct Tally {
     steps: u64,
@@ -226,7 +230,7 @@ impl Progress {
     /// [`Self::START`], without copying its unused frames.
     #[inline(always)]
     pub(crate) fn new() -> Self {
-        Self { frames: [const { None }; _], tally: Tally::START }
+        Self { frames: no_frames(), tally: Tally::START }
     }
 
     /// Becomes [`Self::START`].

@@ -417,9 +417,11 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
             self.rank_jobs();
         }
         let steps_wait = is_convinced || (self.state.work < tuning::BANKS_FIRST && !self.state.is_ranked);
-        let share = |job: &Job<'m, S>| {
-            Work::from(job.share)
-                / if job.search.takes_steps() && steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }
+        let others = self.slots.iter().flatten().filter(|job| is_live(job) && !job.search.takes_steps());
+        let most = others.map(|job| Work::from(job.share)).sum::<Work>() * tuning::MOST_STEPS_PERCENT / 100;
+        let share = |job: &Job<'m, S>| match Work::from(job.share) {
+            share if !job.search.takes_steps() => share,
+            share => (share / if steps_wait { tuning::WAITING_STEPS_DIVISOR } else { 1 }).min(most.max(1)),
         };
         let shares: Work = self.slots.iter().flatten().filter(|job| is_live(job)).map(share).sum();
         let is_exhausted =

@@ -42,8 +42,7 @@ impl Focus {
         for (index, example) in task.examples().take(CONSIDERED).enumerate() {
             let size = size_of(example).min(u32::MAX as usize) as u32;
             let place = shortlist.partition_point(|member| distance(member.1) <= distance(size));
-            let alike =
-                shortlist.iter().filter(|member| task.example(member.0 as usize).output == example.output);
+            let alike = shortlist.iter().filter(|member| task.output(member.0 as usize) == example.output);
             if place < MAX_FOCUS
                 && (task.count() <= capacity.examples || 2 * alike.count() < capacity.examples)
             {

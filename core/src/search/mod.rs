@@ -14,7 +14,7 @@ mod kinds;
 #[cfg(feature = "paper")]
 mod lines;
 mod literals;
-#[cfg(feature = "paper")]
+#[cfg(any(feature = "paper", feature = "large-programs"))]
 mod machine;
 mod plan;
 mod ranker;

@@ -69,7 +69,13 @@ impl<'m> Table<'m> {
     #[cold]
     fn double(&mut self) {
         self.spare[..2 << self.bits].fill(0);
-        for &slot in self.slots[..1 << self.bits].iter().filter(|&&slot| slot != 0) {
+        // Closing the gaps first spares a branch that fails half the time.
+        let mut count = 0;
+        for at in 0..1 << self.bits {
+            let slot = self.slots[at];
+            (self.slots[count], count) = (slot, count + usize::from(slot != 0));
+        }
+        for &slot in &self.slots[..count] {
             self.spare[place(self.spare, self.bits + 1, slot)] = slot;
         }
         core::mem::swap(&mut self.slots, &mut self.spare);

@@ -48,6 +48,9 @@ pub const MOST_SHARE_DOUBLINGS: i32 = 4;
 pub const MOST_SHARE_HALVINGS: i32 = 3;
 /// Steps reach what no bank can, and run banks of their own.
 pub const STEPS_SHARE: u32 = 300;
+/// Their work is at most this percentage of the other jobs'. That is about half of the time, and they run on one
+/// thread, so with more a second core would stand idle.
+pub const MOST_STEPS_PERCENT: Work = 150;
 /// The expression search, where the outputs could be one expression of numbers.
 pub const POSSIBLE_EXPRESSION_SHARE: u32 = 90;
 /// The same where wide inputs leave the other searches little chance.

@@ -3,11 +3,15 @@
 #[cfg_attr(target_os = "none", path = "plain.rs")]
 #[cfg_attr(not(target_os = "none"), path = "wide.rs")]
 mod lanes;
+#[cfg(feature = "large-programs")]
+mod slices;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x16, u64x8};
 
 pub(crate) use self::lanes::{Lanes, Mask, apply, apply_into, is_uniform};
+#[cfg(feature = "large-programs")]
+pub(crate) use self::slices::{Slices, transposed};
 use crate::lang::Op;
 pub(crate) use crate::random::scramble;
 

@@ -1,5 +1,6 @@
 //! Runs a driver's rounds in slices or on threads, and posts what a paused search has to show.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::Poll;
@@ -14,7 +15,7 @@ use crate::{Settings, threads};
 /// The work between two looks at the clock.
 const SLICE: Work = 500_000;
 /// A shorter round is over before a second thread has started.
-const THREADED_ROUND: Work = 500_000;
+const THREADED_ROUND: Work = 150_000;
 
 /// What a search has to show.
 #[derive(Default)]
@@ -81,14 +82,9 @@ impl Slicer {
             let (left, round) = (until.saturating_sub(snapshot.work), driver.round_left());
             let (work, candidates) = (driver.work(), driver.candidates());
             driver.lend_round(|slots, env| {
-                let jobs =
-                    slots.iter_mut().enumerate().filter_map(|(number, slot)| Some((number, slot.as_mut()?)));
-                let jobs = jobs.filter(|(_, job)| job.quota() > 0).collect();
-                let answers = if self.settings.threads.get() > 1 && (THREADED_ROUND..=left).contains(&round) {
-                    self.run_on_threads(jobs, env, start)
-                } else {
-                    run_in_turn(jobs, env, left.min(SLICE))
-                };
+                let is_threaded = self.settings.threads.get() > 1 && left.min(round) >= THREADED_ROUND;
+                let stints = stints(slots, if is_threaded { left } else { left.min(SLICE) });
+                let answers = self.run(stints, env, is_threaded.then_some(start));
                 answers
                     .iter()
                     .for_each(|(answer, number)| found.entry(*number).or_default().push(answer.clone()));
@@ -101,30 +97,51 @@ impl Slicer {
         found.into_values().flatten().collect()
     }
 
-    /// Each thread takes the largest job that is left.
-    fn run_on_threads(&self, jobs: Jobs<'_, '_>, env: &Env<'_>, start: Instant) -> Vec<(Answer, usize)> {
-        let helpers = self.settings.threads.get().min(jobs.len()).saturating_sub(1);
-        let found =
-            threads::run_jobs((), std::iter::repeat_n((), helpers), jobs.into_iter(), |(), (number, job)| {
-                let mut found = Vec::new();
-                while job.quota() > 0 && self.settings.interruption(start, 0).is_none() {
-                    job.run(env, SLICE, &mut |answer| found.push((answer.clone(), number)));
-                }
-                found
-            });
+    /// With the `start` of the clock, it uses threads, each of which takes the largest stint that is left.
+    fn run(
+        &self,
+        mut stints: Vec<Stint<'_, '_>>,
+        env: &Env<'_>,
+        start: Option<Instant>,
+    ) -> Vec<(Answer, usize)> {
+        let run = |_: &mut (), Stint { number, job, work }| {
+            let (mut found, end) = (Vec::new(), Job::quota(job) - work);
+            while job.quota() > end
+                && start.is_none_or(|start| self.settings.interruption(start, 0).is_none())
+            {
+                job.run(env, SLICE.min(job.quota() - end), &mut |answer| {
+                    found.push((answer.clone(), number))
+                });
+            }
+            found
+        };
+        stints.sort_by_key(|stint| Reverse(stint.work));
+        let helpers = start.map_or(0, |_| self.settings.threads.get().min(stints.len()).saturating_sub(1));
+        let found = threads::run_jobs((), std::iter::repeat_n((), helpers), stints.into_iter(), run);
         found.into_iter().flatten().collect()
     }
 }
 
-/// The jobs that have work left, with their numbers.
-type Jobs<'s, 'm> = Vec<(usize, &'s mut Job<'m>)>;
+/// Some of a job's quota.
+struct Stint<'s, 'm> {
+    number: usize,
+    job: &'s mut Job<'m>,
+    work: Work,
+}
 
-fn run_in_turn(jobs: Jobs<'_, '_>, env: &Env<'_>, mut budget: Work) -> Vec<(Answer, usize)> {
-    let mut found = Vec::new();
-    for (number, job) in jobs {
-        let share = budget.min(job.quota());
-        budget -= share;
-        job.run(env, share, &mut |answer| found.push((answer.clone(), number)));
-    }
-    found
+/// Shares out up to `budget` of a round. Units go by turns to the first and to the last job that has any left, so
+/// that part of a round keeps threads busy too, and leaves the same state however it is sliced.
+fn stints<'s, 'm>(slots: &'s mut [Slot<'m>], budget: Work) -> Vec<Stint<'s, 'm>> {
+    let round: Work = slots.iter().flatten().map(Job::quota).sum();
+    let budget = budget.min(round);
+    let front = (budget + round % 2) / 2;
+    let (idle, mut start) = (front..front + round - budget, 0);
+    let stint = |(number, slot): (usize, &'s mut Slot<'m>)| {
+        let job = slot.as_mut()?;
+        let own = start..start + job.quota();
+        start = own.end;
+        let work = job.quota() - own.end.min(idle.end).saturating_sub(own.start.max(idle.start));
+        (work > 0).then_some(Stint { number, job, work })
+    };
+    slots.iter_mut().enumerate().filter_map(stint).collect()
 }

@@ -145,32 +145,47 @@ impl Cursor {
 
     /// Adds the nodes of an order that have arguments. True if there may be more.
     fn compounds(&mut self, store: &Store<'_>, order: Order, batch: &mut Batch, meter: &mut Meter) -> bool {
-        let Order { rule, sorts, budget, mut node } = order;
-        let (arity, commutes) = (sorts.len(), rule.commutes());
+        let Order { rule, sorts, budget, node } = order;
+        let (arity, commutes, demands) =
+            (sorts.len(), rule.commutes(), Demands::of(rule, node.sort().scope()));
         let digits = if rule.holds_constant() { 2 } else { arity };
-        for _ in 0..TRIES_A_MOVE {
+        let mut tries = 0;
+        while tries < TRIES_A_MOVE && batch.len() < store.batch {
             if !self.open && !self.open_split(store, rule, sorts, budget, meter) {
+                meter.spend(3 * tries as Work);
                 return false;
             }
-            meter.spend(3);
-            node.args = self.position;
-            let flags_of = |at: usize| if at < arity { store.node(self.position[at]).flags } else { 0 };
-            let flags = [flags_of(0), flags_of(1), flags_of(2)];
-            // A first argument that can never serve is skipped with all its partners.
-            let hopeless = !accepts_first(rule, flags[0]) || has_closed_form(store, rule, node.args[0]);
-            let repeated = commutes && node.args[0] < node.args[1];
-            if !(hopeless || repeated)
-                && let Some(flags) = combined_flags(rule, node.sort().scope(), flags)
-                && let Some(args) = resolve(store, rule, node.args, meter)
+            let first = store.node(self.position[0]).flags;
+            // A first argument that can never serve is skipped with all its partners. Nor is the rest of a row
+            // worth walking once it only repeats earlier pairs.
+            if first & demands.first.0 != demands.first.1
+                || has_closed_form(store, rule, self.position[0])
+                || (commutes && self.position[0] < self.position[1])
             {
-                let _ = batch.push(Node { flags, args, ..node });
+                tries += 1;
+                self.advance(1);
+                continue;
             }
-            // Nor is the rest of a row worth walking once it only repeats earlier pairs.
-            self.advance(if hopeless || repeated { 1 } else { digits });
-            if batch.len() == store.batch {
-                break;
+            // The last argument runs on by itself, as far as the batch and the move have room.
+            let ([a, b, _], last) = (self.position, digits - 1);
+            let end = if commutes { self.ranges[1][1].min(a + 1) } else { self.ranges[last][1] };
+            let start = self.position[last];
+            let end = end.min(start + if last == 0 { 1 } else { (TRIES_A_MOVE - tries) as Id });
+            let (second, mut id) = (if arity == 3 { store.node(b).flags } else { 0 }, start);
+            while id < end && batch.len() < store.batch {
+                let own = if arity > 1 { store.node(id).flags } else { 0 };
+                if let Some(flags) = demands.flags(first, second | own)
+                    && let Some(b) = resolve(store, rule, a, if last == 1 { id } else { b }, meter)
+                {
+                    let _ = batch.push(Node { flags, args: [a, b, if last == 2 { id } else { 0 }], ..node });
+                }
+                id += 1;
             }
+            tries += (id - start) as usize;
+            self.position[last] = id - 1;
+            self.advance(digits);
         }
+        meter.spend(3 * tries as Work);
         true
     }
 
@@ -236,18 +251,58 @@ impl Cursor {
     }
 }
 
-#[inline]
-fn accepts_first(rule: Rule, flags: u8) -> bool {
-    let has = |wanted| flags & wanted != 0;
-    match rule {
-        Rule::Spread { leaf } => leaf != has(flag::COMPOUND),
-        Rule::Threshold(_, on_input) => {
-            has(flag::INPUT) && !has(flag::STATE) && on_input != has(flag::COMPOUND)
+/// What a rule asks of its arguments' flags, so that no cheaper node says the same, and the flags that it gives.
+#[derive(Clone, Copy)]
+struct Demands {
+    /// Which flags of the first argument matter, and what they must be.
+    first: (u8, u8),
+    /// One argument must have `any`, the first and a later one `both`, and none `barred`.
+    any: u8,
+    both: u8,
+    barred: u8,
+    kept: u8,
+    added: u8,
+}
+
+impl Demands {
+    #[inline]
+    fn of(rule: Rule, scope: Scope) -> Self {
+        let first = match rule {
+            Rule::Spread { leaf } => (flag::COMPOUND, if leaf { 0 } else { flag::COMPOUND }),
+            Rule::Threshold(_, on_input) => (
+                flag::INPUT | flag::STATE | flag::COMPOUND,
+                if on_input { flag::INPUT } else { flag::INPUT | flag::COMPOUND },
+            ),
+            Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Deciding | Rule::Best(_) => {
+                (flag::STATE | flag::OUTPUT, 0)
+            }
+            _ => (if rule.is_pointwise() { 0 } else { flag::STATE }, 0),
+        };
+        let once = Self { first, any: 0, both: 0, barred: 0, kept: 0, added: flag::INPUT | flag::COMPOUND };
+        let each_turn = Self { kept: u8::MAX, ..once };
+        match rule {
+            Rule::Spread { .. } => Self { added: 0, ..each_turn },
+            Rule::Fold { guarded: true, .. } | Rule::Find { .. } | Rule::Best(_) => {
+                Self { both: flag::TURN, barred: flag::OUTPUT, ..once }
+            }
+            Rule::Fold { .. } | Rule::FoldTest(_) => once,
+            Rule::Deciding => Self { any: flag::TURN, ..once },
+            Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak => {
+                Self { added: once.added | flag::TURN, ..each_turn }
+            }
+            Rule::Gather(_) if scope == Scope::Example => once,
+            // What is the same on every turn is worked out once and spread.
+            _ if scope == Scope::Turn => Self { any: flag::TURN, ..each_turn },
+            _ => Self { any: flag::INPUT, ..once },
         }
-        Rule::Fold { .. } | Rule::FoldTest(_) | Rule::Find { .. } | Rule::Deciding | Rule::Best(_) => {
-            !has(flag::STATE | flag::OUTPUT)
-        }
-        _ => rule.is_pointwise() || !has(flag::STATE),
+    }
+
+    /// The flags of a node whose first argument and whose later ones have these, if it is of use.
+    #[inline]
+    fn flags(self, first: u8, later: u8) -> Option<u8> {
+        let all = first | later;
+        let faults = self.any & !all | self.both & !(first & later) | self.barred & all;
+        (faults == 0).then_some(all & self.kept | self.added)
     }
 }
 
@@ -261,39 +316,24 @@ fn has_closed_form(store: &Store<'_>, rule: Rule, value: Id) -> bool {
         || (matches!((op, store.rule(value)), (Op::Min | Op::Max, Rule::Counter)))
 }
 
-/// The flags of a node with these arguments, or nothing if a cheaper node says the same.
+/// A node's second argument: the number of a threshold's cell, or of a usual constant, becomes the constant.
 #[inline]
-fn combined_flags(rule: Rule, scope: Scope, [first, second, third]: [u8; 3]) -> Option<u8> {
-    let all = first | second | third;
-    let once = flag::INPUT | flag::COMPOUND;
-    let (useful, flags) = match rule {
-        Rule::Spread { .. } => (true, all),
-        Rule::Fold { guarded: true, .. } | Rule::Find { .. } | Rule::Best(_) => {
-            (first & second & flag::TURN != 0 && all & flag::OUTPUT == 0, once)
+fn resolve(store: &Store<'_>, rule: Rule, first: Id, second: u32, meter: &mut Meter) -> Option<u32> {
+    match rule {
+        Rule::Threshold(op, _) => {
+            threshold(store, op, first, second as usize, meter).map(|limit| limit as u32)
         }
-        Rule::Fold { .. } | Rule::FoldTest(_) => (true, once),
-        Rule::Deciding => (first & flag::TURN != 0, once),
-        Rule::Rise => (first & flag::TURN != 0, all | once),
-        Rule::Scan { .. } | Rule::ScanTest(_) | Rule::Streak => (true, all | once | flag::TURN),
-        Rule::Gather(_) if scope == Scope::Example => (true, once),
-        // What is the same on every turn is worked out once and spread.
-        _ if scope == Scope::Turn => (all & flag::TURN != 0, all | once),
-        _ => (all & flag::INPUT != 0, once),
-    };
-    useful.then_some(flags)
+        Rule::WithConstant(op) => Some(usual_constants(op)[second as usize] as u32),
+        // A made-up state may be 0, so `state / state` would pass for something other than 1.
+        Rule::Op(op) if first == second && op.divides() => None,
+        _ => Some(second),
+    }
 }
 
-/// Turns the number of a threshold's cell, or of a usual constant, into the constant.
-#[inline]
-fn resolve(store: &Store<'_>, rule: Rule, args: [u32; 3], meter: &mut Meter) -> Option<[u32; 3]> {
-    let op = match rule {
-        Rule::Threshold(op, _) => op,
-        Rule::WithConstant(op) => return Some([args[0], usual_constants(op)[args[1] as usize] as u32, 0]),
-        // A made-up state may be 0, so `state / state` would pass for something other than 1.
-        Rule::Op(op) if op.divides() && args[0] == args[1] => return None,
-        _ => return Some(args),
-    };
-    let (column, at) = (store.column(args[0]), args[1] as usize);
+/// A round limit that parts one cell of a column from the next larger, unless an earlier cell has given it.
+#[inline(never)]
+fn threshold(store: &Store<'_>, op: Op, id: Id, at: usize, meter: &mut Meter) -> Option<i32> {
+    let column = store.column(id);
     let value = column[at];
     meter.spend(column.len() as u64);
     if column[..at].contains(&value) {
@@ -301,13 +341,12 @@ fn resolve(store: &Store<'_>, rule: Rule, args: [u32; 3], meter: &mut Meter) -> 
     }
     if matches!(op, Op::Eq | Op::Ne) {
         // Singling out one cell memorises it.
-        return column[at + 1..store.layout.count(store.node(args[0]).sort().scope())]
+        return column[at + 1..store.layout.count(store.node(id).sort().scope())]
             .contains(&value)
-            .then_some([args[0], value as u32, 0]);
+            .then_some(value);
     }
     meter.spend(300);
     let next = column.iter().copied().filter(|&other| other > value).min()?;
     let round = roundest(value, next);
-    let constant = if op.signed() == Op::Gt { round.min(next - 1) } else { round.max(value + 1) };
-    Some([args[0], constant as u32, 0])
+    Some(if op.signed() == Op::Gt { round.min(next - 1) } else { round.max(value + 1) })
 }

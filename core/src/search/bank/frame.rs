@@ -58,8 +58,7 @@ impl Frame {
     }
 
     /// The values of [`Header`]'s variables on a turn.
-    pub(crate) fn counters(self, example: Example<'_>, turn: usize) -> (i32, i32) {
-        let input = |at: u8| example.inputs[usize::from(at)];
+    pub(crate) fn counters<'a>(self, input: impl Fn(u8) -> &'a [i32], turn: usize) -> (i32, i32) {
         match self {
             Self::Each { front, .. } => (turn as i32 + i32::from(front), 0),
             Self::Count { .. } => (turn as i32 + 1, 0),
@@ -67,9 +66,9 @@ impl Frame {
                 (turn as i32, Digits { decimal }.rests(input(param)[0]).nth(turn).unwrap_or(0))
             }
             Self::Pairs { array } => {
-                let (mut first, mut offset) = (0, turn);
-                while offset >= input(array).len() - first - 1 {
-                    offset -= input(array).len() - first - 1;
+                let (len, mut first, mut offset) = (input(array).len(), 0, turn);
+                while offset >= len - first - 1 {
+                    offset -= len - first - 1;
                     first += 1;
                 }
                 (first as i32, (first + 1 + offset) as i32)

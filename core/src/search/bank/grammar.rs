@@ -179,8 +179,8 @@ fn seen_constants(task: Task<'_>) -> heapless::Vec<i32, 4> {
     let examples = task.count().min(SAMPLE);
     let mut seen = heapless::Vec::new();
     for &value in (0..examples / 2).flat_map(fresh).filter(|value| !(0..=3).contains(*value)) {
-        let holders = (0..examples)
-            .filter(|&index| task.example(index).output.iter().take(SAMPLE).any(|&held| held == value));
+        let holders =
+            (0..examples).filter(|&index| task.output(index).iter().take(SAMPLE).any(|&held| held == value));
         if !seen.contains(&value)
             && holders.count() >= (examples / 2).clamp(2, 3)
             && seen.push(value).is_err()

@@ -121,8 +121,8 @@ impl<'m> Layout<'m> {
             for turn in 0..members[0].turns {
                 let start = cells;
                 for (at, lane) in members.iter().take_while(|lane| lane.turns > turn).enumerate() {
-                    let (counter, inner) =
-                        self.frame.counters(self.task.example(lane.example as usize), turn as usize);
+                    let input = |at: u8| self.task.example(lane.example as usize).inputs[usize::from(at)];
+                    let (counter, inner) = self.frame.counters(input, turn as usize);
                     self.cells[cells] = Cell { lane: (group * LANES + at) as u32, turn, counter, inner };
                     cells += 1;
                 }
@@ -194,6 +194,6 @@ impl<'m> Layout<'m> {
     }
 
     pub(super) fn output(&self, lane: usize) -> &'m [i32] {
-        self.task.example(self.lanes[lane].example as usize).output
+        self.task.output(self.lanes[lane].example as usize)
     }
 }

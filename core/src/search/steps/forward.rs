@@ -1,15 +1,20 @@
 //! Forward steps: every way to make a value from the inputs, likeliest first.
 
+use fearless_simd::Level;
+
 use super::compose::{Composer, Term, TermId};
 use super::guided::{self, Guide};
 use super::pool::{Id, LEVELS, NONE, Pool, Value, flag};
 use super::rules::{LAST_STEP, Pick, Rule, RuleId, Rules};
 use super::step::{Role, Scalar, Step};
 use super::text;
-use crate::lang::{Interpreter, Kind, Program, Returns, Signature};
+use crate::arena::Arena;
+use crate::lang::{Kind, Returns, Signature};
 use crate::resume::{Meter, Status, Work};
 use crate::search::costs::{Cost, Costs};
+use crate::search::machine::{Ending, Programs};
 use crate::task::Task;
+use crate::vector::{LANES, Slices};
 
 /// What it costs to name a value that is already paid for.
 pub(super) const REUSE: Cost = 2;
@@ -18,10 +23,12 @@ const CONSTANTS: [i32; 18] = [0, 1, 2, 3, -1, 4, 8, 10, 255, 5, 7, 15, 16, 100, 
 /// The price of a constant that the inputs keep repeating.
 const MARKER: Cost = 5;
 const LISTED_NUMBERS: u8 = 5;
-/// The steps that a rule may take on one row: so many, and so many more for each element.
-const FUEL: (u64, u64) = (800, 100);
-/// The candidates of one move.
-const BATCH: usize = 64;
+/// The loop turns that a rule may take on one row: so many, and so many more for each element of the longest.
+const FUEL: (i32, i32) = (200, 25);
+/// The machine's work counts this many times, since the shares were set for rows that ran one by one.
+const LANE_WORK: Work = 4;
+/// The candidates of one move, in groups of sixteen.
+const GROUPS: usize = 4;
 /// The values that the pool keeps free for backward steps and answers.
 const RESERVE: usize = 256;
 /// Beyond this many cells, each doubling delays a value by two levels.
@@ -36,6 +43,10 @@ const SUMMARY: usize = 2;
 /// By how many levels the search for a last step is ahead.
 const LOOKAHEAD: usize = 4;
 
+/// The pool's part of the memory, in sixteenths, and the most bytes for the machine's arrays.
+const POOL_MEMORY: usize = 10;
+const MACHINE_MEMORY: usize = 2 << 20;
+
 /// What works out values.
 pub(super) struct Evaluator<'m> {
     pub(super) pool: Pool<'m>,
@@ -44,6 +55,10 @@ pub(super) struct Evaluator<'m> {
     pub(super) guide: Option<Guide<'m>>,
     /// For the interpreter's arrays.
     pub(super) space: &'m mut [i32],
+    /// It holds the program of the last [`Self::prepare`], and whether that calls a function for text.
+    machine: Programs<'m>,
+    calls_text: bool,
+    level: Level,
     /// The longest row of an input, and the magnitude from which a number looks like an overflow.
     longest: i32,
     huge: u32,
@@ -69,14 +84,25 @@ pub(super) fn add_rule(composer: &mut Composer<'_>, rule: &Rule, arguments: &[Te
 }
 
 impl<'m> Evaluator<'m> {
-    pub(super) fn new(
-        pool: Pool<'m>,
-        rules: Rules<'m>,
-        costs: Costs,
-        space: &'m mut [i32],
-        levels: &'m mut [u8],
-    ) -> Self {
-        Self { pool, rules, costs, guide: None, space, longest: 0, huge: 0, candidates: 0, levels }
+    /// Takes its share of `arena`.
+    pub(super) fn new(rules: Rules<'m>, costs: Costs, level: Level, arena: &mut Arena<'m>) -> Option<Self> {
+        let (space, levels) = (arena.take(super::SPACE)?, arena.take(rules.end().into())?);
+        let machine = Programs::new((arena.bytes_left() / 16).min(MACHINE_MEMORY), arena)?;
+        let pool = Pool::new(Arena::new(arena.blocks(arena.bytes_left() / 16 * POOL_MEMORY)?))?;
+        Some(Self {
+            pool,
+            rules,
+            costs,
+            guide: None,
+            space,
+            machine,
+            calls_text: false,
+            level,
+            longest: 0,
+            huge: 0,
+            candidates: 0,
+            levels,
+        })
     }
 
     /// By how much limits that are set in levels move.
@@ -201,14 +227,15 @@ impl<'m> Evaluator<'m> {
         }
     }
 
-    /// The program of a rule, for arguments like these, if it is `wanted` whether that gives a sequence.
-    pub(super) fn template(
-        &self,
+    /// Readies the program of a rule for arguments like these, if it is `wanted` whether that gives a sequence,
+    /// and tells whether it does.
+    pub(super) fn prepare(
+        &mut self,
         rule: &Rule,
         arguments: [Id; 3],
         wanted: impl Fn(bool) -> bool,
         meter: &mut Meter,
-    ) -> Option<Program> {
+    ) -> Option<bool> {
         meter.spend(TEMPLATE / 8);
         let mut composer = Composer::new(self.rules.library, &|_| &[]);
         let (mut kinds, mut terms) = (heapless::Vec::<Kind, 3>::new(), heapless::Vec::<TermId, 3>::new());
@@ -226,42 +253,61 @@ impl<'m> Evaluator<'m> {
         wanted(composer.is_sequence(root)).then_some(())?;
         meter.spend(TEMPLATE);
         let returns = if composer.is_sequence(root) { Returns::Array } else { Returns::Number };
-        composer.finish(root, Signature::new(&kinds, returns)?).filter(|program| self.costs.allows(program))
+        let program = composer.finish(root, Signature::new(&kinds, returns)?)?;
+        self.costs.allows(&program).then(|| self.machine.compile(program.main()))??;
+        self.calls_text = program.helpers().functions().next_back().is_some_and(|called| called.text() != 0);
+        Some(returns == Returns::Array)
     }
 
-    /// Makes the draft the result of a rule's program. Nothing if it strains or takes too long.
-    pub(super) fn run(&mut self, template: &Program, arguments: [Id; 3], meter: &mut Meter) -> Option<()> {
+    /// Runs the prepared program with up to sixteen lanes of `inputs`.
+    fn run_lanes(&mut self, inputs: &[Slices], count: usize, is_strict: bool, meter: &mut Meter) -> Ending {
+        let longest: i32 = inputs.iter().map(|input| input.lens.into_iter().fold(0, i32::max)).sum();
+        let fuel = (FUEL.0 + FUEL.1 * longest) * if self.calls_text { text::MORE_FUEL } else { 1 };
+        let (cells, mut own) = (self.pool.padded_cells(), Meter::default());
+        let ending = self.machine.run(self.level, (cells, inputs, count), (fuel, is_strict), &mut own);
+        meter.spend(30 * count as Work + LANE_WORK * own.spent());
+        ending
+    }
+
+    /// Makes the draft the result of the prepared program. Nothing if it strains or takes too long.
+    pub(super) fn run(&mut self, arguments: [Id; 3], meter: &mut Meter) -> Option<()> {
         self.pool.begin()?;
-        let mut interpreter = Interpreter::new(self.space);
-        let done = (0..self.pool.rows()).try_for_each(|row| {
-            let inputs = inputs(&self.pool, (template, arguments), row, &mut interpreter, meter);
-            self.pool
-                .push_row(interpreter.run(template, &inputs).ok().filter(|outcome| !outcome.strained)?.value)
-        });
-        meter.spend(2 * interpreter.steps());
-        done
+        let arity = arguments.iter().take_while(|&&id| id != NONE).count();
+        for first in (0..self.pool.rows()).step_by(LANES) {
+            let (count, mut inputs) = (LANES.min(self.pool.rows() - first), [Slices::default(); 3]);
+            for (input, &id) in inputs.iter_mut().zip(&arguments[..arity]) {
+                *input = self.pool.locate_rows(id, first..first + count);
+            }
+            (self.run_lanes(&inputs[..arity], count, true, meter).failed == 0).then_some(())?;
+            self.machine.write_results(self.level, self.pool.push_rows(&self.machine.lens()[..count])?);
+        }
+        Some(())
     }
 
-    /// Whether a rule's program gives one of the goals. Most candidates fail on the first row.
-    fn hits(&mut self, template: &Program, arguments: [Id; 3], aim: &Aim, meter: &mut Meter) -> bool {
-        let (mut interpreter, mut goals) = (Interpreter::new(self.space), aim.goals.clone());
-        let hits = (aim.first_row..self.pool.rows()).chain(0..aim.first_row).all(|row| {
-            let inputs = inputs(&self.pool, (template, arguments), row, &mut interpreter, meter);
-            let Ok(outcome) = interpreter.run(template, &inputs) else { return false };
-            goals.retain(|&goal| self.pool.row(goal, row) == outcome.value);
-            !goals.is_empty()
-        });
-        meter.spend(2 * interpreter.steps());
-        hits
+    /// Drops the candidates for which the prepared program gives no goal on the first row, as nearly all do.
+    fn screen(&mut self, candidates: &mut Group, aim: &Aim, meter: &mut Meter) {
+        let arity = candidates[0].iter().take_while(|&&id| id != NONE).count();
+        let mut inputs = [Slices::default(); 3];
+        for (lane, arguments) in candidates.iter().enumerate() {
+            for (input, &id) in inputs.iter_mut().zip(&arguments[..arity]) {
+                (input.starts[lane], input.lens[lane]) = self.pool.locate_row(id, aim.first_row);
+            }
+        }
+        let failed = self.run_lanes(&inputs[..arity], candidates.len(), false, meter).failed;
+        let mut hits = 0;
+        for &goal in &aim.goals {
+            hits |= self.machine.lanes_giving(self.level, self.pool.row(goal, aim.first_row));
+        }
+        let mut lanes = 0..;
+        candidates.retain(|_| lanes.next().is_some_and(|lane| (hits & !failed) >> lane & 1 == 1));
     }
 
     /// Works out a step for a backward one to use. It is not listed.
     pub(super) fn derive(&mut self, step: Step, given: &[Id], meter: &mut Meter) -> Option<Id> {
         let arguments = core::array::from_fn(|at| given.get(at).copied().unwrap_or(NONE));
         let id = self.rules.find(step)?;
-        let template = self.template(&self.rules.get(id)?, arguments, |_| true, meter)?;
-        self.run(&template, arguments, meter)?;
-        let is_sequence = template.signature().returns == Returns::Array;
+        let is_sequence = self.prepare(&self.rules.get(id)?, arguments, |_| true, meter)?;
+        self.run(arguments, meter)?;
         let flags = flag::when(is_sequence, flag::SEQUENCE) | self.draft_flags();
         let own_price =
             if step == Step::Concat { 0 } else { self.rules.price(&self.rules.get(id)?, &self.costs) };
@@ -271,7 +317,7 @@ impl<'m> Evaluator<'m> {
         ))
     }
 
-    /// The commonest rules need no interpreter. With an `aim`, it gives nothing for a miss.
+    /// The commonest rules need no program. With an `aim`, it gives nothing for a miss on the first row.
     fn run_operator(
         &mut self,
         step: Step,
@@ -293,9 +339,7 @@ impl<'m> Evaluator<'m> {
             op.apply(a, b)
         });
         meter.spend(40 + 2 * self.pool.draft().len() as Work);
-        let hits =
-            aim.is_none_or(|aim| aim.goals.iter().any(|&goal| self.pool.cells(goal) == self.pool.draft()));
-        (hits && !strained).then_some(())
+        (!strained).then_some(())
     }
 
     fn draft_flags(&self) -> u8 {
@@ -398,22 +442,8 @@ impl<'m> Evaluator<'m> {
 /// The work of writing a rule's program.
 pub(super) const TEMPLATE: Work = 1200;
 
-/// One row of some values. It readies `interpreter` for a run on them.
-fn inputs<'p>(
-    pool: &'p Pool<'_>,
-    (template, ids): (&Program, [Id; 3]),
-    row: usize,
-    interpreter: &mut Interpreter<'_>,
-    meter: &mut Meter,
-) -> [&'p [i32]; 3] {
-    let inputs = ids.map(|id| if id == NONE { &[][..] } else { pool.row(id, row) });
-    interpreter.fuel = FUEL.0 + FUEL.1 * inputs.iter().map(|input| input.len() as u64).sum::<u64>();
-    if template.helpers().functions().next_back().is_some_and(|called| called.text() != 0) {
-        interpreter.fuel *= text::MORE_FUEL;
-    }
-    meter.spend(40);
-    inputs
-}
+/// The arguments of some candidates of one rule.
+type Group = heapless::Vec<[Id; 3], LANES>;
 
 /// The values that a last step should give, and the row that best tells them from others.
 pub(super) struct Aim {
@@ -485,38 +515,44 @@ impl Cursor {
         let ahead = if aim.is_some() { own.min(LOOKAHEAD) } else { 0 };
         let budget =
             self.level.checked_sub(own - ahead).filter(|_| ahead != 1 || rule.ceiling == LAST_STEP)?;
-        let mut arguments = self.next(evaluator, rule, budget, meter)?;
-        let is_like = |is_sequence| {
+        let first = self.next(evaluator, rule, budget, meter)?;
+        let is_wanted = [false, true].map(|is_sequence| {
             aim.is_none_or(|aim| {
                 aim.goals.iter().any(|&goal| evaluator.pool.value(goal).has(flag::SEQUENCE) == is_sequence)
             })
-        };
-        let (is_sequence, template) = match (rule.step, rule.over) {
-            (Step::Apply(Scalar::Op(_)), None) => (rule.takes_sequence(), None),
-            _ => {
-                let template = evaluator.template(rule, arguments, is_like, meter)?;
-                (template.signature().returns == Returns::Array, Some(template))
-            }
+        });
+        let is_like = |is_sequence| is_wanted[usize::from(is_sequence)];
+        let is_operator = matches!((rule.step, rule.over), (Step::Apply(Scalar::Op(_)), None));
+        let is_sequence = if is_operator {
+            rule.takes_sequence()
+        } else {
+            evaluator.prepare(rule, first, is_like, meter)?
         };
         is_like(is_sequence).then_some(())?;
-        for left in (0..if aim.is_some() { 8 * BATCH } else { BATCH }).rev() {
-            evaluator.candidates += 1;
-            let ran = match (&template, rule.step) {
-                (Some(template), _)
-                    if aim.is_some_and(|aim| !evaluator.hits(template, arguments, aim, meter)) =>
-                {
-                    None
+        let mut group = Group::from_iter([first]);
+        for _ in 0..if aim.is_some() { 8 * GROUPS } else { GROUPS } {
+            let wanted = LANES - group.len();
+            group.extend(core::iter::from_fn(|| self.next(evaluator, rule, budget, meter)).take(wanted));
+            let goes_on = group.is_full();
+            evaluator.candidates += group.len() as u64;
+            if let Some(aim) = aim.filter(|_| !is_operator && !group.is_empty()) {
+                evaluator.screen(&mut group, aim, meter);
+            }
+            for arguments in core::mem::take(&mut group) {
+                let ran = match is_operator {
+                    true => evaluator.run_operator(rule.step, arguments, aim, meter),
+                    false => evaluator.run(arguments, meter),
+                };
+                let pool = &evaluator.pool;
+                let hits = |aim: &Aim| {
+                    aim.goals.iter().any(|&goal| pool.rows_of(goal) == pool.draft_rows(is_sequence))
+                };
+                if ran.is_some() && aim.is_none_or(hits) {
+                    meter.spend(100 + pool.draft().len() as Work);
+                    evaluator.consider((self.rule, rule), arguments, self.level + ahead, is_sequence, meter);
                 }
-                (Some(template), _) => evaluator.run(template, arguments, meter),
-                (None, step) => evaluator.run_operator(step, arguments, aim, meter),
-            };
-            if ran.is_some() {
-                meter.spend(100 + evaluator.pool.draft().len() as Work);
-                evaluator.consider((self.rule, rule), arguments, self.level + ahead, is_sequence, meter);
             }
-            if left > 0 {
-                arguments = self.next(evaluator, rule, budget, meter)?;
-            }
+            goes_on.then_some(())?;
         }
         Some(())
     }

@@ -118,8 +118,10 @@ impl<'m> Guide<'m> {
         self.output = output;
         for id in 0..output {
             let rows = pool.rows_of(id);
-            let (likeness, profile) =
-                (facts::likeness(self.level, rows, None, pool.rows_of(output)), facts::profile(rows, rows));
+            let (likeness, profile) = (
+                facts::likeness(self.level, rows, None, pool.rows_of(output)),
+                facts::profile(self.level, rows, rows),
+            );
             self.values[id as usize] = Opinion { likeness, profile, ..Opinion::zeroed() };
         }
     }
@@ -154,7 +156,7 @@ impl<'m> Guide<'m> {
         let constants = value.arguments().map(|id| pool.value(id)).filter(|it| it.has(flag::CONSTANT));
         let mut opinion = Opinion {
             likeness: facts::likeness(self.level, rows, tested(pool, value, rows), pool.rows_of(self.output)),
-            profile: facts::profile(rows, pool.rows_of(main_argument(pool, value))),
+            profile: facts::profile(self.level, rows, pool.rows_of(main_argument(pool, value))),
             needed_bits: varying.iter().sum(),
             bits: 0.0,
             step_levels: (value.own_price + constants.map(|it| u32::from(it.level)).sum::<u32>()) as f32,
@@ -215,7 +217,7 @@ impl<'m> Guide<'m> {
             needs: needs(pool, value).map(|id| if id == NONE { 0 } else { pool.value(id).hash }),
             facts,
             words,
-            value: (rows.cells, rows.ends),
+            value: (rows.cells(), rows.ends),
             step_bits: opinion.step_levels + opinion.delay,
             question_bits: None,
         }

@@ -28,7 +28,7 @@ use self::assemble::Answers;
 use self::backward::{Goal, GoalId, Goals, MOST_GOALS, Part, Split, Splitter};
 use self::forward::{Aim, Cursor, Evaluator};
 use self::guided::Guide;
-use self::pool::{Id, MOST_CELLS, NONE, Pool, Value, flag};
+use self::pool::{Id, MOST_CELLS, NONE, Value, flag};
 use self::rank::{Question, RELATIONS, Relation};
 use self::rules::Rules;
 use self::step::Step;
@@ -46,9 +46,8 @@ use crate::task::{Task, size_of_example};
 pub(crate) const SPACE: usize = 8 * MOST_CELLS;
 pub(crate) const LEAST_MEMORY: usize = 4 << 20;
 
-/// The pool's part of the work and of the memory, in sixteenths.
+/// The pool's part of the work, in sixteenths.
 const POOL_WORK: Work = 7;
-const POOL_MEMORY: usize = 10;
 /// The work of a first attempt at a smaller task, and how it grows. An attempt is one move, so it has a limit.
 const FIRST_ATTEMPT: Work = 30_000;
 const GROWTH: Work = 3;
@@ -129,16 +128,9 @@ impl<'m> Steps<'m> {
         // A yes or no says little, so it takes more examples to tell values apart.
         let examples = if task.signature().returns == Returns::YesNo { MAX_FOCUS } else { 20 };
         let capacity = Capacity { examples, size: 32 * examples, room: (MAX_FOCUS, MOST_CELLS / 2) };
-        let (space, subtasks) = (arena.take(SPACE)?, arena.take(MOST_SUBTASKS)?);
-        let pool = Pool::new(Arena::new(arena.blocks(arena.bytes_left() / 16 * POOL_MEMORY)?))?;
-        let (rules, values) = (Rules { library, has_text: task.text() != 0 }, pool.capacity());
-        let mut evaluator = Evaluator::new(
-            pool,
-            rules,
-            HandSet.costs(task).hinted_like(hints),
-            space,
-            arena.take(rules.end().into())?,
-        );
+        let (rules, subtasks) = (Rules { library, has_text: task.text() != 0 }, arena.take(MOST_SUBTASKS)?);
+        let mut evaluator = Evaluator::new(rules, HandSet.costs(task).hinted_like(hints), level, &mut arena)?;
+        let values = evaluator.pool.capacity();
         evaluator.guide = ranker
             .and_then(|ranker| Guide::new((ranker, level), task.signature(), rules, values, &mut arena));
         Some(Self {

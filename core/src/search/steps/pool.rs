@@ -6,7 +6,7 @@ use super::facts::Rows;
 use super::rules::{Class, RuleId};
 use crate::arena::Arena;
 use crate::search::table::{MOST_IDS, Table};
-use crate::vector::scramble;
+use crate::vector::{Slices, scramble};
 
 /// A value's number.
 pub(super) type Id = u32;
@@ -206,9 +206,34 @@ impl<'m> Pool<'m> {
         &self.cells[value.start as usize..][row_range(self.ends(value.shape), row)]
     }
 
+    /// [`Self::all_cells`], with the room for a draft after them.
+    pub(super) fn padded_cells(&self) -> &[i32] {
+        self.cells
+    }
+
+    /// Where a row starts among all the cells, and its length.
+    #[inline]
+    pub(super) fn locate_row(&self, id: Id, row: usize) -> (u32, i32) {
+        let value = self.value(id);
+        let range = row_range(self.ends(value.shape), row);
+        (value.start + range.start as u32, range.len() as i32)
+    }
+
+    /// The same for up to sixteen rows.
+    #[inline]
+    pub(super) fn locate_rows(&self, id: Id, rows: core::ops::Range<usize>) -> Slices {
+        let value = self.value(id);
+        let ends = self.ends(value.shape);
+        Slices::consecutive(value.start, row_range(ends, rows.start).start as u32, &ends[rows])
+    }
+
     pub(super) fn rows_of(&self, id: Id) -> Rows<'_> {
         let value = self.value(id);
-        Rows { cells: self.cells(id), ends: self.ends(value.shape), is_sequence: value.has(flag::SEQUENCE) }
+        Rows {
+            padded: &self.cells[value.start as usize..],
+            ends: self.ends(value.shape),
+            is_sequence: value.has(flag::SEQUENCE),
+        }
     }
 
     /// The first listed value of a level and a kind.
@@ -251,12 +276,20 @@ impl<'m> Pool<'m> {
 
     /// Adds a row to the draft, unless that makes it too large.
     pub(super) fn push_row(&mut self, cells: &[i32]) -> Option<()> {
-        let room = &mut self.cells[self.cells_used..][..MOST_CELLS];
-        room.get_mut(self.draft_cells..self.draft_cells + cells.len())?.copy_from_slice(cells);
-        self.draft_cells += cells.len();
-        self.shapes[self.shapes_used + LIST + self.draft_rows] = self.draft_cells as u32;
-        self.draft_rows += 1;
+        self.push_rows(&[cells.len().try_into().ok()?])?[..cells.len()].copy_from_slice(cells);
         Some(())
+    }
+
+    /// Adds rows of these lengths likewise, and gives the cells from their start on, to be filled in.
+    #[inline]
+    pub(super) fn push_rows(&mut self, lens: &[i32]) -> Option<&mut [i32]> {
+        let start = self.cells_used + self.draft_cells;
+        for (end, &len) in self.shapes[self.shapes_used + LIST + self.draft_rows..].iter_mut().zip(lens) {
+            self.draft_cells += len as usize;
+            *end = self.draft_cells as u32;
+        }
+        self.draft_rows += lens.len();
+        (self.draft_cells <= MOST_CELLS).then(|| &mut self.cells[start..])
     }
 
     /// Makes the draft `apply` of each cell of two values. They are aligned, or one is a number.
@@ -294,7 +327,7 @@ impl<'m> Pool<'m> {
     }
 
     pub(super) fn draft_rows(&self, is_sequence: bool) -> Rows<'_> {
-        Rows { cells: self.draft(), ends: self.draft_ends(), is_sequence }
+        Rows { padded: &self.cells[self.cells_used..], ends: self.draft_ends(), is_sequence }
     }
 
     /// The hashes of the draft's shape, and of all of it.

@@ -241,8 +241,8 @@ impl Attempt<'_> {
         if self.question == Question::Segment {
             let rule = evaluator.rules.get(evaluator.pool.value(self.subject).rule)?;
             let joined = Rule { step: Step::Read(Role::Segment), picks: [Pick::None; 3], ..rule };
-            let template = evaluator.template(&joined, [sequence, size, NONE], |_| true, meter)?;
-            evaluator.run(&template, [sequence, size, NONE], meter)?;
+            evaluator.prepare(&joined, [sequence, size, NONE], |_| true, meter)?;
+            evaluator.run([sequence, size, NONE], meter)?;
         }
         let pool = &evaluator.pool;
         // Every row has its say, however long the first ones are.

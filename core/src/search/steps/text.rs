@@ -17,7 +17,7 @@ const STRING: Cost = 3;
 /// Functions for text take several constants at once, so those come earlier than their prices say.
 const LITERAL_LEVEL: u8 = 3;
 /// Some of them fill a table, so they may take this many times the steps of other functions.
-pub(super) const MORE_FUEL: u64 = 3;
+pub(super) const MORE_FUEL: i32 = 3;
 /// So many of a value's cells show whether it is text.
 const TELLING_CELLS: usize = 16;
 

@@ -3,6 +3,7 @@
 //! Each solver only proposes: it looks at a few cells, and its formula is then checked on all.
 
 use core::cell::Cell;
+use core::num::NonZero;
 
 use super::formula::{Chain, Formula};
 use super::{Solution, Workspace, linear};
@@ -240,8 +241,8 @@ pub(super) fn as_divisor(
 /// The least and the greatest `A` from 2 up for which `A * x / by` is `y`, for each `[x, by, y]` of 32 bits.
 pub(super) fn factors(cells: impl Iterator<Item = [u64; 3]>) -> Option<(i32, i32)> {
     let (mut low, mut high) = (2, u64::from(i32::MAX.unsigned_abs()));
-    for [x, by, y] in cells.filter(|cell| cell[0] != 0) {
-        low = low.max((y * by).div_ceil(x));
+    for [x, by, y] in cells.filter(|&[x, _, y]| x | y != 0) {
+        low = low.max((y * by).div_ceil(NonZero::new(x)?.get()));
         high = high.min(((y + 1) * by).checked_sub(1)? / x);
         if low > high {
             return None;
@@ -314,7 +315,17 @@ fn masks(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
         (from >> shift) & facts.set_bits == to
             && pairs.iter().all(|(from, to)| (from >> shift ^ to) & shown == 0)
     };
-    for shift in (0..32 - from.leading_zeros() as i32).filter(may_fit) {
+    // The shifts that bring the right value to each of the four lowest wanted bits.
+    let (mut shifts, mut bits) = (!u64::MAX.wrapping_shl(32 - from.leading_zeros()), facts.set_bits);
+    for _ in 0..4 {
+        let bit = bits.trailing_zeros();
+        shifts &= (i64::from(from) >> bit ^ (i64::from(to) >> bit & 1) - 1) as u64
+            | u64::from(bits == 0).wrapping_neg();
+        bits &= bits.wrapping_sub(1);
+    }
+    let shifts = core::iter::successors(Some(shifts), |rest| Some(rest & rest.wrapping_sub(1)));
+    for shift in shifts.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as i32).filter(may_fit)
+    {
         let shifted = Chain::EMPTY.then(Op::Shr, shift);
         [facts.mask(), facts.set_bits].into_iter().for_each(|mask| propose(shifted.then(Op::And, mask)));
         propose(Chain::EMPTY.then(Op::Ushr, shift));
@@ -325,12 +336,15 @@ fn masks(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
 fn remainders(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
     let least = facts.max.unsigned_abs().max(facts.min.unsigned_abs());
     let excess = |pair: &(i32, i32)| pair.0.wrapping_sub(pair.1);
-    let mut period = 0;
-    for pair in &pairs[1..] {
-        period = gcd(period, excess(pair).abs_diff(excess(&pairs[0])));
+    let steps = pairs.map(|pair| excess(&pair).abs_diff(excess(&pairs[0])));
+    // The smallest but 0 is the quickest to rule a period out.
+    let mut period =
+        steps.iter().fold(u32::MAX, |least, step| least.min(step.wrapping_sub(1))).wrapping_add(1);
+    for &step in &steps[1..] {
         if (1..=least).contains(&period) {
             return;
         }
+        period = gcd(step, period);
     }
     let moduli = (1..=8).filter(|&part| period.is_multiple_of(part) && period / part > least);
     for modulus in moduli.filter_map(|part| i32::try_from(period / part).ok()) {
