@@ -79,12 +79,14 @@ impl Input {
 
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
         let mut text = text.into();
-        let has_return = |text: &str| memchr::memchr(b'\r', text.as_bytes()).is_some();
-        if has_return(&text) {
-            text = text.replace("\r\n", "\n");
-            if has_return(&text) {
-                text = text.replace('\r', "\n");
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            let (mut plain, mut start) = (String::with_capacity(text.len()), 0);
+            for at in memchr::memchr_iter(b'\r', text.as_bytes()) {
+                plain += &text[start..at];
+                plain.extend((!text[at + 1..].starts_with('\n')).then_some('\n'));
+                start = at + 1;
             }
+            text = plain + &text[start..];
         }
         // Text that was copied from Markdown may still have its fence.
         if text.trim_start().starts_with("```") {

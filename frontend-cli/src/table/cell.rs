@@ -46,15 +46,29 @@ pub fn is_value(cell: &str) -> bool {
 pub fn decimal(cell: &str) -> Option<f64> {
     let respelt = || {
         let may_be_number = cell.starts_with(|c: char| !c.is_alphabetic());
-        may_be_number.then(|| plain_decimal(&ungrouped(cell).replace(',', ".").replace(MINUS_SIGNS, "-")))?
+        may_be_number.then(|| plain_decimal(ungrouped(cell).replace(',', ".").replace(MINUS_SIGNS, "-")))?
     };
     plain_decimal(cell).or_else(respelt)
 }
 
 /// A finite number as programs print it.
 #[inline]
-pub fn plain_decimal(cell: &str) -> Option<f64> {
+pub fn plain_decimal(cell: impl AsRef<[u8]>) -> Option<f64> {
     fast_float2::parse(cell).ok().filter(|number: &f64| number.is_finite())
+}
+
+/// The same with a decimal comma, if it is short and has no point.
+pub fn comma_decimal(cell: &str) -> Option<f64> {
+    let mut bytes = [0; 32];
+    let bytes = bytes.get_mut(..cell.len())?;
+    for (byte, own) in bytes.iter_mut().zip(cell.bytes()) {
+        *byte = match own {
+            b',' => b'.',
+            b'.' => b',',
+            _ => own,
+        };
+    }
+    plain_decimal(bytes)
 }
 
 /// A number without the marks between its thousands, where they can be nothing else: `1 200`, `1'200`,

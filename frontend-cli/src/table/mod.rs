@@ -20,7 +20,7 @@ use std::fmt::Display;
 use exempla_infer::Digits;
 
 pub use self::cell::{SECONDS_A_DAY, Time, TimeForm, converted, is_value};
-use self::cell::{decimal, has_thousands, plain_decimal, quantity, ungrouped};
+use self::cell::{comma_decimal, decimal, has_thousands, plain_decimal, quantity, ungrouped};
 pub use self::choice::{Choice, Decimal, Dialect};
 use self::layout::Layout;
 use self::records::{Record, Records};
@@ -278,8 +278,9 @@ impl<'a> Table<'a> {
     fn walk(&self, mut visit: impl FnMut(&Row<'_>) -> Result) -> Result {
         let Layout { separator, columns, sample, .. } = &self.layout;
         let Some(first) = sample.first() else { return Ok(()) };
-        let mut records =
-            Records::new(&self.input.text, first.start, *separator).holding_text(self.layout.holds_text);
+        let mut records = Records::new(&self.input.text, first.start, *separator)
+            .holding_text(self.layout.holds_text)
+            .like(first);
         let mut record = Record::default();
         while records.read(&mut record) {
             if record.has_open_quote {
@@ -304,15 +305,26 @@ impl<'a> Table<'a> {
         Ok(())
     }
 
-    /// The number that `text` spells in a column, or why it is none.
     #[inline]
+    fn decimal_mark(&self) -> Decimal {
+        self.input.dialect.decimal.unwrap_or(self.survey.decimal())
+    }
+
+    /// Whether a point in this column can only be a decimal point.
+    #[inline]
+    fn is_point_clear(&self, column: usize) -> bool {
+        self.decimal_mark() == Decimal::Point && !self.survey.doubts_points(column)
+    }
+
+    /// The number that `text` spells in a column, or why it is none.
+    #[inline(never)]
     fn parse(&self, text: &str, column: usize) -> Result<f64, &'static str> {
-        let mark = self.input.dialect.decimal.unwrap_or(self.survey.decimal());
-        let is_point_clear = mark == Decimal::Point && !self.survey.doubts_points(column);
-        match is_point_clear.then(|| plain_decimal(text)) {
-            Some(Some(number)) => Ok(number),
-            _ => self.parse_marked(text, column, mark),
-        }
+        let plain = match self.decimal_mark() {
+            Decimal::Point if self.survey.doubts_points(column) && text.contains('.') => None,
+            Decimal::Point => plain_decimal(text),
+            Decimal::Comma => comma_decimal(text),
+        };
+        plain.map_or_else(|| self.parse_marked(text, column, self.decimal_mark()), Ok)
     }
 
     /// The same where a point or a comma may mean either of two things.
@@ -366,7 +378,10 @@ impl Row<'_> {
     /// A cell as a finite number. Anything else is an error that names the cell.
     #[inline]
     pub fn number(&self, column: usize) -> Result<f64> {
-        self.table.parse(self.cell(column), column).map_err(|cause| self.refusal(column, cause))
+        match self.record.numbers.get(self.table.layout.columns.start + column) {
+            Some(&number) if self.table.is_point_clear(column) => Ok(number),
+            _ => self.table.parse(self.cell(column), column).map_err(|cause| self.refusal(column, cause)),
+        }
     }
 
     /// A cell, but as plain digits if it is a number with the marks that `--decimal` explains.

@@ -2,7 +2,7 @@
 
 use csv_core::ReadRecordResult;
 
-use super::cell::is_value;
+use super::cell::{is_value, plain_decimal};
 
 /// The cells of one line, or of several if a quoted cell has line breaks.
 #[derive(Clone, Default)]
@@ -10,6 +10,8 @@ pub struct Record {
     /// The text of all the cells, and where each ends in that.
     joined: String,
     ends: Vec<usize>,
+    /// The cells' values if all are plain numbers, as in most rows. `joined` then keeps the separators.
+    pub numbers: Vec<f64>,
     /// Where it starts and ends in the text.
     pub start: usize,
     pub end: usize,
@@ -43,16 +45,22 @@ impl Record {
     #[inline]
     pub fn text(&self, at: usize) -> &str {
         let Some(&end) = self.ends.get(at) else { return "" };
-        &self.joined[at.checked_sub(1).map_or(0, |before| self.ends[before])..end]
+        let gap = usize::from(self.is_plain());
+        &self.joined[at.checked_sub(1).map_or(0, |before| self.ends[before] + gap)..end]
+    }
+
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        !self.numbers.is_empty()
     }
 
     fn texts(&self) -> impl DoubleEndedIterator<Item = &str> {
         (0..self.len()).map(|at| self.text(at))
     }
 
-    /// Whether any cell has this ASCII character.
+    /// Whether any cell has this point, comma or line break.
     pub fn contains(&self, character: u8) -> bool {
-        memchr::memchr(character, self.joined.as_bytes()).is_some()
+        (!self.is_plain() || character == b'.') && memchr::memchr(character, self.joined.as_bytes()).is_some()
     }
 
     /// The number of cells, with any blank ones at the end.
@@ -81,21 +89,44 @@ pub struct Records<'a> {
     offset: usize,
     /// Whether cells are text, in which a bracket opens no array and which may be empty.
     holds_text: bool,
+    /// Whether rows of plain numbers are likely, and no number could hold the separator.
+    is_numeric: bool,
 }
 
 impl<'a> Records<'a> {
     pub fn new(text: &'a str, offset: usize, separator: u8) -> Self {
         let parser = csv_core::ReaderBuilder::new().delimiter(separator).build();
         let (joined, ends, spare) = Default::default();
-        Self { text, parser, joined, ends, spare, separator: separator.into(), offset, holds_text: false }
+        Self {
+            text,
+            parser,
+            joined,
+            ends,
+            spare,
+            separator: separator.into(),
+            offset,
+            holds_text: false,
+            is_numeric: false,
+        }
     }
 
     pub fn holding_text(self, holds_text: bool) -> Self {
         Self { holds_text, ..self }
     }
 
+    /// Expects rows like `usual`.
+    pub fn like(self, usual: &Record) -> Self {
+        let is_numeric =
+            !".+-".contains(self.separator) && usual.texts().all(|cell| plain_decimal(cell).is_some());
+        Self { is_numeric, ..self }
+    }
+
     /// Reads the next record into `record`, if there is one.
     pub fn read(&mut self, record: &mut Record) -> bool {
+        if self.is_numeric && self.read_plain(record) {
+            return true;
+        }
+        record.numbers.clear();
         loop {
             self.skip_comments();
             if !self.parse(record) {
@@ -110,6 +141,30 @@ impl<'a> Records<'a> {
                 return true;
             }
         }
+    }
+
+    /// Reads a line of nothing but plain numbers, if one is next. Their ends then need no search of their own.
+    #[inline]
+    fn read_plain(&mut self, record: &mut Record) -> bool {
+        let (rest, mut end) = (&self.text[self.offset..], 0);
+        record.numbers.clear();
+        record.ends.clear();
+        loop {
+            let parsed = fast_float2::parse_partial::<f64, _>(&rest.as_bytes()[end..]);
+            let Some((number, len)) = parsed.ok().filter(|parsed| parsed.0.is_finite()) else { return false };
+            record.numbers.push(number);
+            record.ends.push(end + len);
+            end += len + 1;
+            match rest.as_bytes().get(end - 1) {
+                Some(b'\n') => break,
+                Some(&mark) if char::from(mark) == self.separator => {}
+                _ => return false,
+            }
+        }
+        rest[..end].clone_into(&mut record.joined);
+        (record.start, record.end, record.has_open_quote) = (self.offset, self.offset + end, false);
+        self.offset += end;
+        true
     }
 
     fn parse(&mut self, record: &mut Record) -> bool {

@@ -125,7 +125,7 @@ impl Survey {
         };
         self.shows_point = self.shows_point || shows(b'.', false);
         self.shows_comma = self.shows_comma || shows(b',', self.has_semicolons);
-        self.has_label = self.has_label || Label::of(row).is_some();
+        self.has_label = self.has_label || (!row.record.is_plain() && Label::of(row).is_some());
         self.rows += 1;
     }
 
