@@ -47,10 +47,12 @@ impl<'m> Evaluator<'m> {
         for first in (0..table.rows()).step_by(block) {
             let rows = first..table.rows().min(first + block);
             for input in 0..table.inputs() {
-                self.inputs[input]
-                    .iter_mut()
-                    .zip(rows.clone())
-                    .for_each(|(cell, row)| *cell = table.row(row).0[input]);
+                let (cells, width) = (table.cells(), table.inputs() + 1);
+                for (cell, row) in
+                    self.inputs[input].iter_mut().zip(cells[first * width..].chunks_exact(width))
+                {
+                    *cell = row[input];
+                }
             }
             rows.zip(self.tape.evaluate(formula, &self.inputs)).for_each(|(row, &value)| visit(row, value));
         }
@@ -62,7 +64,9 @@ impl<'m> Evaluator<'m> {
         self.for_each_value(formula, table, |row, value| {
             let error = value - table.row(row).1;
             squares += error * error;
-            largest = largest.max(error.abs());
+            if error.abs() > largest {
+                largest = error.abs();
+            }
         });
         Errors { rms: libm::sqrt(squares / table.rows() as f64), largest }
     }

@@ -65,6 +65,7 @@ impl<'a> Table<'a> {
     }
 
     /// The inputs and the target of one row.
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn row(&self, index: usize) -> (&'a [f64], f64) {
         let row = &self.cells[index * (self.inputs + 1)..];
         (&row[..self.inputs], row[self.inputs])
@@ -72,12 +73,14 @@ impl<'a> Table<'a> {
 
     /// The rows with the least and the greatest value of `input`.
     pub(super) fn extremes(&self, input: usize) -> [usize; 2] {
-        let value = |row| self.row(row).0[input];
-        (1..self.rows()).fold([0, 0], |[low, high], row| {
-            [
-                if value(row) < value(low) { row } else { low },
-                if value(row) > value(high) { row } else { high },
-            ]
-        })
+        let mut ends = [(0, self.cells[input]); 2];
+        for (row, &value) in self.cells[input..].iter().step_by(self.inputs + 1).enumerate() {
+            if value < ends[0].1 {
+                ends[0] = (row, value);
+            } else if value > ends[1].1 {
+                ends[1] = (row, value);
+            }
+        }
+        ends.map(|end| end.0)
     }
 }

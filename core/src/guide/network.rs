@@ -72,6 +72,13 @@ impl<'a> Network<'a> {
         let row = weights.len() / self.inputs(layer);
         let bits = 8 * row / outputs;
         for (at, &input) in inputs.iter().enumerate().filter(|pair| *pair.1 != 0.0) {
+            if cfg!(feature = "large-programs") && bits == 8 {
+                let weights = &weights[(first + at) * row..][..outputs];
+                sums.iter_mut()
+                    .zip(weights)
+                    .for_each(|(sum, &weight)| *sum += input * f32::from(weight as i8));
+                continue;
+            }
             // The next weight's bits are the lowest that `held` has.
             let (mut next, mut held, mut count) = ((first + at) * row, 0u32, 0);
             for sum in &mut sums[..outputs] {

@@ -50,7 +50,9 @@ impl Program {
 
     /// The same program with other `lines` in its main function. They may call its helpers.
     pub fn with_lines(&self, lines: &[Line]) -> Result<Self, Invalid> {
-        Ok(Self { types: self.types, ..Self::linked(self.signature(), lines, self.helpers())? })
+        let mut program = Self { types: self.types, ..Self::default() };
+        program.link(self.signature(), lines, self.helpers())?;
+        Ok(program)
     }
 
     /// The same program with declared types, which its text and its code then have. It still computes in 32

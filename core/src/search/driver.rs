@@ -296,6 +296,11 @@ impl<'m, S: Kinds<'m>> Driver<'_, 'm, S> {
         Some(self.state.evidence >= cost + tuning::SURE_MARGIN.max(tuning::SURE_MARGIN_PER_BIT * cost))
     }
 
+    /// The work in all for which it would look for a cheaper answer. That grows with the answer's cost.
+    pub fn patience(&self) -> Work {
+        self.state.patience()
+    }
+
     /// The job that found the answer.
     pub fn winner(&self) -> Option<&Job<'m, S>> {
         self.slots.get(self.state.best.as_ref()?.1)?.as_ref()

@@ -376,7 +376,7 @@ impl Row<'_> {
     }
 
     /// A cell as a finite number. Anything else is an error that names the cell.
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, column: usize) -> Result<f64> {
         match self.record.numbers.get(self.table.layout.columns.start + column) {
             Some(&number) if self.table.is_point_clear(column) => Ok(number),

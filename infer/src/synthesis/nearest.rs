@@ -190,7 +190,8 @@ impl<'a> NearMisses<'a> {
         if 2 * near.missed.len() <= self.task.count()
             && self.near.as_ref().is_none_or(|best| rank(&near) < rank(best))
         {
-            slicer.snapshot().near = Some(near.clone());
+            let mut snapshot = slicer.snapshot();
+            (snapshot.near, snapshot.verdict) = (Some(near.clone()), None);
             (self.near, self.found_at) = (Some(near), self.work);
         }
         Vec::new()

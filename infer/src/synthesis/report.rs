@@ -84,16 +84,69 @@ impl Report {
 
     /// Settles on the answer, and adds the nearest program and the assessment.
     pub(super) fn complete(&mut self, snapshot: &Snapshot, task: Task<'_>, synthesizer: &Synthesizer) {
+        let verdict = snapshot.verdict.clone().unwrap_or_else(|| Verdict::of(snapshot, task, synthesizer));
+        Verdict {
+            answer: self.answer,
+            fits: self.fits,
+            assessment: self.assessment,
+            nearest: self.nearest,
+        } = verdict;
+        self.explanation = snapshot.tried.as_ref().map(|tried| tried.clone() + &self.ranking());
+    }
+
+    /// Lines on the programs that fit, and on the answer's chances.
+    fn ranking(&self) -> String {
+        let line = |subject: &str, fit: &Answer| {
+            format!(
+                "{subject} by {}: {:.1} bits in {} lines\n",
+                fit.search,
+                fit.price.bits(),
+                fit.program.lines().len()
+            )
+        };
+        let fits = self.fits.iter().take(MOST_EXPLAINED).map(|fit| line("fit", fit));
+        let answer = self
+            .answer
+            .iter()
+            .map(|answer| line("the answer, the cheapest fit or a cheaper variant of one", answer));
+        let chances = self.assessment.iter().map(|Assessment { signs, .. }| {
+            format!(
+                "the outputs hold about {:.0} bits: the further a fit is below that, the less it is chance\n\
+                 rivals that disagree have odds of {:.3} against it, and {:.3} a little beyond the examples\n",
+                signs.evidence, signs.rivals.abs(), signs.outer_rivals.abs()
+            )
+        });
+        fits.chain(answer).chain(chances).collect()
+    }
+}
+
+/// The parts of a [`Report`] that follow from the programs found so far.
+#[derive(Clone, Default)]
+pub(super) struct Verdict {
+    answer: Option<Answer>,
+    fits: Vec<Answer>,
+    pub assessment: Option<Assessment>,
+    nearest: Option<Nearest>,
+}
+
+impl Verdict {
+    pub fn of(snapshot: &Snapshot, task: Task<'_>, synthesizer: &Synthesizer) -> Self {
+        let mut verdict = Self::default();
+        verdict.reach(snapshot, task, synthesizer);
+        verdict
+    }
+
+    fn reach(&mut self, snapshot: &Snapshot, task: Task<'_>, synthesizer: &Synthesizer) {
         let (hints, judge) = (&synthesizer.hints, synthesizer.judge(task));
-        let mut fits: Vec<_> = self.answer.iter().chain(&snapshot.fits).cloned().collect();
+        let mut fits: Vec<_> = snapshot.answer.iter().chain(&snapshot.fits).collect();
         // A slightly longer program may explain what looks like a typo.
-        for near in snapshot.near.iter().filter(|near| near.is_tolerable(hints)) {
-            fits.extend(judge.repairs(&near.answer));
-        }
+        let near = snapshot.near.as_ref().filter(|near| near.is_tolerable(hints));
+        let repairs = near.map(|near| judge.repairs(&near.answer)).unwrap_or_default();
+        fits.extend(&repairs);
         fits.sort_by_cached_key(|fit| fit.price);
         for fit in fits {
             if self.fits.len() < MOST_FITS && self.fits.iter().all(|known| known.program != fit.program) {
-                self.fits.push(fit);
+                self.fits.push(fit.clone());
             }
         }
         let cost = self.fits.iter().map(|fit| fit.cost).min().unwrap_or(0);
@@ -121,32 +174,6 @@ impl Report {
                 (self.answer, self.assessment) = (None, None);
             }
         }
-        self.explanation = snapshot.tried.as_ref().map(|tried| tried.clone() + &self.ranking());
-    }
-
-    /// Lines on the programs that fit, and on the answer's chances.
-    fn ranking(&self) -> String {
-        let line = |subject: &str, fit: &Answer| {
-            format!(
-                "{subject} by {}: {:.1} bits in {} lines\n",
-                fit.search,
-                fit.price.bits(),
-                fit.program.lines().len()
-            )
-        };
-        let fits = self.fits.iter().take(MOST_EXPLAINED).map(|fit| line("fit", fit));
-        let answer = self
-            .answer
-            .iter()
-            .map(|answer| line("the answer, the cheapest fit or a cheaper variant of one", answer));
-        let chances = self.assessment.iter().map(|Assessment { signs, .. }| {
-            format!(
-                "the outputs hold about {:.0} bits: the further a fit is below that, the less it is chance\n\
-                 rivals that disagree have odds of {:.3} against it, and {:.3} a little beyond the examples\n",
-                signs.evidence, signs.rivals.abs(), signs.outer_rivals.abs()
-            )
-        });
-        fits.chain(answer).chain(chances).collect()
     }
 }
 

@@ -1,17 +1,24 @@
 //! The schedule of one synthesis: whose turn it is among the main driver and the search for near misses.
 
 use exempla_core::arena::Block;
-use exempla_core::resume::Status;
+use exempla_core::resume::{Status, Work};
 use exempla_core::search::{Config, Driver, Ending, Language, Ranker, Searches, SetupError};
 use exempla_core::task::Task;
 
 use super::Synthesizer;
 use super::nearest::NearMisses;
+use super::report::Verdict;
 use super::slicer::{self, Slicer, Snapshot};
-use crate::Guidance;
+use crate::{Confidence, Guidance};
 
 /// With less memory than this, all of it goes to the main driver.
 const LEAST_MEMORY_TO_SHARE: usize = 8 << 20;
+/// The search stops early once its answer is this probable. On 1,500 tasks, more work never put such an answer right.
+const SETTLED: f32 = 0.85;
+/// It still spends this part of its patience, in which a clumsy answer often gives way to a plain one.
+const PATIENCE_DIVISOR: Work = 4;
+/// Among more examples an assessment is slow, and patience is short anyway.
+const MOST_EXAMPLES_TO_SETTLE: usize = 256;
 
 pub(super) async fn run(
     synthesizer: &Synthesizer,
@@ -41,6 +48,9 @@ pub(super) async fn run(
     let on_parts = Config { searches: Searches { steps: false, ..*searches }, ranker: None, ..main.clone() };
     slicer.snapshot().tried = synthesizer.explains.then(String::new);
     let mut near_misses = NearMisses::new(task, &on_parts, hints, near_misses_memory);
+    // A sketch's rivals come from its search, and the probability knows nothing of misses that are allowed.
+    let may_settle = is_guided && hints.allowed_misses == 0 && task.count() <= MOST_EXAMPLES_TO_SETTLE;
+    let mut assessed_at = 0;
     loop {
         let work = slicer.snapshot().work;
         if near_misses.has_settled(&driver, work) {
@@ -62,14 +72,30 @@ pub(super) async fn run(
         }
         let mut snapshot = slicer.snapshot();
         post_answer(&mut snapshot, &driver);
+        snapshot.verdict.take_if(|_| !found.is_empty());
         snapshot.fits.extend(found);
         if let Some(tried) = &mut snapshot.tried {
             tried.clear();
             _ = driver.explain(tried);
         }
+        if !may_settle || snapshot.answer.is_none() || snapshot.work < driver.patience() / PATIENCE_DIVISOR {
+            continue;
+        }
+        // One assessment for each doubling of the work keeps their share small.
+        if snapshot.verdict.is_none() && snapshot.work >= 2 * assessed_at {
+            (snapshot.verdict, assessed_at) =
+                (Some(Verdict::of(&snapshot, task, synthesizer)), snapshot.work);
+        }
+        let assessment = snapshot.verdict.as_ref().and_then(|verdict| verdict.assessment.as_ref());
+        if assessment.is_some_and(|it| it.confidence == Confidence::Sure && it.probability >= SETTLED) {
+            snapshot.ending = driver.ending().or(Some(Ending::Patience));
+            return Ok(());
+        }
     }
 }
 
 fn post_answer(snapshot: &mut Snapshot, driver: &Driver<'_, '_>) {
-    snapshot.answer = driver.answer().cloned();
+    if snapshot.answer.as_ref() != driver.answer() {
+        (snapshot.answer, snapshot.verdict) = (driver.answer().cloned(), None);
+    }
 }

@@ -10,6 +10,7 @@ use exempla_core::resume::{Status, Work};
 use exempla_core::search::{Answer, Driver, Ending, Env, Job, MAX_JOBS, Slot};
 
 use super::nearest::Near;
+use super::report::Verdict;
 use crate::{Settings, threads};
 
 /// The work between two looks at the clock.
@@ -26,6 +27,8 @@ pub(super) struct Snapshot {
     /// Every program that was found to fit.
     pub fits: Vec<Answer>,
     pub near: Option<Near>,
+    /// What those three come to, if it has been worked out since they last changed.
+    pub verdict: Option<Verdict>,
     pub ending: Option<Ending>,
     /// What the main driver has tried, if the caller wants to know.
     pub tried: Option<String>,

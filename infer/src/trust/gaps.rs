@@ -112,15 +112,18 @@ impl Gap {
         })
     }
 
-    pub(super) fn shows_in(self, task: Task<'_>, inputs: [&[i32]; MAX_PARAMS]) -> bool {
-        let values = inputs[self.param];
-        let first_len = || first_array(task).map_or(0, |array| inputs[array].len());
+    pub(super) fn shows_in(self, task: Task<'_>, inputs: &[impl AsRef<[i32]>; MAX_PARAMS]) -> bool {
+        let values = inputs[self.param].as_ref();
+        let first_len = || first_array(task).map_or(0, |array| inputs[array].as_ref().len());
         match self.case {
             Case::Negative => values.iter().any(|&value| value < 0),
             Case::Zero => values.contains(&0),
             Case::Empty => values.is_empty(),
             Case::OtherLength => values.len() != task.example(0).inputs[self.param].len(),
             Case::Unsorted => !values.is_sorted(),
+            Case::Repeats if values.len() <= 16 => {
+                (1..values.len()).any(|at| values[..at].contains(&values[at]))
+            }
             Case::Repeats => {
                 let mut sorted = values.to_vec();
                 sorted.sort_unstable();

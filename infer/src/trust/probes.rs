@@ -40,6 +40,8 @@ pub(super) struct Probes<'a> {
     task: Task<'a>,
     /// Shortest first.
     originals: Vec<usize>,
+    /// Their inputs.
+    inputs: Vec<[&'a [i32]; MAX_PARAMS]>,
     /// The inputs of the first examples, in order.
     known: Vec<[&'a [i32]; MAX_PARAMS]>,
     /// The cases that no example shows. A probe that shows one is not like the examples.
@@ -63,10 +65,9 @@ impl<'a> Probes<'a> {
         let mut originals: Vec<_> = (0..task.count().min(CONSIDERED)).collect();
         originals.sort_by_cached_key(|&index| size(task.example(index).inputs));
         originals.truncate(ORIGINALS);
-        let ranges = std::array::from_fn(|param| {
-            extremes(originals.iter().flat_map(|&index| task.example(index).inputs[param]))
-        });
-        let inputs = || originals.iter().map(|&index| task.example(index).inputs);
+        let originals_inputs: Vec<_> = originals.iter().map(|&index| task.example(index).inputs).collect();
+        let inputs = || originals_inputs.iter();
+        let ranges = std::array::from_fn(|param| extremes(inputs().flat_map(|inputs| inputs[param])));
         let shortest =
             std::array::from_fn(|param| inputs().map(|inputs| inputs[param].len()).min().unwrap_or(0));
         let numbers = || task.signature().positions(Kind::Number).map(usize::from);
@@ -74,7 +75,7 @@ impl<'a> Probes<'a> {
         let is_ordered =
             |&[low, high]: &[usize; 2]| low != high && inputs().all(|inputs| inputs[low] <= inputs[high]);
         let ordered = pairs.filter(is_ordered).collect();
-        let is_uncovered = |gap: &Gap| !task.examples().any(|example| gap.shows_in(task, example.inputs));
+        let is_uncovered = |gap: &Gap| !task.examples().any(|example| gap.shows_in(task, &example.inputs));
         let uncovered = Gap::all(task).filter(is_uncovered).collect();
         let (edges, divisors, random) = (Vec::new(), Vec::new(), SplitMix64::seed_from_u64(0));
         let mut known: Vec<_> = task.examples().take(CONSIDERED).map(|example| example.inputs).collect();
@@ -82,6 +83,7 @@ impl<'a> Probes<'a> {
         Self {
             task,
             originals,
+            inputs: originals_inputs,
             known,
             uncovered,
             ranges,
@@ -118,7 +120,7 @@ impl<'a> Probes<'a> {
 
     /// The inputs of an original. The numbers wrap around.
     pub fn original(&self, number: usize) -> Probe {
-        Probe(self.task.example(self.originals[number % self.originals.len()]).inputs.map(<[i32]>::to_vec))
+        Probe(self.inputs[number % self.inputs.len()].map(<[i32]>::to_vec))
     }
 
     /// New inputs that are like the examples', shortest first.
@@ -151,7 +153,9 @@ impl<'a> Probes<'a> {
     }
 
     fn draw(&mut self, count: usize) -> Vec<Probe> {
-        let (mut probes, mut numbers, mut changed) = (Vec::new(), 0, Probe(Default::default()));
+        let (mut probes, mut numbers, mut changed) =
+            (Vec::with_capacity(count), 0, Probe(Default::default()));
+        let params = self.task.signature().params().len();
         for number in 0..count {
             let mut probe = self.original(number);
             numbers += size(probe.slices());
@@ -159,7 +163,7 @@ impl<'a> Probes<'a> {
                 break;
             }
             for _ in 0..=self.below(8) {
-                changed.0.clone_from(&probe.0);
+                changed.0[..params].clone_from_slice(&probe.0[..params]);
                 self.change(&mut changed);
                 if self.is_usual(&changed) {
                     std::mem::swap(&mut probe, &mut changed);
@@ -167,7 +171,7 @@ impl<'a> Probes<'a> {
             }
             probes.extend(self.is_new(&probe).then_some(probe));
         }
-        probes.sort_by_key(|probe| size(probe.slices()));
+        probes.sort_by_cached_key(|probe| size(probe.slices()));
         probes
     }
 
@@ -193,7 +197,7 @@ impl<'a> Probes<'a> {
     }
 
     pub fn shows(&self, gap: Gap, probe: &Probe) -> bool {
-        gap.shows_in(self.task, probe.slices())
+        gap.shows_in(self.task, &probe.0)
     }
 
     fn is_usual(&self, probe: &Probe) -> bool {
@@ -209,7 +213,8 @@ impl<'a> Probes<'a> {
 
     /// Whether its text is UTF-8, so that a user can be asked about it.
     fn is_well_formed(&self, probe: &Probe) -> bool {
-        probe.0.iter().zip(0..).all(|(input, at)| self.task.text() >> at & 1 == 0 || is_utf8(input))
+        let text = self.task.text();
+        text == 0 || probe.0.iter().zip(0..).all(|(input, at)| text >> at & 1 == 0 || is_utf8(input))
     }
 
     /// Whether an output should be text, and is not UTF-8.
@@ -247,7 +252,7 @@ impl<'a> Probes<'a> {
         let signature = self.task.signature();
         let [param, other] = [(); 2].map(|()| self.below(signature.params().len()));
         let (donor, len) = (self.below(self.originals.len()), probe.0[param].len());
-        let donor = self.task.example(self.originals[donor]).inputs[param];
+        let donor = self.inputs[donor][param];
         let bounds = [len, probe.0[other].len(), self.edges.len(), self.divisors.len(), 3];
         let [at, elsewhere, edge, divisor, beside] = bounds.map(|bound| self.below(bound));
         let beside = |value: i32| value.saturating_add(beside as i32 - 1);
@@ -279,7 +284,7 @@ impl<'a> Probes<'a> {
     /// The least and the greatest value that a probe may have in one place.
     fn range(&self, param: usize, at: usize) -> [i32; 2] {
         let count = self.task.count();
-        let field = self.originals.iter().filter_map(|&index| self.task.example(index).inputs[param].get(at));
+        let field = self.inputs.iter().filter_map(|inputs| inputs[param].get(at));
         let [low, high] =
             if count >= FEW && self.is_record(param) { extremes(field) } else { self.ranges[param] };
         let beyond = match () {

@@ -2,7 +2,7 @@
 //! examples, so these are the rivals that they cannot report, and one of them may be the better answer.
 
 use exempla_core::lang::{
-    Arguments, Array, Expr, Kind, Line, MAX_VARS, Op, Operand, Operators, Program, Span, Var,
+    Arguments, Array, Expr, Invalid, Kind, Line, MAX_VARS, Op, Operand, Operators, Program, Span, Var,
 };
 use exempla_core::search::roundest;
 
@@ -74,22 +74,22 @@ pub(super) fn fitting(answer: &Program, judge: &Judge<'_>, trial: &mut Trial<'_>
         }
     }
     if judge.sketch.is_none() {
-        scales::refits(answer, judge.task, varier.trial).into_iter().for_each(|refit| varier.keep(refit));
+        scales::refits(answer, judge.task, varier.trial).iter().for_each(|refit| varier.keep(refit));
     }
     varier.found
 }
 
 impl Varier<'_, '_> {
     /// The answer with other lines in place of one.
-    fn with(&self, at: usize, instead: &[Line]) -> Option<Program> {
+    fn with(&self, at: usize, instead: &[Line]) -> Result<Program, Invalid> {
         let lines = self.answer.lines();
-        self.answer.with_lines(&[&lines[..at], instead, &lines[at + 1..]].concat()).ok()
+        self.answer.with_lines(&[&lines[..at], instead, &lines[at + 1..]].concat())
     }
 
-    fn keep(&mut self, variant: Program) {
-        match self.trial.misses(&variant) {
-            0 if !self.judge.forbidden.meets(Operators::used_by(&variant)) => {
-                self.found.programs.push(variant)
+    fn keep(&mut self, variant: &Program) {
+        match self.trial.misses(variant) {
+            0 if !self.judge.forbidden.meets(Operators::used_by(variant)) => {
+                self.found.programs.push(variant.clone())
             }
             misses if misses.is_power_of_two() => self.found.decisive |= misses,
             _ => {}
@@ -98,7 +98,7 @@ impl Varier<'_, '_> {
 
     fn offer(&mut self, at: usize, instead: &[Line]) {
         if instead != [self.answer.lines()[at]] {
-            self.with(at, instead).into_iter().for_each(|variant| self.keep(variant));
+            self.with(at, instead).iter().for_each(|variant| self.keep(variant));
         }
     }
 
@@ -111,7 +111,7 @@ impl Varier<'_, '_> {
     fn change_constant(&mut self, at: usize, place: usize, old: i32) {
         let line = self.answer.lines()[at];
         let changed = |new: i32| [with_operand(line, place, new.into())];
-        let mut fits = |new| self.with(at, &changed(new)).is_some_and(|variant| self.trial.fits(&variant));
+        let mut fits = |new| self.with(at, &changed(new)).iter().any(|variant| self.trial.fits(variant));
         let [low, high] = [-1, 1].map(|direction| farthest(old, direction, &mut fits));
         let wider_mask = old << 1 | 1;
         let mut values = vec![low, high, roundest(low, high), wider_mask, 0, 1, i32::MIN, i32::MAX];
@@ -222,7 +222,7 @@ impl Varier<'_, '_> {
                 for &call in &orders {
                     lines[at] = calling(call, index);
                     Program::linked(main.signature(), &lines, library)
-                        .into_iter()
+                        .iter()
                         .for_each(|variant| self.keep(variant));
                 }
             }

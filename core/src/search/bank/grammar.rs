@@ -4,9 +4,9 @@ use core::mem::discriminant;
 
 use super::frame::Frame;
 use super::rule::{Fallback, Rule, Scope, Sort, Source, Walk, priced_as, usual_constants};
-use super::{Aim, Shape};
-use crate::lang::{Kind, MAX_PARAMS, Op, Product, Signature};
-use crate::search::costs::{Cost, Costs, Part};
+use super::{Aim, HAS_EXTRAS, Shape};
+use crate::lang::{Characters, Kind, MAX_PARAMS, Op, Product, Signature};
+use crate::search::costs::{Cost, Costs, Part, constant_cost};
 use crate::search::idiom::Idiom;
 use crate::search::tuning;
 use crate::task::Task;
@@ -146,6 +146,11 @@ impl Grammar {
         if let Rule::Const = rule {
             let (seen, suggested) = (&self.seen_constants[..], costs.suggested());
             let given = seen.len() + suggested.len();
+            // Every level looks through them all, so where nothing changes their costs the bytes are skimmed.
+            let is_plain = HAS_EXTRAS && suggested.is_empty() && costs.characters() == Characters::default();
+            let bytes = (from..given + 256).take_while(|&at| is_plain && at >= given);
+            let from =
+                from + bytes.take_while(|&at| constant_cost((at - given) as u8 as i32) != cost).count();
             return (from..given + 266 + LARGE.len()).find_map(|at| {
                 let (value, most) = match at.checked_sub(given) {
                     None if at < seen.len() => (seen[at], costs.of(Part::SeenConstant)),

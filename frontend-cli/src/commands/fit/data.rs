@@ -350,7 +350,7 @@ impl Numbers {
         Self { column, content, unit, start: None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&mut self, row: &Row<'_>) -> Result<f64> {
         let number = match &self.content {
             Content::Quantities(unit) => row.quantity(self.column, unit),
@@ -363,6 +363,7 @@ impl Numbers {
         Ok(number)
     }
 
+    #[inline(never)]
     fn elapsed(&mut self, row: &Row<'_>) -> Result<f64> {
         let refusal = |cause| {
             row.cell_error(

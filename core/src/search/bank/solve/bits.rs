@@ -42,15 +42,25 @@ pub(super) fn move_bits(store: &Store<'_>, ids: &[Id], wanted: &[i32], meter: &m
     let mut missing = wanted.iter().fold(0, |bits, value| bits | value);
     let (mut fields, mut taken) = (heapless::Vec::<(Id, i32, i32), MOST_TERMS>::new(), 0);
     while missing != 0 {
-        let moves = ids.iter().flat_map(|&id| shifts().map(move |by| (id, by))).map(|(id, by)| {
-            let same = cells(id).try_fold(!taken, |same, (&from, &to)| {
-                Some(same & !(shifted(from, by) ^ to)).filter(|same| same & missing != 0)
-            });
-            (id, by, same.map_or(0, |same| widest_field(same, missing)))
-        });
         meter.spend(600 * ids.len() as u64);
-        let (id, by, field) =
-            moves.min_by_key(|&(.., field)| (field & missing).count_zeros()).filter(|found| found.2 != 0)?;
+        let (mut best, mut most) = (None, 0);
+        for &id in ids {
+            // Three cells rule out most shifts.
+            let mut first = [(0, 0); 3];
+            first.iter_mut().zip(cells(id)).for_each(|(first, (&from, &to))| *first = (from, to));
+            for by in shifts() {
+                let same = |bits: i32, (from, to): (i32, i32)| bits & !(shifted(from, by) ^ to);
+                if first.into_iter().fold(missing, same) == 0 {
+                    continue;
+                }
+                let same = cells(id).fold(!taken, |bits, (&from, &to)| same(bits, (from, to)));
+                let field = if same & missing == 0 { 0 } else { widest_field(same, missing) };
+                if (field & missing).count_ones() > most {
+                    (best, most) = (Some((id, by, field)), (field & missing).count_ones());
+                }
+            }
+        }
+        let (id, by, field) = best?;
         match fields.iter_mut().find(|known| (known.0, known.1) == (id, by)) {
             Some(known) => known.2 |= field,
             None => fields.push((id, by, field)).ok()?,

@@ -27,7 +27,9 @@ pub(super) struct List<'m> {
 
 impl<'m> List<'m> {
     fn new(capacity: usize, arena: &mut Arena<'m>) -> Option<Self> {
-        Some(Self { entries: arena.filled(capacity, 0)?, len: 1 })
+        let entries = arena.take(capacity)?;
+        *entries.first_mut()? = 0;
+        Some(Self { entries, len: 1 })
     }
 
     #[inline(never)]
