@@ -39,12 +39,22 @@ impl<'m> Table<'m> {
         self.count >= self.slots.len().max(self.spare.len()) / 4 * 3
     }
 
-    /// Reads the slots of `hashes` one after another, so that their cache misses overlap.
+    /// Those of up to 64 `hashes` that are seen at first glance to be present, as bits. It has no branch, so that
+    /// the cache misses overlap.
+    #[inline]
+    pub(super) fn glance(&self, hashes: impl Iterator<Item = u64>) -> u64 {
+        let last = (1 << self.bits) - 1;
+        let holds = |at: usize, hash: u64| (self.slots[at] ^ hash <= ID_MASK) & (self.slots[at] != 0);
+        hashes.zip(0..).fold(0, |present, (hash, place): (u64, u32)| {
+            let at = (hash >> (64 - self.bits)) as usize;
+            present | u64::from(holds(at, hash) | holds((at + 1) & last, hash)).wrapping_shl(place)
+        })
+    }
+
+    /// Brings the slots of `hashes` into the cache.
     #[inline]
     pub(super) fn touch(&self, hashes: impl Iterator<Item = u64>) {
-        core::hint::black_box(
-            hashes.fold(0, |all, hash| all | self.slots[(hash >> (64 - self.bits)) as usize]),
-        );
+        core::hint::black_box(self.glance(hashes));
     }
 
     #[inline]

@@ -228,8 +228,14 @@ impl<'m> Bank<'m> {
         let work = evaluate::evaluate(env.level, workspace.store, &mut batch, &mut hashes);
         workspace.meter.spend(work + 10 * batch.len() as u64);
         self.candidates += batch.len() as u64;
-        workspace.store.table.touch(hashes.iter().flatten().copied());
-        for (&node, hash) in batch.iter().zip(&hashes) {
+        let hashes = &hashes[..batch.len()];
+        let known = workspace.store.table.glance(hashes.iter().map(|hash| hash.unwrap_or(0)));
+        let mut rest =
+            hashes.iter().rev().fold(0, |sound, hash| sound << 1 | u64::from(hash.is_some())) & !known;
+        while rest != 0 {
+            let at = rest.trailing_zeros() as usize;
+            let (node, hash) = (batch[at], hashes[at]);
+            rest &= rest - 1;
             if let Some(hash) = hash.filter(|&hash| workspace.store.table.get(hash).is_none()) {
                 let id = workspace.store.add(node, hash);
                 workspace.meter.spend(15 + workspace.store.column(id).len() as u64 / 4);

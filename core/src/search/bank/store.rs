@@ -18,8 +18,10 @@ pub(super) type Id = u32;
 
 /// Costs of stored nodes stay below this.
 pub(super) const LEVELS: usize = 48;
-/// The most columns evaluated in one move.
-pub(super) const BATCH: usize = 16;
+/// The most columns evaluated in one move. The more there are, the more of their lookups' cache misses overlap.
+pub(super) const BATCH: usize = if super::HAS_EXTRAS { 64 } else { 16 };
+/// The cells of a batch should stay in the fastest cache, as long as that leaves it sixteen columns.
+const BATCH_CELLS: usize = 6 << 10;
 
 /// What a node depends on. A node has the flags of all its arguments.
 pub(super) mod flag {
@@ -152,7 +154,7 @@ impl<'m> Store<'m> {
         self.table.clear();
         self.ranges.fill(Zeroable::zeroed());
         self.batch = (self.cells.len() / if self.is_small { 8 } else { 16 } / self.batch_stride())
-            .min(if self.is_small { 1 } else { BATCH });
+            .min(if self.is_small { 1 } else { (BATCH_CELLS / self.batch_stride()).clamp(16, BATCH) });
         (self.occupied, self.count, self.cells_used) = ([0; 4], 0, self.batch * self.batch_stride());
         (self.kept_drafts, self.drafts) = (self.first_draft, self.first_draft);
         self.batch > 0
@@ -235,7 +237,13 @@ impl<'m> Store<'m> {
             return self.push_draft(node);
         }
         let id = self.count as Id;
-        self.cells.copy_within(node.column as usize..node.column as usize + width, self.cells_used);
+        let (batch, free) = self.cells.split_at_mut(self.cells_used);
+        // A copy of one vector needs no call.
+        if super::HAS_EXTRAS && width == LANES {
+            free[..LANES].copy_from_slice(&batch[node.column as usize..][..LANES]);
+        } else {
+            free[..width].copy_from_slice(&batch[node.column as usize..][..width]);
+        }
         node.column = self.cells_used as u32;
         self.nodes[self.count] = node;
         self.table.insert(hash, id);

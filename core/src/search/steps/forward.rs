@@ -343,7 +343,11 @@ impl<'m> Evaluator<'m> {
     }
 
     fn draft_flags(&self) -> u8 {
-        let (least, most) = extremes(self.pool.draft());
+        let (least, most) = extremes(self.level, self.pool.draft());
+        self.flags_between(least, most)
+    }
+
+    fn flags_between(&self, least: i32, most: i32) -> u8 {
         let is_small = least >= -1 && most <= self.longest + 1;
         flag::when(least >= 0 && most <= 1, flag::BINARY) | flag::when(is_small, flag::SMALL)
     }
@@ -361,17 +365,18 @@ impl<'m> Evaluator<'m> {
         let segments = (rule.over.is_some() && rule.step == Step::Len)
             .then(|| hashes.1.wrapping_mul(2 * (u64::from(arguments[0]) << 16 | u64::from(id)) + 3))
             .filter(|&hash| !self.pool.knows(hash));
-        if self.pool.knows(hashes.1) && segments.is_none() {
+        let is_known = self.pool.knows(hashes.1);
+        if is_known && segments.is_none() {
             return;
         }
-        let (least, most) = extremes(self.pool.draft());
+        let (least, most) = extremes(self.level, self.pool.draft());
         let empty_rows = self.pool.draft_ends().windows(2).filter(|ends| ends[0] == ends[1]).count();
         let level = level + 2 * (self.pool.draft().len().div_ceil(LARGE).max(1)).ilog2() as usize;
         let delay = if least.unsigned_abs().max(most.unsigned_abs()) > self.huge { OVERFLOWING } else { 0 }
             + if is_sequence && self.is_counted_from_summary(arguments) { COUNTED } else { 0 }
             + if !is_sequence && self.pool.value(arguments[0]).level > 2 * REUSE as u8 { SUMMARY } else { 0 }
             + if 4 * empty_rows > 3 * self.pool.rows() { SPARSE } else { 0 };
-        let is_listed = least < most && level + delay < LEVELS && !self.pool.knows(hashes.1);
+        let is_listed = least < most && level + delay < LEVELS && !is_known;
         if !is_listed && segments.is_none() {
             return;
         }
@@ -385,7 +390,7 @@ impl<'m> Evaluator<'m> {
         let mut value =
             Value { own_price, price: own_price + paid.sum::<Cost>(), ..Value::of_rule(id, arguments) };
         value.hash = hashes.1;
-        value.flags = self.draft_flags()
+        value.flags = self.flags_between(least, most)
             | flag::when(is_sequence, flag::SEQUENCE)
             | flag::when(is_listed, flag::LISTED)
             | flag::when(segments.is_some(), flag::SEGMENTS);
@@ -451,8 +456,15 @@ pub(super) struct Aim {
     pub(super) first_row: usize,
 }
 
-fn extremes(cells: &[i32]) -> (i32, i32) {
-    cells.iter().fold((i32::MAX, i32::MIN), |(least, most), &cell| (least.min(cell), most.max(cell)))
+/// The compiler makes vector code of it.
+fn extremes(level: Level, cells: &[i32]) -> (i32, i32) {
+    dispatch!(level, _simd => {
+        let (mut least, mut most) = (i32::MAX, i32::MIN);
+        for &cell in cells {
+            (least, most) = (least.min(cell), most.max(cell));
+        }
+        (least, most)
+    })
 }
 
 /// The next candidate: a rule and its arguments, whose levels add up to the cursor's.
@@ -593,7 +605,7 @@ impl Cursor {
                     }
                 }
             });
-            if suits && text::allows(pool, rule, arguments) {
+            if suits && (!evaluator.rules.has_text || text::allows(pool, rule, arguments)) {
                 return Some(arguments);
             }
         }

@@ -279,7 +279,8 @@ fn unsigned(pairs: &Pairs, propose: &mut impl FnMut(Chain)) {
 fn affine(pairs: &Pairs, mask: i32, propose: &mut impl FnMut(Chain, Chain)) {
     let step = |at: usize| (pairs[at].0.wrapping_sub(pairs[0].0), pairs[at].1.wrapping_sub(pairs[0].1));
     let (dx, dy) = step(1);
-    if (2..ANCHORS).map(step).any(|(ex, ey)| (dx.wrapping_mul(ey) ^ dy.wrapping_mul(ex)) & mask != 0) {
+    let bend = |bits, (ex, ey): (i32, i32)| bits | (dx.wrapping_mul(ey) ^ dy.wrapping_mul(ex));
+    if (2..ANCHORS).map(step).fold(0, bend) & mask != 0 {
         return;
     }
     let oddest = (1..ANCHORS).map(step).min_by_key(|step| step.0.trailing_zeros());
@@ -292,7 +293,8 @@ fn affine(pairs: &Pairs, mask: i32, propose: &mut impl FnMut(Chain, Chain)) {
 /// `min` and `max` with the extremes, and sign extension.
 fn limits(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
     let [(lowest, _), (from, to), ..] = *pairs;
-    if from == to || to == facts.max {
+    let is_limited = |&(x, y): &(i32, i32)| (x == y) | (y == facts.min) | (y == facts.max);
+    if (from == to || to == facts.max) && pairs.iter().all(is_limited) {
         let floor = Chain::EMPTY.then(Op::Max, facts.min);
         [floor, Chain::EMPTY.then(Op::Min, facts.max), floor.then(Op::Min, facts.max)]
             .into_iter()
@@ -307,7 +309,7 @@ fn limits(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
 /// `(x >> S) & K` and `x | K`.
 fn masks(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
     let (from, to) = pairs[usize::from(facts.distinct) - 1];
-    if from & !to == 0 {
+    if pairs.iter().fold(0, |lost, (from, to)| lost | (from & !to)) == 0 {
         propose(Chain::EMPTY.then(Op::Or, pairs.iter().fold(0, |added, pair| added | (pair.1 & !pair.0))));
     }
     let may_fit = |&shift: &i32| {
@@ -315,12 +317,15 @@ fn masks(pairs: &Pairs, facts: &Wanted, propose: &mut impl FnMut(Chain)) {
         (from >> shift) & facts.set_bits == to
             && pairs.iter().all(|(from, to)| (from >> shift ^ to) & shown == 0)
     };
-    // The shifts that bring the right value to each of the four lowest wanted bits.
+    // The shifts that bring the right value to the three lowest wanted bits of three cells.
     let (mut shifts, mut bits) = (!u64::MAX.wrapping_shl(32 - from.leading_zeros()), facts.set_bits);
-    for _ in 0..4 {
-        let bit = bits.trailing_zeros();
-        shifts &= (i64::from(from) >> bit ^ (i64::from(to) >> bit & 1) - 1) as u64
-            | u64::from(bits == 0).wrapping_neg();
+    for _ in 0..3 {
+        let bit = bits.trailing_zeros() % 32;
+        for &(from, to) in [&(from, to), &pairs[0], &pairs[1]] {
+            let agreeing = (i64::from(from) >> bit) ^ (i64::from((to >> bit) & 1) - 1);
+            // What a shift brings in from above the top depends on its kind.
+            shifts &= agreeing as u64 | (u64::MAX << (32 - bit)) | u64::from(bits == 0).wrapping_neg();
+        }
         bits &= bits.wrapping_sub(1);
     }
     let shifts = core::iter::successors(Some(shifts), |rest| Some(rest & rest.wrapping_sub(1)));
@@ -370,7 +375,7 @@ fn scales(
             < 2 * run.unsigned_abs()
     };
     let cells = || column.iter().zip(wanted).map(|(&x, &y)| wide(&(x, y)));
-    let monotone = pairs.windows(2).all(|two| (two[1].0 > two[0].0) == (run > 0));
+    let monotone = pairs.windows(2).fold(true, |all, two| all & ((two[1].0 > two[0].0) == (run > 0)));
     if pairs.len() < 4 || !monotone || !pairs.iter().map(wide).all(near_line) || !cells().all(near_line) {
         return 0;
     }
