@@ -12,7 +12,8 @@ use std::process::{Command, Stdio};
 
 use exempla_core::formula::{self, Table};
 use exempla_core::tour::{self, Cities, Space};
-use exempla_infer::{Examples, Settings, Synthesizer, TourMethod};
+use exempla_infer::checksum::{self, Capture, Pins};
+use exempla_infer::{Digits, Examples, Settings, Synthesizer, TourMethod};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -28,9 +29,13 @@ struct Case {
     rounds: usize,
 }
 
-const CASES: [Case; 6] = [
+const CASES: [Case; 10] = [
     Case { job: "synth", size: "small", rows: 10, unit: "examples", rounds: 200 },
     Case { job: "synth", size: "large", rows: 100_000, unit: "examples", rounds: 3 },
+    Case { job: "text", size: "small", rows: 10, unit: "examples", rounds: 20 },
+    Case { job: "text", size: "large", rows: 100_000, unit: "examples", rounds: 3 },
+    Case { job: "checksum", size: "small", rows: 16, unit: "frames", rounds: 50 },
+    Case { job: "checksum", size: "large", rows: 100_000, unit: "frames", rounds: 3 },
     Case { job: "fit", size: "small", rows: 30, unit: "rows", rounds: 100 },
     Case { job: "fit", size: "large", rows: 1_000_000, unit: "rows", rounds: 3 },
     Case { job: "tour", size: "small", rows: 30, unit: "cities", rounds: 50 },
@@ -38,7 +43,7 @@ const CASES: [Case; 6] = [
 ];
 
 impl Case {
-    /// Arrays with their sums, measurements of V² / R, or places.
+    /// Arrays with their sums, words, frames that end in a CRC, measurements of V² / R, or places.
     fn data(&self) -> Vec<Vec<f64>> {
         let mut state = 1u32;
         let mut draw = || {
@@ -49,6 +54,19 @@ impl Case {
             "synth" => {
                 let xs: Vec<_> = (0..8).map(|_| (draw() / 256.0).floor() - 100.0).collect();
                 [&xs[..], &[xs.iter().sum()]].concat()
+            }
+            "text" => {
+                let letter = |(at, draw): (usize, f64)| match draw as u32 % 130 {
+                    ..26 if at % 2 == 1 => f64::from(b' '),
+                    other => f64::from(u32::from(b'a') + other % 26),
+                };
+                std::iter::repeat_with(&mut draw).take(17).enumerate().map(letter).collect()
+            }
+            "checksum" => {
+                let mut frame: Vec<_> =
+                    [0x7E].into_iter().chain((0..9).map(|_| (draw() / 256.0) as u8)).collect();
+                frame.extend(crc::Crc::<u16>::new(&crc::CRC_16_DNP).checksum(&frame[1..]).to_le_bytes());
+                frame.into_iter().map(f64::from).collect()
             }
             "fit" => {
                 let (volts, ohms) = (1.0 + draw() / 1024.0, 1.0 + draw() / 1024.0);
@@ -66,14 +84,27 @@ impl Case {
             let cells: Vec<_> = row.iter().map(f64::to_string).collect();
             match (self.job, &cells[..]) {
                 ("synth", [xs @ .., sum]) => writeln!(text, "[{}] -> {sum}", xs.join(", "))?,
+                ("text", _) => {
+                    let words: String = row.iter().map(|&cell| char::from(cell as u8)).collect();
+                    let initials: String = words.split(' ').flat_map(|word| word.chars().next()).collect();
+                    writeln!(text, "{words:?} -> {:?}", initials.to_uppercase())?;
+                }
+                ("checksum", _) => {
+                    let bytes: Vec<_> = row.iter().map(|&cell| format!("{:02X}", cell as u8)).collect();
+                    writeln!(text, "{}", bytes.join(" "))?;
+                }
                 _ => writeln!(text, "{}", cells.join(","))?,
             }
         }
         Ok(text)
     }
 
-    /// Does what a host does: from numbers in arrays to an answer. Gives the work.
-    fn in_rust(&self, synthesizer: &Synthesizer, cells: &[f64], integers: &[i32]) -> Result<u64> {
+    /// Does what a host does: from numbers in arrays, or from lines of text, to an answer. Gives the work.
+    fn in_rust(
+        &self,
+        synthesizer: &Synthesizer,
+        (cells, integers, lines): (&[f64], &[i32], &str),
+    ) -> Result<u64> {
         let (settings, columns) = (&synthesizer.settings, cells.len() / self.rows);
         Ok(match self.job {
             "synth" => {
@@ -82,6 +113,14 @@ impl Case {
                     examples.push(&[row[..columns - 1].into()], &row[columns - 1].into())?;
                 }
                 synthesizer.solve(examples.task().ok_or("no examples")?, &mut |_| {})?.work
+            }
+            "text" => {
+                let mut examples = Examples::default();
+                examples.push_lines(lines, Digits::Usual)?;
+                synthesizer.solve(examples.task().ok_or("no examples")?, &mut |_| {})?.work
+            }
+            "checksum" => {
+                checksum::find(&Capture::read(lines, None)?, &Pins::default(), settings, &mut || {})?.work
             }
             "fit" => {
                 let table = Table::new(cells, columns - 1)?;
@@ -113,7 +152,9 @@ impl Case {
         let data = self.data();
         let (cells, typed, raw) = (data.concat(), folder.join("typed.txt"), folder.join("raw.bin"));
         let integers: Vec<_> = cells.iter().map(|&cell| cell as i32).collect();
-        std::fs::write(&typed, self.as_typed(&data)?)?;
+        let lines = self.as_typed(&data)?;
+        let forms = (&cells[..], &integers[..], &lines[..]);
+        std::fs::write(&typed, &lines)?;
         std::fs::write(&raw, bytemuck::cast_slice(&cells))?;
         let threads = NonZero::<usize>::MIN;
         let synthesizer = Synthesizer::new(Settings {
@@ -122,20 +163,22 @@ impl Case {
             threads,
             ..Settings::default()
         })?;
-        let work = self.in_rust(&synthesizer, &cells, &integers)?;
+        let work = self.in_rust(&synthesizer, forms)?;
 
         let time_host = |&(name, line): &(&str, &str)| -> Result<f64> {
             let mut words = line.split(' ');
             let mut command = Command::new(words.next().unwrap_or_default());
-            command.args(words).arg(self.job);
+            command.args(words);
             if name == "command" {
+                command.arg(if self.job == "text" { "synth" } else { self.job });
                 command.arg(&typed).args(["--threads", "1", "--budget", &BUDGET.to_string()]);
                 command.stdout(Stdio::null()).stderr(Stdio::null());
                 let run = || Ok(command.status()?.success().then_some(()).ok_or("the command failed")?);
                 return self.median_micros(libc::RUSAGE_CHILDREN, run);
             }
             command
-                .arg(&raw)
+                .arg(self.job)
+                .arg(if matches!(self.job, "text" | "checksum") { &typed } else { &raw })
                 .args([data[0].len() as u64, BUDGET, self.rounds as u64].map(|it| it.to_string()));
             let printed = String::from_utf8(command.stderr(Stdio::inherit()).output()?.stdout)?;
             let (micros, _) = printed
@@ -147,8 +190,7 @@ impl Case {
         };
         let mut best = vec![f64::MAX; 1 + hosts.len()];
         for _ in 0..PASSES {
-            let own = self
-                .median_micros(libc::RUSAGE_SELF, || self.in_rust(&synthesizer, &cells, &integers).map(drop));
+            let own = self.median_micros(libc::RUSAGE_SELF, || self.in_rust(&synthesizer, forms).map(drop));
             for (best, time) in best.iter_mut().zip([own].into_iter().chain(hosts.iter().map(time_host))) {
                 *best = best.min(time?);
             }

@@ -8,19 +8,35 @@ exempla_error error;
 static double cells[1 << 22], times[1000];
 static int32_t integers[COUNT(cells)];
 static uint32_t order[COUNT(cells)];
-static size_t rows, columns;
+static size_t bytes, rows, columns;
 
-static void synth(exempla_context *context) {
+static void solve(exempla_context *context) {
     exempla_program program;
     exempla_assessment assessment;
+    OK(exempla_synth_solve(context, &program, &error));
+    // The Rust API always assesses its answer.
+    OK(exempla_synth_assess(context, &assessment, &error));
+}
+
+static void synth(exempla_context *context) {
     OK(exempla_synth_clear(context, &error));
     for (const int32_t *row = integers; row < integers + rows * columns; row += columns) {
         exempla_value input = exempla_array(row, columns - 1);
         OK(exempla_synth_add(context, &input, 1, exempla_number(row[columns - 1]), &error));
     }
-    OK(exempla_synth_solve(context, &program, &error));
-    // The Rust API always assesses its answer.
-    OK(exempla_synth_assess(context, &assessment, &error));
+    solve(context);
+}
+
+static void text(exempla_context *context) {
+    OK(exempla_synth_clear(context, &error));
+    OK(exempla_synth_add_lines(context, (const char *)cells, bytes, false, &error));
+    solve(context);
+}
+
+static void checksum(exempla_context *context) {
+    exempla_checksum *found;
+    OK(exempla_checksum_find(context, &(exempla_capture){.text = (const char *)cells}, &found, &error));
+    exempla_checksum_free(found);
 }
 
 static void fit(exempla_context *context) {
@@ -39,14 +55,19 @@ static int ascending(const void *a, const void *b) {
 
 int main(int count, char **arguments) {
     CHECK(count == 6);
-    void (*job)(exempla_context *) = !strcmp(arguments[1], "synth") ? synth : !strcmp(arguments[1], "fit") ? fit : tour;
+    void (*job)(exempla_context *) = !strcmp(arguments[1], "synth")      ? synth
+                                     : !strcmp(arguments[1], "text")     ? text
+                                     : !strcmp(arguments[1], "checksum") ? checksum
+                                     : !strcmp(arguments[1], "fit")      ? fit
+                                                                         : tour;
     exempla_options options = {.budget = strtoull(arguments[4], NULL, 10), .threads = 1};
     size_t rounds = strtoul(arguments[5], NULL, 10);
     FILE *file = fopen(arguments[2], "rb");
     columns = strtoul(arguments[3], NULL, 10);
     CHECK(file && columns > 0 && rounds <= COUNT(times));
-    rows = fread(cells, columns * sizeof *cells, COUNT(cells) / columns, file);
+    bytes = fread(cells, 1, sizeof cells, file);
     fclose(file);
+    rows = job == text || job == checksum ? 0 : bytes / (columns * sizeof *cells);
     for (size_t at = 0; at < rows * columns; at++) integers[at] = (int32_t)cells[at];
 
     exempla_context *context;

@@ -5,6 +5,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,14 +24,10 @@ final class Timer {
     private Timer() {}
 
     public static void main(String[] arguments) throws Exception {
-        ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(Path.of(arguments[1])));
-        DoubleBuffer cells = bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer();
-        int columns = Integer.parseInt(arguments[2]);
-        double[][] rows = new double[cells.remaining() / columns][columns];
-        Arrays.stream(rows).forEach(cells::get);
+        byte[] file = Files.readAllBytes(Path.of(arguments[1]));
         long[] times = new long[Integer.parseInt(arguments[4])];
         try (Exempla exempla = new Exempla(Tasks.PATIENT.withThreads(1).withBudget(Long.parseLong(arguments[3])))) {
-            Callable<Effort> job = job(exempla, arguments[0], rows);
+            Callable<Effort> job = job(exempla, arguments[0], file, Integer.parseInt(arguments[2]));
             long work = job.call().work();
             for (long warm = SYSTEM.getProcessCpuTime() + WARMING; SYSTEM.getProcessCpuTime() < warm; ) {
                 job.call();
@@ -47,8 +44,17 @@ final class Timer {
         }
     }
 
-    /** From numbers in arrays to an answer. */
-    private static Callable<Effort> job(Exempla exempla, String name, double[][] rows) {
+    /** From lines of text, or from numbers in arrays, to an answer. */
+    private static Callable<Effort> job(Exempla exempla, String name, byte[] file, int columns) {
+        String lines = new String(file, StandardCharsets.ISO_8859_1);
+        if (name.equals("text")) {
+            return () -> exempla.synthesize(Examples.parse(lines)).effort();
+        } else if (name.equals("checksum")) {
+            return () -> exempla.checksum(Capture.parse(lines)).orElseThrow().effort();
+        }
+        DoubleBuffer cells = ByteBuffer.wrap(file).order(ByteOrder.nativeOrder()).asDoubleBuffer();
+        double[][] rows = new double[cells.remaining() / columns][columns];
+        Arrays.stream(rows).forEach(cells::get);
         int last = rows[0].length - 1;
         double[][] inputs = Arrays.stream(rows).map(row -> Arrays.copyOf(row, last)).toArray(double[][]::new);
         double[] targets = Arrays.stream(rows).mapToDouble(row -> row[last]).toArray();
