@@ -12,7 +12,7 @@ use super::proposal::Proposal;
 use super::vocabulary::{Choice, MOST_CHOICES, Shape, VARS, Vocabulary};
 use crate::arena::Arena;
 use crate::em::rank_weight;
-use crate::lang::{Array, Op, Operand, Returns};
+use crate::lang::{Array, Op, Operand, Returns, Var};
 use crate::resume::Meter;
 use crate::search::costs::{Cost, Part};
 use crate::search::driver::Language;
@@ -133,7 +133,7 @@ impl<'m> Repair<'m> {
         self.machine.refuel();
         let ending = self.machine.run(env.level, &code, meter);
         let error = if ending.failed == 0 {
-            self.error(env.level, self.vocabulary.result(&choices).0)
+            self.error(env.level, self.vocabulary.result(&choices))
         } else {
             2 * ALL_WRONG
         };
@@ -146,7 +146,7 @@ impl<'m> Repair<'m> {
 
     /// The share of cells that the last run got wrong. A length counts as a cell, and a near miss
     /// of a number earns a little.
-    fn error(&self, level: Level, result: u8) -> u32 {
+    fn error(&self, level: Level, result: Var) -> u32 {
         let returns = self.task.signature().returns;
         let (wrong, cells) = dispatch!(level, simd => {
             let (wanted, zero) = (load(simd, &self.wanted[0]), Lanes::splat(simd, 0));
@@ -161,7 +161,7 @@ impl<'m> Repair<'m> {
                 }
                 (wrong.reduce_sum(), (wanted + 1).reduce_sum())
             } else {
-                let value = load(simd, self.machine.row(result));
+                let value = load(simd, self.machine.variable(result));
                 let value = if returns == Returns::YesNo { value.simd_eq(0).select(zero, zero + 1) } else { value };
                 let distance = (value - wanted).unsigned_abs().min(4).cast_signed();
                 (distance.simd_eq(0).select(zero, distance + 4).reduce_sum(), 8 * LANES as i32)

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use fearless_simd::prelude::*;
 
 use crate::arena::Arena;
-use crate::lang::Returns;
+use crate::lang::{Returns, Var};
 use crate::resume::Meter;
 use crate::search::driver::Language;
 use crate::search::focus::{Capacity, Focus};
@@ -51,7 +51,7 @@ impl<'m> Screen<'m> {
         }
     }
 
-    /// Runs `code` on `lanes`. `results` gives the register that holds each lane's number.
+    /// Runs `code` on `lanes`. `results` gives the variable that holds each lane's number.
     pub(super) fn run(
         &mut self,
         level: Level,
@@ -77,8 +77,8 @@ impl<'m> Screen<'m> {
                     }
                     passed.lanes &= same.to_bitmask() as LaneSet;
                 } else {
-                    for (lane, &register) in results.iter().enumerate() {
-                        let value = machine.row(register)[lane];
+                    for (lane, &var) in results.iter().enumerate() {
+                        let value = machine.variable(Var(var))[lane];
                         let value = if returns == Returns::YesNo { i32::from(value != 0) } else { value };
                         passed.lanes &= !(LaneSet::from(value != example.output[0]) << lane);
                     }

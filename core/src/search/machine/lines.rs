@@ -2,7 +2,7 @@
 
 use super::{Instruction, LENS, LaneSet, Machine, OUT, Row};
 use crate::arena::Arena;
-use crate::lang::{Kind, Line, MAX_DEPTH, Returns, Signature};
+use crate::lang::{Kind, Line, MAX_DEPTH, Returns, Signature, Var};
 use crate::task::Example;
 use crate::vector::LANES;
 
@@ -64,6 +64,12 @@ impl<'m> Machine<'m> {
     #[inline]
     pub(crate) fn compile(&mut self, line: Line) -> Option<Instruction> {
         self.instruction(&self.outermost(), line)
+    }
+
+    /// What the last run left in a variable.
+    #[inline]
+    pub(crate) fn variable(&self, var: Var) -> &Row {
+        &self.registers[self.vars.start + var.index()]
     }
 
     /// Where the values of a parameter go.

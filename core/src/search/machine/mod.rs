@@ -88,7 +88,7 @@ impl<'m> Machine<'m> {
     }
 
     #[inline]
-    pub(crate) fn row(&self, register: u8) -> &Row {
+    fn row(&self, register: u8) -> &Row {
         &self.registers[usize::from(register)]
     }
 
