@@ -25,7 +25,7 @@ final class Rounds {
     }
 
     private static double residentMiBAfter(int rounds) throws IOException, InterruptedException {
-        Settings small = Settings.defaults().withThreads(1).withMemory(256 << 10).withBudget(20_000);
+        Settings small = Settings.defaults().withThreads(1).withMemory(256 << 10).withBudget(60_000);
         Examples identity = Examples.parse("5 -> 5\n170 -> 170\n-4021 -> -4021\n99999 -> 99999");
         for (int round = 0; round < rounds; round++) {
             try (Exempla exempla = new Exempla(small)) {
