@@ -79,7 +79,8 @@ impl Writer<'_> {
     }
 
     pub(super) fn name(&mut self, name: &str) {
-        self.put(&&name[..name.floor_char_boundary(LONGEST_NAME)]);
+        // Indexing would link the wording of its panic into firmware.
+        self.put(&name.get(..name.floor_char_boundary(LONGEST_NAME)).unwrap_or_default());
     }
 }
 

@@ -192,10 +192,10 @@ impl Frame {
     }
 }
 
-/// A constant would be copied whole, with its kilobytes of unused room.
+/// A constant would be copied whole, with its kilobytes of unused room, and `from_fn` would double the stack.
 #[inline(always)]
 fn no_frames() -> [Option<Frame>; MAX_CALL_DEPTH] {
-    core::array::from_fn(|_| None)
+    [None; _]
 }
 
 #[derive(Clone, Copy)]
