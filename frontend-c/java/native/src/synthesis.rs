@@ -3,11 +3,12 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use exempla_core::lang::text::ParseError;
-use exempla_core::lang::{Kind, Notation, Program, Radix, Returns, Style, text};
+use exempla_core::lang::{Notation, Program, Radix, Scalar, Style, text};
 use exempla_core::resume::{Resumable, Status};
 use exempla_core::search::{Ending, Operators, SetupError};
+use exempla_core::task::{Positions, Task};
 use exempla_infer::{
-    Confidence, Digits, Examples, Hints, Report, StartError, Synthesis, Synthesizer, Value, Wording,
+    Confidence, Digits, Examples, Hints, Report, StartError, Synthesis, Synthesizer, Type, Value, Wording,
 };
 
 use crate::failure::{Failure, Result};
@@ -17,12 +18,29 @@ use crate::{engine, handles};
 
 const RADIXES: [Radix; 3] = [Radix::Decimal, Radix::Hex, Radix::Binary];
 
+/// What typed lines say beyond their values, for Java to hand back: the notation, the unsigned positions, and each
+/// input's declared type.
+fn marks(task: Task<'_>, notation: Notation) -> Vec<i32> {
+    let radix = RADIXES.iter().position(|&radix| radix == notation.radix).unwrap_or(0);
+    let code =
+        |declared| Scalar::OF_ELEMENTS.iter().position(|&it| Some(it) == declared).map_or(-1, |at| at as i32);
+    let first = [radix as i32, notation.unsigned.into(), task.unsigned().into()];
+    first.into_iter().chain(task.declared().map(code)).collect()
+}
+
+/// Gives `examples` their [`marks`]. Those that were not typed have none.
+fn mark(examples: &mut Examples, marks: &[i32]) -> Notation {
+    let &[radix, is_unsigned, unsigned, ref declared @ ..] = marks else { return Notation::default() };
+    examples.add_unsigned(unsigned as Positions);
+    examples.declare(std::array::from_fn(|at| Scalar::OF_ELEMENTS.get(*declared.get(at)? as usize).copied()));
+    Notation { radix: RADIXES[radix as usize % RADIXES.len()], unsigned: is_unsigned == 1 }
+}
+
 /// Reads what `Examples.java` writes.
 pub(crate) fn examples(request: &mut Request<'_>) -> Result<(Examples, Wording)> {
     let params = request.list(|request| request.text().map(String::from))?;
-    let notation = request.count()?;
-    let notation = Notation { radix: RADIXES[notation / 2 % RADIXES.len()], unsigned: notation % 2 == 1 };
     let mut examples = Examples::within(request.int()? as u32);
+    let notation = mark(&mut examples, &request.ints()?);
     for _ in 0..request.count()? {
         examples.push(&request.list(Request::value)?, &request.value()?)?;
     }
@@ -41,19 +59,12 @@ pub(crate) fn read_examples(request: &mut Request<'_>, reply: &mut Reply, _: &mu
     let mut examples = Examples::within(u32::MAX);
     let digits = if request.flag()? { Digits::Hex } else { Digits::Usual };
     let Wording { params, notation } = examples.push_lines(request.text()?, digits)?;
-    let radix = RADIXES.iter().position(|&radix| radix == notation.radix).unwrap_or(0);
-    reply.list(params, Reply::text).count(2 * radix + usize::from(notation.unsigned));
     let task = examples.task().ok_or(StartError::NoExamples)?;
-    let signature = task.signature();
+    reply.list(params, Reply::text).list(marks(task, notation), Reply::int);
+    let (types, count) = (Type::all(task.signature(), task.text()), task.signature().params().len());
     reply.list(task.examples(), |reply, example| {
-        reply.list(signature.params().iter().zip(example.inputs), |reply, (&kind, input)| {
-            reply.value(&if kind == Kind::Array { input.into() } else { input[0].into() })
-        });
-        reply.value(&match signature.returns {
-            Returns::Array => example.output.into(),
-            Returns::YesNo => Value::YesNo(example.output != [0]),
-            Returns::Number => example.output[0].into(),
-        })
+        reply.list(0..count, |reply, at| reply.value(&Value::of(types[at], example.inputs[at])));
+        reply.value(&Value::of(types[count], example.output))
     });
     Ok(())
 }

@@ -10,8 +10,8 @@ import java.util.List;
  */
 public final class Examples {
     private final List<String> names;
-    /** How the native library found numbers to be written, for it to print constants alike. */
-    private final int notation;
+    /** What the native library read from the way the values were written, such as which are unsigned. */
+    private final int[] marks;
 
     private final List<Example> examples;
     private int tolerance;
@@ -42,12 +42,12 @@ public final class Examples {
      * @param names the parameters' names for source code, or none
      */
     public Examples(String... names) {
-        this(List.of(names), 0, List.of());
+        this(List.of(names), new int[0], List.of());
     }
 
-    private Examples(List<String> names, int notation, List<Example> examples) {
+    private Examples(List<String> names, int[] marks, List<Example> examples) {
         this.names = names;
-        this.notation = notation;
+        this.marks = marks;
         this.examples = new ArrayList<>(examples);
     }
 
@@ -109,11 +109,11 @@ public final class Examples {
     }
 
     Examples copy() {
-        return new Examples(names, notation, examples).within(tolerance);
+        return new Examples(names, marks, examples).within(tolerance);
     }
 
     void writeTo(Request request) {
-        request.list(names, Request::text).integer(notation).integer(tolerance);
+        request.list(names, Request::text).integer(tolerance).integers(marks);
         request.list(examples, (to, example) -> to.list(example.inputs, Request::value).value(example.output));
     }
 
@@ -121,7 +121,7 @@ public final class Examples {
         Reply reply = Native.call(new Request(Native.Operation.READ_EXAMPLES).flag(isHex).text(lines));
         return new Examples(
                 reply.list(Reply::text),
-                reply.integer(),
+                reply.integers(),
                 reply.list(from -> new Example(from.list(Value::read), Value.read(from))));
     }
 }

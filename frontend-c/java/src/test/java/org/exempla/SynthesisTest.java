@@ -12,6 +12,7 @@ import static org.junit.Assert.assertTrue;
 import java.net.URLClassLoader;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32C;
@@ -99,6 +100,31 @@ public final class SynthesisTest {
         }
         Program program = exempla.synthesize(examples).program();
         Tasks.compile(folder.getRoot().toPath(), Map.of("F", program.source())).close();
+    }
+
+    @Test
+    public void textStaysTextWhetherTypedOrGiven() throws Exception {
+        Examples given = new Examples();
+        StringBuilder lines = new StringBuilder();
+        for (String words : new String[] {"Hello World", "crc", "a1 b2", "Zigzag?", "two MORE words"}) {
+            String upper = words.toUpperCase(Locale.ROOT);
+            given.given(words).expect(upper);
+            lines.append('"' + words + "\" -> \"" + upper + "\"\n");
+        }
+        Examples typed = Examples.parse(lines.toString());
+        assertEquals(given.asList(), typed.asList());
+        for (Examples examples : new Examples[] {given, typed}) {
+            Program program = exempla.synthesize(examples).program();
+            assertEquals("QUIZ 7", program.apply("quiz 7").asText());
+            assertTrue(program.source(SourceOptions.java()).contains("static String f(String "));
+        }
+    }
+
+    @Test
+    public void numbersTypedAsUnsignedAreDividedAsSuch() throws Exception {
+        Examples tenths = Examples.parse("4000000000 -> 400000000\n57 -> 5\n3123456789 -> 312345678\n"
+                + "2999 -> 299\n2147483659 -> 214748365\n1000000 -> 100000");
+        assertEquals(429496729, exempla.synthesize(tenths).program().applyAsInt(-1));
     }
 
     @Test
