@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::compose::{Arguments, Composer, Term, TermId};
-use super::forward::{Evaluator, REUSE, add_rule};
+use super::evaluator::{Evaluator, REUSE, add_rule};
 use super::pool::{Id, Pool, flag};
 use super::rank::Question;
 use super::step::Step;

@@ -2,7 +2,7 @@
 
 mod text;
 
-use super::forward::Evaluator;
+use super::evaluator::Evaluator;
 use super::pool::{Id, NONE, Pool, Value, flag};
 use super::rules::RuleId;
 use super::step::{Cut, Scalar, Step};

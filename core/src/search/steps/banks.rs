@@ -1,6 +1,6 @@
 //! Lets the banks search a smaller task for a while, with the pool's values as further columns.
 
-use super::forward::{Evaluator, TEMPLATE};
+use super::evaluator::{Evaluator, TEMPLATE};
 use super::guided::Guide;
 use super::pool::{Id, NONE, Pool, flag, row_range};
 use super::rank::Question;

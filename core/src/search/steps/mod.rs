@@ -9,6 +9,7 @@ mod backward;
 mod banks;
 mod cases;
 mod compose;
+mod evaluator;
 mod explain;
 mod facts;
 mod forward;
@@ -26,7 +27,8 @@ use bytemuck::{Pod, Zeroable};
 
 use self::assemble::Answers;
 use self::backward::{Goal, GoalId, Goals, MOST_GOALS, Part, Split, Splitter};
-use self::forward::{Aim, Cursor, Evaluator};
+use self::evaluator::{Aim, Evaluator};
+use self::forward::Cursor;
 use self::guided::Guide;
 use self::pool::{Id, MOST_CELLS, NONE, Value, flag};
 use self::rank::{Question, RELATIONS, Relation};
@@ -237,7 +239,7 @@ impl<'m> Steps<'m> {
         let (goal, pool) = (self.goals.list[usize::from(at)], &self.evaluator.pool);
         let value = *pool.value(id);
         meter.spend(3);
-        if !value.has(flag::LISTED | flag::SEGMENTS) || goal.price + value.price >= bound + forward::REUSE {
+        if !value.has(flag::LISTED | flag::SEGMENTS) || goal.price + value.price >= bound + evaluator::REUSE {
             return;
         }
         if goal.is_met_by(pool, id) {

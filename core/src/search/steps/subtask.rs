@@ -2,7 +2,7 @@
 
 use super::backward::Goal;
 use super::banks::{Banks, Found};
-use super::forward::{Evaluator, REUSE};
+use super::evaluator::{Evaluator, REUSE};
 use super::pool::{Id, NONE, Pool, flag, row_range};
 use super::rank::{Question, kept};
 use super::rules::{Class, Pick, Rule, segments_price};

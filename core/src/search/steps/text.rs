@@ -1,6 +1,6 @@
 //! What the steps do only for a task with text: its constants, and how the library's functions for text are called.
 
-use super::forward::Evaluator;
+use super::evaluator::Evaluator;
 use super::pool::{Id, NONE, Pool, Value, flag};
 use super::rules::{BOUND, CHEAP, Class, JOINED, PLAIN, Pick, Rule, Rules, rule};
 use super::step::{Scalar, Segments, Step};
